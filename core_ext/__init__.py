@@ -1,0 +1,1 @@
+"""The compiled core. It computes, and knows nothing of files, sockets, Ray or pandas."""

@@ -1,0 +1,1 @@
+"""Bit grids, path search, connected regions and distance fields."""

@@ -1,0 +1,1 @@
+"""The TinyHold simulation; state.pxd is the place to start reading."""

@@ -1,0 +1,41 @@
+"""What the bots of every game share: declared parameters."""
+
+from typing import Any, NamedTuple, TypeVar
+
+from orchestrator.errors import ArenaError
+
+Number = TypeVar("Number", int, float)
+
+
+class Parameter(NamedTuple):
+    default: float
+    low: float
+    high: float
+    doc: str
+
+
+def param(default: Number, low: Number, high: Number, doc: str = "") -> Number:
+    """Declare a setting in a bot's class body; `name:setting=value` overrides it."""
+    return Parameter(default, low, high, doc)  # type: ignore[return-value]
+
+
+class BaseBot:
+    """The arena makes a new instance for every seat of every game."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        # Not in __init__, so that a bot's own __init__ need not call ours.
+        bot = super().__new__(cls)
+        for name, parameter in cls.parameters().items():
+            setattr(bot, name, parameter.default)
+        return bot
+
+    def __init__(self, **settings: float) -> None:
+        for name, value in settings.items():
+            if name not in self.parameters():
+                raise ArenaError(f"{type(self).__name__} has no parameter {name!r}")
+            setattr(self, name, value)
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
+        return {name: value for name, value in members.items() if isinstance(value, Parameter)}

@@ -1,0 +1,5 @@
+"""The error that users see as a message instead of a traceback."""
+
+
+class ArenaError(Exception):
+    """Something that the user can mend; the message names the cause."""

@@ -1,0 +1,103 @@
+"""The one protocol through which tournaments, the store and the analysis know a game."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from orchestrator.bot import BaseBot
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
+Player = Callable[[], BaseBot]
+
+# The int64 words of a `watch`, which lets a supervisor see who is running.
+WATCH_SLOT = 0  # the slot whose code is running, or -1 while the engine runs
+WATCH_CALLS = 1  # grows with each call into a bot
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What must be equal for games to be pooled."""
+
+    rules: str  # canonical JSON
+    max_ticks: int
+    teams: bool = False
+    online: bool = False
+    realtime: bool = False
+
+
+@dataclass(frozen=True)
+class MapSource:
+    name: str
+    content: bytes | None = None  # of a map file, so that it travels with the run
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that fixes a game but its players."""
+
+    map: MapSource
+    seed: int
+    conditions: Conditions
+
+
+@dataclass
+class Seat:
+    totals: Sequence[int]  # in the order of `Game.totals`
+    think_seconds: float
+    rejected_commands: int
+    error: str | None = None  # why the seat forfeited
+
+
+@dataclass
+class Played:
+    """A finished game. Even slots are side A and odd slots are side B."""
+
+    score_a: float
+    outcome: Outcome
+    ticks: int
+    unit_ticks: int  # things on the field, summed over the ticks
+    state_hash: str
+    seats: Sequence[Seat]
+    timeline: array[int]  # int32 rows of slot, tick and then `Game.metrics`
+    commands: bytes
+    logs: Sequence[tuple[int, int, str, float | str]] = field(default=())  # slot, tick, name, value
+
+
+class Game(Protocol):
+    """Installed under the entry point group `tinyhold_arena.games`."""
+
+    name: str
+    sim_version: int
+    tick_seconds: float
+    default_map: str
+    default_max_ticks: int
+    bot_class: type[BaseBot]
+    totals: tuple[str, ...]  # columns of the players table
+    metrics: tuple[str, ...]  # columns of the timeline table
+    charts: Mapping[str, tuple[str, ...]]  # a title, and the metrics that add up to its curve
+    unit_metrics: tuple[str, ...]  # the metrics that make up the unit mix
+    maps: Mapping[str, str]  # a name or a pattern, and its description
+
+    def load_rules(self, path: Path | None) -> dict[str, Any]:
+        """The checked and completed rules of a file, or the defaults."""
+
+    def find_map(self, name: str) -> MapSource:
+        """Raises ArenaError, with a suggestion, for a name that is no map."""
+
+    def draw_map(self, setup: Setup) -> Figure: ...
+
+    def starter(self, name: str, language: str) -> Mapping[str, str]:
+        """The text of a new bot's files, by their paths under bots/."""
+
+    def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
+        """Play one game, a player to a slot. A bot that raises forfeits."""
+
+    def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
+        """The state hash that the recorded commands lead to."""

@@ -1,0 +1,1 @@
+"""TinyHold for Python."""
