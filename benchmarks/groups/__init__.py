@@ -1,0 +1,1 @@
+"""Each module here has a `measure()` that yields rows."""
