@@ -1,0 +1,91 @@
+"""A grid with its search and regions, for Python. Every argument is checked."""
+
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport abs, calloc, free
+
+from core_ext.grid.bitgrid cimport BitGrid, Tile, bind_grid, grid_words, set_open
+from core_ext.grid.regions cimport (
+    Regions, area_closed, area_opened, free_regions, new_regions, region_of
+)
+from core_ext.grid.search cimport MAX_SIDE, NO_LIMIT, Search, find_path, free_search, new_search
+
+LONGEST_SIDE = MAX_SIDE
+
+
+cdef class Board:
+    cdef BitGrid grid
+    cdef uint64_t* words
+    cdef Search* search
+    cdef Regions* regions
+
+    def __cinit__(self, int32_t width, int32_t height, bytes passable not None):
+        if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
+            raise ValueError(f"a side has 1 to {MAX_SIDE} tiles")
+        if len(passable) != width * height:
+            raise ValueError("there must be one byte for each tile")
+        self.words = <uint64_t*>calloc(grid_words(width, height), sizeof(uint64_t))
+        self.search = new_search(width, height)
+        self.regions = new_regions(width, height)
+        if self.words == NULL or self.search == NULL or self.regions == NULL:
+            raise MemoryError
+        bind_grid(&self.grid, width, height, self.words)
+        cdef const uint8_t* tiles = passable
+        cdef int32_t x, y
+        for y in range(height):
+            for x in range(width):
+                if tiles[y * width + x]:
+                    set_open(&self.grid, x, y, True)
+
+    def __dealloc__(self):
+        free(self.words)
+        free_search(self.search)
+        free_regions(self.regions)
+
+    def set_area(self, int32_t x, int32_t y, int32_t width, int32_t height, bint is_open):
+        if not (x >= 0 < width <= self.grid.width - x and y >= 0 < height <= self.grid.height - y):
+            raise IndexError("the area is not within the grid")
+        cdef int32_t column, row
+        for row in range(y, y + height):
+            for column in range(x, x + width):
+                set_open(&self.grid, column, row, is_open)
+        if is_open:
+            area_opened(self.regions, &self.grid, x, y, width, height)
+        else:
+            area_closed(self.regions, &self.grid, x, y, width, height)
+
+    cpdef int32_t region(self, int32_t x, int32_t y) except -1:
+        if not (0 <= x < self.grid.width and 0 <= y < self.grid.height):
+            raise IndexError("the tile is not on the grid")
+        return region_of(self.regions, &self.grid, x, y)
+
+    def path(self, int32_t x, int32_t y, int32_t to_x, int32_t to_y, int32_t max_tiles=NO_LIMIT):
+        if self.region(x, y) != self.region(to_x, to_y):
+            return None
+        cdef int32_t count = find_path(
+            self.search, &self.grid, Tile(x, y), Tile(to_x, to_y), max_tiles
+        )
+        return every_tile(self.search.corners, count) if count else None
+
+
+cdef inline int32_t steps_between(Tile one, Tile other) noexcept nogil:
+    return max(abs(other.x - one.x), abs(other.y - one.y))
+
+
+cdef bytearray every_tile(const Tile* corners, int32_t count):
+    cdef int32_t total = 1, corner, steps, dx, dy, step
+    for corner in range(count - 1):
+        total += steps_between(corners[corner], corners[corner + 1])
+    cdef bytearray result = PyByteArray_FromStringAndSize(NULL, total * 2 * sizeof(int64_t))
+    cdef int64_t* pair = <int64_t*>PyByteArray_AS_STRING(result)
+    cdef Tile tile
+    for corner in range(count - 1):
+        tile = corners[corner]
+        steps = steps_between(tile, corners[corner + 1])
+        dx = (corners[corner + 1].x - tile.x) // steps
+        dy = (corners[corner + 1].y - tile.y) // steps
+        for step in range(steps):
+            pair[0], pair[1] = tile.x + step * dx, tile.y + step * dy
+            pair += 2
+    pair[0], pair[1] = corners[count - 1].x, corners[count - 1].y
+    return result
