@@ -1,0 +1,17 @@
+"""A map as a game starts on it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+GROUND = 0
+TREE = 1
+WATER = 2  # impassable
+ROUGH = 3  # passable, but not buildable
+
+
+class Layout(NamedTuple):
+    width: int
+    height: int
+    tiles: bytes  # row by row
+    mines: Sequence[tuple[int, int]]  # the centres of 3x3 ground tiles; the bases' own come first
+    spawns: Sequence[tuple[int, int]]  # the centre of each slot's 3x3 castle

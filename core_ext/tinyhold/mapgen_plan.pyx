@@ -1,0 +1,227 @@
+"""What a map must have: bases, lanes between them, and mines. All is drawn twice, turned."""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+
+from core_ext.grid.bitgrid cimport Tile
+from core_ext.numeric cimport clamp, length
+from core_ext.rng cimport random_between
+
+
+cdef enum:
+    SITE_SPACING = 25
+    SITE_SHAKE = 4
+    HOME_MINE_DISTANCE = 7
+    EXPANSION_MINE_DISTANCE = 6  # the nearest that a castle may stand
+    MINE_SPACING = 9
+    # Discs, by their squared radius.
+    LANE_DISC = 2  # 3x3
+    YARD_DISC = 9
+    GROVE_DISC = 16
+    EXPANSION_DISC = 18
+    # Optional features stop when this percentage of the treeless tiles is used up.
+    LANES_BUDGET = 55
+    MINES_BUDGET = 78
+
+cdef int32_t[8] AROUND_X = [1, 1, 0, -1, -1, -1, 0, 1]
+cdef int32_t[8] AROUND_Y = [0, 1, 1, 1, 0, -1, -1, -1]
+
+
+cdef class Plan:
+    def __cinit__(self, int32_t size, int32_t players, int32_t treeless, uint64_t seed):
+        if not MIN_SIZE <= size <= MAX_SIZE or players not in (2, 4):
+            raise ValueError(f"a map has {MIN_SIZE} to {MAX_SIZE} tiles a side, and 2 or 4 players")
+        self.size, self.random = size, seed
+        self.claim_bytes = bytearray(size * size)
+        self.claims = self.claim_bytes
+        self.mines, self.spawns = [], []
+
+        self.step_x = 1 if self.roll(0, 1) else size
+        self.step_y = size // self.step_x
+        if self.roll(0, 1):
+            self.origin, self.step_x = (size - 1) * self.step_x, -self.step_x
+        if self.roll(0, 1):
+            self.origin, self.step_y = self.origin + (size - 1) * self.step_y, -self.step_y
+
+        scatter_sites(self)
+        lay_route(self, found_bases(self, players))
+        lay_side_lanes(self, <int64_t>treeless * LANES_BUDGET // 100)
+        open_expansions(self, players, <int64_t>treeless * MINES_BUDGET // 100)
+
+    cdef int32_t roll(self, int32_t low, int32_t high) noexcept:
+        return random_between(&self.random, low, high)
+
+    cdef int32_t index(self, int32_t x, int32_t y) noexcept:
+        return self.origin + x * self.step_x + y * self.step_y
+
+    cdef void claim(self, Tile centre, int32_t radius_squared, uint8_t purpose) noexcept:
+        cdef int32_t radius = 1, last = self.size * self.size - 1, x, y, at
+        while (radius + 1) * (radius + 1) <= radius_squared:
+            radius += 1
+        for y in range(max(-radius, -centre.y), min(radius + 1, self.size - centre.y)):
+            for x in range(max(-radius, -centre.x), min(radius + 1, self.size - centre.x)):
+                at = self.index(centre.x + x, centre.y + y)
+                if x * x + y * y <= radius_squared and self.claims[at] < purpose:
+                    self.cleared += 2 * (is_cleared(purpose) - is_cleared(self.claims[at]))
+                    self.claims[at] = self.claims[last - at] = purpose
+
+    cdef void lay_lane(self, Tile start, Tile end) noexcept:
+        """A cubic curve, whose two control points are pushed aside at random."""
+        cdef int64_t dx = end.x - start.x, dy = end.y - start.y
+        cdef int64_t steps = 2 * length(dx, dy) + 1, step, rest, aside, along
+        cdef int64_t first = self.roll(-40, 40), second = self.roll(-40, 40)  # in percent
+        cdef int64_t whole = 100 * steps * steps * steps
+        cdef Tile tile
+        for step in range(steps + 1):
+            rest = steps - step
+            along = 100 * steps * steps * step
+            aside = 3 * step * rest * (rest * first + step * second)
+            tile.x = clamp(start.x + (along * dx - aside * dy) // whole, 2, self.size - 3)
+            tile.y = clamp(start.y + (along * dy + aside * dx) // whole, 2, self.size - 3)
+            self.claim(tile, LANE_DISC, LANE)
+
+
+cdef inline bint is_cleared(uint8_t purpose) noexcept:
+    return purpose != WILD and purpose != GROVE
+
+
+cdef inline int32_t twin_site(Plan plan, int32_t site) noexcept:
+    return plan.lattice * plan.lattice - 1 - site
+
+
+cdef void place_site(Plan plan, int32_t site, Tile tile) noexcept:
+    plan.sites[site] = tile
+    plan.sites[twin_site(plan, site)] = Tile(plan.size - 1 - tile.x, plan.size - 1 - tile.y)
+
+
+cdef void link_site(Plan plan, int32_t site, Tile start) noexcept:
+    plan.lay_lane(start, plan.sites[site])
+    plan.is_linked[site] = plan.is_linked[twin_site(plan, site)] = True
+
+
+cdef list both_ends(Plan plan, Tile tile):
+    """Where a tile of the plan lands on the map, and where its twin does."""
+    cdef int32_t at = plan.index(tile.x, tile.y), far = plan.size - 1
+    return [(at % plan.size, at // plan.size), (far - at % plan.size, far - at // plan.size)]
+
+
+cdef void scatter_sites(Plan plan) noexcept:
+    plan.lattice = max(2, (plan.size + 11) // SITE_SPACING)
+    cdef int32_t shake = min(<int32_t>SITE_SHAKE, (plan.size - MIN_SIZE) // 8)
+    cdef int32_t inset = 4 + 2 * shake, span = plan.size - 1 - 2 * inset, site, x, y
+    for site in range((plan.lattice * plan.lattice + 1) // 2):
+        x = inset + span * (site % plan.lattice) // (plan.lattice - 1) + plan.roll(-shake, shake)
+        y = inset + span * (site // plan.lattice) // (plan.lattice - 1) + plan.roll(-shake, shake)
+        place_site(plan, site, Tile(x, max(y, HOME_MINE_DISTANCE + 2)))
+
+
+cdef void add_mine(Plan plan, Tile castle, Tile mine):
+    plan.claim(castle, YARD_DISC, YARD)
+    plan.claim(Tile((castle.x + mine.x) // 2, (castle.y + mine.y) // 2), YARD_DISC, YARD)
+    plan.claim(mine, YARD_DISC, YARD)
+    plan.mines += both_ends(plan, mine)
+
+
+cdef void found_base(Plan plan, Tile castle):
+    # The mine and the grove lie at the back, where no lane comes.
+    plan.claim(Tile(castle.x, castle.y + 1), min(plan.size + 36, 100), CLEARING)
+    plan.claim(Tile(castle.x - 8, castle.y - 7), GROVE_DISC, GROVE)
+    add_mine(plan, castle, Tile(castle.x, castle.y - HOME_MINE_DISTANCE))
+    plan.spawns += both_ends(plan, castle)
+
+
+cdef Tile found_bases(Plan plan, int32_t players):
+    """Returns the castle at which the route across starts."""
+    cdef int32_t inset = HOME_MINE_DISTANCE + 2, slack = min(plan.size // 16 - 2, 6)
+    cdef Tile castle
+    castle.x = inset + plan.roll(slack // 2, slack)
+    castle.y = inset + plan.roll(slack // 2, slack)
+    place_site(plan, 0, castle)
+    found_base(plan, castle)
+    if players == 4:
+        castle.x += min(plan.size // 2 - 6, 19)
+        plan.lay_lane(plan.sites[0], castle)
+        found_base(plan, castle)
+        if plan.lattice > 2:
+            place_site(plan, 1, castle)
+    return castle
+
+
+cdef void lay_route(Plan plan, Tile start) noexcept:
+    """Cross the map above its diagonal, so that the twin is a separate way below it."""
+    cdef int32_t last = plan.lattice - 1, column = 1, row = 0, move
+    link_site(plan, 1, start)
+    while row < last:
+        start = plan.sites[row * plan.lattice + column]
+        move = plan.roll(0, 2)  # right, right and down, or down
+        if column == last or move == 2 and row + 1 < column:
+            row += 1
+        else:
+            column += 1
+            row += move > 0
+        link_site(plan, row * plan.lattice + column, start)
+
+
+cdef int32_t linked_neighbour(Plan plan, int32_t site, int32_t direction) noexcept:
+    """The next site in one of eight directions if a lane leads there, or -1."""
+    cdef int32_t column = site % plan.lattice + AROUND_X[direction & 7]
+    cdef int32_t row = site // plan.lattice + AROUND_Y[direction & 7]
+    if 0 <= column < plan.lattice and 0 <= row < plan.lattice:
+        if plan.is_linked[row * plan.lattice + column]:
+            return row * plan.lattice + column
+    return -1
+
+
+cdef void lay_side_lanes(Plan plan, int32_t budget) noexcept:
+    """Take in more sites, each on a through way between two that have lanes already."""
+    cdef int32_t count = plan.lattice * plan.lattice, site, direction, one, other, _
+    for _ in range(12 * count):
+        site, direction = plan.roll(0, count - 1), plan.roll(0, 7)
+        one = linked_neighbour(plan, site, direction)
+        other = linked_neighbour(plan, site, direction + plan.roll(2, 6))
+        if plan.cleared < budget and not plan.is_linked[site] and one >= 0 and other >= 0:
+            link_site(plan, site, plan.sites[one])
+            link_site(plan, site, plan.sites[other])
+
+
+cdef bint fits_mine(Plan plan, Tile mine):
+    cdef int32_t x, y, other_x, other_y
+    if not (2 <= mine.x < plan.size - 2 and 2 <= mine.y < plan.size - 2):
+        return False
+    for y in range(mine.y - 1, mine.y + 2):
+        for x in range(mine.x - 1, mine.x + 2):
+            if plan.claims[plan.index(x, y)] > CLEARING:
+                return False
+    (x, y), twin = both_ends(plan, mine)
+    for other_x, other_y in [twin, *plan.mines, *plan.spawns]:
+        if max(abs(other_x - x), abs(other_y - y)) < MINE_SPACING:
+            return False
+    return True
+
+
+cdef void open_expansion(Plan plan, Tile castle):
+    """Try the tiles of a square around the site for a mine that blocks no lane."""
+    cdef int32_t first = plan.roll(0, 27), turn, side, aside
+    cdef Tile mine
+    for turn in range(first, first + 28):
+        side, aside = 2 * (turn % 4), turn % 7 - 3
+        mine.x = castle.x + EXPANSION_MINE_DISTANCE * AROUND_X[side] + aside * AROUND_Y[side]
+        mine.y = castle.y + EXPANSION_MINE_DISTANCE * AROUND_Y[side] + aside * AROUND_X[side]
+        if fits_mine(plan, mine):
+            plan.claim(castle, EXPANSION_DISC, CLEARING)
+            add_mine(plan, castle, mine)
+            return
+
+
+cdef void open_expansions(Plan plan, int32_t players, int32_t budget):
+    cdef int32_t half = plan.lattice * plan.lattice // 2, site
+    cdef int32_t fewest = players + 2 * (plan.lattice - 1 if players == 2 else plan.lattice - 2)
+    cdef int32_t most = players + 2 * ((half + 1) * 3 // 5)
+    cdef int32_t first = 2 if players == 4 and plan.lattice > 2 else 1  # past the bases
+    candidates = [site for site in range(first, half) if plan.is_linked[site]]
+    site = plan.lattice if plan.lattice > 2 else 1  # every base has an expansion next door
+    while len(plan.mines) < (most if plan.cleared < budget else max(fewest, players + 2)):
+        open_expansion(plan, plan.sites[site])
+        candidates.remove(site)
+        if not candidates:
+            return
+        site = candidates[plan.roll(0, len(candidates) - 1)]

@@ -1,0 +1,55 @@
+"""TinyHold's maps, by name."""
+
+import difflib
+import re
+from collections.abc import Mapping
+
+from core_ext.tinyhold.layout import Layout
+from core_ext.tinyhold.mapgen import SIZES, generate
+from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource
+
+_SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
+_FIXED = "poc-64x64"
+_FIXED_SEED = 1
+
+MAPS: Mapping[str, str] = {
+    "random-open-N": f"Open country with groves and lakes, N tiles a side ({_SIZE_LIMITS}).",
+    "random-forest-N": f"Clearings and lanes in a dense forest, N tiles a side ({_SIZE_LIMITS}).",
+    _FIXED: "One open map, 64 tiles a side, that is the same on every seed.",
+}
+
+# These give the entity counts of the protocol's section 4.1.
+_FIXED_TREES = 584
+_TREE_PERCENT = {"open": 16, "forest": 65}
+
+
+def find_map(name: str) -> MapSource:
+    """The map of this name, under its one canonical spelling."""
+    tidy = name.strip().lower()
+    if tidy == _FIXED:
+        return MapSource(tidy)
+    if found := re.fullmatch(r"(random-(?:open|forest))-(n|[0-9]{1,9})", tidy):
+        if found[2] == "n" or int(found[2]) not in SIZES:
+            raise ArenaError(f"There is no map {name!r}: {found[1]}-N takes {_SIZE_LIMITS}.")
+        return MapSource(f"{found[1]}-{int(found[2])}")
+    typed_sizes = (int(digits) for digits in re.findall(r"[0-9]{1,9}", tidy))
+    size = next((size for size in typed_sizes if size in SIZES), 96)
+    names = [pattern.replace("N", str(size)) for pattern in MAPS]
+    close = difflib.get_close_matches(tidy, names, n=1, cutoff=0.4)
+    hint = f"Did you mean {close[0]}?" if close else f"The maps are {', '.join(MAPS)}."
+    raise ArenaError(f"There is no map {name!r}. {hint}")
+
+
+def make_layout(source: MapSource, seed: int, players: int) -> Layout:
+    """Slot 1 is slot 0's twin under a half turn of the map, and slot 3 is slot 2's."""
+    if players not in (2, 4):
+        raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
+    if not 0 <= seed < 2**63:
+        raise ArenaError(f"A seed is a whole number from 0 to {2**63 - 1}, not {seed}.")
+    name = find_map(source.name).name
+    if name == _FIXED:
+        return generate(64, players, _FIXED_SEED, _FIXED_TREES)
+    _, style, side = name.split("-")
+    size = int(side)
+    return generate(size, players, seed, size * size * _TREE_PERCENT[style] // 100)
