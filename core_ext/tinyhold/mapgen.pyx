@@ -4,12 +4,12 @@ Each tile gets a fertility: smooth noise, plus a reward for lying far from lanes
 Trees take the most fertile tiles, so their number is known beforehand.
 """
 
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from core_ext.grid.bitgrid cimport BitGrid, bind_grid, grid_words, set_open
-from core_ext.grid.regions cimport Regions, forget_regions, free_regions, new_regions, region_of
+from core_ext.grid.regions cimport Regions, free_regions, new_regions, region_of
 from core_ext.numeric cimport length
 from core_ext.rng cimport next_random, scramble
 from core_ext.tinyhold.mapgen_plan cimport GROVE, MAX_SIZE, MIN_SIZE, WILD, Plan
@@ -26,8 +26,9 @@ cdef enum:
     DIAGONAL = 4
     DEEPEST = 10 * STRAIGHT
     FERTILITIES = 4096
-    TILES_PER_LAKE = 2000
-    STONY = 600  # noise below this leaves rough ground
+    TILES_PER_LAKE = 2500
+    ATTEMPTS = 10  # a pocket can add too many trees, and a long route leave too few
+    STONY = 560  # noise below this leaves rough ground
 
 
 cdef class Terrain:
@@ -110,14 +111,14 @@ cdef void add_noise(Terrain terrain, int32_t cell, int32_t height) noexcept:
 
 
 cdef void make_noise(Terrain terrain) noexcept:
-    add_noise(terrain, 9, 640)
-    add_noise(terrain, 4, 320)
+    add_noise(terrain, 11, 720)
+    add_noise(terrain, 4, 260)
     cdef uint64_t salt = next_random(&terrain.plan.random)
     cdef int32_t* noise = terrain.noise
     cdef int32_t last = terrain.last, at
     for at in range(last // 2 + 1):
         # Adding the twin's value leaves no seam; the grain frays the edges of woods.
-        noise[at] = noise[last - at] = noise[at] + noise[last - at] + (scramble(salt + at) & 127)
+        noise[at] = noise[last - at] = noise[at] + noise[last - at] + (scramble(salt + at) & 63)
 
 
 cdef void dig_lake(Terrain terrain, int32_t centre, int32_t radius) noexcept:
@@ -139,7 +140,7 @@ cdef void dig_lake(Terrain terrain, int32_t centre, int32_t radius) noexcept:
 cdef void dig_lakes(Terrain terrain, int32_t spare_tiles) noexcept:
     cdef int32_t pairs = min(terrain.last // (2 * TILES_PER_LAKE) + 1, spare_tiles // 250)
     cdef int32_t centre, radius, _
-    for _ in range(20 * pairs):
+    for _ in range(40 * pairs):
         centre = terrain.plan.roll(0, terrain.last)
         radius = terrain.plan.roll(3 * STRAIGHT, 5 * STRAIGHT)
         # Near enough to a lane to be seen from it, and never across one.
@@ -148,37 +149,43 @@ cdef void dig_lakes(Terrain terrain, int32_t spare_tiles) noexcept:
             pairs -= 1
 
 
-cdef void rate_fertility(Terrain terrain, int32_t depth_reward, int32_t* counts) noexcept:
-    """Turn the noise of the map's first half into fertility, and count the tiles of each."""
-    cdef int32_t at, fertility
-    cdef uint8_t purpose
-    for at in range(terrain.last // 2 + 1):
-        purpose = terrain.plan.claims[at]
-        fertility = terrain.noise[at] + depth_reward * terrain.depths[at]
-        if purpose == GROVE:
-            fertility = FERTILITIES - 1
-        elif purpose != WILD or terrain.tiles[at] == WATER:
-            fertility = 0
-        elif terrain.noise[at] < STONY and terrain.depths[at] > 2 * STRAIGHT:
-            terrain.tiles[at] = terrain.tiles[terrain.last - at] = ROUGH
-        terrain.noise[at] = fertility
-        counts[fertility] += 2
-
-
-cdef int32_t plant(Terrain terrain, int32_t fertile, uint8_t* tiles) except -1:
-    """Plant the tiles that are fertile enough, then those walled in. Returns the trees."""
-    cdef int32_t size = terrain.size, last = terrain.last, trees = 0, at, x, y
+cdef void plant(Terrain terrain, int32_t trees) noexcept:
+    # A forest opens only along its lanes; in open country, groves stand wherever the noise says.
+    cdef int32_t last = terrain.last, depth_reward = 64 if 2 * trees > last else 6, at
+    cdef int32_t* fertility = terrain.noise
+    cdef uint8_t* tiles = terrain.tiles
+    cdef const uint8_t* claims = terrain.plan.claims
+    cdef int32_t[FERTILITIES] counts
+    memset(counts, 0, sizeof(counts))
     for at in range(last // 2 + 1):
-        tiles[at] = tiles[last - at] = TREE if terrain.noise[at] >= fertile else terrain.tiles[at]
+        if claims[at] == GROVE:
+            fertility[at] = FERTILITIES - 1
+        elif claims[at] != WILD or tiles[at] == WATER:
+            fertility[at] = 0
+        else:
+            if terrain.noise[at] < STONY and terrain.depths[at] > 2 * STRAIGHT:
+                tiles[at] = ROUGH
+            fertility[at] += depth_reward * terrain.depths[at]
+        counts[fertility[at]] += 2
 
+    cdef int32_t enough = FERTILITIES - 1, planted = counts[enough]
+    while enough > 1 and planted < trees:
+        enough -= 1
+        planted += counts[enough]
+    for at in range(last // 2 + 1):
+        tiles[at] = tiles[last - at] = TREE if fertility[at] >= enough else tiles[at]
+
+
+cdef int32_t fill_pockets(Terrain terrain) except -1:
+    """Plant what cannot be reached from the bases. Returns the number of all trees."""
+    cdef int32_t size = terrain.size, trees = 0, x, y
+    cdef uint8_t* tiles = terrain.tiles
     cdef BitGrid grid
-    memset(terrain.words, 0, grid_words(size, size) * sizeof(uint64_t))
     bind_grid(&grid, size, size, terrain.words)
     for y in range(size):
         for x in range(size):
             if tiles[y * size + x] == GROUND or tiles[y * size + x] == ROUGH:
                 set_open(&grid, x, y, True)
-    forget_regions(terrain.regions)
     x, y = terrain.plan.spawns[0]
     cdef int32_t home = region_of(terrain.regions, &grid, x, y), region
     for y in range(size):
@@ -191,25 +198,20 @@ cdef int32_t plant(Terrain terrain, int32_t fertile, uint8_t* tiles) except -1:
 
 
 def generate(int32_t size, int32_t players, uint64_t seed, int32_t trees):
-    if not 0 < trees < <long long>size * size:
+    if not 0 < trees < <int64_t>size * size:
         raise ValueError("the trees do not fit the map")
-    cdef Plan plan = Plan(size, players, size * size - trees, scramble(seed) + size)
-    cdef Terrain terrain = Terrain(plan)
-    measure_depths(terrain)
-    make_noise(terrain)
-    dig_lakes(terrain, size * size - trees - plan.cleared)
-
-    # A forest opens only along its lanes; in open country, groves stand wherever the noise says.
-    cdef int32_t[FERTILITIES] counts
-    memset(counts, 0, sizeof(counts))
-    rate_fertility(terrain, 64 if 2 * trees > size * size else 6, counts)
-    cdef int32_t fertile = FERTILITIES - 1, planted = counts[fertile]
-    while fertile > 1 and planted < trees:
-        fertile -= 1
-        planted += counts[fertile]
-
-    cdef bytearray tiles = bytearray(size * size)
-    # Filled pockets add trees. Seldom are they so many that the woods must be thinned.
-    while plant(terrain, fertile, tiles) > trees + trees // 20 and fertile < FERTILITIES - 8:
-        fertile += 8
-    return layout.Layout(size, size, bytes(tiles), tuple(plan.mines), tuple(plan.spawns))
+    cdef uint64_t random = scramble(seed) + size
+    cdef Plan plan
+    cdef Terrain terrain
+    for _ in range(ATTEMPTS):
+        plan = Plan(size, players, random)
+        terrain = Terrain(plan)
+        measure_depths(terrain)
+        make_noise(terrain)
+        dig_lakes(terrain, size * size - trees - plan.cleared)
+        plant(terrain, trees)
+        if abs(fill_pockets(terrain) - trees) <= trees // 25:
+            break
+        random = plan.random
+    tiles = terrain.tiles[:size * size]
+    return layout.Layout(size, size, tiles, tuple(plan.mines), tuple(plan.spawns))

@@ -12,22 +12,23 @@ cdef enum:
     SITE_SHAKE = 4
     HOME_MINE_DISTANCE = 7
     EXPANSION_MINE_DISTANCE = 6  # the nearest that a castle may stand
-    MINE_SPACING = 9
+    MINE_SPACING = 12  # from other mines and from castles; less on small maps
     # Discs, by their squared radius.
     LANE_DISC = 2  # 3x3
-    YARD_DISC = 9
-    GROVE_DISC = 16
+    YARD_DISC = 8
+    GROVE_DISC = 20
     EXPANSION_DISC = 18
-    # Optional features stop when this percentage of the treeless tiles is used up.
-    LANES_BUDGET = 55
-    MINES_BUDGET = 78
+    # Optional features stop when this percentage of the map is cleared.
+    LANES_BUDGET = 22
+    MINES_BUDGET = 27
+    LANE_TILES = 140  # about what a lane between two sites and its twin clear
 
-cdef int32_t[8] AROUND_X = [1, 1, 0, -1, -1, -1, 0, 1]
-cdef int32_t[8] AROUND_Y = [0, 1, 1, 1, 0, -1, -1, -1]
+cdef int32_t[4] SIDE_X = [1, 0, -1, 0]
+cdef int32_t[4] SIDE_Y = [0, 1, 0, -1]
 
 
 cdef class Plan:
-    def __cinit__(self, int32_t size, int32_t players, int32_t treeless, uint64_t seed):
+    def __cinit__(self, int32_t size, int32_t players, uint64_t seed):
         if not MIN_SIZE <= size <= MAX_SIZE or players not in (2, 4):
             raise ValueError(f"a map has {MIN_SIZE} to {MAX_SIZE} tiles a side, and 2 or 4 players")
         self.size, self.random = size, seed
@@ -44,8 +45,10 @@ cdef class Plan:
 
         scatter_sites(self)
         lay_route(self, found_bases(self, players))
-        lay_side_lanes(self, <int64_t>treeless * LANES_BUDGET // 100)
-        open_expansions(self, players, <int64_t>treeless * MINES_BUDGET // 100)
+        if self.cleared < size * size * LANES_BUDGET // 100:
+            cross_the_middle(self)
+        lay_side_lanes(self, size * size * LANES_BUDGET // 100)
+        open_expansions(self, players, size * size * MINES_BUDGET // 100)
 
     cdef int32_t roll(self, int32_t low, int32_t high) noexcept:
         return random_between(&self.random, low, high)
@@ -67,8 +70,10 @@ cdef class Plan:
     cdef void lay_lane(self, Tile start, Tile end) noexcept:
         """A cubic curve, whose two control points are pushed aside at random."""
         cdef int64_t dx = end.x - start.x, dy = end.y - start.y
-        cdef int64_t steps = 2 * length(dx, dy) + 1, step, rest, aside, along
-        cdef int64_t first = self.roll(-40, 40), second = self.roll(-40, 40)  # in percent
+        cdef int64_t steps = 2 * apart(start, end) + 1, step, rest, aside, along
+        # In percent of the length. The cap keeps a route from meeting its twin.
+        cdef int32_t bend = min(40, 25 * min(self.size, 64) // steps)
+        cdef int64_t first = self.roll(-bend, bend), second = self.roll(-bend, bend)
         cdef int64_t whole = 100 * steps * steps * steps
         cdef Tile tile
         for step in range(steps + 1):
@@ -82,6 +87,10 @@ cdef class Plan:
 
 cdef inline bint is_cleared(uint8_t purpose) noexcept:
     return purpose != WILD and purpose != GROVE
+
+
+cdef inline int32_t apart(Tile one, Tile other) noexcept:
+    return length(one.x - other.x, one.y - other.y)
 
 
 cdef inline int32_t twin_site(Plan plan, int32_t site) noexcept:
@@ -123,7 +132,7 @@ cdef void add_mine(Plan plan, Tile castle, Tile mine):
 
 cdef void found_base(Plan plan, Tile castle):
     # The mine and the grove lie at the back, where no lane comes.
-    plan.claim(Tile(castle.x, castle.y + 1), min(plan.size + 36, 100), CLEARING)
+    plan.claim(Tile(castle.x, castle.y + 2), min(plan.size + 30, 110), CLEARING)
     plan.claim(Tile(castle.x - 8, castle.y - 7), GROVE_DISC, GROVE)
     add_mine(plan, castle, Tile(castle.x, castle.y - HOME_MINE_DISTANCE))
     plan.spawns += both_ends(plan, castle)
@@ -137,8 +146,9 @@ cdef Tile found_bases(Plan plan, int32_t players):
     castle.y = inset + plan.roll(slack // 2, slack)
     place_site(plan, 0, castle)
     found_base(plan, castle)
+    plan.claim(Tile(castle.x - 12, castle.y - 3), GROVE_DISC, GROVE)
     if players == 4:
-        castle.x += min(plan.size // 2 - 6, 19)
+        castle.x += min(plan.size // 2 - 5, 12 + plan.size // 16, 19)
         plan.lay_lane(plan.sites[0], castle)
         found_base(plan, castle)
         if plan.lattice > 2:
@@ -161,30 +171,52 @@ cdef void lay_route(Plan plan, Tile start) noexcept:
         link_site(plan, row * plan.lattice + column, start)
 
 
-cdef int32_t linked_neighbour(Plan plan, int32_t site, int32_t direction) noexcept:
-    """The next site in one of eight directions if a lane leads there, or -1."""
-    cdef int32_t column = site % plan.lattice + AROUND_X[direction & 7]
-    cdef int32_t row = site // plan.lattice + AROUND_Y[direction & 7]
-    if 0 <= column < plan.lattice and 0 <= row < plan.lattice:
+cdef void cross_the_middle(Plan plan) noexcept:
+    """Join the two routes where they pass nearest to the centre."""
+    cdef Tile centre = Tile(plan.size // 2, plan.size // 2), nearest = plan.sites[0], tile
+    cdef int32_t site
+    for site in range(plan.lattice * plan.lattice):
+        tile = plan.sites[site]
+        if plan.is_linked[site] and apart(tile, centre) < apart(nearest, centre):
+            nearest = tile
+    plan.lay_lane(nearest, centre)
+    plan.claim(centre, EXPANSION_DISC, CLEARING)
+    if plan.lattice % 2:
+        link_site(plan, plan.lattice * plan.lattice // 2, centre)
+
+
+cdef int32_t steps_to_lane(Plan plan, int32_t site, int32_t side) noexcept:
+    """How many sites away the next linked one is, going straight; 0 if there is none."""
+    cdef int32_t column = site % plan.lattice, row = site // plan.lattice, steps = 0
+    while 0 <= column < plan.lattice and 0 <= row < plan.lattice:
         if plan.is_linked[row * plan.lattice + column]:
-            return row * plan.lattice + column
-    return -1
+            return steps
+        column += SIDE_X[side]
+        row += SIDE_Y[side]
+        steps += 1
+    return 0
+
+
+cdef void lay_trail(Plan plan, int32_t site, int32_t side, int32_t steps) noexcept:
+    cdef int32_t stride = SIDE_X[side] + SIDE_Y[side] * plan.lattice, step
+    for step in range(steps):
+        link_site(plan, site + step * stride, plan.sites[site + (step + 1) * stride])
 
 
 cdef void lay_side_lanes(Plan plan, int32_t budget) noexcept:
     """Take in more sites, each on a through way between two that have lanes already."""
-    cdef int32_t count = plan.lattice * plan.lattice, site, direction, one, other, _
-    for _ in range(12 * count):
-        site, direction = plan.roll(0, count - 1), plan.roll(0, 7)
-        one = linked_neighbour(plan, site, direction)
-        other = linked_neighbour(plan, site, direction + plan.roll(2, 6))
-        if plan.cleared < budget and not plan.is_linked[site] and one >= 0 and other >= 0:
-            link_site(plan, site, plan.sites[one])
-            link_site(plan, site, plan.sites[other])
+    cdef int32_t count = plan.lattice * plan.lattice, site, side, other_side, steps, other_steps, _
+    for _ in range(4 * count):
+        site, side = plan.roll(0, count - 1), plan.roll(0, 3)
+        other_side = (side + plan.roll(1, 3)) % 4
+        steps, other_steps = steps_to_lane(plan, site, side), steps_to_lane(plan, site, other_side)
+        if steps and other_steps and plan.cleared + (steps + other_steps) * LANE_TILES < budget:
+            lay_trail(plan, site, side, steps)
+            lay_trail(plan, site, other_side, other_steps)
 
 
 cdef bint fits_mine(Plan plan, Tile mine):
-    cdef int32_t x, y, other_x, other_y
+    cdef int32_t spacing = min(plan.size // 8 + 5, <int32_t>MINE_SPACING), x, y, other_x, other_y
     if not (2 <= mine.x < plan.size - 2 and 2 <= mine.y < plan.size - 2):
         return False
     for y in range(mine.y - 1, mine.y + 2):
@@ -193,7 +225,7 @@ cdef bint fits_mine(Plan plan, Tile mine):
                 return False
     (x, y), twin = both_ends(plan, mine)
     for other_x, other_y in [twin, *plan.mines, *plan.spawns]:
-        if max(abs(other_x - x), abs(other_y - y)) < MINE_SPACING:
+        if max(abs(other_x - x), abs(other_y - y)) < spacing:
             return False
     return True
 
@@ -203,9 +235,9 @@ cdef void open_expansion(Plan plan, Tile castle):
     cdef int32_t first = plan.roll(0, 27), turn, side, aside
     cdef Tile mine
     for turn in range(first, first + 28):
-        side, aside = 2 * (turn % 4), turn % 7 - 3
-        mine.x = castle.x + EXPANSION_MINE_DISTANCE * AROUND_X[side] + aside * AROUND_Y[side]
-        mine.y = castle.y + EXPANSION_MINE_DISTANCE * AROUND_Y[side] + aside * AROUND_X[side]
+        side, aside = turn % 4, turn % 7 - 3
+        mine.x = castle.x + EXPANSION_MINE_DISTANCE * SIDE_X[side] + aside * SIDE_Y[side]
+        mine.y = castle.y + EXPANSION_MINE_DISTANCE * SIDE_Y[side] + aside * SIDE_X[side]
         if fits_mine(plan, mine):
             plan.claim(castle, EXPANSION_DISC, CLEARING)
             add_mine(plan, castle, mine)
@@ -214,12 +246,12 @@ cdef void open_expansion(Plan plan, Tile castle):
 
 cdef void open_expansions(Plan plan, int32_t players, int32_t budget):
     cdef int32_t half = plan.lattice * plan.lattice // 2, site
-    cdef int32_t fewest = players + 2 * (plan.lattice - 1 if players == 2 else plan.lattice - 2)
+    cdef int32_t fewest = players + 2 * max(plan.lattice - players // 2, 1)
     cdef int32_t most = players + 2 * ((half + 1) * 3 // 5)
     cdef int32_t first = 2 if players == 4 and plan.lattice > 2 else 1  # past the bases
     candidates = [site for site in range(first, half) if plan.is_linked[site]]
     site = plan.lattice if plan.lattice > 2 else 1  # every base has an expansion next door
-    while len(plan.mines) < (most if plan.cleared < budget else max(fewest, players + 2)):
+    while len(plan.mines) < (most if plan.cleared < budget else fewest):
         open_expansion(plan, plan.sites[site])
         candidates.remove(site)
         if not candidates:

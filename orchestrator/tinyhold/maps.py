@@ -11,7 +11,7 @@ from orchestrator.game import MapSource
 
 _SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
 _FIXED = "poc-64x64"
-_FIXED_SEED = 1
+_FIXED_SEED = 6
 
 MAPS: Mapping[str, str] = {
     "random-open-N": f"Open country with groves and lakes, N tiles a side ({_SIZE_LIMITS}).",
