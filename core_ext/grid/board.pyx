@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport abs, calloc, free
 
 from core_ext.grid.bitgrid cimport BitGrid, Tile, bind_grid, grid_words, set_open
+from core_ext.grid.distances cimport fill_distances
 from core_ext.grid.regions cimport (
     Regions, area_closed, area_opened, free_regions, new_regions, region_of
 )
@@ -43,7 +44,8 @@ cdef class Board:
         free_regions(self.regions)
 
     def set_area(self, int32_t x, int32_t y, int32_t width, int32_t height, bint is_open):
-        if not (x >= 0 < width <= self.grid.width - x and y >= 0 < height <= self.grid.height - y):
+        self.check_tile(x, y)
+        if not (0 < width <= self.grid.width - x and 0 < height <= self.grid.height - y):
             raise IndexError("the area is not within the grid")
         cdef int32_t column, row
         for row in range(y, y + height):
@@ -54,9 +56,13 @@ cdef class Board:
         else:
             area_closed(self.regions, &self.grid, x, y, width, height)
 
-    cpdef int32_t region(self, int32_t x, int32_t y) except -1:
+    cdef int check_tile(self, int32_t x, int32_t y) except -1:
         if not (0 <= x < self.grid.width and 0 <= y < self.grid.height):
             raise IndexError("the tile is not on the grid")
+        return 0
+
+    cpdef int32_t region(self, int32_t x, int32_t y) except -1:
+        self.check_tile(x, y)
         return region_of(self.regions, &self.grid, x, y)
 
     def path(self, int32_t x, int32_t y, int32_t to_x, int32_t to_y, int32_t max_tiles=NO_LIMIT):
@@ -66,6 +72,13 @@ cdef class Board:
             self.search, &self.grid, Tile(x, y), Tile(to_x, to_y), max_tiles
         )
         return every_tile(self.search.corners, count) if count else None
+
+    def distances(self, int32_t x, int32_t y):
+        self.check_tile(x, y)
+        cdef size_t size = sizeof(double) * self.grid.width * self.grid.height
+        cdef bytearray result = PyByteArray_FromStringAndSize(NULL, size)
+        fill_distances(&self.grid, Tile(x, y), <double*>PyByteArray_AS_STRING(result))
+        return result
 
 
 cdef inline int32_t steps_between(Tile one, Tile other) noexcept nogil:

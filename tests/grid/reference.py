@@ -1,8 +1,9 @@
 """Random grids, and what SciPy says about them."""
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
+
+from benchmarks.movingai import graph_of
 
 
 def random_grid(rng):
@@ -21,16 +22,10 @@ def random_tiles(rng, passable, count):
 
 
 def true_distances(passable, start):
-    padded = np.pad(passable, 1)
-    y, x = np.nonzero(padded)
-    width, tiles = padded.shape[1], padded.size
-    graph = coo_array((tiles, tiles))
-    for dx, dy in (1, 0), (0, 1), (1, 1), (-1, 1):
-        origins = (y * width + x)[padded[y + dy, x] & padded[y, x + dx] & padded[y + dy, x + dx]]
-        lengths = np.full(len(origins), np.hypot(dx, dy))
-        graph += coo_array((lengths, (origins, origins + dy * width + dx)), shape=graph.shape)
-    found = dijkstra(graph, directed=False, indices=(start[1] + 1) * width + start[0] + 1)
-    return found.reshape(padded.shape)[1:-1, 1:-1]
+    node = passable.ravel()[: start[1] * passable.shape[1] + start[0]].sum()
+    distances = np.full(passable.shape, np.inf)
+    distances[passable] = dijkstra(graph_of(passable), indices=node)
+    return distances
 
 
 def walked_length(passable, path):
