@@ -23,10 +23,10 @@ FIELDS = 20
 
 def seconds_each(calls: Iterable[Callable[[], object]]) -> float:
     ready = list(calls)
-    started = time.process_time()
+    started = time.thread_time()
     for call in ready:
         call()
-    return (time.process_time() - started) / len(ready)
+    return (time.thread_time() - started) / len(ready)
 
 
 def time_paths(map_path: Path) -> tuple[float, float]:

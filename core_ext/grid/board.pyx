@@ -7,7 +7,7 @@ from libc.stdlib cimport abs, calloc, free
 from core_ext.grid.bitgrid cimport BitGrid, Tile, bind_grid, grid_words, set_open
 from core_ext.grid.distances cimport fill_distances
 from core_ext.grid.regions cimport (
-    Regions, area_closed, area_opened, free_regions, new_regions, region_of
+    Regions, area_closed, area_opened, free_regions, label_regions, new_regions, region_of
 )
 from core_ext.grid.search cimport MAX_SIDE, NO_LIMIT, Search, find_path, free_search, new_search
 
@@ -37,6 +37,7 @@ cdef class Board:
             for x in range(width):
                 if tiles[y * width + x]:
                     set_open(&self.grid, x, y, True)
+        label_regions(self.regions, &self.grid)
 
     def __dealloc__(self):
         free(self.words)

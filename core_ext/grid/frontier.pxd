@@ -1,26 +1,24 @@
 # The tiles that a search has reached but not yet left, as a binary heap.
-from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t
 
 
 cdef struct Node:
     int64_t cost  # of the best way here so far
-    uint32_t generation  # the other fields count only if this is the current search's
     int32_t place  # in the heap
-    uint16_t parent_x  # the way from the parent runs diagonally first, then straight
-    uint16_t parent_y
-    int8_t dx  # the last step of that way
-    int8_t dy
+    int32_t parent  # the way from that node runs diagonally first, then straight
+    int16_t x
+    int16_t y
+    int16_t dx  # the last step of that way
+    int16_t dy
 
 
 cdef struct Entry:
     int64_t rank  # the lowest leaves first
     int32_t node
-    uint16_t x
-    uint16_t y
 
 
 cdef struct Frontier:
-    Node* nodes  # one for each tile, row by row
+    Node* nodes  # in the order of their discovery, so that they share few cache lines
     Entry* heap
     int32_t size
 
@@ -40,9 +38,9 @@ cdef inline void lift(Frontier* frontier, int32_t place, Entry entry) noexcept n
     frontier.nodes[entry.node].place = place
 
 
-cdef inline Entry take_first(Frontier* frontier) noexcept nogil:
+cdef inline int32_t take_first(Frontier* frontier) noexcept nogil:
     cdef Entry* heap = frontier.heap
-    cdef Entry first = heap[0]
+    cdef int32_t first = heap[0].node
     cdef int32_t last = frontier.size - 1, place = 0, below = 1
     # Sinking the gap to the bottom takes no branch on the ranks; the last entry seldom rises far.
     while below < last:

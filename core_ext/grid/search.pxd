@@ -19,7 +19,9 @@ cdef struct Search:  # scratch for grids of one size; no result depends on what 
     int64_t cost  # and its length, STEP_COST to a tile
     Frontier frontier
     size_t tiles
-    uint32_t generation  # counts searches, so that nodes need no clearing
+    # Nodes are numbered on from search to search, so a tile's old number needs no clearing.
+    uint32_t* serials  # for each tile, the number of its latest node
+    uint32_t last_serial
 
 
 cdef Search* new_search(int32_t width, int32_t height) noexcept nogil  # NULL without memory

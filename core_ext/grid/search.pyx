@@ -4,7 +4,7 @@ Among equally short paths it follows only those that go diagonally as early as t
 turn only just past the end of a wall, at a jump point, so A* need visit no other tile.
 """
 
-from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT64_MAX, UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs, calloc, free, malloc
 from libc.string cimport memset
 
@@ -15,14 +15,17 @@ from core_ext.numeric cimport leading_zeros, lowest_bit
 
 cdef enum:
     TIE_BITS = 13  # the low bits of a rank: the nearer to the goal wins a tie
+    PAUSE_SHARE = 12  # a diagonal pauses once its detour passes this fraction of the whole way
 
 
 cdef struct Query:
     BitGrid grid
     Frontier frontier
-    uint32_t generation
+    uint32_t* serials
+    uint32_t first_serial
+    int32_t node_count
     Tile goal
-    Tile origin  # the node being expanded
+    int32_t origin  # the node being expanded
     int64_t max_cost
     int64_t pause_cost  # a diagonal whose estimate passes this waits in the frontier
 
@@ -32,10 +35,11 @@ cdef Search* new_search(int32_t width, int32_t height) noexcept nogil:
     if search == NULL:
         return NULL
     search.tiles = <size_t>width * height
+    search.serials = <uint32_t*>calloc(search.tiles, sizeof(uint32_t))
     search.corners = <Tile*>malloc(search.tiles * sizeof(Tile))
-    search.frontier.nodes = <Node*>calloc(search.tiles, sizeof(Node))
+    search.frontier.nodes = <Node*>malloc(search.tiles * sizeof(Node))
     search.frontier.heap = <Entry*>malloc(search.tiles * sizeof(Entry))
-    if search.corners == NULL or search.frontier.nodes == NULL or search.frontier.heap == NULL:
+    if not (search.serials and search.corners and search.frontier.nodes and search.frontier.heap):
         free_search(search)
         return NULL
     return search
@@ -43,6 +47,7 @@ cdef Search* new_search(int32_t width, int32_t height) noexcept nogil:
 
 cdef void free_search(Search* search) noexcept nogil:
     if search != NULL:
+        free(search.serials)
         free(search.corners)
         free(search.frontier.nodes)
         free(search.frontier.heap)
@@ -62,23 +67,23 @@ cdef inline int64_t cost_to_go(const Query* query, int32_t x, int32_t y) noexcep
 cdef void reach(
     Query* query, int32_t x, int32_t y, int32_t dx, int32_t dy, int64_t cost
 ) noexcept nogil:
-    cdef int32_t index = y * query.grid.width + x
+    cdef uint32_t* serial = &query.serials[y * query.grid.width + x]
+    cdef bint is_new = serial[0] < query.first_serial
+    cdef int32_t index = query.node_count if is_new else <int32_t>(serial[0] - query.first_serial)
     cdef Node* node = &query.frontier.nodes[index]
-    cdef bint is_new = node.generation != query.generation
     if not is_new and node.cost <= cost:
         return
     cdef int64_t estimate = cost + cost_to_go(query, x, y)
     if estimate > query.max_cost:
         return
     if is_new:
-        node.generation = query.generation
-        node.place = query.frontier.size
+        serial[0] = query.first_serial + index
+        query.node_count += 1
+        node.x, node.y, node.place = x, y, query.frontier.size
         query.frontier.size += 1
-    node.cost = cost
-    node.parent_x, node.parent_y = query.origin.x, query.origin.y
-    node.dx, node.dy = dx, dy
+    node.cost, node.parent, node.dx, node.dy = cost, query.origin, dx, dy
     cdef int64_t rank = (estimate << TIE_BITS) + abs(query.goal.x - x) + abs(query.goal.y - y)
-    lift(&query.frontier, node.place, Entry(rank, index, x, y))
+    lift(&query.frontier, node.place, Entry(rank, index))
 
 
 cdef inline int32_t scan(
@@ -140,8 +145,9 @@ cdef inline bint can_step(
     return is_open(grid, x + dx, y) & is_open(grid, x, y + dy) & is_open(grid, x + dx, y + dy)
 
 
-cdef void jump_diagonally(Query* query, int32_t dx, int32_t dy, int64_t cost) noexcept nogil:
-    cdef int32_t x = query.origin.x, y = query.origin.y
+cdef void jump_diagonally(
+    Query* query, int32_t x, int32_t y, int32_t dx, int32_t dy, int64_t cost
+) noexcept nogil:
     cdef int64_t to_go
     while can_step(&query.grid, x, y, dx, dy):
         x += dx
@@ -158,7 +164,7 @@ cdef void jump_diagonally(Query* query, int32_t dx, int32_t dy, int64_t cost) no
 
 cdef inline void expand(Query* query, const Node* node) noexcept nogil:
     """Go on in the node's direction, and round any wall that has just ended beside it."""
-    cdef int32_t x = query.origin.x, y = query.origin.y, dx = node.dx, dy = node.dy
+    cdef int32_t x = node.x, y = node.y, dx = node.dx, dy = node.dy
     cdef int32_t side = dx + dy, _
     cdef int64_t cost = node.cost
     if dx:
@@ -166,29 +172,28 @@ cdef inline void expand(Query* query, const Node* node) noexcept nogil:
     if dy:
         jump_down(query, x, y, dy, cost)
     if dx and dy:
-        jump_diagonally(query, dx, dy, cost)
+        jump_diagonally(query, x, y, dx, dy, cost)
         return
     for _ in range(2):
         if dx:
             if is_open(&query.grid, x, y + side) > is_open(&query.grid, x - dx, y + side):
                 jump_down(query, x, y, side, cost)
-                jump_diagonally(query, dx, side, cost)
+                jump_diagonally(query, x, y, dx, side, cost)
         elif is_open(&query.grid, x + side, y) > is_open(&query.grid, x + side, y - dy):
             jump_across(query, x, y, side, cost)
-            jump_diagonally(query, side, dy, cost)
+            jump_diagonally(query, x, y, side, dy, cost)
         side = -side
 
 
-cdef inline void expand_start(Query* query) noexcept nogil:
+cdef inline void expand_start(Query* query, int32_t x, int32_t y) noexcept nogil:
     # Directions are ordered from the goal's, not the compass's, so that a turned map plays alike.
-    cdef int32_t x = query.origin.x, y = query.origin.y, _
     cdef int32_t dx = sign(query.goal.x - x) or sign(query.goal.y - y)
-    cdef int32_t dy = sign(query.goal.y - y) or dx
+    cdef int32_t dy = sign(query.goal.y - y) or dx, _
     for _ in range(2):
         jump_across(query, x, y, dx, 0)
         jump_down(query, x, y, dy, 0)
-        jump_diagonally(query, dx, dy, 0)
-        jump_diagonally(query, dx, -dy, 0)
+        jump_diagonally(query, x, y, dx, dy, 0)
+        jump_diagonally(query, x, y, dx, -dy, 0)
         dx, dy = -dx, -dy
 
 
@@ -205,14 +210,13 @@ cdef inline int32_t add_corner(Tile* corners, int32_t count, Tile tile) noexcept
     return count + 1
 
 
-cdef int32_t trace(const Query* query, Tile start, Tile* corners) noexcept nogil:
-    cdef Tile tile = query.goal, parent
-    cdef const Node* node
+cdef int32_t trace(const Node* nodes, const Node* node, Tile* corners) noexcept nogil:
+    cdef Tile tile = Tile(node.x, node.y), parent
     cdef int32_t count = 1, diagonals, index
     corners[0] = tile
-    while tile.x != start.x or tile.y != start.y:
-        node = &query.frontier.nodes[tile.y * query.grid.width + tile.x]
-        parent = Tile(node.parent_x, node.parent_y)
+    while node.cost:
+        node = &nodes[node.parent]
+        parent = Tile(node.x, node.y)
         diagonals = min(abs(tile.x - parent.x), abs(tile.y - parent.y))
         tile.x = parent.x + diagonals * sign(tile.x - parent.x)
         tile.y = parent.y + diagonals * sign(tile.y - parent.y)
@@ -232,30 +236,31 @@ cdef int32_t find_path(
 ) noexcept nogil:
     if not is_standable(grid, start) or not is_standable(grid, goal):
         return 0
-    search.generation += 1
-    if search.generation == 0:
-        memset(search.frontier.nodes, 0, search.tiles * sizeof(Node))
-        search.generation = 1
+    if search.last_serial >= UINT32_MAX - search.tiles:
+        memset(search.serials, 0, search.tiles * sizeof(uint32_t))
+        search.last_serial = 0
 
     cdef Query query
-    query.grid, query.frontier, query.generation = grid[0], search.frontier, search.generation
-    query.origin, query.goal = start, goal
+    query.grid, query.frontier, query.goal = grid[0], search.frontier, goal
+    query.serials, query.first_serial = search.serials, search.last_serial + 1
+    query.node_count = query.origin = 0
     query.max_cost = INT64_MAX if max_tiles == NO_LIMIT else <int64_t>max_tiles * STEP_COST
-    cdef Entry entry
     cdef const Node* node
-    cdef int64_t to_go
+    cdef int64_t estimate
+    cdef int32_t corners = 0
     reach(&query, start.x, start.y, 0, 0, 0)
     while query.frontier.size:
-        entry = take_first(&query.frontier)
-        node = &query.frontier.nodes[entry.node]
-        to_go = cost_to_go(&query, entry.x, entry.y)
-        if to_go == 0:
+        query.origin = take_first(&query.frontier)
+        node = &query.frontier.nodes[query.origin]
+        estimate = node.cost + cost_to_go(&query, node.x, node.y)
+        if estimate == node.cost:
             search.cost = node.cost
-            return trace(&query, start, search.corners)
-        query.origin = Tile(entry.x, entry.y)
-        query.pause_cost = node.cost + to_go + (node.cost + to_go) // 4
+            corners = trace(query.frontier.nodes, node, search.corners)
+            break
+        query.pause_cost = estimate + estimate // PAUSE_SHARE
         if node.cost:
             expand(&query, node)
         else:
-            expand_start(&query)
-    return 0
+            expand_start(&query, start.x, start.y)
+    search.last_serial += query.node_count
+    return corners
