@@ -1,0 +1,129 @@
+"""Logistic regression over pairings of bots, with errors that respect shared seeds."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, log_expit, stdtr, stdtrit
+
+from orchestrator.analysis.results import Flags, Floats, Ints, Results
+
+ELO_PER_LOGIT = 400 / math.log(10)
+# The measured spread is blended with this many observations' worth of the model's own, so that
+# a handful of equal results never passes for certainty.
+PRIOR_OBSERVATIONS = 2
+
+
+@dataclass(frozen=True)
+class Pairings:
+    """The (a, b) that were played, with a's points in them."""
+
+    a: Ints
+    b: Ints
+    games: Floats
+    points: Floats
+    of_row: Ints  # the pairing of each row of the results
+    design: sparse.csr_array  # [pairing, bot]: +1 for a, -1 for b
+
+    @classmethod
+    def of(cls, results: Results) -> Pairings:
+        games = results.per_pairing(1)
+        a, b = np.nonzero(games)
+        numbers = (np.cumsum(games > 0) - 1).reshape(games.shape)
+        bots = sparse.eye_array(len(results.bots), format="csr")
+        points = results.per_pairing(results.score)[a, b]
+        return cls(a, b, games[a, b], points, numbers[results.a, results.b], bots[a] - bots[b])
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Two covariances of the same estimates, and how much evidence lies behind the first."""
+
+    measured: Floats
+    modelled: Floats
+    observations: Floats  # for each estimate
+
+    def margins(self, reference: Floats) -> Floats:
+        """Half the 95% interval of each estimate less its row of `reference` @ estimates."""
+        contrasts = np.eye(len(reference)) - reference
+        error, freedom = self._error(contrasts, self.observations)
+        return np.asarray(stdtrit(freedom, 0.975) * error)
+
+    def chance_above(self, first: int, second: int, lead: float) -> float:
+        contrast = np.zeros((1, len(self.observations)))
+        contrast[0, [first, second]] = 1, -1
+        error, freedom = self._error(contrast, self.observations[[first, second]].min())
+        return float(stdtr(freedom, lead / error[0]))
+
+    def _error(self, contrasts: Floats, observations: Floats) -> tuple[Floats, Floats]:
+        measured, modelled = (
+            np.maximum(((contrasts @ covariance) * contrasts).sum(axis=1), 0)
+            for covariance in (self.measured, self.modelled)
+        )
+        freedom = observations - 1 + PRIOR_OBSERVATIONS
+        variance = (observations * measured + PRIOR_OBSERVATIONS * modelled) / freedom
+        return np.sqrt(variance), freedom
+
+
+def fit(
+    design: sparse.csr_array, points: Floats, games: Floats, offset: Floats | float = 0
+) -> Floats:
+    """The likeliest coefficients, by Newton's method. What the games leave free stays at 0."""
+
+    def likelihood(coefficients: Floats) -> float:
+        lead = design @ coefficients + offset
+        return float(np.sum(games * log_expit(lead) - (games - points) * lead))
+
+    coefficients = np.zeros(design.shape[1])
+    best = likelihood(coefficients)
+    for _ in range(200):
+        expected = expit(design @ coefficients + offset)
+        curvature = _gram(design, games * expected * (1 - expected))
+        # Only differences of ratings count, so the matrix is singular without a ridge.
+        curvature[np.diag_indices_from(curvature)] += 1e-12 * curvature.max() + 1e-12
+        gradient = design.T @ (points - games * expected)
+        step = np.linalg.solve(curvature, gradient)
+        if gradient @ step < 1e-13 * (1 - best):
+            return np.asarray(coefficients + step)
+        while (reached := likelihood(coefficients + step)) < best:
+            step /= 2
+        coefficients, best = coefficients + step, reached
+    return coefficients
+
+
+def uncertainty(
+    results: Results,
+    pairings: Pairings,
+    design: sparse.csr_array,
+    lead: Floats,
+    games: Floats,
+    measurable: Flags,
+) -> Uncertainty:
+    """The cluster-robust (sandwich) covariance of a fit that gives each pairing `lead`.
+
+    Pairings that are not `measurable` had one result only; the model supplies their spread.
+    """
+    expected = expit(lead)
+    information = games * expected * (1 - expected)
+    modelled = np.asarray(np.linalg.pinv(_gram(design, information), 1e-13, hermitian=True), float)
+
+    observation = results.observations()
+    residuals = results.times * (results.score - expected[pairings.of_row])
+    shape = (int(observation.max()) + 1, len(lead))
+    by_observation = sparse.csr_array(
+        (residuals * measurable[pairings.of_row], (observation, pairings.of_row)), shape
+    )
+    spread = _gram(by_observation @ design, np.ones(shape[0]))
+    spread += _gram(design, information * ~measurable)
+
+    by_observation.data[:] = 1
+    took_part = by_observation @ abs(design)
+    observations = np.bincount(took_part.indices, minlength=design.shape[1]).astype(float)
+    return Uncertainty(modelled @ spread @ modelled, modelled, observations)
+
+
+def _gram(matrix: sparse.csr_array, weights: Floats) -> Floats:
+    return np.asarray((matrix.T @ sparse.csr_array(matrix.multiply(weights[:, None]))).toarray())

@@ -1,0 +1,77 @@
+"""One self-contained page about a run, with its figures also saved as files."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from matplotlib.figure import Figure
+
+from orchestrator.analysis.digest import (
+    Games,
+    Players,
+    StoredRun,
+    digest_games,
+    digest_players,
+    digest_timeline,
+)
+from orchestrator.analysis.figures import canvas, play, standings
+from orchestrator.analysis.losses import weaknesses
+from orchestrator.analysis.pages import render
+
+
+def write_report(run: StoredRun) -> Path:
+    """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
+    games, players = digest_games(run), digest_players(run)
+    folder = run.path / "figures"
+    folder.mkdir(exist_ok=True)
+    images = {}
+    with canvas.style():
+        for name, figure in _figures(run, games, players):
+            svg = canvas.to_svg(figure)
+            (folder / f"{name}.svg").write_bytes(svg)
+            images[name] = {"title": figure.texts[0].get_text(), "data": b64encode(svg).decode()}
+
+    def replay_link(game_id: str) -> str | None:
+        page = f"replays/{quote(game_id, safe='')}.html"
+        return page if (run.path / page).exists() else None
+
+    path = run.path / "report.html"
+    page = render(
+        "report.html",
+        name=run.path.resolve().name,
+        game=run.game,
+        ratings=games.ratings,
+        images=images,
+        weaknesses=weaknesses(games),
+        totals=players.means.reindex(games.ratings.bots)[list(run.game.totals)],
+        failures=players.failures.to_dict("records"),
+        replay_link=replay_link,
+        replay_command=lambda game_id: shlex.join(
+            ["orchestrate", "replay", str(run.path), game_id]
+        ),
+    )
+    path.write_text(page, encoding="utf-8")
+    return path
+
+
+def _figures(run: StoredRun, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
+    ratings, tick_seconds = games.ratings, run.game.tick_seconds
+    bots = ratings.bots
+    yield "ranking", standings.ranking(ratings)
+    yield "cross-table", standings.cross_table(ratings)
+    yield "maps", standings.maps(ratings)
+    yield "sides", standings.sides(ratings)
+    yield "lengths", play.lengths(games.lengths, tick_seconds)
+    timeline = digest_timeline(run, games)
+    if len(timeline.curves):
+        for title in run.game.charts:
+            name = "over-time-" + re.sub(r"\W+", "-", title.lower()).strip("-")
+            yield name, play.over_time(title, timeline.curves, bots, tick_seconds)
+    if timeline.unit_mix.size:
+        yield "unit-mix", play.unit_mix(timeline.unit_mix.reindex(bots, fill_value=0))
+    yield "conduct", play.conduct(players.means.reindex(bots), list(ratings.table["forfeits"]))

@@ -1,0 +1,134 @@
+"""A table of games, checked and turned into the arrays that ratings are fitted to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from orchestrator.errors import ArenaError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+REQUIRED = ("bot_a", "bot_b", "score_a")
+OPTIONAL = ("map", "seed", "outcome", "conditions", "game_id")
+MAX_BOTS = 1000
+
+# Seeds are folded into this many classes (a prime, so that any stride fills them). A union of
+# independent seeds is still one independent observation, and a run of any length then condenses
+# to a bounded table.
+SEED_CLASSES = 1009
+NO_SEED = -1
+# From this many seeds on, all games of a seed are one observation: a map that suits a bot suits
+# it against everyone. Fewer are too few to measure spread by, so each pair of games stands alone.
+ENOUGH_SEEDS = 10
+TIMES = "times_seen"  # in a condensed table, the number of games that a row stands for
+
+
+@dataclass(frozen=True)
+class Results:
+    bots: list[str]
+    maps: list[str]
+    a: Ints  # indices into `bots`
+    b: Ints
+    score: Floats  # of `a`
+    times: Floats
+    map: Ints  # indices into `maps`
+    seed: Ints  # a class, or NO_SEED
+    forfeit: Flags
+    tick_limit: Flags
+
+    @classmethod
+    def from_frame(cls, games: pd.DataFrame) -> Results:
+        if missing := [name for name in REQUIRED if name not in games]:
+            raise ArenaError(f"The games have no column {' or '.join(missing)}.")
+        if "conditions" in games and games["conditions"].nunique() > 1:
+            raise ArenaError(
+                "These games were played under different conditions (rules, simulator version, "
+                "tick limit, teams or pace), so they cannot be rated together."
+            )
+        if "game_id" in games:
+            games = games[~games["game_id"].duplicated() | games["game_id"].isna()]
+        if games.empty:
+            raise ArenaError("There are no games to rate.")
+        sides, bots = pd.factorize(pd.concat([games["bot_a"], games["bot_b"]]), sort=True)
+        if sides.min() < 0:
+            raise ArenaError("A game has no name in bot_a or bot_b.")
+        if len(bots) > MAX_BOTS:
+            raise ArenaError(f"The games name {len(bots):,} bots; the limit is {MAX_BOTS:,}.")
+        score = pd.to_numeric(games["score_a"], errors="coerce").to_numpy(float, na_value=np.nan)
+        if (wrong := ~np.isin(score, (0, 0.5, 1))).any():
+            raise ArenaError(f"score_a must be 1, 0.5 or 0, not {games['score_a'][wrong].iloc[0]}.")
+        blank = pd.Series(pd.Categorical.from_codes(np.zeros(len(games), int), pd.Index([""])))
+        map_of, maps = pd.factorize(games.get("map", blank), sort=True, use_na_sentinel=False)
+        outcome = games.get("outcome", blank)
+        return cls(
+            bots=[str(bot) for bot in bots],
+            maps=["" if pd.isna(name) else str(name) for name in maps],
+            a=sides[: len(games)],
+            b=sides[len(games) :],
+            score=score,
+            times=games[TIMES].to_numpy(float) if TIMES in games else np.ones(len(games)),
+            map=map_of,
+            seed=_seed_classes(games),
+            forfeit=outcome.isin(["forfeit"]).to_numpy(),
+            tick_limit=outcome.isin(["tick-limit"]).to_numpy(),
+        )
+
+    def where(self, keep: Flags) -> Results:
+        """Some of the games, and only the bots that played in them."""
+        rows: dict[str, Any] = {
+            name: column[keep]
+            for name, column in vars(self).items()
+            if isinstance(column, np.ndarray)
+        }
+        present = self.per_bot(keep, keep) > 0
+        renumbered = np.cumsum(present) - 1
+        rows.update(a=renumbered[rows["a"]], b=renumbered[rows["b"]])
+        return replace(self, bots=[self.bots[bot] for bot in np.flatnonzero(present)], **rows)
+
+    def per_bot(self, for_a: Floats | Flags, for_b: Floats | Flags) -> Floats:
+        """Each bot's sum over its games of a value that depends on its side."""
+        size = len(self.bots)
+        total = np.bincount(self.a, self.times * for_a, size)
+        return np.asarray(total + np.bincount(self.b, self.times * for_b, size), float)
+
+    def per_pairing(self, value: Floats | float) -> Floats:
+        """The sum of a value over the games of each [a, b]."""
+        size = len(self.bots)
+        total = np.bincount(self.a * size + self.b, self.times * value, size * size)
+        return np.asarray(total, float).reshape(size, size)
+
+    def observations(self) -> Ints:
+        """For each row, the number of the independent observation that it belongs to."""
+        size = len(self.bots)
+        seeded = self.seed != NO_SEED
+        key = self.map * SEED_CLASSES + self.seed
+        if np.count_nonzero(np.bincount(key[seeded])) < ENOUGH_SEEDS:
+            key = (key * size + np.minimum(self.a, self.b)) * size + np.maximum(self.a, self.b)
+        numbers, seeds = pd.factorize(key[seeded])
+        observation: Ints = len(seeds) + np.cumsum(~seeded) - 1
+        observation[seeded] = numbers
+        return observation
+
+
+def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
+    """Add games to a table that rates as they all would, and whose size is bounded."""
+    keys = [*REQUIRED, "map", "seed", "outcome", "conditions"]
+    rows = games[keys].assign(seed=_seed_classes(games), **{TIMES: 1})
+    return pd.concat([earlier, rows]).groupby(keys, as_index=False, sort=False).sum()
+
+
+def _seed_classes(games: pd.DataFrame) -> Ints:
+    classes = np.full(len(games), NO_SEED)
+    if "seed" in games:
+        seeds = games["seed"].dropna()
+        if not pd.api.types.is_numeric_dtype(seeds):
+            seeds = pd.util.hash_pandas_object(seeds, index=False)
+        classes[games["seed"].notna().to_numpy()] = seeds.to_numpy() % np.uint16(SEED_CLASSES)
+    return classes

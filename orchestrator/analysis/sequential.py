@@ -1,0 +1,136 @@
+"""A sequential test of whether one bot is better than another, a seed at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from scipy.optimize import brentq
+
+from orchestrator.errors import ArenaError
+
+Verdict = Literal["better", "worse", "within-margin", "undecided"]
+
+# A result that has not occurred counts as this much, as in fishtest and fastchess, so that every
+# hypothesis stays possible.
+UNSEEN = 1e-3
+MAX_ELO = 2000
+
+
+def llr(counts: Sequence[float], elo0: float, elo1: float) -> float:
+    """The generalised log-likelihood ratio of `elo1` to `elo0`, in logistic Elo.
+
+    `counts` are the pairs of games in which the tested bot scored 0, 0.5, 1, 1.5 and 2.
+    """
+    if len(counts) != 5 or not all(0 <= count < math.inf for count in counts):
+        raise ArenaError("Give five counts, of the pairs that scored 0, 0.5, 1, 1.5 and 2.")
+    if not (abs(elo0) <= MAX_ELO and abs(elo1) <= MAX_ELO):
+        raise ArenaError(f"elo0 and elo1 must lie between -{MAX_ELO} and {MAX_ELO}.")
+    return _likelihood(counts, score_of(elo1)) - _likelihood(counts, score_of(elo0))
+
+
+def score_of(elo: float) -> float:
+    return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def elo_of(score: float) -> float:
+    return 400 * math.log10(score / (1 - score))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval; an end that the games do not bound is None."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+class SequentialTest:
+    """Weighs "equal" against "better by the margin" and against "worse by the margin".
+
+    With no `opponents`, a seed's result is the tested bot's points in a pair of games against the
+    other. With some, it is the tested bot's points less the other's, each in a pair of games
+    against every opponent.
+    """
+
+    def __init__(self, margin: float = 10, error_rate: float = 0.05, opponents: int = 0) -> None:
+        if not 0 < error_rate < 0.5:
+            raise ArenaError(
+                f"The error rate must be above 0 and below 0.5, not {error_rate:g}: "
+                "no number of games makes a test certain."
+            )
+        if not 0 < margin <= MAX_ELO:
+            raise ArenaError(f"The margin must be above 0 and at most {MAX_ELO:,} Elo.")
+        self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
+        self.counts = [0] * (8 * opponents + 1 if opponents else 5)
+        self.llr_better = self.llr_worse = 0.0
+        # By Ville's inequality a true hypothesis ever falls behind by log(1 / p) with a chance of
+        # at most p. Equal bots can be misjudged in two directions, so each gets half the rate.
+        self.upper, self.lower = math.log(2 / error_rate), math.log(error_rate)
+        # A difference of scores spans twice the range of a score.
+        self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
+
+    @property
+    def seeds(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.llr_better >= self.upper:
+            return "better"
+        if self.llr_worse >= self.upper:
+            return "worse"
+        if max(self.llr_better, self.llr_worse) <= self.lower:
+            return "within-margin"
+        return "undecided"
+
+    def add(self, points: float) -> None:
+        self.counts[round(2 * points) + 4 * self.opponents] += 1
+        equal = _likelihood(self.counts, 0.5)
+        self.llr_better = _likelihood(self.counts, 0.5 + self._shift) - equal
+        self.llr_worse = _likelihood(self.counts, 0.5 - self._shift) - equal
+
+    def estimate(self) -> Estimate:
+        """The lead in Elo or, against opponents, in percentage points of score."""
+        if not self.seeds:
+            return Estimate(0, None, None)
+        mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / self.seeds
+        centre = min(max(mean, 1e-6), 1 - 1e-6)
+        cutoff = _likelihood(self.counts, centre) - 1.96**2 / 2
+
+        def end(extreme: float) -> float | None:
+            if _likelihood(self.counts, extreme) >= cutoff:
+                return None
+            return self._lead(
+                brentq(lambda m: _likelihood(self.counts, m) - cutoff, centre, extreme)
+            )
+
+        if mean in (0, 1) and not self.opponents:  # as if one more game had been drawn
+            mean = (2 * self.seeds * mean + 0.5) / (2 * self.seeds + 1)
+        return Estimate(self._lead(mean), end(1e-6), end(1 - 1e-6))
+
+    def _lead(self, mean: float) -> float:
+        return 200 * (mean - 0.5) if self.opponents else elo_of(mean)
+
+
+def _likelihood(counts: Sequence[float], mean: float) -> float:
+    """The log-likelihood of the likeliest distribution with this mean, less a constant.
+
+    The counted results lie evenly from 0 to 1.
+    """
+    last = len(counts) - 1
+    cells = [(count or UNSEEN, i / last - mean) for i, count in enumerate(counts)]
+
+    def slope(tilt: float) -> float:
+        return sum([count * gap / (1 + tilt * gap) for count, gap in cells])
+
+    inside = 1 - 1e-15
+    lowest, highest = -inside / (1 - mean), inside / mean
+    if slope(lowest) <= 0 or slope(highest) >= 0:  # the root is closer to an end than floats tell
+        tilt = lowest if slope(lowest) <= 0 else highest
+    else:
+        tilt = brentq(slope, lowest, highest, maxiter=500)
+    return -sum([count * math.log1p(tilt * gap) for count, gap in cells])

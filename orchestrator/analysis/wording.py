@@ -1,0 +1,139 @@
+"""Ratings in words, the same in the terminal, a notebook and the report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orchestrator.analysis.ratings import Ratings
+
+MAX_NAMES = 12
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table of text, in sections. Its first two columns are a rank and a bot."""
+
+    header: list[str]
+    sections: list[list[list[str]]]
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, which no terminal or parser will act on."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def signed(value: float) -> str:
+    return f"{round(value):+d}" if round(value) else "0"
+
+
+def percent(share: float) -> str:
+    """Never rounds to "none" or "all"."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [printable(name) for name in names[:MAX_NAMES]]
+    if len(names) > MAX_NAMES:
+        shown.append(f"{len(names) - MAX_NAMES} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def elo_text(elo: float, bound: str) -> str:
+    return signed(elo) + ("*" if bound else "")
+
+
+def interval_text(low: float, high: float, bound: str) -> str:
+    return {
+        "": f"{signed(low)} to {signed(high)}",
+        "lower": f"at least {signed(low)}",
+        "upper": f"at most {signed(high)}",
+        "open": "not measured",
+    }[bound]
+
+
+def ranking(ratings: Ratings) -> Sheet:
+    sections: dict[int, list[list[str]]] = {}
+    for row, chance in zip(ratings.table.to_dict("records"), ratings.better_than_next, strict=True):
+        section = sections.setdefault(row["pool"], [])
+        section.append(
+            [
+                str(len(section) + 1),
+                printable(row["bot"]),
+                elo_text(row["elo"], row["bound"]),
+                interval_text(row["low"], row["high"], row["bound"]),
+                "" if chance is None else percent(min(chance, 0.999)),
+                f"{row['games']:,}",
+                *(percent(row[share]) for share in ("score", "forfeits", "tick_limits")),
+            ]
+        )
+    header = ["#", "Bot", "Elo", "95% interval", "Better than next", "Games", "Score"]
+    return Sheet([*header, "Forfeits", "Tick limits"], list(sections.values()))
+
+
+def cross_table(ratings: Ratings) -> Sheet:
+    """Columns are headed by their bots' row numbers."""
+    numbers = [str(number + 1) for number in range(len(ratings.bots))]
+    rows = [
+        [number, printable(bot), *(percent(score) if score >= 0 else "·" for score in scores)]
+        for number, bot, scores in zip(
+            numbers, ratings.bots, ratings.cross_table.to_numpy(), strict=True
+        )
+    ]
+    return Sheet(["#", "Bot", *numbers], [rows])
+
+
+def elo_by_map(ratings: Ratings) -> Sheet:
+    rows = {bot: [str(number), printable(bot)] for number, bot in enumerate(ratings.bots, 1)}
+    for on_map in ratings.by_map.values():
+        split = on_map.table["pool"].max() > 1
+        cells = {
+            row["bot"]: (elo_text(row["elo"], row["bound"]))
+            + ("" if row["bound"] else f" ±{row['high'] - row['elo']:.0f}")
+            + (f" (pool {row['pool']})" if split else "")
+            for row in on_map.table.to_dict("records")
+        }
+        for bot, row in rows.items():
+            row.append(cells.get(bot, "·"))
+    return Sheet(["#", "Bot", *map(printable, ratings.by_map)], [list(rows.values())])
+
+
+def caveats(ratings: Ratings) -> Iterator[str]:
+    """What a reader must know before trusting the ranking."""
+    pools = [pool for _, pool in ratings.table.groupby("pool")]
+    if len(pools) > 1:
+        names = "; ".join(listed(list(pool["bot"])) for pool in pools)
+        yield (
+            f"These {len(pools)} pools never met, so each is rated on its own and no rating "
+            f"compares across them: {names}."
+        )
+    for pool in pools:
+        groups = [listed(list(group["bot"])) for _, group in pool.groupby("group")]
+        if len(groups) > 1:
+            yield (
+                f"* Between these groups one side took every point, so each gap is a bound, not a "
+                f"measurement: {' | '.join(groups)}. A starred Elo assumes one more game, drawn."
+            )
+    for circle in ratings.circles:
+        cycles = "; ".join(" beats ".join(map(printable, (*c, c[0]))) for c in circle.cycles)
+        yield f"One number misleads here, because bots beat each other in a circle: {cycles}."
+        shares = [f"{bot} {share:.0%}" for bot, share in circle.mixture.items() if share > 0.005]
+        yield f"The Nash mixture, which none of these bots beats on average: {listed(shares)}."
+
+
+def side_advantage(ratings: Ratings) -> str:
+    side = ratings.side_advantage
+    if side is None:
+        return ""
+    return (
+        f"Playing first (as bot_a) is worth {signed(side.elo)} Elo "
+        f"({interval_text(side.low, side.high, '')})."
+    )
