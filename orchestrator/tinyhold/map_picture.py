@@ -19,7 +19,7 @@ TEAM_COLOURS = ("#0072b2", "#d55e00")
 
 
 def draw_layout(layout: Layout, title: str) -> Figure:
-    figure = Figure(figsize=(9, 6.8), layout="constrained")
+    figure = Figure(figsize=(9, 6.8), layout="compressed")
     axes = figure.add_subplot(xlabel="x (tiles)", ylabel="y (tiles)")
     axes.set_title(title, parse_math=False)
     palette = np.array([to_rgb(TERRAIN[kind][1]) for kind in sorted(TERRAIN)])
@@ -36,10 +36,11 @@ def draw_layout(layout: Layout, title: str) -> Figure:
         # The label goes on the side away from the base's mine.
         mine_x, mine_y = layout.mines[slot]
         away = np.sign([x - mine_x, y - mine_y]) * (1.5 + np.array([0.04, 0.02]) * layout.width)
-        axes.text(x + away[0], y + away[1], f"slot {slot}", ha="center", va="center", size="small")
+        label = axes.text(x + away[0], y + away[1], f"slot {slot}", ha="center", va="center")
+        label.set(size="small", bbox={"color": TERRAIN[GROUND][1], "pad": 1})
 
     entries = [*TERRAIN.values(), ("Gold mine", MINE_COLOUR)]
     entries += [(f"Castle of team {team}", colour) for team, colour in enumerate(TEAM_COLOURS)]
-    handles = [Patch(label=label, facecolor=colour, edgecolor="black") for label, colour in entries]
+    handles = [Patch(label=name, facecolor=colour, edgecolor="black") for name, colour in entries]
     figure.legend(handles=handles, loc="outside right center", frameon=False)
     return figure
