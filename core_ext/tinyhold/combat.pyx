@@ -1,0 +1,150 @@
+"""Fighting and healing under each order: standing guard, on command, or at the unit's own choice."""
+from libc.stdint cimport int32_t
+
+from core_ext.grid.search cimport NO_LIMIT
+from core_ext.numeric cimport clamp, length
+from core_ext.tinyhold.movement cimport start_walk, stop_walk
+from core_ext.tinyhold.orders cimport RETRY_TICKS, become_idle, chase, out_of_attempts
+from core_ext.tinyhold.rules cimport TILE
+from core_ext.tinyhold.space cimport gap_between, middle, same_tile, tile_of
+from core_ext.tinyhold.state cimport (
+    ATTACKING,
+    HEALING,
+    IDLE,
+    NEVER,
+    NOBODY,
+    actor_with_id,
+    allied,
+    id_of,
+    is_unit,
+    stats_of,
+    wake_at,
+)
+from core_ext.tinyhold.targeting cimport pick_target, shun, worth_targeting
+from core_ext.tinyhold.weapons cimport reach_for, use_weapon
+
+
+cdef enum:
+    LOOK_TICKS = 8  # how often an actor looks round
+    CALM_TICKS = 48  # after a target that it could not get to
+    DETOUR_FACTOR = 2  # a target of its own choice is not worth a longer way than this
+
+
+cdef inline Actor* live_target(const World* w, const Actor* a) noexcept nogil:
+    cdef Actor* target = actor_with_id(w, a.target)
+    return target if target and worth_targeting(w, a, target) else NULL
+
+
+cdef bint engage(World* w, Actor* a, Actor* target, int32_t max_tiles) noexcept nogil:
+    """Use the weapon or close in; False if there is no way to the target."""
+    cdef int32_t reach = reach_for(w, a, target), beyond = gap_between(w, a, target) - reach
+    if beyond <= 0:
+        stop_walk(w, a)
+        a.attempts = a.chase_ends = 0
+        wake_at(w, a, min(use_weapon(w, a, target), w.tick + LOOK_TICKS))
+        return True
+    if not chase(w, a, target, reach, max_tiles):
+        return False
+    # Sleep for as long as the two cannot meet, even running at each other.
+    cdef int32_t closing = stats_of(w, a).speed + stats_of(w, target).speed
+    wake_at(w, a, w.tick + clamp((beyond + closing - 1) // closing, 1, LOOK_TICKS))
+    return True
+
+
+cdef void stand_guard(World* w, Actor* a) noexcept nogil:
+    """Towers, and units on hold."""
+    cdef Actor* target = live_target(w, a)
+    if not target or not is_unit(target) or gap_between(w, a, target) > reach_for(w, a, target):
+        target = pick_target(w, a, 0)
+    a.target = id_of(w, target) if target else NOBODY
+    wake_at(w, a, use_weapon(w, a, target) if target else w.tick + LOOK_TICKS)
+
+
+cdef void pursue_order(World* w, Actor* a) noexcept nogil:
+    """Attack or heal the target that the player named."""
+    cdef Actor* target = live_target(w, a)
+    if not target or out_of_attempts(a):
+        become_idle(w, a)
+    elif not engage(w, a, target, NO_LIMIT):
+        stop_walk(w, a)
+        a.walk_failed = True
+        wake_at(w, a, w.tick + RETRY_TICKS)
+
+
+cdef bint outrun_by(const World* w, Actor* a, const Actor* target) noexcept nogil:
+    """The leash of section 14, judged over spans of `chase_ticks`."""
+    if w.tick < a.chase_ends or not a.walking:
+        return False
+    cdef int32_t gap = gap_between(w, a, target)
+    cdef bint gained = not a.chase_ends or a.chase_gap - gap >= w.rules.chase_min_gain
+    a.chase_gap, a.chase_ends = gap, w.tick + w.rules.chase_ticks
+    return not gained and stats_of(w, target).speed >= stats_of(w, a).speed
+
+
+cdef bint gives_up(World* w, Actor* a, const Actor* target) noexcept nogil:
+    if gap_between(w, a, target) <= reach_for(w, a, target):
+        return False
+    if not a.has_goal:
+        if length(a.x - middle(a.post.x), a.y - middle(a.post.y)) > w.rules.post_leash:
+            a.calm_until = NEVER
+            return True
+    elif not a.sweep:
+        return True
+    if a.walk_failed or (a.has_goal and not allied(a, target) and outrun_by(w, a, target)):
+        shun(a, target)
+        return True
+    return False
+
+
+cdef void resume(World* w, Actor* a) noexcept nogil:
+    """With nobody to fight, go on to the goal of the attack-move or back to the post."""
+    cdef bint was_fighting = not a.marching and (a.has_goal or a.has_post)
+    a.target = NOBODY
+    if not a.has_goal:
+        a.order = IDLE
+    if was_fighting:
+        a.marching = True
+        if same_tile(tile_of(a), a.post) or not start_walk(w, a, a.post, NO_LIMIT):
+            stop_walk(w, a)
+    if not a.walking and (a.has_goal or a.has_post):
+        become_idle(w, a)
+    wake_at(w, a, w.tick + LOOK_TICKS)
+
+
+cdef bint take_on(World* w, Actor* a, Actor* target) noexcept nogil:
+    cdef bint was_marching = a.marching
+    if a.target == NOBODY and not a.has_goal and not a.has_post:
+        a.post = a.destination if a.walking else tile_of(a)
+    if a.target != id_of(w, target):
+        # The walk under way leads elsewhere; `chase` keeps it unless it finds a new one.
+        a.marching = True
+        a.chase_ends = 0
+    if not engage(w, a, target, DETOUR_FACTOR * (w.rules.aggro_range // TILE + 2)):
+        a.marching = was_marching
+        a.calm_until = w.tick + CALM_TICKS
+        shun(a, target)
+        return False
+    a.marching = False
+    a.target = id_of(w, target)
+    if not a.has_goal:
+        a.has_post = True
+        a.order = HEALING if allied(a, target) else ATTACKING
+    return True
+
+
+cdef void fight_freely(World* w, Actor* a) noexcept nogil:
+    """Idle soldiers, who keep a post, and those on an attack-move, who have a goal."""
+    cdef Actor* target = live_target(w, a)
+    cdef Actor* better
+    cdef bint roams
+    if target and gives_up(w, a, target):
+        target = NULL
+    a.walk_failed = False
+    if not target or (w.tick >= a.look_at and (a.walking or not is_unit(target))):
+        a.look_at = w.tick + LOOK_TICKS
+        if a.calm_until != NEVER:
+            roams = w.tick >= a.calm_until and (a.sweep or not a.has_goal)
+            better = pick_target(w, a, w.rules.aggro_range if roams else 0)
+            target = better if better else target
+    if not target or not take_on(w, a, target):
+        resume(w, a)

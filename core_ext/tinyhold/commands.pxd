@@ -1,0 +1,47 @@
+from libc.stdint cimport int32_t
+
+from core_ext.tinyhold.groups cimport MAX_GROUP
+from core_ext.tinyhold.state cimport World
+
+
+cdef enum Kind:
+    MOVE, STOP, HOLD, GATHER, BUILD, REPAIR, ATTACK, ATTACK_MOVE, HEAL, FOLLOW
+    TRAIN, CANCEL_TRAIN, RALLY, RALLY_CLEAR, SURRENDER, RETURN_RESOURCES
+    KIND_COUNT
+
+cdef enum Refusal:
+    ACCEPTED, UNKNOWN_KIND, BAD_SHAPE, FOREIGN_SLOT, UNKNOWN_ENTITY, NOT_OWNER
+    NOT_CARRYING, BAD_TARGET, OUT_OF_MAP
+
+# Fields that a kind does not have are 0.
+cdef struct Command:
+    int32_t kind
+    int32_t subject  # the id in `target` or `building`; NOBODY for the nearest drop-off
+    int32_t detail  # `what` as a type, `index` or `sweep`
+    int32_t x, y  # a tile; world coordinates for a move
+    int32_t unit_count
+    int32_t units[MAX_GROUP]
+
+
+cdef inline bint has_units(int32_t kind) noexcept nogil:
+    return kind <= FOLLOW or kind == RETURN_RESOURCES
+
+
+cdef inline bint has_building(int32_t kind) noexcept nogil:
+    return TRAIN <= kind <= RALLY_CLEAR
+
+
+cdef inline bint has_target(int32_t kind) noexcept nogil:
+    return kind in (GATHER, REPAIR, ATTACK, HEAL, FOLLOW, RETURN_RESOURCES)
+
+
+cdef inline bint has_place(int32_t kind) noexcept nogil:
+    return kind in (MOVE, BUILD, ATTACK_MOVE, RALLY)
+
+
+cdef inline bint has_detail(int32_t kind) noexcept nogil:
+    return kind in (BUILD, ATTACK_MOVE, TRAIN, CANCEL_TRAIN)
+
+
+cdef Refusal check_command(const World* w, int32_t slot, const Command* command) noexcept nogil
+cdef void apply_command(World* w, int32_t slot, const Command* command) noexcept nogil

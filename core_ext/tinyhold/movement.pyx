@@ -1,0 +1,188 @@
+"""Walks: from corner to corner, until the unit arrives, stalls or loses its way."""
+from core_ext.grid.search cimport NO_LIMIT
+from core_ext.numeric cimport length
+from core_ext.tinyhold.routing cimport line_is_clear, plan_route
+from core_ext.tinyhold.rules cimport TILE
+from core_ext.tinyhold.space cimport contains, middle, overlap
+from core_ext.tinyhold.state cimport (
+    JOSTLED,
+    NEVER,
+    WALKING,
+    Members,
+    join_set,
+    leave_set,
+    members_of,
+    next_member,
+    stats_of,
+    wake_at,
+)
+
+
+cdef enum:
+    BUMPS_BEFORE_DETOUR = 4
+    CORNER_REACH = 2 * TILE  # a crowd need not pass through a corner's very tile
+    LOOK_AHEAD_MASK = 3  # so near, it looks for the next corner every fourth tick
+    DETOUR_TILES = 12
+
+
+cdef inline Tile heading_of(const Actor* a) noexcept nogil:
+    return Tile(a.heading_x >> TILE_SHIFT, a.heading_y >> TILE_SHIFT)
+
+
+cdef inline Tile next_corner(const Actor* a) noexcept nogil:
+    if not a.route.length:
+        return a.destination
+    return Tile(a.route.corners[a.route.length - 1][0], a.route.corners[a.route.length - 1][1])
+
+
+cdef inline void head_for_next_corner(Actor* a) noexcept nogil:
+    cdef Tile corner = next_corner(a)
+    a.route.length -= a.route.length > 0
+    a.heading_x, a.heading_y = middle(corner.x), middle(corner.y)
+    a.nearest = NEVER
+    a.bumps = 0
+
+
+cdef void follow_route(World* w, Actor* a, Tile destination, const Route* route) noexcept nogil:
+    if not a.walking:
+        a.aim += w.tick - a.stood_at
+        a.walking = True
+        join_set(w, a, WALKING)
+    a.walk_failed = False
+    a.stalled = 0
+    a.slack = min(stats_of(w, a).radius, TILE // 2 - 1)
+    a.destination = destination
+    a.route = route[0]
+    head_for_next_corner(a)
+
+
+cdef bint start_walk(World* w, Actor* a, Tile destination, int32_t max_tiles) noexcept nogil:
+    """If there is no way, the unit carries on as it was."""
+    cdef Route route
+    if not plan_route(w, a, destination, max_tiles, &route):
+        return False
+    follow_route(w, a, destination, &route)
+    return True
+
+
+cdef void stop_walk(World* w, Actor* a) noexcept nogil:
+    if a.walking:
+        a.walking = False
+        a.stood_at = w.tick
+        leave_set(w, a, WALKING)
+        join_set(w, a, JOSTLED)
+
+
+cdef void end_walk(World* w, Actor* a, bint failed) noexcept nogil:
+    stop_walk(w, a)
+    a.walk_failed = failed
+    # The tick in which a walk ends counts as standing (section 14).
+    a.stood_at -= 1
+    wake_at(w, a, w.tick)
+
+
+cdef void replan(World* w, Actor* a) noexcept nogil:
+    if plan_route(w, a, a.destination, NO_LIMIT, &a.route):
+        head_for_next_corner(a)
+    else:
+        end_walk(w, a, True)
+
+
+cdef void detour(World* w, Actor* a) noexcept nogil:
+    """Find the way back for a unit that was pushed behind a wall; a short search usually does."""
+    cdef Tile heading = heading_of(a)
+    cdef Route back
+    cdef int32_t i, room = sizeof(back.corners) // sizeof(back.corners[0]) - a.route.length
+    a.bumps = 0
+    if not plan_route(w, a, heading, DETOUR_TILES, &back) or back.length >= room:
+        if not line_is_clear(w, a.x, a.y, heading):
+            replan(w, a)
+    elif back.length:
+        if not same_tile(heading, a.destination):
+            a.route.corners[a.route.length][0] = heading.x
+            a.route.corners[a.route.length][1] = heading.y
+            a.route.length += 1
+        for i in range(back.length):
+            a.route.corners[a.route.length][0] = back.corners[i][0]
+            a.route.corners[a.route.length][1] = back.corners[i][1]
+            a.route.length += 1
+        head_for_next_corner(a)
+
+
+cdef bint route_is_blocked(const World* w, const Actor* a, Area area) noexcept nogil:
+    cdef Actor walker = a[0]
+    cdef Tile start, end
+    while True:
+        start, end = tile_of(&walker), heading_of(&walker)
+        if overlap(area, Area(
+            min(start.x, end.x), min(start.y, end.y),
+            max(start.x, end.x) + 1, max(start.y, end.y) + 1,
+        )) and not line_is_clear(w, walker.x, walker.y, end):
+            return True
+        if same_tile(end, a.destination):
+            return False
+        walker.x, walker.y = walker.heading_x, walker.heading_y
+        head_for_next_corner(&walker)
+
+
+cdef void reroute_around(World* w, Area area) noexcept nogil:
+    """Called between ticks, when a new building has closed the area."""
+    cdef Members walkers = members_of(WALKING)
+    cdef Actor* a
+    while next_member(w, &walkers):
+        a = walkers.actor
+        if not contains(area, a.destination) and not route_is_blocked(w, a, area):
+            continue
+        if plan_route(w, a, a.destination, NO_LIMIT, &a.route):
+            head_for_next_corner(a)
+        else:
+            stop_walk(w, a)
+            a.walk_failed = True
+            wake_at(w, a, w.tick + 1)
+
+
+cdef void near_heading(World* w, Actor* a, int32_t distance, bint jostled) noexcept nogil:
+    """Arrive, or turn the corner, if the unit is close enough after its step."""
+    if same_tile(heading_of(a), a.destination):
+        if distance <= 0 or (distance <= a.slack and (jostled or a.slack >= TILE // 2)):
+            end_walk(w, a, False)
+    elif distance <= 0 or not (w.tick + a.index) & LOOK_AHEAD_MASK:
+        if line_is_clear(w, a.x, a.y, next_corner(a)):
+            head_for_next_corner(a)
+        elif distance <= (TILE // 2 if a.route.length == 0 else 0):
+            replan(w, a)
+
+
+cdef inline int32_t share(int32_t part, int32_t speed, int32_t distance) noexcept nogil:
+    """Rounded alike in both directions, so that mirrored units move alike."""
+    return (part * speed + (distance if part > 0 else -distance) // 2) // distance
+
+
+cdef inline void step(World* w, Actor* a) noexcept nogil:
+    cdef int32_t speed = stats_of(w, a).speed
+    cdef int32_t dx = a.heading_x - a.x, dy = a.heading_y - a.y
+    cdef int32_t distance = length(dx, dy)
+    cdef bint jostled = distance > a.nearest - speed // 2
+    if distance < a.nearest:
+        a.nearest = distance
+        a.stalled = 0
+    else:
+        a.stalled += 1
+        if a.stalled >= STALL_TICKS:
+            end_walk(w, a, True)
+            return
+    if distance > speed:
+        dx, dy = share(dx, speed, distance), share(dy, speed, distance)
+    if not shift(w, a, dx, dy):
+        a.bumps += 1
+        if a.bumps >= BUMPS_BEFORE_DETOUR:
+            detour(w, a)
+    elif distance <= CORNER_REACH:
+        near_heading(w, a, distance - speed, jostled)
+
+
+cdef void move_walkers(World* w) noexcept nogil:
+    cdef Members walkers = members_of(WALKING)
+    while next_member(w, &walkers):
+        if walkers.actor.rooted_until < w.tick:
+            step(w, walkers.actor)

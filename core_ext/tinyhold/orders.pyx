@@ -1,0 +1,106 @@
+"""What all orders share: starting and ending one, and getting to its target."""
+from libc.string cimport memset
+
+from core_ext.grid.bitgrid cimport Tile
+from core_ext.grid.search cimport NO_LIMIT
+from core_ext.tinyhold.lifecycle cimport set_hidden
+from core_ext.tinyhold.movement cimport start_walk, stop_walk
+from core_ext.tinyhold.routing cimport region_at, tile_beside, tile_near
+from core_ext.tinyhold.rules cimport TILE
+from core_ext.tinyhold.space cimport (
+    distance_to_area,
+    footprint_of,
+    gap_between,
+    same_tile,
+    tile_of,
+    tiles_apart,
+)
+from core_ext.tinyhold.state cimport IDLE, NOBODY, TO_WORK, actor_with_id, is_unit, wake_at
+
+
+cdef enum:
+    WORK_SLACK = 150  # a worker stops this far from the middle of the tile beside its work
+    WORK_REACH = 340  # which from a corner tile is this far from the work's edge
+    FOLLOW_GAP = TILE
+    FOLLOW_TICKS = 8
+    DRIFT_SHARE = 4  # a chase is planned again when the target has moved by a quarter of the way
+
+
+cdef void begin_order(World* w, Actor* a, Order order, int32_t target) noexcept nogil:
+    stop_walk(w, a)
+    if a.hidden:
+        set_hidden(w, a, False)
+    a.order = order
+    a.phase = TO_WORK
+    a.target = target
+    a.commanded = target != NOBODY
+    a.walk_failed = a.has_goal = a.has_post = a.sweep = a.marching = False
+    a.attempts = a.calm_until = a.look_at = a.chase_ends = 0
+    memset(a.shunned, 0, sizeof(a.shunned))
+    wake_at(w, a, w.tick + 1)
+
+
+cdef void become_idle(World* w, Actor* a) noexcept nogil:
+    begin_order(w, a, IDLE, NOBODY)
+
+
+cdef bint out_of_attempts(Actor* a) noexcept nogil:
+    a.attempts += a.walk_failed
+    a.walk_failed = False
+    return a.attempts >= MAX_ATTEMPTS
+
+
+cdef bint walk_beside(World* w, Actor* a, Area area, int32_t max_tiles) noexcept nogil:
+    cdef Tile tile
+    return tile_beside(w, area, region_at(w, tile_of(a)), a.x, a.y, &tile) and start_walk(
+        w, a, tile, max_tiles
+    )
+
+
+cdef Approach approach(World* w, Actor* a, Area area) noexcept nogil:
+    """Bring a worker to a footprint; after three futile walks it is idle (section 6.2)."""
+    if distance_to_area(a.x, a.y, area) <= WORK_REACH:
+        stop_walk(w, a)
+        a.attempts = a.walk_failed = 0
+        return THERE
+    if a.walking:
+        return ON_THE_WAY
+    if out_of_attempts(a):
+        become_idle(w, a)
+        return GAVE_UP
+    if walk_beside(w, a, area, NO_LIMIT):
+        a.slack = WORK_SLACK
+    else:
+        a.walk_failed = True
+        wake_at(w, a, w.tick + RETRY_TICKS)
+    return ON_THE_WAY
+
+
+cdef bint chase(
+    World* w, Actor* a, const Actor* target, int32_t reach, int32_t max_tiles
+) noexcept nogil:
+    """Keep walking towards an actor; False if there is no way to get within reach of it."""
+    cdef Tile here = tile_of(a), there = tile_of(target), tile
+    cdef int32_t drift
+    if a.walking and not a.marching:
+        drift = tiles_apart(a.destination, there) if is_unit(target) else 0
+        if drift * DRIFT_SHARE <= tiles_apart(here, there):
+            return True
+    if not is_unit(target) and walk_beside(w, a, footprint_of(w, target), max_tiles):
+        return True
+    # An archer may still find a shore to shoot from.
+    if not tile_near(w, a, there, reach // TILE, &tile):
+        return False
+    return (same_tile(tile, there) or not same_tile(tile, here)) and start_walk(
+        w, a, tile, max_tiles
+    )
+
+
+cdef void follow_leader(World* w, Actor* a) noexcept nogil:
+    cdef const Actor* leader = actor_with_id(w, a.target)
+    if not leader:
+        become_idle(w, a)
+        return
+    if gap_between(w, a, leader) <= FOLLOW_GAP or not chase(w, a, leader, 0, NO_LIMIT):
+        stop_walk(w, a)
+    wake_at(w, a, w.tick + FOLLOW_TICKS)

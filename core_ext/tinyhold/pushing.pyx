@@ -1,0 +1,99 @@
+"""Units that overlap push each other apart.
+
+Pushes are summed first and applied afterwards, so their order favours nobody. They are soft: a
+crowd squeezes through a gap and does not lock.
+"""
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from core_ext.numeric cimport clamp, length
+from core_ext.tinyhold.movement cimport shift
+from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby
+from core_ext.tinyhold.state cimport (
+    HOLDING,
+    JOSTLED,
+    MAX_PAGES,
+    UNITS,
+    UNPAIRED,
+    WALKING,
+    Actor,
+    Members,
+    Page,
+    allied,
+    join_set,
+    leave_set,
+    members_of,
+    next_member,
+    stats_of,
+    take_lowest,
+)
+
+
+cdef enum:
+    TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
+    MAX_PUSH = 64
+
+
+cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
+    return not a.walking and (a.order == HOLDING or (other.walking and not allied(a, other)))
+
+
+cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
+    cdef int32_t dx = a.x - b.x, dy = a.y - b.y
+    cdef int32_t contact = stats_of(w, a).radius + stats_of(w, b).radius
+    cdef int32_t limit = max(contact - TOLERANCE, 0)
+    if dx * dx + dy * dy >= limit * limit:
+        return
+    if dx == 0 and dy == 0:
+        dx = (a.uid + b.uid) % 3 - 1
+        dy = 1 if (a.uid ^ b.uid) & 2 else -1
+    cdef int32_t distance = length(dx, dy)
+    cdef int32_t half_x = dx * (contact - distance) // (2 * distance)
+    cdef int32_t half_y = dy * (contact - distance) // (2 * distance)
+    # Each gives way by half, unless only one of them stands firm.
+    cdef int32_t halves = 1 + stands_firm(b, a) - stands_firm(a, b)
+    a.push_x += half_x * halves
+    a.push_y += half_y * halves
+    b.push_x -= half_x * (2 - halves)
+    b.push_y -= half_y * (2 - halves)
+    join_set(w, a, JOSTLED)
+    join_set(w, b, JOSTLED)
+
+
+cdef inline void give_way(World* w, Actor* a) noexcept nogil:
+    cdef int32_t x = a.push_x, y = a.push_y, side
+    cdef int64_t ahead_x = a.heading_x - a.x, ahead_y = a.heading_y - a.y
+    a.push_x = a.push_y = 0
+    if a.walking and x * ahead_x + y * ahead_y < 0:
+        # Pushed back, a walker also steps aside, to whichever side it already leans.
+        side = 1 if ahead_x * y - ahead_y * x >= 0 else -1
+        x, y = x + side * y // 2, y - side * x // 2
+    shift(w, a, clamp(x, -MAX_PUSH, MAX_PUSH), clamp(y, -MAX_PUSH, MAX_PUSH))
+
+
+cdef void push_apart(World* w) noexcept nogil:
+    cdef int32_t number
+    cdef uint64_t[MAX_PAGES] restless
+    cdef Page* page
+    cdef Actor* a
+    cdef Nearby near
+    # Two units that have both stood still since the last pass cannot have come to overlap.
+    for number in range(w.page_count):
+        page = &w.pages[number]
+        restless[number] = (page.sets[WALKING] | page.sets[JOSTLED]) & page.sets[UNITS]
+        page.sets[UNPAIRED] = page.sets[UNITS]
+        page.sets[JOSTLED] = 0
+    for number in range(w.page_count):
+        while restless[number]:
+            a = take_lowest(w, number, &restless[number])
+            leave_set(w, a, UNPAIRED)
+            near = actors_in(
+                area_around(w, a.x, a.y, stats_of(w, a).radius + w.rules.max_radius),
+                UNPAIRED,
+                UNPAIRED,
+            )
+            while next_nearby(w, &near):
+                separate(w, a, near.actor)
+
+    cdef Members pushed = members_of(JOSTLED)
+    while next_member(w, &pushed):
+        give_way(w, pushed.actor)

@@ -1,0 +1,68 @@
+"""Whom an actor picks by itself: the nearest unit, else a tower, else any building (section 14)."""
+from core_ext.tinyhold.rules cimport TILE, Stats
+from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, gap_between, next_nearby
+from core_ext.tinyhold.state cimport BUILDINGS, NEVER, ON_FIELD, TEAM_0, UNITS, is_unit, team_of
+
+
+cdef enum:
+    UNARMED_PENALTY = 1 << 20  # more than any gap
+    CLOSE = TILE  # in a battle somebody is this close, and the rest need no look
+
+
+cdef inline bint is_shunned(const Actor* a, const Actor* other) noexcept nogil:
+    cdef int32_t i
+    for i in range(SHUNNED):
+        if a.shunned[i] == other.uid:
+            return True
+    return False
+
+
+cdef inline Nearby around(
+    const World* w, const Actor* a, int32_t kind, int32_t team, int32_t sight
+) noexcept nogil:
+    cdef int32_t margin = w.rules.max_radius
+    if kind != UNITS:
+        margin = max(margin, w.rules.max_half_footprint)
+    margin += stats_of(w, a).radius if is_unit(a) else w.rules.max_half_footprint
+    return actors_in(area_around(w, a.x, a.y, sight + margin), kind, TEAM_0 + team)
+
+
+cdef Actor* nearest(
+    const World* w, const Actor* a, int32_t kind, int32_t team, int32_t reach, int32_t sight
+) noexcept nogil:
+    cdef Nearby near = around(w, a, kind, team, sight)
+    cdef Actor* found = NULL
+    cdef Actor* other
+    cdef int32_t least = NEVER, gap
+    while next_nearby(w, &near):
+        other = near.actor
+        gap = gap_between(w, a, other)
+        if gap > sight or gap >= least or other == a or not worth_targeting(w, a, other):
+            continue
+        if gap > reach and gap >= w.rules.shun_range and is_shunned(a, other):
+            continue
+        if kind == BUILDINGS and not stats_of(w, other).attacks:
+            gap += UNARMED_PENALTY
+        if gap < least:
+            found, least = other, gap
+    return found
+
+
+cdef Actor* pick_target(const World* w, const Actor* a, int32_t sight) noexcept nogil:
+    """Within `sight` or the actor's own range; a healer prefers a wounded ally."""
+    cdef const Stats* stats = stats_of(w, a)
+    cdef int32_t team = team_of(a.owner)
+    cdef Actor* found = NULL
+    if stats.heals:
+        found = nearest(w, a, UNITS, team, stats.heal_range, max(sight, stats.heal_range))
+    if found or not stats.attacks:
+        return found
+    sight = max(sight, stats.range)
+    cdef Nearby anyone = around(w, a, ON_FIELD, 1 - team, sight)
+    if not next_nearby(w, &anyone):
+        return NULL
+    if sight > CLOSE:
+        found = nearest(w, a, UNITS, 1 - team, stats.range, CLOSE)
+    if not found:
+        found = nearest(w, a, UNITS, 1 - team, stats.range, sight)
+    return found if found else nearest(w, a, BUILDINGS, 1 - team, stats.range, sight)

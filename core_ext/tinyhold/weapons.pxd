@@ -1,0 +1,14 @@
+from libc.stdint cimport int32_t, int64_t
+
+from core_ext.tinyhold.state cimport Actor, World, allied, stats_of
+
+
+cdef int32_t use_weapon(World* w, Actor* a, Actor* target) noexcept nogil
+
+
+cdef inline int32_t reach_for(const World* w, const Actor* a, const Actor* target) noexcept nogil:
+    return stats_of(w, a).heal_range if allied(a, target) else stats_of(w, a).range
+
+
+cdef inline int32_t mana_now(const World* w, const Actor* a) noexcept nogil:
+    return min(a.mana + <int64_t>w.rules.mana_regen * (w.tick - a.mana_at), stats_of(w, a).max_mana)

@@ -1,0 +1,128 @@
+"""A World's memory: laying it out, copying, hashing and freeing it."""
+from libc.stdint cimport uint16_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
+
+from core_ext.grid.bitgrid cimport bind_grid, grid_words
+from core_ext.grid.regions cimport free_regions, new_regions
+from core_ext.grid.search cimport free_search, new_search
+from core_ext.rng cimport scramble
+from core_ext.tinyhold.rules cimport GOLD, WOOD
+from core_ext.tinyhold.state cimport (
+    LIVING,
+    PAGE_SHIFT,
+    Actor,
+    Members,
+    Page,
+    members_of,
+    next_member,
+)
+
+
+cdef size_t amount_words(const World* w) noexcept nogil:
+    return (w.terrain.deposit_count + 3) // 4
+
+
+cdef size_t map_bytes(const World* w) noexcept nogil:
+    return (amount_words(w) + 2 * grid_words(w.terrain.width, w.terrain.height)) * sizeof(uint64_t)
+
+
+cdef int lay_out(World* w) except -1:
+    """One block, left unset: amounts, the two grids, pages, actors."""
+    cdef int32_t width = w.terrain.width, height = w.terrain.height
+    cdef size_t pages = (w.capacity >> PAGE_SHIFT) + 1
+    cdef uint64_t* words = <uint64_t*>malloc(
+        map_bytes(w) + pages * sizeof(Page) + w.capacity * sizeof(Actor)
+    )
+    w.amounts = <uint16_t*>words
+    if not words:
+        raise MemoryError
+    words += amount_words(w)
+    bind_grid(&w.passable, width, height, words)
+    words += grid_words(width, height)
+    bind_grid(&w.trees, width, height, words)
+    w.pages = <Page*>(words + grid_words(width, height))
+    w.actors = <Actor*>(w.pages + pages)
+    return 0
+
+
+cdef int allocate_world(World* w) except -1:
+    """Give memory to a zeroed World that has its rules, terrain and number of players."""
+    w.capacity = w.player_count * (w.rules.max_pop_cap + w.rules.max_buildings)
+    w.first_actor_id = w.terrain.deposit_count
+    lay_out(w)
+    memset(w.amounts, 0, map_bytes(w))
+    return 0
+
+
+cdef int copy_world(World* copy, const World* original) except -1:
+    copy[0] = original[0]
+    copy.search = NULL
+    copy.regions = NULL
+    lay_out(copy)
+    memcpy(copy.amounts, original.amounts, map_bytes(copy) + copy.page_count * sizeof(Page))
+    memcpy(copy.actors, original.actors, copy.actor_end * sizeof(Actor))
+    return 0
+
+
+cdef int ensure_caches(World* w) except -1:
+    if not w.search:
+        w.search = new_search(w.terrain.width, w.terrain.height)
+    if not w.regions:
+        w.regions = new_regions(w.terrain.width, w.terrain.height)
+    if not w.search or not w.regions:
+        raise MemoryError
+    return 0
+
+
+cdef void drop_caches(World* w) noexcept nogil:
+    if w.search:
+        free_search(w.search)
+    if w.regions:
+        free_regions(w.regions)
+    w.search = NULL
+    w.regions = NULL
+
+
+cdef void free_world(World* w) noexcept nogil:
+    drop_caches(w)
+    free(w.amounts)
+    w.amounts = NULL
+
+
+cdef void use_places_up_to(World* w, int32_t index) noexcept nogil:
+    """Memory is cleared only when it comes into use, so that a clone need not copy the rest."""
+    while w.actor_end <= index:
+        memset(&w.actors[w.actor_end], 0, sizeof(Actor))
+        w.actor_end += 1
+    while w.page_count <= index >> PAGE_SHIFT:
+        memset(&w.pages[w.page_count], 0, sizeof(Page))
+        w.page_count += 1
+
+
+cdef inline uint64_t mixed(uint64_t digest, int32_t first, int32_t second) noexcept nogil:
+    return scramble(digest + (<uint64_t>first << 32) + <uint64_t>second + 1)
+
+
+cdef uint64_t hash_world(const World* w) noexcept nogil:
+    """Of what the game means, not of how it is stored, so that a speed-up keeps the hash."""
+    cdef uint64_t digest = mixed(w.random, w.tick, w.next_uid)
+    cdef Members living = members_of(LIVING)
+    cdef const Actor* a
+    cdef int32_t i
+    for i in range(w.player_count):
+        digest = mixed(digest, w.players[i].goods[GOLD], w.players[i].goods[WOOD])
+    for i in range(w.terrain.deposit_count):
+        digest = digest * 0x100000001B3ULL + w.amounts[i]
+    while next_member(w, &living):
+        a = living.actor
+        digest = mixed(mixed(digest, a.index, a.uid), a.type, a.owner)
+        digest = mixed(mixed(digest, a.x, a.y), a.hp, a.ready_at)
+        digest = mixed(mixed(digest, a.order, a.phase), a.target, a.mana)
+        digest = mixed(mixed(digest, a.load[GOLD], a.load[WOOD]), a.progress, a.done_at)
+        digest = mixed(digest, a.goal.x, a.goal.y)
+        if a.walking:
+            digest = mixed(digest, a.destination.x, a.destination.y)
+        for i in range(a.queue_length):
+            digest = mixed(digest, i, a.queue[i])
+    return digest
