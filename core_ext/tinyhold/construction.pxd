@@ -9,6 +9,9 @@ cdef enum Problem:
 
 
 cdef Problem placement_problem(const World* w, int32_t building_type, Tile origin) noexcept nogil
+cdef Actor* own_site_at(
+    const World* w, int32_t owner, int32_t building_type, Tile origin
+) noexcept nogil
 cdef Actor* site_for(World* w, int32_t owner, int32_t building_type, Tile origin) noexcept nogil
 cdef void order_build(World* w, Actor* a, const Actor* building) noexcept nogil
 cdef void build(World* w, Actor* a) noexcept nogil

@@ -66,15 +66,24 @@ cdef Problem placement_problem(const World* w, int32_t building_type, Tile origi
     return UNIT_IN_THE_WAY if next_nearby(w, &near) else NO_PROBLEM
 
 
-cdef Actor* site_for(World* w, int32_t owner, int32_t building_type, Tile origin) noexcept nogil:
-    """The owner's unfinished site of that type and place, or a new one if the rules allow it."""
+cdef Actor* own_site_at(
+    const World* w, int32_t owner, int32_t building_type, Tile origin
+) noexcept nogil:
     cdef Members buildings = members_of(BUILDINGS)
-    cdef Player* player = &w.players[owner]
     cdef Actor* site
     while next_member(w, &buildings):
         site = buildings.actor
         if site.owner == owner and site.type == building_type and same_tile(site.post, origin):
             return NULL if site.built else site
+    return NULL
+
+
+cdef Actor* site_for(World* w, int32_t owner, int32_t building_type, Tile origin) noexcept nogil:
+    """The owner's unfinished site of that type and place, or a new one if the rules allow it."""
+    cdef Player* player = &w.players[owner]
+    cdef Actor* site = own_site_at(w, owner, building_type, origin)
+    if site:
+        return site
     if (
         player.buildings >= w.rules.max_buildings
         or placement_problem(w, building_type, origin) != NO_PROBLEM

@@ -1,0 +1,105 @@
+"""Commands as the protocol's JSON objects (section 7), in and out."""
+from core_ext.tinyhold.commands cimport (
+    ACCEPTED,
+    BAD_SHAPE,
+    FOREIGN_SLOT,
+    RETURN_RESOURCES,
+    UNKNOWN_KIND,
+)
+from core_ext.tinyhold.groups cimport MAX_GROUP
+from core_ext.tinyhold.state cimport NEVER, NOBODY
+
+from core_ext.tinyhold.names import COMMAND_FIELDS, COMMAND_NAMES, TYPE_NAMES
+
+
+cdef int read_whole(value, int32_t* number) except -1:
+    """1 for a whole number, which JSON may also write as 3.0; one too large becomes NEVER."""
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    if type(value) is not int:
+        return 0
+    number[0] = value if -NEVER < value < NEVER else NEVER
+    return 1
+
+
+cdef int read_place(value, str x, str y, Command* command) except -1:
+    return (
+        isinstance(value, dict)
+        and read_whole(value.get(x), &command.x)
+        and read_whole(value.get(y), &command.y)
+    )
+
+
+cdef int read_units(value, Command* command) except -1:
+    cdef int32_t i
+    if type(value) is not list or len(value) > MAX_GROUP:
+        return 0
+    command.unit_count = len(value)
+    for i in range(command.unit_count):
+        if not read_whole(value[i], &command.units[i]):
+            return 0
+    return 1
+
+
+cdef int read_field(str field, message, Command* command) except -1:
+    value = message.get("to" if field == "point" else field)
+    if field == "units":
+        return read_units(value, command)
+    if field == "point":
+        return read_place(value, "x", "y", command)
+    if field == "to" or field == "at":
+        return read_place(value, "tx", "ty", command)
+    if field == "index":
+        return read_whole(value, &command.detail)
+    if field == "sweep":
+        command.detail = value is True
+        return type(value) is bool
+    if field == "what":
+        command.detail = TYPE_NAMES.index(value) if value in TYPE_NAMES else NOBODY
+        return 1
+    if value is None and command.kind == RETURN_RESOURCES:
+        command.subject = NOBODY
+        return 1
+    if not read_whole(value, &command.subject):
+        return 0
+    if command.subject == NOBODY:
+        command.subject = NEVER  # as an id, -1 is no entity
+    return 1
+
+
+cdef int parse_command(message, int32_t slot, Command* command) except -1:
+    """Returns a Refusal."""
+    cdef int32_t player = slot
+    if not isinstance(message, dict) or not isinstance(message.get("kind"), str):
+        return BAD_SHAPE
+    if message["kind"] not in COMMAND_FIELDS:
+        return UNKNOWN_KIND
+    command.kind = COMMAND_NAMES.index(message["kind"])
+    command.subject = command.detail = command.x = command.y = command.unit_count = 0
+    for field in COMMAND_FIELDS[message["kind"]]:
+        if not read_field(field, message, command):
+            return BAD_SHAPE
+    if not read_whole(message.get("player", slot), &player):
+        return BAD_SHAPE
+    return ACCEPTED if player == slot else FOREIGN_SLOT
+
+
+cdef dict describe_command(const Command* command):
+    cdef int32_t i
+    message = {"kind": COMMAND_NAMES[command.kind]}
+    for field in COMMAND_FIELDS[message["kind"]]:
+        if field == "units":
+            message[field] = [command.units[i] for i in range(command.unit_count)]
+        elif field == "point":
+            message["to"] = {"x": command.x, "y": command.y}
+        elif field == "to" or field == "at":
+            message[field] = {"tx": command.x, "ty": command.y}
+        elif field == "index":
+            message[field] = command.detail
+        elif field == "sweep":
+            message[field] = command.detail != 0
+        elif field == "what":
+            message[field] = TYPE_NAMES[command.detail]
+        elif command.subject != NOBODY:
+            message[field] = command.subject
+    return message

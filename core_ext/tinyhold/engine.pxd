@@ -1,0 +1,26 @@
+from libc.stdint cimport int32_t, uint64_t
+
+from core_ext.tinyhold.commands cimport Command
+from core_ext.tinyhold.journal cimport Journal
+from core_ext.tinyhold.landscape cimport Landscape
+from core_ext.tinyhold.rules cimport RuleBook
+from core_ext.tinyhold.state cimport MAX_PLAYERS, World
+
+
+cdef class Engine:
+    cdef World world
+    cdef Journal journals[MAX_PLAYERS]
+    cdef int32_t rejections[MAX_PLAYERS]
+    cdef bint running  # in another thread, without the GIL
+    cdef readonly RuleBook rules
+    cdef readonly Landscape landscape
+    cdef readonly uint64_t seed
+    cdef readonly int32_t delay  # ticks that a command waits
+
+    cdef World* ready(self) except NULL
+    cdef int32_t checked_slot(self, slot) except -1
+    cdef int enter(self, int32_t slot, const Command* command) except -1
+    cpdef int advance(self, long long tick) except -1
+
+
+cdef int32_t type_code(name, int32_t first, int32_t end) except -1

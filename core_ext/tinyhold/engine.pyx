@@ -1,0 +1,221 @@
+"""One game for Python: it owns the World, takes commands and steps."""
+from libc.stdlib cimport free
+
+from core_ext.grid.bitgrid cimport Tile, is_open
+from core_ext.rng cimport scramble
+from core_ext.tinyhold.command_json cimport describe_command, parse_command
+from core_ext.tinyhold.commands cimport ACCEPTED, check_command
+from core_ext.tinyhold.construction cimport placement_problem
+from core_ext.tinyhold.journal cimport copy_pending, load_journal, read_command, write_command
+from core_ext.tinyhold.landscape cimport found_bases
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TICKS_PER_TURN, UNIT_TYPES, WOOD
+from core_ext.tinyhold.state cimport DECIDED, NEVER, Player, pop_cap, team_of
+from core_ext.tinyhold.tick cimport run_until
+from core_ext.tinyhold.world cimport (
+    allocate_world,
+    copy_world,
+    drop_caches,
+    ensure_caches,
+    free_world,
+    hash_world,
+)
+
+from core_ext.tinyhold.names import (
+    ERROR_NAMES,
+    OUTCOME_NAMES,
+    PROBLEM_NAMES,
+    TYPE_CODES,
+    TYPE_NAMES,
+)
+
+cdef enum:
+    MAX_TICKS = 10_000_000
+    ONLINE_DELAY = 2 * TICKS_PER_TURN
+
+
+cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
+    cdef int32_t code = TYPE_CODES.get(name, -1)
+    if not first <= code < end:
+        raise ValueError(f"{name!r} is none of {', '.join(TYPE_NAMES[first:end])}")
+    return code
+
+
+cdef class Engine:
+    def __init__(self, RuleBook rules not None, layout, seed, max_ticks, bint online=False):
+        cdef World* w = &self.world
+        if self.rules is not None:
+            raise RuntimeError("an Engine is set up only once")
+        if not 1 <= max_ticks <= MAX_TICKS:
+            raise ValueError(f"the tick limit must be from 1 to {MAX_TICKS:,}, not {max_ticks}")
+        self.rules, self.landscape, self.seed = rules, Landscape(), seed
+        self.delay = ONLINE_DELAY if online else 0
+        w.rules, w.terrain = &rules.rules, &self.landscape.terrain
+        w.max_ticks, w.random = max_ticks, scramble(self.seed)
+        w.player_count = self.landscape.read(layout, w.rules)
+        for slot in range(MAX_PLAYERS):
+            self.journals[slot].base_id = w.terrain.deposit_count
+            self.journals[slot].due = NEVER
+        try:
+            allocate_world(w)
+            self.landscape.furnish(w)
+            found_bases(self.ready())
+        except BaseException:
+            free_world(w)
+            raise
+
+    def __dealloc__(self):
+        free_world(&self.world)
+        for slot in range(MAX_PLAYERS):
+            free(self.journals[slot].data)
+
+    cdef World* ready(self) except NULL:
+        if not self.world.amounts or self.running:
+            raise RuntimeError("this game is not set up, or is running in another thread")
+        if not self.world.regions:
+            ensure_caches(&self.world)
+        return &self.world
+
+    cdef int32_t checked_slot(self, slot) except -1:
+        if not 0 <= slot < self.world.player_count:
+            raise ValueError(f"a game of {self.world.player_count} has no slot {slot}")
+        return slot
+
+    def clone(self):
+        """The copy's record starts here."""
+        cdef Engine copy = Engine.__new__(Engine)
+        cdef int32_t slot
+        copy_world(&copy.world, self.ready())
+        for slot in range(MAX_PLAYERS):
+            copy_pending(&copy.journals[slot], &self.journals[slot])
+        copy.rules, copy.landscape = self.rules, self.landscape
+        copy.seed, copy.delay = self.seed, self.delay
+        return copy
+
+    cpdef int advance(self, long long tick) except -1:
+        """Simulate up to that tick, or to the end of the game."""
+        cdef World* w = self.ready()
+        self.running = True
+        with nogil:
+            run_until(w, self.journals, max(0, min(tick, MAX_TICKS)))
+        self.running = False
+        return 0
+
+    cdef int enter(self, int32_t slot, const Command* command) except -1:
+        """Validate a command and queue it; returns a Refusal."""
+        cdef Journal* journal = &self.journals[slot]
+        cdef int refusal = check_command(self.ready(), slot, command)
+        if refusal == ACCEPTED:
+            write_command(journal, max(self.world.tick + self.delay, journal.written_tick), command)
+        else:
+            self.rejections[slot] += 1
+        return refusal
+
+    def submit(self, slot, message):
+        """Queue a command in the protocol's form; returns None or the error code."""
+        cdef Command command
+        cdef int32_t seat = self.checked_slot(slot)
+        cdef int refusal = parse_command(message, seat, &command)
+        self.rejections[seat] += refusal != ACCEPTED
+        return ERROR_NAMES[refusal or self.enter(seat, &command)]
+
+    def take_commands(self, slot):
+        """Remove the slot's queued commands, and return them in the protocol's form."""
+        cdef Journal* journal = &self.journals[self.checked_slot(slot)]
+        cdef Command command
+        self.ready()
+        commands = []
+        while journal.due != NEVER:
+            read_command(journal, &command)
+            commands.append(describe_command(&command))
+        return commands
+
+    def record(self, slot):
+        """The slot's accepted commands, packed."""
+        cdef Journal* journal = &self.journals[self.checked_slot(slot)]
+        return journal.data[:journal.size] if journal.size else b""
+
+    def load_record(self, slot, bytes record not None):
+        cdef Journal* journal = &self.journals[self.checked_slot(slot)]
+        if journal.size or self.ready().tick:
+            raise ValueError("a record is loaded into a game that has not begun")
+        load_journal(journal, record, len(record))
+
+    def build_problem(self, what, tx, ty):
+        """The answer to `queryBuild` (section 8): None, or the problem."""
+        cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
+        cdef Tile origin = Tile(max(-1, min(tx, NEVER)), max(-1, min(ty, NEVER)))
+        return PROBLEM_NAMES[placement_problem(self.ready(), code, origin)]
+
+    def grids(self):
+        """`passable` and `buildable` (section 6.3), a byte for each tile."""
+        cdef World* w = self.ready()
+        cdef int32_t x, y, width = w.terrain.width
+        passable = bytearray(width * w.terrain.height)
+        buildable = bytearray(passable)
+        cdef unsigned char* walk = passable
+        cdef unsigned char* build = buildable
+        for y in range(w.terrain.height):
+            for x in range(width):
+                walk[y * width + x] = is_open(&w.passable, x, y)
+                build[y * width + x] = walk[y * width + x] and is_open(&w.terrain.firm, x, y)
+        return bytes(passable), bytes(buildable)
+
+    def player(self, slot):
+        """A player as a snapshot shows it."""
+        cdef const Player* player = &self.world.players[self.checked_slot(slot)]
+        return {
+            "slot": slot,
+            "team": team_of(slot),
+            "gold": player.goods[GOLD],
+            "wood": player.goods[WOOD],
+            "pop": player.pop,
+            "popCap": pop_cap(self.ready(), player),
+            "alive": player.buildings > 0,
+        }
+
+    def totals(self, slot):
+        cdef const Player* player = &self.world.players[self.checked_slot(slot)]
+        return {
+            "gold_gathered": player.gathered[GOLD],
+            "wood_gathered": player.gathered[WOOD],
+            "gold_spent": player.spent[GOLD],
+            "wood_spent": player.spent[WOOD],
+            "gold_dropped": player.dropped[GOLD],
+            "wood_dropped": player.dropped[WOOD],
+            "trained": player.trained,
+            "built": player.built,
+            "lost": player.lost,
+            "killed": player.killed,
+            "rejected_commands": self.rejections[slot],
+        }
+
+    def drop_caches(self):
+        drop_caches(self.ready())
+
+    @property
+    def tick(self):
+        return self.world.tick
+
+    @property
+    def players(self):
+        return self.world.player_count
+
+    @property
+    def outcome(self):
+        return OUTCOME_NAMES[self.world.outcome]
+
+    @property
+    def winner(self):
+        return self.world.winner if self.world.outcome == DECIDED else None
+
+    @property
+    def unit_ticks(self):
+        return self.world.unit_ticks
+
+    @property
+    def grid_revision(self):
+        return self.world.grid_revision
+
+    @property
+    def state_hash(self):
+        return f"{hash_world(self.ready()):016x}"

@@ -1,0 +1,168 @@
+"""A unit, building, mine or tree as a bot sees it; entity.pyi documents the fields."""
+cimport cython
+
+from core_ext.tinyhold.rules cimport (
+    ACTOR_TYPES,
+    GOLD,
+    MANA_ONE,
+    TILE,
+    TILE_SHIFT,
+    UNIT_TYPES,
+    WOOD,
+    Stats,
+)
+from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
+from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type
+from core_ext.tinyhold.state cimport (
+    ATTACKING,
+    GATHERING,
+    NOBODY,
+    actor_with_id,
+    id_of,
+    is_deposit,
+    is_unit,
+    stats_of,
+)
+from core_ext.tinyhold.weapons cimport mana_now
+
+from core_ext.tinyhold import names
+
+cdef tuple TYPE_NAMES = names.TYPE_NAMES, ORDER_NAMES = names.ORDER_NAMES
+
+
+cdef Entity wrap_actor(Engine engine, const Actor* a):
+    cdef Entity entity = Entity.__new__(Entity, engine)
+    entity.id, entity.uid, entity.owner = id_of(&engine.world, a), a.uid, a.owner
+    entity.code, entity.type = a.type, TYPE_NAMES[a.type]
+    entity.max_hp = stats_of(&engine.world, a).max_hp
+    entity.refresh(a)
+    return entity
+
+
+cdef Entity wrap_deposit(Engine engine, int32_t deposit):
+    cdef Entity entity = Entity.__new__(Entity, engine)
+    cdef Area area = deposit_area(&engine.world, deposit)
+    entity.id, entity.uid = deposit, deposit + 1
+    entity.code = deposit_type(&engine.world, deposit)
+    entity.type = TYPE_NAMES[entity.code]
+    entity.x = (area.left + area.right) * (TILE // 2)
+    entity.y = (area.top + area.bottom) * (TILE // 2)
+    return entity
+
+
+@cython.final
+@cython.no_gc
+cdef class Entity:
+    def __cinit__(self, Engine engine not None):
+        engine.ready()
+        self.engine = engine
+        self.id = self.owner = self.target_id = self.order_code = self.gathering_code = NOBODY
+
+    def __repr__(self):
+        return f"<{self.type} {self.id} at {self.tile}>"
+
+    cdef const Actor* actor(self) except? NULL:
+        """NULL for a deposit, and once it has died."""
+        cdef const Actor* a = actor_with_id(self.engine.ready(), self.id)
+        return a if a and a.uid == self.uid else NULL
+
+    cdef void refresh(self, const Actor* a):
+        cdef int32_t gathering = a.deposit_type if a.order == GATHERING else NOBODY
+        self.x, self.y, self.hp = a.x, a.y, a.hp
+        self.built, self.walking, self.queued = a.built, a.walking, a.queue_length
+        self.target_id = shown_target(&self.engine.world, a)
+        if a.order != self.order_code and is_unit(a):
+            self.order_code, self.order = a.order, ORDER_NAMES[a.order]
+        if gathering != self.gathering_code:
+            self.gathering_code = gathering
+            self.gathering = None if gathering == NOBODY else TYPE_NAMES[gathering]
+
+    @property
+    def alive(self):
+        return self.actor() != NULL or is_deposit(&self.engine.world, self.id)
+
+    @property
+    def kind(self):
+        if self.code < UNIT_TYPES:
+            return "unit"
+        return "building" if self.code < ACTOR_TYPES else "resource"
+
+    @property
+    def tile(self):
+        return self.x >> TILE_SHIFT, self.y >> TILE_SHIFT
+
+    @property
+    def size(self):
+        cdef const Stats* stats = &self.engine.world.rules.stats[self.code]
+        return (stats.width, stats.height) if stats.width else None
+
+    @property
+    def origin(self):
+        if self.size is None:
+            return None
+        width, height = self.size
+        return (self.x - width * (TILE // 2)) // TILE, (self.y - height * (TILE // 2)) // TILE
+
+    @property
+    def amount(self):
+        return self.engine.world.amounts[self.id] if is_deposit(self.engine.ready(), self.id) else 0
+
+    @property
+    def phase(self):
+        cdef const Actor* a = self.actor()
+        return names.PHASE_NAMES[a.phase] if a and a.order == GATHERING else None
+
+    @property
+    def goal(self):
+        cdef const Actor* a = self.actor()
+        return (a.goal.x, a.goal.y) if a and shows_goal(a) else None
+
+    @property
+    def sweep(self):
+        cdef const Actor* a = self.actor()
+        return a != NULL and a.order == ATTACKING and a.sweep != 0
+
+    @property
+    def destination(self):
+        cdef const Actor* a = self.actor()
+        return (a.destination.x, a.destination.y) if a and a.walking else None
+
+    @property
+    def stalled_ticks(self):
+        cdef const Actor* a = self.actor()
+        return a.stalled if a and a.walking else 0
+
+    @property
+    def carrying(self):
+        cdef const Actor* a = self.actor()
+        return (a.load[GOLD], a.load[WOOD]) if a and (a.load[GOLD] or a.load[WOOD]) else None
+
+    @property
+    def hidden(self):
+        cdef const Actor* a = self.actor()
+        return a != NULL and a.hidden != 0
+
+    @property
+    def cooldown(self):
+        cdef const Actor* a = self.actor()
+        return cooldown_left(&self.engine.world, a) if a and is_unit(a) else 0
+
+    @property
+    def mana(self):
+        cdef const Actor* a = self.actor()
+        return mana_now(&self.engine.world, a) // MANA_ONE if a else 0
+
+    @property
+    def build_progress(self):
+        cdef const Actor* a = self.actor()
+        return a.progress if a else 0
+
+    @property
+    def queue(self):
+        cdef const Actor* a = self.actor()
+        return [TYPE_NAMES[a.queue[i]] for i in range(a.queue_length)] if a else []
+
+    @property
+    def train_progress(self):
+        cdef const Actor* a = self.actor()
+        return train_progress(&self.engine.world, a) if a else 0

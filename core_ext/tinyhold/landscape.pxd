@@ -1,0 +1,28 @@
+from libc.stdint cimport int32_t, uint64_t
+
+from core_ext.grid.bitgrid cimport Tile
+from core_ext.tinyhold.rules cimport Rules, Stats
+from core_ext.tinyhold.space cimport Area, footprint_at
+from core_ext.tinyhold.state cimport Terrain, World
+
+
+cdef class Landscape:
+    cdef Terrain terrain
+    cdef uint64_t* firm_words
+    cdef bytes tiles
+    cdef readonly object layout
+
+    cdef int read(self, layout, const Rules* rules) except -1
+    cdef int furnish(self, World* w) except -1
+
+
+cdef int found_bases(World* w) except -1
+
+
+cdef inline Area centred_on(const Stats* stats, Tile centre, int32_t facing) noexcept nogil:
+    """An even footprint has no middle tile; it reaches further in the direction it faces."""
+    return footprint_at(
+        stats,
+        centre.x - (stats.width - (facing > 0)) // 2,
+        centre.y - (stats.height - (facing > 0)) // 2,
+    )

@@ -1,0 +1,155 @@
+"""From a map's Layout to the world at tick 0."""
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport calloc, free, malloc
+
+from core_ext.grid.bitgrid cimport bind_grid, grid_words, is_open, set_open
+from core_ext.tinyhold.lifecycle cimport add_site, add_unit, finish_building, free_place
+from core_ext.tinyhold.routing cimport ANYWHERE, tile_beside
+from core_ext.tinyhold.rules cimport CASTLE, GOLDMINE, GOODS, PAWN, TILE, TREE
+from core_ext.tinyhold.space cimport deposit_area, middle
+from core_ext.tinyhold.state cimport MAX_SIDE, NOBODY, Actor, Deposit, Player
+
+from core_ext.tinyhold import layout as tile_kinds
+
+cdef enum:
+    MAX_MINES = 1024
+
+cdef uint8_t GROUND_TILE = tile_kinds.GROUND, TREE_TILE = tile_kinds.TREE
+cdef uint8_t WATER_TILE = tile_kinds.WATER, ROUGH_TILE = tile_kinds.ROUGH
+
+
+cdef int32_t facing_at(const Terrain* terrain, Tile tile) noexcept nogil:
+    """1 in the first half of the map, as rows are read, and -1 in its mirror image."""
+    return 1 if 2 * (tile.y * terrain.width + tile.x) < terrain.width * terrain.height else -1
+
+
+cdef Area claim(
+    const Terrain* terrain, uint8_t* tiles, const Stats* stats, str what, centre
+) except *:
+    """Clear the ground for a castle or a mine, whose size the rules may have raised."""
+    x, y = centre
+    if not (0 <= x < terrain.width and 0 <= y < terrain.height):
+        raise ValueError(f"the {what} at {centre} is off the map")
+    cdef Tile tile = Tile(x, y)
+    cdef Area area = centred_on(stats, tile, facing_at(terrain, tile))
+    cdef int32_t column, row
+    if min(area.left, area.top, terrain.width - area.right, terrain.height - area.bottom) < 0:
+        raise ValueError(f"the {what} at {centre} reaches off the map")
+    for row in range(area.top, area.bottom):
+        for column in range(area.left, area.right):
+            tiles[row * terrain.width + column] = GROUND_TILE
+    return area
+
+
+cdef class Landscape:
+    """Owns a Terrain, for as long as any clone of a game needs it."""
+
+    def __dealloc__(self):
+        free(self.terrain.deposits)
+        free(self.terrain.tree_at)
+        free(self.firm_words)
+
+    cdef int read(self, layout, const Rules* rules) except -1:
+        cdef Terrain* terrain = &self.terrain
+        if not (1 <= layout.width <= MAX_SIDE and 1 <= layout.height <= MAX_SIDE):
+            raise ValueError(f"a map's sides must be from 1 to {MAX_SIDE} tiles")
+        terrain.width, terrain.height = layout.width, layout.height
+        cdef int32_t area = terrain.width * terrain.height, x, y, tile
+        cdef bytearray cleared = bytearray(layout.tiles)
+        cdef tuple mines = tuple(layout.mines), spawns = tuple(layout.spawns)
+        if len(cleared) != area:
+            raise ValueError(f"the map has {len(cleared)} tiles, not {area}")
+        if len(spawns) not in (2, 4) or len(mines) > MAX_MINES:
+            raise ValueError(f"a map needs 2 or 4 spawns, and at most {MAX_MINES} mines")
+        terrain.deposits = <Deposit*>malloc((area + MAX_MINES) * sizeof(Deposit))
+        terrain.tree_at = <int32_t*>malloc(area * sizeof(int32_t))
+        self.firm_words = <uint64_t*>calloc(grid_words(terrain.width, terrain.height), 8)
+        if not (terrain.deposits and terrain.tree_at and self.firm_words):
+            raise MemoryError
+
+        cdef uint8_t* tiles = cleared
+        cdef Area mine
+        for slot, spawn in enumerate(spawns):
+            claim(terrain, tiles, &rules.stats[CASTLE], "castle", spawn)
+            terrain.spawns[slot] = Tile(spawn[0], spawn[1])
+        for centre in mines:
+            mine = claim(terrain, tiles, &rules.stats[GOLDMINE], "mine", centre)
+            terrain.deposits[terrain.mine_count] = Deposit(mine.left, mine.top)
+            terrain.mine_count += 1
+
+        terrain.deposit_count = terrain.mine_count
+        bind_grid(&terrain.firm, terrain.width, terrain.height, self.firm_words)
+        for y in range(terrain.height):
+            for x in range(terrain.width):
+                tile = y * terrain.width + x
+                terrain.tree_at[tile] = NOBODY
+                if tiles[tile] != WATER_TILE and tiles[tile] != ROUGH_TILE:
+                    set_open(&terrain.firm, x, y, True)
+                if tiles[tile] == TREE_TILE:
+                    terrain.tree_at[tile] = terrain.deposit_count
+                    terrain.deposits[terrain.deposit_count] = Deposit(x, y)
+                    terrain.deposit_count += 1
+        self.tiles, self.layout = bytes(cleared), layout
+        return len(spawns)
+
+    cdef int furnish(self, World* w) except -1:
+        """Fill an empty world's grids and deposits."""
+        cdef const uint8_t* tile = self.tiles
+        cdef int32_t x, y, deposit
+        cdef Area mine
+        for y in range(self.terrain.height):
+            for x in range(self.terrain.width):
+                if tile[0] != WATER_TILE:
+                    set_open(&w.trees if tile[0] == TREE_TILE else &w.passable, x, y, True)
+                tile += 1
+        for deposit in range(self.terrain.mine_count, self.terrain.deposit_count):
+            w.amounts[deposit] = w.rules.stats[TREE].amount
+        for deposit in range(self.terrain.mine_count):
+            w.amounts[deposit] = w.rules.stats[GOLDMINE].amount
+            mine = deposit_area(w, deposit)
+            require_room(w, mine, "mine")
+            for y in range(mine.top, mine.bottom):
+                for x in range(mine.left, mine.right):
+                    set_open(&w.passable, x, y, False)
+        w.next_uid = self.terrain.deposit_count + 1
+        return 0
+
+
+cdef int require_room(const World* w, Area area, str what) except -1:
+    cdef int32_t x, y
+    for y in range(area.top, area.bottom):
+        for x in range(area.left, area.right):
+            if not is_open(&w.passable, x, y):
+                raise ValueError(f"a {what} overlaps a mine or a castle at {(x, y)}")
+    return 0
+
+
+cdef int found_bases(World* w) except -1:
+    cdef const Stats* stats = &w.rules.stats[CASTLE]
+    cdef Area[4] yards
+    cdef Player* player
+    cdef Actor* castle
+    cdef Tile tile
+    cdef int32_t slot, i, x, y
+    for slot in range(w.player_count):
+        player = &w.players[slot]
+        player.facing = facing_at(w.terrain, w.terrain.spawns[slot])
+        player.housing = w.rules.start_pop_cap - stats.pop_cap
+        for i in range(GOODS):
+            player.goods[i] = w.rules.start_goods[i]
+        yards[slot] = centred_on(stats, w.terrain.spawns[slot], player.facing)
+        require_room(w, yards[slot], "castle")
+        castle = add_site(w, slot, CASTLE, slot, Tile(yards[slot].left, yards[slot].top))
+        castle.hp = stats.max_hp
+        finish_building(w, castle)
+    for slot in range(w.player_count):
+        castle = &w.actors[slot]
+        for i in range(w.rules.start_pawns):
+            # In a row before the castle.
+            x = (i % (stats.width + 2)) * TILE - (stats.width + 1) * (TILE // 2)
+            y = (stats.height + 1) * (TILE // 2)
+            x, y = castle.x + x * w.players[slot].facing, castle.y + y * w.players[slot].facing
+            if not tile_beside(w, yards[slot], ANYWHERE, x, y, &tile):
+                raise ValueError(f"there is no room for pawns round the castle of slot {slot}")
+            add_unit(w, free_place(w), PAWN, slot, middle(tile.x), middle(tile.y))
+    return 0

@@ -1,0 +1,36 @@
+from libc.stdint cimport int32_t, uint32_t
+
+from core_ext.tinyhold.engine cimport Engine
+from core_ext.tinyhold.entity cimport Entity
+from core_ext.tinyhold.state cimport Actor
+
+
+cdef enum:
+    EVEN_SLOTS = 0b0101
+    ODD_SLOTS = 0b1010
+
+
+cdef class Roster:
+    cdef Engine engine
+    cdef list actors  # an Entity, or None, for each place
+    cdef dict deposits
+    cdef readonly int32_t slot, team, width, height
+    cdef readonly int32_t tick, turn, gold, wood, pop, pop_cap
+
+    cdef int refresh(self) except -1
+    cdef Entity wrap(self, const Actor* a)
+    cdef list listed(self, uint32_t owners, uint32_t types)
+    cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept
+    cdef uint32_t enemy_slots(self) noexcept
+    cpdef Entity entity(self, int32_t entity_id)
+    cpdef list own(self, str kind=*)
+    cpdef list allies(self, str kind=*)
+    cpdef list enemies(self, str kind=*)
+    cpdef list idle_workers(self)
+    cpdef list mines(self)
+    cpdef int32_t count(self, str kind=*) except -1
+    cpdef int32_t count_enemies(self, str kind=*) except -1
+    cpdef int32_t in_training(self, str kind=*) except -1
+
+
+cdef uint32_t types_of(str kind) except 0

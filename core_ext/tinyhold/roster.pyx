@@ -1,0 +1,183 @@
+"""The part of a View that says who is in the game; view.pyi documents it."""
+from core_ext.numeric cimport lowest_bit
+from core_ext.tinyhold.entity cimport wrap_actor, wrap_deposit
+from core_ext.tinyhold.rules cimport (
+    ACTOR_TYPES,
+    GOLD,
+    PAWN,
+    TICKS_PER_TURN,
+    UNIT_TYPES,
+    WOOD,
+)
+from core_ext.tinyhold.state cimport (
+    BUILDINGS,
+    IDLE,
+    TEAM_0,
+    Members,
+    Player,
+    World,
+    actor_with_id,
+    is_deposit,
+    members_of,
+    next_member,
+    pop_cap,
+    team_of,
+)
+
+from core_ext.tinyhold.names import TYPE_NAMES
+
+cdef enum:
+    UNIT_BITS = (1 << UNIT_TYPES) - 1
+    ACTOR_BITS = (1 << ACTOR_TYPES) - 1
+
+cdef dict KINDS = {TYPE_NAMES[code]: 1 << code for code in range(ACTOR_TYPES)} | {
+    "unit": UNIT_BITS,
+    "army": UNIT_BITS & ~(1 << PAWN),
+    "building": ACTOR_BITS & ~UNIT_BITS,
+    "any": ACTOR_BITS,
+}
+
+
+cdef uint32_t types_of(str kind) except 0:
+    types = KINDS.get(kind)
+    if types is None:
+        raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
+    return types
+
+
+cdef class Roster:
+    def __cinit__(self, Engine engine not None, slot):
+        self.slot = engine.checked_slot(slot)
+        self.engine, self.team = engine, team_of(self.slot)
+        self.width, self.height = engine.ready().terrain.width, engine.world.terrain.height
+        self.actors, self.deposits = [], {}
+        Roster.refresh(self)
+
+    cdef int refresh(self) except -1:
+        cdef const World* w = self.engine.ready()
+        cdef const Player* player = &w.players[self.slot]
+        cdef Py_ssize_t place
+        cdef Entity entity
+        self.tick, self.turn = w.tick, w.tick // TICKS_PER_TURN
+        self.gold, self.wood = player.goods[GOLD], player.goods[WOOD]
+        self.pop, self.pop_cap = player.pop, pop_cap(w, player)
+        for place in range(len(self.actors)):
+            entity = <Entity>self.actors[place]
+            if entity is None:
+                continue
+            if entity.uid == w.actors[place].uid:
+                entity.refresh(&w.actors[place])
+            else:
+                entity.hp = 0
+                self.actors[place] = None
+        return 0
+
+    def update(self):
+        """Catch up with the game."""
+        self.refresh()
+
+    cdef Entity wrap(self, const Actor* a):
+        """The same object for as long as the actor lives, so that a bot can keep it."""
+        while len(self.actors) <= a.index:
+            self.actors.append(None)
+        cdef Entity entity = <Entity>self.actors[a.index]
+        if entity is None or entity.uid != a.uid:
+            entity = self.actors[a.index] = wrap_actor(self.engine, a)
+        return entity
+
+    cdef uint32_t enemy_slots(self) noexcept:
+        return EVEN_SLOTS if self.team else ODD_SLOTS
+
+    cdef list listed(self, uint32_t owners, uint32_t types):
+        cdef const World* w = self.engine.ready()
+        cdef Members team = members_of(TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1)
+        found = []
+        while next_member(w, &team):
+            if owners >> team.actor.owner & types >> team.actor.type & 1:
+                found.append(self.wrap(team.actor))
+        return found
+
+    cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept:
+        cdef int32_t total = 0, slot
+        cdef uint32_t left
+        for slot in range(self.engine.world.player_count):
+            left = types if owners >> slot & 1 else 0
+            while left:
+                total += self.engine.world.players[slot].counts[lowest_bit(left)]
+                left &= left - 1
+        return total
+
+    cpdef Entity entity(self, int32_t entity_id):
+        cdef const Actor* a = actor_with_id(self.engine.ready(), entity_id)
+        if a:
+            return self.wrap(a)
+        if not is_deposit(&self.engine.world, entity_id):
+            return None
+        if entity_id not in self.deposits:
+            self.deposits[entity_id] = wrap_deposit(self.engine, entity_id)
+        return self.deposits[entity_id]
+
+    cpdef list own(self, str kind="any"):
+        return self.listed(1 << self.slot, types_of(kind))
+
+    cpdef list allies(self, str kind="any"):
+        return self.listed(1 << (self.slot ^ 2), types_of(kind))
+
+    cpdef list enemies(self, str kind="any"):
+        return self.listed(self.enemy_slots(), types_of(kind))
+
+    cpdef list idle_workers(self):
+        cdef const World* w = self.engine.ready()
+        cdef Members team = members_of(TEAM_0 + self.team)
+        found = []
+        while next_member(w, &team):
+            if team.actor.type == PAWN and team.actor.order == IDLE and team.actor.owner == self.slot:
+                found.append(self.wrap(team.actor))
+        return found
+
+    cpdef list mines(self):
+        cdef const World* w = self.engine.ready()
+        cdef int32_t mine
+        return [self.entity(mine) for mine in range(w.terrain.mine_count) if w.amounts[mine]]
+
+    cpdef int32_t count(self, str kind="any") except -1:
+        return self.counted(1 << self.slot, types_of(kind))
+
+    cpdef int32_t count_enemies(self, str kind="any") except -1:
+        return self.counted(self.enemy_slots(), types_of(kind))
+
+    cpdef int32_t in_training(self, str kind="unit") except -1:
+        cdef const World* w = self.engine.ready()
+        cdef Members buildings = members_of(BUILDINGS)
+        cdef uint32_t types = types_of(kind)
+        cdef int32_t total = 0, i
+        while next_member(w, &buildings):
+            for i in range(buildings.actor.queue_length if buildings.actor.owner == self.slot else 0):
+                total += types >> buildings.actor.queue[i] & 1
+        return total
+
+    @property
+    def players(self):
+        return [self.engine.player(slot) for slot in range(self.engine.world.player_count)]
+
+    @property
+    def rules(self):
+        return self.engine.rules.catalog
+
+    @property
+    def seed(self):
+        return self.engine.seed
+
+    @property
+    def home(self):
+        cdef const World* w = self.engine.ready()
+        return w.terrain.spawns[self.slot].x, w.terrain.spawns[self.slot].y
+
+    @property
+    def enemy_homes(self):
+        cdef const World* w = self.engine.ready()
+        cdef int32_t slot
+        return [
+            (w.terrain.spawns[slot].x, w.terrain.spawns[slot].y)
+            for slot in range(1 - self.team, w.player_count, 2)
+        ]

@@ -1,0 +1,30 @@
+from libc.stdint cimport int32_t, uint32_t
+
+from core_ext.grid.bitgrid cimport Tile
+from core_ext.tinyhold.entity cimport Entity
+from core_ext.tinyhold.roster cimport Roster
+from core_ext.tinyhold.sites cimport Promised
+
+
+cdef struct Point:  # in world units
+    int32_t x, y
+
+
+cdef class Survey(Roster):
+    cdef Promised promised
+
+    cdef Tile tile_on_map(self, place) except *
+    cdef list near(self, place, double radius, uint32_t owners, uint32_t types)
+    cpdef double distance(self, first, second) except -1
+    cpdef tuple centre(self, entities)
+    cpdef Entity nearest(self, entities, place)
+    cpdef list own_near(self, place, double radius, str kind=*)
+    cpdef list enemies_near(self, place, double radius, str kind=*)
+    cpdef Entity nearest_enemy(self, place, str kind=*)
+    cpdef Entity nearest_mine(self, place)
+    cpdef Entity nearest_tree(self, place)
+    cpdef tuple find_site(self, str what, near, int32_t radius=*)
+    cpdef list path(self, start, goal)
+
+
+cdef Point point_of(place) except *

@@ -1,0 +1,168 @@
+"""The part of a View that says what is where; view.pyi documents it."""
+from libc.math cimport floor, sqrt
+from libc.stdint cimport int64_t
+
+from core_ext.grid.bitgrid cimport is_open
+from core_ext.grid.search cimport NO_LIMIT, find_path
+from core_ext.numeric cimport clamp, squared
+from core_ext.tinyhold.economy cimport nearest_tree
+from core_ext.tinyhold.engine cimport type_code
+from core_ext.tinyhold.roster cimport EVEN_SLOTS, types_of
+from core_ext.tinyhold.routing cimport region_at
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
+from core_ext.tinyhold.sites cimport find_site, footing_near
+from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby, on_map, same_tile
+from core_ext.tinyhold.state cimport (
+    MAX_SIDE,
+    ON_FIELD,
+    TEAM_0,
+    Actor,
+    Members,
+    World,
+    members_of,
+    next_member,
+)
+
+
+cdef enum:
+    FAR_TILES = 1 << 16  # coordinates are cut off here, far beyond any map
+    FIRST_TREE_SEARCH = 12
+
+
+cdef int32_t world_units(double tiles) except? -1:
+    if tiles != tiles:
+        raise ValueError("a coordinate or a radius is NaN")
+    return <int32_t>floor(max(-FAR_TILES, min(tiles, FAR_TILES)) * TILE)
+
+
+cdef Point point_of(place) except *:
+    if isinstance(place, Entity):
+        return Point((<Entity>place).x, (<Entity>place).y)
+    try:
+        tx, ty = place
+    except (TypeError, ValueError):
+        raise TypeError(f"a place is an entity or a tile (tx, ty), not {place!r}") from None
+    return Point(world_units(tx) + TILE // 2, world_units(ty) + TILE // 2)
+
+
+cdef class Survey(Roster):
+    cdef Tile tile_on_map(self, place) except *:
+        cdef Point point = point_of(place)
+        return Tile(
+            clamp(point.x >> TILE_SHIFT, 0, self.width - 1),
+            clamp(point.y >> TILE_SHIFT, 0, self.height - 1),
+        )
+
+    cpdef double distance(self, first, second) except -1:
+        cdef Point a = point_of(first), b = point_of(second)
+        return sqrt(<double>squared(a.x - b.x, a.y - b.y)) / TILE
+
+    cpdef tuple centre(self, entities):
+        cdef int64_t x = 0, y = 0, count = 0
+        cdef Point point
+        for entity in entities:
+            point = point_of(entity)
+            x, y, count = x + point.x, y + point.y, count + 1
+        return (x // count >> TILE_SHIFT, y // count >> TILE_SHIFT) if count else None
+
+    cpdef Entity nearest(self, entities, place):
+        cdef Point origin = point_of(place), point
+        cdef int64_t least = 0, distance
+        found = None
+        for entity in entities:
+            point = point_of(entity)
+            distance = squared(point.x - origin.x, point.y - origin.y)
+            if found is None or distance < least:
+                found, least = entity, distance
+        return found
+
+    cdef list near(self, place, double radius, uint32_t owners, uint32_t types):
+        cdef Point point = point_of(place)
+        cdef int32_t reach = world_units(radius)
+        cdef const World* w = self.engine.ready()
+        # From a point off the map, the nearest one on it is no farther from anything.
+        cdef Nearby nearby = actors_in(
+            area_around(
+                w,
+                clamp(point.x, 0, self.width * TILE - 1),
+                clamp(point.y, 0, self.height * TILE - 1),
+                max(reach, 0),
+            ),
+            ON_FIELD,
+            TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1,
+        )
+        cdef const Actor* a
+        found = []
+        while reach >= 0 and next_nearby(w, &nearby):
+            a = nearby.actor
+            if owners >> a.owner & types >> a.type & 1:
+                if squared(a.x - point.x, a.y - point.y) <= squared(reach, 0):
+                    found.append(self.wrap(a))
+        return found
+
+    cpdef list own_near(self, place, double radius, str kind="any"):
+        return self.near(place, radius, 1 << self.slot, types_of(kind))
+
+    cpdef list enemies_near(self, place, double radius, str kind="any"):
+        return self.near(place, radius, self.enemy_slots(), types_of(kind))
+
+    cpdef Entity nearest_enemy(self, place, str kind="any"):
+        cdef Point point = point_of(place)
+        cdef uint32_t types = types_of(kind)
+        cdef const World* w = self.engine.ready()
+        cdef Members enemies = members_of(TEAM_0 + 1 - self.team)
+        cdef const Actor* found = NULL
+        cdef int64_t least = 0, distance
+        while next_member(w, &enemies):
+            if types >> enemies.actor.type & 1 and not enemies.actor.hidden:
+                distance = squared(enemies.actor.x - point.x, enemies.actor.y - point.y)
+                if not found or distance < least:
+                    found, least = enemies.actor, distance
+        return self.wrap(found) if found else None
+
+    cpdef Entity nearest_mine(self, place):
+        return self.nearest(self.mines(), place)
+
+    cpdef Entity nearest_tree(self, place):
+        cdef Tile start = self.tile_on_map(place)
+        cdef World* w = self.engine.ready()
+        cdef int32_t facing = w.players[self.slot].facing
+        if not footing_near(w, start, &start):
+            return None
+        return self.entity(nearest_tree(w, start, facing, FIRST_TREE_SEARCH)) or self.entity(
+            nearest_tree(w, start, facing, 2 * MAX_SIDE)
+        )
+
+    cpdef tuple find_site(self, str what, near, int32_t radius=16):
+        cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
+        cdef Tile site = self.tile_on_map(near)
+        cdef World* w = self.engine.ready()
+        cdef int32_t facing = w.players[self.slot].facing
+        if find_site(w, code, site, min(radius, MAX_SIDE), facing, &self.promised, &site):
+            return site.x, site.y
+        return None
+
+    cpdef list path(self, start, goal):
+        cdef Tile tile = self.tile_on_map(start), end = self.tile_on_map(goal), corner
+        cdef World* w = self.engine.ready()
+        cdef int32_t i
+        if not (footing_near(w, tile, &tile) and footing_near(w, end, &end)):
+            return None
+        if region_at(w, tile) != region_at(w, end):
+            return None
+        tiles = [(tile.x, tile.y)]
+        for i in range(find_path(w.search, &w.passable, tile, end, NO_LIMIT)):
+            corner = w.search.corners[i]
+            while not same_tile(tile, corner):
+                tile.x += clamp(corner.x - tile.x, -1, 1)
+                tile.y += clamp(corner.y - tile.y, -1, 1)
+                tiles.append((tile.x, tile.y))
+        return tiles
+
+    def passable(self, place):
+        cdef Point point = point_of(place)
+        cdef int32_t x = point.x >> TILE_SHIFT, y = point.y >> TILE_SHIFT
+        return on_map(self.engine.ready(), x, y) and is_open(&self.engine.world.passable, x, y)
+
+    def build_problem(self, what, at):
+        return self.engine.build_problem(what, *at)

@@ -1,0 +1,210 @@
+"""The part of a View that gives orders; view.pyi documents it."""
+cimport cython
+
+from core_ext.grid.bitgrid cimport Tile
+from core_ext.tinyhold.commands cimport (
+    ACCEPTED,
+    ATTACK,
+    ATTACK_MOVE,
+    BUILD,
+    CANCEL_TRAIN,
+    FOLLOW,
+    GATHER,
+    HEAL,
+    HOLD,
+    MOVE,
+    RALLY,
+    RALLY_CLEAR,
+    REPAIR,
+    RETURN_RESOURCES,
+    STOP,
+    SURRENDER,
+    TRAIN,
+)
+from core_ext.tinyhold.construction cimport NO_PROBLEM, own_site_at, placement_problem
+from core_ext.tinyhold.engine cimport type_code
+from core_ext.tinyhold.entity cimport Entity
+from core_ext.tinyhold.groups cimport MAX_GROUP
+from core_ext.tinyhold.production cimport can_enqueue
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE_SHIFT, UNIT_TYPES, WOOD
+from core_ext.tinyhold.sites cimport MAX_PROMISED
+from core_ext.tinyhold.space cimport footprint_at, on_map
+from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
+from core_ext.tinyhold.survey cimport Point, point_of
+
+from random import Random
+
+cdef enum:
+    # Two full messages a turn stay within the game's 20 messages a second (section 5.2).
+    COMMANDS_PER_TURN = 200
+    MAX_LOGS = 100_000
+    MAX_LOG_TEXT = 200
+
+
+cdef int32_t id_from(entity) except? -2:
+    """A dead entity has no id: its old one may be another's by now."""
+    if isinstance(entity, Entity):
+        return (<Entity>entity).id if (<Entity>entity).hp or (<Entity>entity).owner < 0 else NEVER
+    if not hasattr(entity, "__index__"):
+        raise TypeError(f"expected an entity or its id, not {entity!r}")
+    return entity if 0 <= entity < NEVER else NEVER
+
+
+cdef inline Command* start(Command* command, int32_t kind, int32_t subject=0, int32_t detail=0):
+    command.kind, command.subject, command.detail = kind, subject, detail
+    command.x = command.y = command.unit_count = 0
+    return command
+
+
+cdef Command* aimed(Command* command, place) except NULL:
+    cdef Point point = point_of(place)
+    cdef int32_t shift = 0 if command.kind == MOVE else TILE_SHIFT
+    command.x, command.y = point.x >> shift, point.y >> shift
+    return command
+
+
+@cython.final
+cdef class View(Survey):
+    def __cinit__(self):
+        self.logs = []
+        self.commands_left = COMMANDS_PER_TURN
+
+    cdef int refresh(self) except -1:
+        self.commands_left = COMMANDS_PER_TURN
+        self.promised.count = 0
+        return Survey.refresh(self)
+
+    cdef bint give(self, Command* command) except -1:
+        if self.commands_left <= 0:
+            self.engine.rejections[self.slot] += 1
+            return False
+        self.commands_left -= 1
+        return self.engine.enter(self.slot, command) == ACCEPTED
+
+    cdef bint give_to(self, units, Command* command) except -1:
+        """The dead are left out, and a group too large for one command takes several."""
+        cdef bint given = False
+        cdef int32_t unit_id
+        if isinstance(units, (Entity, int)):
+            units = (units,)
+        for unit in units:
+            unit_id = id_from(unit)
+            if unit_id == NEVER and isinstance(unit, Entity):
+                continue
+            command.units[command.unit_count] = unit_id
+            command.unit_count += 1
+            if command.unit_count == MAX_GROUP:
+                given |= self.give(command)
+                command.unit_count = 0
+        return (command.unit_count > 0 and self.give(command)) or given
+
+    cdef bint give_at(self, units, int32_t kind, target) except -1:
+        cdef Command command
+        return target is not None and self.give_to(units, start(&command, kind, id_from(target)))
+
+    cdef void spend(self, int32_t code) noexcept:
+        self.gold -= self.engine.world.rules.stats[code].cost[GOLD]
+        self.wood -= self.engine.world.rules.stats[code].cost[WOOD]
+        self.pop += code < UNIT_TYPES
+
+    cpdef bint can_afford(self, str what) except -1:
+        cdef int32_t code = type_code(what, 0, ACTOR_TYPES)
+        cdef const int32_t* cost = self.engine.world.rules.stats[code].cost
+        if code < UNIT_TYPES and self.pop >= self.pop_cap:
+            return False
+        return self.gold >= cost[GOLD] and self.wood >= cost[WOOD]
+
+    cpdef bint move(self, units, to) except -1:
+        cdef Command command
+        return to is not None and self.give_to(units, aimed(start(&command, MOVE), to))
+
+    cpdef bint attack_move(self, units, to, bint sweep=True) except -1:
+        cdef Command command
+        start(&command, ATTACK_MOVE, 0, sweep)
+        return to is not None and self.give_to(units, aimed(&command, to))
+
+    cpdef bint stop(self, units) except -1:
+        cdef Command command
+        return self.give_to(units, start(&command, STOP))
+
+    cpdef bint hold(self, units) except -1:
+        cdef Command command
+        return self.give_to(units, start(&command, HOLD))
+
+    cpdef bint gather(self, units, target) except -1:
+        return self.give_at(units, GATHER, target)
+
+    cpdef bint repair(self, units, target) except -1:
+        return self.give_at(units, REPAIR, target)
+
+    cpdef bint attack(self, units, target) except -1:
+        return self.give_at(units, ATTACK, target)
+
+    cpdef bint heal(self, units, target) except -1:
+        return self.give_at(units, HEAL, target)
+
+    cpdef bint follow(self, units, target) except -1:
+        return self.give_at(units, FOLLOW, target)
+
+    def return_resources(self, units, target=None):
+        cdef Command command
+        start(&command, RETURN_RESOURCES, NOBODY if target is None else id_from(target))
+        return self.give_to(units, &command)
+
+    cpdef bint build(self, units, str what, at) except -1:
+        cdef Command command
+        cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
+        if at is None:
+            return False
+        aimed(start(&command, BUILD, 0, code), at)
+        cdef World* w = self.engine.ready()
+        cdef Tile origin = Tile(command.x, command.y)
+        if not on_map(w, origin.x, origin.y) or own_site_at(w, self.slot, code, origin):
+            return self.give_to(units, &command)
+        if not self.can_afford(what) or placement_problem(w, code, origin) != NO_PROBLEM:
+            return False
+        if not self.give_to(units, &command):
+            return False
+        self.spend(code)
+        if self.promised.count < MAX_PROMISED:
+            self.promised.areas[self.promised.count] = footprint_at(
+                &w.rules.stats[code], origin.x, origin.y
+            )
+            self.promised.count += 1
+        return True
+
+    cpdef bint train(self, building, str what) except -1:
+        cdef Command command
+        start(&command, TRAIN, id_from(building), type_code(what, 0, UNIT_TYPES))
+        cdef const Actor* a = actor_with_id(self.engine.ready(), command.subject)
+        if not self.can_afford(what) or (a and not can_enqueue(&self.engine.world, a, command.detail)):
+            return False
+        if not self.give(&command):
+            return False
+        self.spend(command.detail)
+        return True
+
+    def cancel_train(self, building, int32_t index=0):
+        cdef Command command
+        return self.give(start(&command, CANCEL_TRAIN, id_from(building), index))
+
+    cpdef bint rally(self, building, to) except -1:
+        cdef Command command
+        start(&command, RALLY_CLEAR if to is None else RALLY, id_from(building))
+        return self.give(&command if to is None else aimed(&command, to))
+
+    def surrender(self):
+        cdef Command command
+        return self.give(start(&command, SURRENDER))
+
+    def log(self, **values):
+        for name, value in values.items():
+            if len(self.logs) < MAX_LOGS:
+                value = float(value) if hasattr(value, "__float__") else str(value)[:MAX_LOG_TEXT]
+                self.logs.append((self.slot, self.tick, name[:MAX_LOG_TEXT], value))
+
+    @property
+    def random(self):
+        if self.generator is None:
+            self.generator = Random(self.seed * 4 + self.slot)
+        return self.generator
