@@ -35,7 +35,7 @@ def compiled(sources: list[Path], root: Path, **directives: bool) -> list[Extens
         extensions,
         build_dir="build/cython",
         include_path=[".", str(BOTS)],
-        compiler_directives={"language_level": 3, "auto_pickle": False, **directives},
+        compiler_directives={"language_level": 3, "auto_pickle": False, "binding": False, **directives},
         annotate=bool(os.environ.get("ARENA_ANNOTATE")),
         nthreads=JOBS,
     )
@@ -50,6 +50,6 @@ if __name__ == "__main__":
         packages=find_packages(include=["core_ext*", "orchestrator*"]) + bot_packages,
         package_dir={name: str(BOTS / name) for name in bot_packages if "." not in name},
         ext_modules=compiled(core, Path(), cdivision=True, boundscheck=False, wraparound=False)
-        + compiled(typed_bots, BOTS, infer_types=True),
+        + compiled(typed_bots, BOTS, infer_types=True, annotation_typing=False),
         options={"build_ext": {"parallel": JOBS}},
     )

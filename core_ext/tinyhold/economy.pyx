@@ -1,7 +1,7 @@
 """Gathering gold and wood, and carrying them home."""
 from libc.stdint cimport int64_t, uint64_t
 
-from core_ext.grid.bitgrid cimport row_bits
+from core_ext.grid.bitgrid cimport ROW_BITS, row_bits
 from core_ext.numeric cimport lowest_bit, squared
 from core_ext.tinyhold.lifecycle cimport remove_deposit, set_hidden
 from core_ext.tinyhold.orders cimport THERE, approach, become_idle, begin_order
@@ -35,7 +35,7 @@ from core_ext.tinyhold.state cimport (
 
 cdef enum:
     NEXT_DEPOSIT_TILES = 10  # how far a worker looks when its tree or mine is gone
-    CHUNK = 56  # tiles in one read of a grid's row
+    CHUNK = ROW_BITS - 1
     MAX_GOODS = 1_000_000_000
 
 
@@ -62,7 +62,7 @@ cdef bint borders(World* w, Tile tile, int32_t region) noexcept nogil:
 
 cdef int32_t nearest_tree(World* w, Tile start, int32_t facing, int32_t max_tiles) noexcept nogil:
     """The nearest tree that can be reached from a passable tile, or NOBODY."""
-    cdef int32_t region = region_at(w, start), found = NOBODY, step, dy, x, y, left, right
+    cdef int32_t region = region_at(w, start), found = NOBODY, step, dy, x, y, left, right, chunk
     cdef int64_t least = squared(max_tiles, 0) + 1, distance
     cdef uint64_t trees
     cdef Tile tile, best = start
@@ -75,7 +75,8 @@ cdef int32_t nearest_tree(World* w, Tile start, int32_t facing, int32_t max_tile
         if not 0 <= y < w.trees.height:
             continue
         left, right = max(start.x - max_tiles, 0), min(start.x + max_tiles + 1, w.trees.width)
-        for x in range(left, right, CHUNK):
+        for chunk in range((right - left + CHUNK - 1) // CHUNK):
+            x = left + chunk * CHUNK
             trees = edge_trees(w, x, y) & ((<uint64_t>1 << min(right - x, CHUNK)) - 1)
             while trees:
                 tile = Tile(x + lowest_bit(trees), y)

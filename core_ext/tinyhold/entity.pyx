@@ -1,4 +1,4 @@
-"""A unit, building, mine or tree as a bot sees it; entity.pyi documents the fields."""
+"""A unit, building, mine or tree as a bot sees it; docs/bots.md describes the fields."""
 cimport cython
 
 from core_ext.tinyhold.rules cimport (

@@ -42,7 +42,8 @@ cdef inline void put(Journal* journal, uint32_t number) noexcept nogil:
 
 cdef inline uint32_t take(Journal* journal) noexcept nogil:
     """Past the end it gives 0 and leaves the cursor past the end."""
-    cdef uint32_t number = 0, byte, i
+    cdef uint32_t number = 0, byte
+    cdef int32_t i
     for i in range(MAX_NUMBER_BYTES):
         byte = journal.data[journal.cursor] if journal.cursor < journal.size else 0
         journal.cursor += 1
@@ -109,7 +110,7 @@ cdef bint read_command(Journal* journal, Command* command) noexcept nogil:
     for i in range(<uint32_t>command.unit_count):
         command.units[i] = take_id(journal)
     find_due(journal)
-    return kind < KIND_COUNT and count <= MAX_GROUP and journal.cursor <= journal.size
+    return kind < <uint32_t>KIND_COUNT and count <= MAX_GROUP and journal.cursor <= journal.size
 
 
 cdef int append(Journal* journal, const uint8_t* data, size_t size) except -1:

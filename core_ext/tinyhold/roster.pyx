@@ -1,4 +1,4 @@
-"""The part of a View that says who is in the game; view.pyi documents it."""
+"""The part of a View that says who is in the game; docs/bots.md describes it."""
 from core_ext.numeric cimport lowest_bit
 from core_ext.tinyhold.entity cimport wrap_actor, wrap_deposit
 from core_ext.tinyhold.rules cimport (

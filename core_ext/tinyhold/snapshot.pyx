@@ -81,12 +81,13 @@ cdef class SnapshotWriter:
     def encode(self):
         cdef const World* w = self.engine.ready()
         cdef uint16_t* written = <uint16_t*><char*>self.written_amounts
-        cdef int32_t first, count
-        for first in range(0, w.terrain.deposit_count, CHUNK):
+        cdef int32_t chunk, first, count
+        for chunk in range(len(self.chunks)):
+            first = chunk * CHUNK
             count = min(w.terrain.deposit_count - first, CHUNK)
             if memcmp(written + first, w.amounts + first, count * sizeof(uint16_t)):
                 memcpy(written + first, w.amounts + first, count * sizeof(uint16_t))
-                self.chunks[first // CHUNK] = deposits_text(w, first, first + count)
+                self.chunks[chunk] = deposits_text(w, first, first + count)
         parts = [head_text(w), *filter(None, self.chunks), *filter(None, [actors_text(w)])]
         parts[len(parts) - 1] = parts[len(parts) - 1].removesuffix(b",")
         return b"".join([*parts, b"]}"])

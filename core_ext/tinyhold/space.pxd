@@ -140,7 +140,10 @@ cdef inline uint64_t inside(const Page* page, Area area) noexcept nogil:
 
 cdef inline Nearby actors_in(Area area, int32_t first_set, int32_t second_set) noexcept nogil:
     """The area must lie on the map."""
-    return Nearby(NULL, 0, -1, first_set, second_set, area)
+    cdef Nearby nearby
+    nearby.actor, nearby.bits, nearby.page = NULL, 0, -1
+    nearby.first_set, nearby.second_set, nearby.area = first_set, second_set, area
+    return nearby
 
 
 cdef inline bint next_nearby(const World* w, Nearby* nearby) noexcept nogil:

@@ -1,4 +1,4 @@
-"""The part of a View that says what is where; view.pyi documents it."""
+"""The part of a View that says what is where; docs/bots.md describes it."""
 from libc.math cimport floor, sqrt
 from libc.stdint cimport int64_t
 
@@ -66,12 +66,13 @@ cdef class Survey(Roster):
         return (x // count >> TILE_SHIFT, y // count >> TILE_SHIFT) if count else None
 
     cpdef Entity nearest(self, entities, place):
-        cdef Point origin = point_of(place), point
+        cdef Point origin = point_of(place)
         cdef int64_t least = 0, distance
-        found = None
+        cdef Entity entity, found = None
         for entity in entities:
-            point = point_of(entity)
-            distance = squared(point.x - origin.x, point.y - origin.y)
+            if entity is None:
+                continue
+            distance = squared(entity.x - origin.x, entity.y - origin.y)
             if found is None or distance < least:
                 found, least = entity, distance
         return found

@@ -1,4 +1,4 @@
-"""The part of a View that gives orders; view.pyi documents it."""
+"""The part of a View that gives orders; docs/bots.md describes it."""
 cimport cython
 
 from core_ext.grid.bitgrid cimport Tile
@@ -26,7 +26,7 @@ from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity cimport Entity
 from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.production cimport can_enqueue
-from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE_SHIFT, UNIT_TYPES, WOOD
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE_SHIFT, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.sites cimport MAX_PROMISED
 from core_ext.tinyhold.space cimport footprint_at, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
@@ -85,6 +85,8 @@ cdef class View(Survey):
         """The dead are left out, and a group too large for one command takes several."""
         cdef bint given = False
         cdef int32_t unit_id
+        if units is None:
+            return False
         if isinstance(units, (Entity, int)):
             units = (units,)
         for unit in units:
@@ -109,10 +111,10 @@ cdef class View(Survey):
 
     cpdef bint can_afford(self, str what) except -1:
         cdef int32_t code = type_code(what, 0, ACTOR_TYPES)
-        cdef const int32_t* cost = self.engine.world.rules.stats[code].cost
+        cdef const Stats* stats = &self.engine.world.rules.stats[code]
         if code < UNIT_TYPES and self.pop >= self.pop_cap:
             return False
-        return self.gold >= cost[GOLD] and self.wood >= cost[WOOD]
+        return self.gold >= stats.cost[GOLD] and self.wood >= stats.cost[WOOD]
 
     cpdef bint move(self, units, to) except -1:
         cdef Command command

@@ -1,0 +1,93 @@
+"""A guard at home and a wave in the field."""
+
+import orchestrator.tinyhold as th
+from tinyhold_bots.playbook.squad import Squad
+
+MUSTER_TILES = 6  # along the way to the enemy
+ALARM_TILES = 15  # from a castle
+RECALL_TILES = 30  # a wave this near comes back to defend
+TARGET_TICKS = 96
+PATIENCE_TICKS = 4000  # a guard that has not grown for so long attacks as it is
+
+
+class Army:
+    def __init__(self, view: th.View) -> None:
+        self.view = view
+        self.guard, self.wave = Squad(view), Squad(view)
+        self.target: th.Entity | None = None
+        self.newest_uid = self.retarget_at = self.grew_at = 0
+        way = view.path(view.home, view.nearest(view.enemies("castle"), view.home) or view.home)
+        self.muster = way[min(MUSTER_TILES, len(way) // 3)] if way else view.home
+
+    def enlist(self) -> None:
+        """Forget the dead, and put new soldiers in the guard."""
+        view = self.view
+        self.guard.drop_the_dead()
+        self.wave.drop_the_dead()
+        if view.count("army") > len(self.guard.units) + len(self.wave.units):
+            recruits = [unit for unit in view.own("army") if unit.uid > self.newest_uid]
+            self.guard.units += recruits
+            self.newest_uid = max([unit.uid for unit in recruits], default=self.newest_uid)
+            self.grew_at = view.tick
+
+    def intruder(self) -> th.Entity | None:
+        view = self.view
+        for castle in view.own("castle"):
+            enemies = view.enemies_near(castle, ALARM_TILES, "army")
+            if enemies:
+                return view.nearest(enemies, castle)
+        return None
+
+    def defend(self) -> bool:
+        """Call this first in every turn. True while enemy soldiers are at a castle."""
+        self.enlist()
+        intruder = self.intruder()
+        if intruder is None:
+            self.guard.head_for(self.muster)
+            return False
+        if self.wave.units and self.view.distance(self.wave.units[0], intruder) < RECALL_TILES:
+            self.guard.absorb(self.wave)
+        self.guard.head_for(intruder)
+        return True
+
+    def launch(self, size: int, reinforcements: int) -> None:
+        """Send the guard out once it has `size` soldiers, or fewer to join a wave."""
+        view = self.view
+        waiting = len(self.guard.units)
+        if waiting >= (reinforcements if self.wave.units else size) or (
+            waiting and view.tick > self.grew_at + PATIENCE_TICKS
+        ):
+            self.wave.absorb(self.guard)
+
+    def advance(self, prey: str = "building") -> None:
+        """Lead the wave against the nearest enemy of that kind, or else the nearest building."""
+        view = self.view
+        if not self.wave.units:
+            return
+        if self.target is None or not self.target.hp or view.tick >= self.retarget_at:
+            self.retarget_at = view.tick + TARGET_TICKS
+            leader = self.wave.units[0]
+            self.target = view.nearest_enemy(leader, prey) or view.nearest_enemy(leader, "building")
+        if self.target is not None:
+            self.wave.head_for(self.target)
+
+    def withdraw(self) -> None:
+        if self.wave.units:
+            self.view.move(self.wave.units, self.muster)
+            self.guard.units += self.wave.units
+            self.wave.units = []
+
+    def focus_fire(self) -> None:
+        """Archers that are shooting turn on the weakest soldier that they can reach."""
+        view = self.view
+        for archer in view.own("archer"):
+            if archer.target_id < 0 or archer.walking:
+                continue
+            enemies = view.enemies_near(archer, 4.5, "army")
+            if enemies:
+                weakest = enemies[0]
+                for enemy in enemies:
+                    if enemy.hp < weakest.hp:
+                        weakest = enemy
+                if weakest.id != archer.target_id:
+                    view.attack(archer, weakest)

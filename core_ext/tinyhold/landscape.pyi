@@ -1,0 +1,5 @@
+from core_ext.tinyhold.layout import Layout
+
+class Landscape:
+    @property
+    def layout(self) -> Layout: ...

@@ -1,0 +1,137 @@
+"""TinyHold behind the arena's `Game` protocol."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.layout import Layout
+from core_ext.tinyhold.names import UNIT_NAMES
+from core_ext.tinyhold.referee import METRICS, Referee
+from orchestrator.bot import BaseBot
+from orchestrator.errors import ArenaError
+from orchestrator.game import WATCH_CALLS, WATCH_SLOT, MapSource, Played, Player, Seat, Setup
+from orchestrator.tinyhold import maps
+from orchestrator.tinyhold.bot import Bot
+from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
+from orchestrator.tinyhold.rules import load_rules, rule_book
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def layout_for(setup: Setup) -> Layout:
+    return maps.make_layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
+
+
+def engine_for(setup: Setup, commands: bytes | None = None) -> Engine:
+    """The game at tick 0; given its stored commands, it replays itself."""
+    conditions = setup.conditions
+    try:
+        book = rule_book(conditions.rules)
+        engine = Engine(book, layout_for(setup), setup.seed, conditions.max_ticks, conditions.online)
+        records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
+        for slot, record in enumerate(records):
+            engine.load_record(slot, record)
+    except (ValueError, msgspec.DecodeError) as error:
+        raise ArenaError(f"Cannot set up {setup.map.name}, seed {setup.seed}: {error}.") from None
+    return engine
+
+
+class TinyHold:
+    name = "tinyhold"
+    sim_version = 1
+    tick_seconds = 0.033
+    default_map = DEFAULT_MAP
+    default_max_ticks = DEFAULT_MAX_TICKS
+    bot_class: type[BaseBot] = Bot
+    totals: tuple[str, ...] = (
+        "gold_gathered",
+        "wood_gathered",
+        "trained",
+        "built",
+        "lost",
+        "killed",
+    )
+    metrics: tuple[str, ...] = METRICS
+    charts: Mapping[str, tuple[str, ...]] = {
+        "Resources gathered": ("gathered",),
+        "Workers": ("workers",),
+        "Army": ("army",),
+    }
+    unit_metrics: tuple[str, ...] = UNIT_NAMES
+    maps = maps.MAPS
+
+    def load_rules(self, path: Path | None) -> dict[str, Any]:
+        return load_rules(path)
+
+    def find_map(self, name: str) -> MapSource:
+        return maps.find_map(name)
+
+    def draw_map(self, setup: Setup) -> Figure:
+        from orchestrator.tinyhold.map_picture import draw_layout
+
+        return draw_layout(layout_for(setup), f"{setup.map.name}, seed {setup.seed}")
+
+    def starter(self, name: str, language: str) -> Mapping[str, str]:
+        if language != "python":
+            raise ArenaError(f"There is no TinyHold starter in {language}.")
+        return {f"{name}.py": files(__package__).joinpath("starters/bot.py").read_text("utf-8")}
+
+    def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
+        engine = engine_for(setup)
+        bots: list[BaseBot | None] = [None] * len(players)
+        failures: dict[int, BaseException] = {}
+        for slot, player in enumerate(players):
+            watch[WATCH_SLOT] = slot
+            watch[WATCH_CALLS] += 1
+            try:
+                bots[slot] = player()
+            except (Exception, SystemExit) as failure:
+                failures[slot] = failure
+        watch[WATCH_SLOT] = -1
+        referee = Referee(engine, bots, watch)
+        referee.failures.update(failures)
+        referee.run()
+        return self._result(engine, referee)
+
+    def _result(self, engine: Engine, referee: Referee) -> Played:
+        losers = {slot % 2 for slot in referee.failures}
+        if engine.winner is not None:
+            losers = {1 - engine.winner}
+        slots = range(engine.players)
+        return Played(
+            score_a=float(losers.pop()) if len(losers) == 1 else 0.5,
+            outcome=engine.outcome or "forfeit",
+            ticks=engine.tick,
+            unit_ticks=engine.unit_ticks,
+            state_hash=engine.state_hash,
+            seats=[self._seat(engine, referee, slot) for slot in slots],
+            timeline=referee.timeline,
+            commands=msgspec.msgpack.encode([engine.record(slot) for slot in slots]),
+            logs=[entry for view in referee.views for entry in view.logs],
+        )
+
+    def _seat(self, engine: Engine, referee: Referee, slot: int) -> Seat:
+        totals = engine.totals(slot)
+        failure = referee.failures.get(slot)
+        return Seat(
+            totals=[totals[name] for name in self.totals],
+            think_seconds=referee.think_seconds(slot),
+            rejected_commands=totals["rejected_commands"],
+            error=None if failure is None else "".join(traceback.format_exception(failure)),
+        )
+
+    def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
+        engine = engine_for(setup, commands)
+        engine.advance(ticks)
+        return engine.state_hash
+
+
+GAME = TinyHold()

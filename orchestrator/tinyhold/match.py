@@ -1,0 +1,127 @@
+"""One game of TinyHold in this process: to play, step, stage or clone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from core_ext.tinyhold import staging
+from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.layout import Layout
+from core_ext.tinyhold.referee import Referee
+from core_ext.tinyhold.snapshot import SnapshotWriter
+from core_ext.tinyhold.view import View
+from orchestrator.tinyhold.bot import Bot
+from orchestrator.tinyhold.maps import find_map, make_layout
+from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
+
+DEFAULT_MAP = "random-forest-96"
+DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
+
+
+class Match:
+    """Even slots are team 0 and odd slots team 1. A slot whose bot is None waits for commands."""
+
+    __slots__ = ("_referee", "_snapshots", "engine")
+
+    def __init__(
+        self,
+        map: str | Layout = DEFAULT_MAP,
+        seed: int = 0,
+        *,
+        bots: Sequence[Bot | None] | None = None,
+        players: int = 2,
+        rules: str | Path | Catalog | None = None,
+        max_ticks: int = DEFAULT_MAX_TICKS,
+        online: bool = False,
+    ) -> None:
+        if isinstance(map, str):
+            map = make_layout(find_map(map), seed, len(bots) if bots else players)
+        book = rule_book(msgspec.json.encode(load_rules(rules)).decode()) if rules else rule_book()
+        self._adopt(Engine(book, map, seed, max_ticks, online), bots)
+
+    @classmethod
+    def of(cls, engine: Engine, bots: Sequence[Bot | None] | None = None) -> Match:
+        match = cls.__new__(cls)
+        match._adopt(engine, bots)
+        return match
+
+    def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
+        self.engine = engine
+        self._referee = Referee(engine, bots) if bots else None
+        self._snapshots: SnapshotWriter | None = None
+
+    def _seated(self) -> Referee:
+        if self._referee is None:
+            self._referee = Referee(self.engine, [None] * self.engine.players)
+        return self._referee
+
+    def __repr__(self) -> str:
+        return f"<Match at tick {self.tick}, {self.outcome or 'running'}>"
+
+    @property
+    def tick(self) -> int:
+        return self.engine.tick
+
+    @property
+    def outcome(self) -> str | None:
+        """None while the game runs; then "decided", "draw" or "tick-limit"."""
+        return self.engine.outcome
+
+    @property
+    def winner(self) -> int | None:
+        """The team that won."""
+        return self.engine.winner
+
+    @property
+    def state_hash(self) -> str:
+        return self.engine.state_hash
+
+    def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
+        """An independent copy, with its queued commands but with bots of its own."""
+        return self.of(self.engine.clone(), bots)
+
+    def step(self, ticks: int = 1) -> Match:
+        """Simulate, giving the bots their turns. What a bot raises is raised here."""
+        referee = self._seated()
+        referee.run(self.tick + ticks)
+        for failure in referee.failures.values():
+            raise failure
+        return self
+
+    def play(self) -> Match:
+        """Simulate to the end of the game."""
+        return self.step(2**31)
+
+    def view(self, slot: int) -> View:
+        """What that slot's bot sees. It follows the game, and orders can be given through it."""
+        if slot not in range(self.engine.players):
+            raise ValueError(f"a game of {self.engine.players} has no slot {slot}")
+        return self._seated().views[slot]
+
+    def command(self, slot: int, command: Mapping[str, Any]) -> str | None:
+        """Give a command in the Bot API's form; returns None, or the error code."""
+        return self.engine.submit(slot, dict(command))
+
+    def snapshot(self) -> dict[str, Any]:
+        """The state as the Bot API's Snapshot."""
+        if self._snapshots is None:
+            self._snapshots = SnapshotWriter(self.engine)
+        return msgspec.json.decode(self._snapshots.encode(), type=dict[str, Any])
+
+    def place(self, what: str, slot: int, tile: tuple[int, int], hp: int | None = None) -> int:
+        """Add a unit, or a finished building from its top left tile, for free; returns its id."""
+        entity_id = staging.place(self.engine, what, slot, *tile, hp)
+        self._update_views()
+        return entity_id
+
+    def set_resources(self, slot: int, gold: int, wood: int) -> None:
+        staging.set_goods(self.engine, slot, gold, wood)
+        self._update_views()
+
+    def _update_views(self) -> None:
+        for view in self._referee.views if self._referee else ():
+            view.update()

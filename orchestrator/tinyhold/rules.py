@@ -1,0 +1,91 @@
+"""Rules files: a whole RulesCatalog, or changes to the default one."""
+
+import difflib
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from core_ext.tinyhold.names import BUILDING_NAMES, UNIT_NAMES
+from core_ext.tinyhold.rules import RuleBook
+from orchestrator.errors import ArenaError
+
+Catalog = dict[str, Any]
+
+MAX_FILE_BYTES = 1_000_000
+MAX_NESTING = 16
+_DEFAULTS = files(__package__).joinpath("rules.json").read_text(encoding="utf-8")
+
+
+def load_rules(source: str | Path | Catalog | None = None) -> Catalog:
+    """The complete, checked catalog for a file or a dict; the default one without either."""
+    if source is None:
+        return _defaults()
+    try:
+        return _completed(source if isinstance(source, dict) else _read(Path(source)))
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        where = "" if isinstance(source, dict) else f" in {source}"
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ArenaError(f"Cannot use the rules{where}: {cause}.") from None
+
+
+@lru_cache(maxsize=32)
+def rule_book(catalog_json: str = _DEFAULTS) -> RuleBook:
+    return RuleBook(load_rules(msgspec.json.decode(catalog_json)))
+
+
+def _defaults() -> Catalog:
+    return msgspec.json.decode(_DEFAULTS, type=Catalog)
+
+
+def _read(path: Path) -> Catalog:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"the file has more than {MAX_FILE_BYTES:,} bytes")
+    document = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Catalog)
+    is_hello = document.get("type") == "hello" and isinstance(document.get("rules"), dict)
+    return document["rules"] if is_hello else document
+
+
+def _completed(given: Catalog) -> Catalog:
+    _check_nesting(given, 0)
+    defaults = _defaults()
+    # A whole catalog may come from a newer game, so its unknown keys are no typing mistakes.
+    if _covers(given, {key: defaults[key] for key in defaults.keys() - {"arena", "protocol"}}):
+        catalog = given | {"arena": _merged(defaults["arena"], given.get("arena", {}), "arena.")}
+    else:
+        catalog = _merged(defaults, given, "")
+    RuleBook(catalog)
+    return catalog
+
+
+def _check_nesting(value: Any, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise ValueError(f"they are nested more than {MAX_NESTING} levels deep")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_nesting(item, depth + 1)
+
+
+def _covers(given: Any, defaults: Any) -> bool:
+    if not isinstance(given, dict) or not isinstance(defaults, dict):
+        return True
+    return all(
+        key in given and (key == "bonusDamage" or _covers(given[key], default))
+        for key, default in defaults.items()
+    )
+
+
+def _merged(defaults: Any, changes: Any, path: str) -> Any:
+    if not isinstance(defaults, dict) or not isinstance(changes, dict):
+        return changes
+    known = UNIT_NAMES + BUILDING_NAMES if path.endswith("bonusDamage.") else tuple(defaults)
+    for key in changes:
+        if key not in known:
+            close = difflib.get_close_matches(str(key), known, n=1)
+            hint = f"did you mean {close[0]}" if close else f"the keys there are {', '.join(known)}"
+            raise ValueError(f"there is no rule {path}{key} ({hint})")
+    return defaults | {
+        key: _merged(defaults.get(key), value, f"{path}{key}.") for key, value in changes.items()
+    }
