@@ -35,9 +35,15 @@ def compiled(sources: list[Path], root: Path, **directives: bool) -> list[Extens
         extensions,
         build_dir="build/cython",
         include_path=[".", str(BOTS)],
-        compiler_directives={"language_level": 3, "auto_pickle": False, "binding": False, **directives},
+        compiler_directives={
+            "language_level": 3,
+            "auto_pickle": False,
+            "binding": False,
+            **directives,
+        },
         annotate=bool(os.environ.get("ARENA_ANNOTATE")),
         nthreads=JOBS,
+        quiet=True,
     )
     return modules
 
@@ -51,5 +57,5 @@ if __name__ == "__main__":
         package_dir={name: str(BOTS / name) for name in bot_packages if "." not in name},
         ext_modules=compiled(core, Path(), cdivision=True, boundscheck=False, wraparound=False)
         + compiled(typed_bots, BOTS, infer_types=True, annotation_typing=False),
-        options={"build_ext": {"parallel": JOBS}},
+        options={"build_ext": {"parallel": str(JOBS)}},
     )

@@ -46,7 +46,9 @@ class Expert(Strategy):
         self.mix["monk"] = self.monk_percent
         self.odds = self.matchups.odds()
 
-        main, other = ("archery", "barracks") if self.mix["archer"] > 50 else ("barracks", "archery")
+        main, other = (
+            ("archery", "barracks") if self.mix["archer"] > 50 else ("barracks", "archery")
+        )
         self.plan: tuple[str, ...] = (main,) if view.count("pawn") >= 7 else ()
         if view.count("pawn") >= 11:
             self.plan += (main, other)

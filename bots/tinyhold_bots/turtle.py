@@ -15,7 +15,15 @@ class Turtle(Strategy):
     def on_start(self, view: View) -> None:
         super().on_start(view)
         more_towers = ("tower",) * (self.towers - 1)
-        self.plan = ("tower", "barracks", "archery", *more_towers, "barracks", "monastery", "archery")
+        self.plan = (
+            "tower",
+            "barracks",
+            "archery",
+            *more_towers,
+            "barracks",
+            "monastery",
+            "archery",
+        )
         self.army.muster = self.town.front
 
     def on_turn(self, view: View) -> None:

@@ -1,4 +1,4 @@
-"""Fighting and healing under each order: standing guard, on command, or at the unit's own choice."""
+"""Fighting and healing under each order: on guard, on command, or at the unit's own choice."""
 from libc.stdint cimport int32_t
 
 from core_ext.grid.search cimport NO_LIMIT

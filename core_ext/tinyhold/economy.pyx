@@ -1,7 +1,7 @@
 """Gathering gold and wood, and carrying them home."""
 from libc.stdint cimport int64_t, uint64_t
 
-from core_ext.grid.bitgrid cimport ROW_BITS, row_bits
+from core_ext.grid.bitgrid cimport ROW_BITS, is_open, row_bits
 from core_ext.numeric cimport lowest_bit, squared
 from core_ext.tinyhold.lifecycle cimport remove_deposit, set_hidden
 from core_ext.tinyhold.orders cimport THERE, approach, become_idle, begin_order
@@ -41,7 +41,7 @@ cdef enum:
 
 cdef uint64_t edge_trees(const World* w, int32_t x, int32_t y) noexcept nogil:
     """Of the trees from (x, y) on, those with a passable tile on one of their four sides."""
-    cdef uint64_t beside = row_bits(&w.passable, x - 1, y) if x else row_bits(&w.passable, 0, y) << 1
+    cdef uint64_t beside = row_bits(&w.passable, x, y) << 1 | is_open(&w.passable, x - 1, y)
     if x + 1 < w.passable.width:
         beside |= row_bits(&w.passable, x + 1, y)
     if y > 0:
@@ -60,7 +60,7 @@ cdef bint borders(World* w, Tile tile, int32_t region) noexcept nogil:
     )
 
 
-cdef int32_t nearest_tree(World* w, Tile start, int32_t facing, int32_t max_tiles) noexcept nogil:
+cdef int32_t closest_tree(World* w, Tile start, int32_t facing, int32_t max_tiles) noexcept nogil:
     """The nearest tree that can be reached from a passable tile, or NOBODY."""
     cdef int32_t region = region_at(w, start), found = NOBODY, step, dy, x, y, left, right, chunk
     cdef int64_t least = squared(max_tiles, 0) + 1, distance
@@ -94,7 +94,7 @@ cdef int32_t next_deposit(World* w, const Actor* a) noexcept nogil:
     cdef int32_t mine, distance, least = NEXT_DEPOSIT_TILES * TILE, found = NOBODY
     if a.deposit_type == TREE:
         # The felled tree's tile is passable unless it has been built on since.
-        return nearest_tree(
+        return closest_tree(
             w,
             a.goal if region_at(w, a.goal) else tile_of(a),
             w.players[a.owner].facing,

@@ -64,7 +64,8 @@ cdef char* put_order(char* out, const World* w, const Actor* a) noexcept nogil:
     cdef int32_t target = shown_target(w, a)
     out = put_word(out, ',"order":{"kind":', ORDERS[a.order])
     if a.order != IDLE and a.order != MOVING and a.order != HOLDING:
-        out = put(out, ',"target":null') if target == NOBODY else put_number(out, ',"target":', target)
+        out = put(out, ',"target":')
+        out = put(out, "null") if target == NOBODY else put_number(out, "", target)
     if a.order == MOVING or a.order == ATTACKING:
         out = put_goal(out, ',"to":', a)
     if a.order == ATTACKING:

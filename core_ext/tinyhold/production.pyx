@@ -50,10 +50,11 @@ cdef void dequeue(World* w, Actor* building, int32_t index) noexcept nogil:
 
 cdef void cancel(World* w, Actor* building, int32_t index) noexcept nogil:
     cdef int32_t[GOODS] refund
-    cdef int32_t i
+    cdef int32_t i, cost
     if 0 <= index < building.queue_length:
         for i in range(GOODS):
-            refund[i] = -(w.rules.stats[building.queue[index]].cost[i] * w.rules.refund_percent // 100)
+            cost = w.rules.stats[building.queue[index]].cost[i]
+            refund[i] = -(cost * w.rules.refund_percent // 100)
         pay(&w.players[building.owner], refund)
         dequeue(w, building, index)
 

@@ -129,10 +129,12 @@ cdef class Roster:
     cpdef list idle_workers(self):
         cdef const World* w = self.engine.ready()
         cdef Members team = members_of(TEAM_0 + self.team)
+        cdef const Actor* a
         found = []
         while next_member(w, &team):
-            if team.actor.type == PAWN and team.actor.order == IDLE and team.actor.owner == self.slot:
-                found.append(self.wrap(team.actor))
+            a = team.actor
+            if a.order == IDLE and a.type == PAWN and a.owner == self.slot:
+                found.append(self.wrap(a))
         return found
 
     cpdef list mines(self):
@@ -152,8 +154,9 @@ cdef class Roster:
         cdef uint32_t types = types_of(kind)
         cdef int32_t total = 0, i
         while next_member(w, &buildings):
-            for i in range(buildings.actor.queue_length if buildings.actor.owner == self.slot else 0):
-                total += types >> buildings.actor.queue[i] & 1
+            if buildings.actor.owner == self.slot:
+                for i in range(buildings.actor.queue_length):
+                    total += types >> buildings.actor.queue[i] & 1
         return total
 
     @property

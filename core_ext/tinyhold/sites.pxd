@@ -15,7 +15,7 @@ cdef struct Promised:
 
 
 cdef bint footing_near(World* w, Tile tile, Tile* found) noexcept nogil
-cdef bint find_site(
+cdef bint search_site(
     World* w,
     int32_t building_type,
     Tile near,

@@ -47,7 +47,7 @@ cdef bint suits(
     return placement_problem(w, building_type, Tile(area.left, area.top)) == NO_PROBLEM
 
 
-cdef bint find_site(
+cdef bint search_site(
     World* w,
     int32_t building_type,
     Tile near,

@@ -5,12 +5,12 @@ from libc.stdint cimport int64_t
 from core_ext.grid.bitgrid cimport is_open
 from core_ext.grid.search cimport NO_LIMIT, find_path
 from core_ext.numeric cimport clamp, squared
-from core_ext.tinyhold.economy cimport nearest_tree
+from core_ext.tinyhold.economy cimport closest_tree
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.roster cimport EVEN_SLOTS, types_of
 from core_ext.tinyhold.routing cimport region_at
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
-from core_ext.tinyhold.sites cimport find_site, footing_near
+from core_ext.tinyhold.sites cimport footing_near, search_site
 from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby, on_map, same_tile
 from core_ext.tinyhold.state cimport (
     MAX_SIDE,
@@ -130,8 +130,8 @@ cdef class Survey(Roster):
         cdef int32_t facing = w.players[self.slot].facing
         if not footing_near(w, start, &start):
             return None
-        return self.entity(nearest_tree(w, start, facing, FIRST_TREE_SEARCH)) or self.entity(
-            nearest_tree(w, start, facing, 2 * MAX_SIDE)
+        return self.entity(closest_tree(w, start, facing, FIRST_TREE_SEARCH)) or self.entity(
+            closest_tree(w, start, facing, 2 * MAX_SIDE)
         )
 
     cpdef tuple find_site(self, str what, near, int32_t radius=16):
@@ -139,7 +139,7 @@ cdef class Survey(Roster):
         cdef Tile site = self.tile_on_map(near)
         cdef World* w = self.engine.ready()
         cdef int32_t facing = w.players[self.slot].facing
-        if find_site(w, code, site, min(radius, MAX_SIDE), facing, &self.promised, &site):
+        if search_site(w, code, site, min(radius, MAX_SIDE), facing, &self.promised, &site):
             return site.x, site.y
         return None
 

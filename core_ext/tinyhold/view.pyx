@@ -179,9 +179,9 @@ cdef class View(Survey):
         cdef Command command
         start(&command, TRAIN, id_from(building), type_code(what, 0, UNIT_TYPES))
         cdef const Actor* a = actor_with_id(self.engine.ready(), command.subject)
-        if not self.can_afford(what) or (a and not can_enqueue(&self.engine.world, a, command.detail)):
+        if a and not can_enqueue(&self.engine.world, a, command.detail):
             return False
-        if not self.give(&command):
+        if not self.can_afford(what) or not self.give(&command):
             return False
         self.spend(command.detail)
         return True

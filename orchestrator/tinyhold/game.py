@@ -35,7 +35,9 @@ def engine_for(setup: Setup, commands: bytes | None = None) -> Engine:
     conditions = setup.conditions
     try:
         book = rule_book(conditions.rules)
-        engine = Engine(book, layout_for(setup), setup.seed, conditions.max_ticks, conditions.online)
+        engine = Engine(
+            book, layout_for(setup), setup.seed, conditions.max_ticks, conditions.online
+        )
         records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
         for slot, record in enumerate(records):
             engine.load_record(slot, record)

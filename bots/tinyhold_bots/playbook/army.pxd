@@ -21,5 +21,6 @@ cdef class Army:
     cpdef launch(self, int size, int reinforcements)
     cpdef advance(self, str prey=*)
     cpdef withdraw(self)
+
     @cython.locals(archer=th.Entity, enemy=th.Entity, weakest=th.Entity)
     cpdef focus_fire(self)

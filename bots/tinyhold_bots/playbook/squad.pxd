@@ -15,5 +15,6 @@ cdef class Squad:
     @cython.locals(unit=th.Entity)
     cpdef drop_the_dead(self)
     cpdef absorb(self, Squad other)
+
     @cython.locals(unit=th.Entity)
     cpdef head_for(self, place, bint fighting=*)

@@ -16,19 +16,27 @@ cdef class Town:
     cdef public object front
 
     cpdef bint construct(self, str what, near, int builders=*) except -1
+
     @cython.locals(pawn=th.Entity)
     cpdef list crew(self, place, int size)
+
     @cython.locals(building=th.Entity)
     cpdef bint keep_up(self, int headroom) except -1
+
     @cython.locals(site=th.Entity, pawn=th.Entity)
     cpdef resume_sites(self)
+
     @cython.locals(wanted=int)
     cpdef bint build_up(self, tuple plan, int builders=*) except -1
+
     @cython.locals(mine=th.Entity)
     cpdef bint expand(self, int reserve) except -1
+
     @cython.locals(castle=th.Entity)
     cpdef train_workers(self, int wanted)
+
     @cython.locals(building=th.Entity)
     cpdef train_army(self, dict mix)
+
     @cython.locals(share=int)
     cpdef str most_wanted(self, tuple units, dict mix)

@@ -38,10 +38,10 @@ class Town:
 
     def crew(self, place: th.Place, size: int) -> list[th.Entity]:
         free = [pawn for pawn in self.view.own("pawn") if pawn.order != "build"]
-        chosen = []
-        while free and len(chosen) < size:
-            chosen.append(self.view.nearest(free, place))
-            free.remove(chosen[-1])
+        chosen: list[th.Entity] = []
+        while len(chosen) < size and (nearest := self.view.nearest(free, place)):
+            chosen.append(nearest)
+            free.remove(nearest)
         return chosen
 
     def keep_up(self, headroom: int) -> bool:
@@ -62,7 +62,9 @@ class Town:
     def resume_sites(self) -> None:
         view = self.view
         for site in view.own("building"):
-            if not site.built and not [pawn for pawn in view.own("pawn") if pawn.target_id == site.id]:
+            if not site.built and not [
+                pawn for pawn in view.own("pawn") if pawn.target_id == site.id
+            ]:
                 view.build(self.crew(site, 1), site.type, site.origin)
                 self.builder_turn = view.turn
                 return
@@ -98,12 +100,11 @@ class Town:
         if not view.can_afford("castle"):
             return True
         self.expand_at = view.tick + INSPECT_TICKS
-        while free:
-            mine = view.nearest(free, view.home)
-            site = view.find_site("castle", mine, MINE_SERVED_TILES - 3)
+        while nearest := view.nearest(free, view.home):
+            site = view.find_site("castle", nearest, MINE_SERVED_TILES - 3)
             if site is not None:
                 return self.construct("castle", (site[0] + 1, site[1] + 1), 3)
-            free.remove(mine)
+            free.remove(nearest)
         return False
 
     def train_workers(self, wanted: int) -> None:

@@ -12,8 +12,10 @@ cdef class Workforce:
 
     @cython.locals(pawn=th.Entity)
     cpdef gather(self, int wood_percent)
+
     @cython.locals(castle=th.Entity)
     cpdef employ(self, th.Entity pawn, bint on_wood)
     cpdef th.Entity handiest_mine(self, list castles, th.Entity pawn)
+
     @cython.locals(building=th.Entity, pawn=th.Entity)
     cpdef repair(self)

@@ -43,10 +43,11 @@ class Workforce:
         view = self.view
         castles = view.own("castle")
         castles = [castle for castle in castles if castle.built]
-        if not castles:
+        home = view.nearest(castles, pawn)
+        if home is None:
             return
         mine = None if on_wood else self.handiest_mine(castles, pawn)
-        view.gather(pawn, mine or view.nearest_tree(view.nearest(castles, pawn)))
+        view.gather(pawn, mine or view.nearest_tree(home))
 
     def handiest_mine(self, castles: list[th.Entity], pawn: th.Entity) -> th.Entity | None:
         """The pawn walks there once, but from there to a castle again and again."""
