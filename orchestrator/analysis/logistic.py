@@ -63,9 +63,10 @@ class Uncertainty:
             np.maximum(((contrasts @ covariance) * contrasts).sum(axis=1), 0)
             for covariance in (self.measured, self.modelled)
         )
-        freedom = observations - 1 + PRIOR_OBSERVATIONS
-        variance = (observations * measured + PRIOR_OBSERVATIONS * modelled) / freedom
-        return np.sqrt(variance), freedom
+        weight = observations - 1 + PRIOR_OBSERVATIONS
+        variance = (observations * measured + PRIOR_OBSERVATIONS * modelled) / weight
+        # Satterthwaite's degrees of freedom: only the measured part is itself uncertain.
+        return np.sqrt(variance), weight**2 / np.maximum(observations - 1, 1)
 
 
 def fit(

@@ -60,18 +60,17 @@ def write_report(run: StoredRun) -> Path:
 
 
 def _figures(run: StoredRun, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
-    ratings, tick_seconds = games.ratings, run.game.tick_seconds
-    bots = ratings.bots
+    ratings, bots = games.ratings, games.ratings.bots
     yield "ranking", standings.ranking(ratings)
     yield "cross-table", standings.cross_table(ratings)
     yield "maps", standings.maps(ratings)
     yield "sides", standings.sides(ratings)
-    yield "lengths", play.lengths(games.lengths, tick_seconds)
+    yield "lengths", play.lengths(games.lengths, run.game.tick_seconds)
     timeline = digest_timeline(run, games)
     if len(timeline.curves):
         for title in run.game.charts:
             name = "over-time-" + re.sub(r"\W+", "-", title.lower()).strip("-")
-            yield name, play.over_time(title, timeline.curves, bots, tick_seconds)
+            yield name, play.over_time(title, timeline.curves, bots, run.game)
     if timeline.unit_mix.size:
         yield "unit-mix", play.unit_mix(timeline.unit_mix.reindex(bots, fill_value=0))
     yield "conduct", play.conduct(players.means.reindex(bots), list(ratings.table["forfeits"]))

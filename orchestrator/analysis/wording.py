@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from orchestrator.analysis.ratings import Ratings
+import pandas as pd
+
+from orchestrator.analysis.ratings import Ratings
 
 MAX_NAMES = 12
 
@@ -106,21 +106,31 @@ def elo_by_map(ratings: Ratings) -> Sheet:
     return Sheet(["#", "Bot", *map(printable, ratings.by_map)], [list(rows.values())])
 
 
+def means(totals: pd.DataFrame) -> Sheet:
+    digits = [0 if largest >= 100 else 1 for largest in totals.max()]
+    rows = [
+        [str(number), printable(bot), *(f"{v:,.{d}f}" for v, d in zip(row, digits, strict=True))]
+        for number, (bot, *row) in enumerate(totals.itertuples(), 1)
+    ]
+    return Sheet(["#", "Bot", *(t.replace("_", " ").capitalize() for t in totals.columns)], [rows])
+
+
 def caveats(ratings: Ratings) -> Iterator[str]:
     """What a reader must know before trusting the ranking."""
     pools = [pool for _, pool in ratings.table.groupby("pool")]
     if len(pools) > 1:
-        names = "; ".join(listed(list(pool["bot"])) for pool in pools)
+        names = ", ".join(f"[{listed(list(pool['bot']))}]" for pool in pools)
         yield (
             f"These {len(pools)} pools never met, so each is rated on its own and no rating "
             f"compares across them: {names}."
         )
     for pool in pools:
-        groups = [listed(list(group["bot"])) for _, group in pool.groupby("group")]
+        groups = [f"[{listed(list(group['bot']))}]" for _, group in pool.groupby("group")]
         if len(groups) > 1:
             yield (
-                f"* Between these groups one side took every point, so each gap is a bound, not a "
-                f"measurement: {' | '.join(groups)}. A starred Elo assumes one more game, drawn."
+                "* Wherever these groups met, one took every point, so the gaps between them "
+                f"are bounds and not measured: {', '.join(groups)}. "
+                "A starred Elo assumes one more game, drawn."
             )
     for circle in ratings.circles:
         cycles = "; ".join(" beats ".join(map(printable, (*c, c[0]))) for c in circle.cycles)
@@ -134,6 +144,6 @@ def side_advantage(ratings: Ratings) -> str:
     if side is None:
         return ""
     return (
-        f"Playing first (as bot_a) is worth {signed(side.elo)} Elo "
+        f"The first side (bot_a) is worth {signed(side.elo)} Elo "
         f"({interval_text(side.low, side.high, '')})."
     )

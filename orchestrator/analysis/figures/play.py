@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, VERMILION, WIDTH
 from orchestrator.analysis.wording import counted
+from orchestrator.game import Game
 
 OUTCOMES = {"decided": BLUE, "draw": canvas.GREEN, "tick-limit": ORANGE, "forfeit": "#000000"}
 # By score: a name, a colour, and a pattern for those who cannot tell the colours apart.
@@ -44,12 +45,13 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
         stacked = stacked + heights
     axes.set(xlabel=MINUTES, ylabel="Games", xlim=(0, edges[-1]), ylim=(0, stacked.max() * 1.05))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.grid(axis="y")
     canvas.key(figure, [("■", color, outcome) for outcome, color in seen.items()])
     return figure
 
 
-def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], tick_seconds: float) -> Figure:
+def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game) -> Figure:
     """A panel for each bot. All lie in one Axes, since forty real ones take seconds to draw."""
     columns = len(bots) if len(bots) <= 4 else 3 if len(bots) <= 9 else 4 if len(bots) <= 16 else 5
     rows = math.ceil(len(bots) / columns)
@@ -57,15 +59,15 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], tick_second
     pitch_x = (WIDTH - left) / columns
     size = np.array([pitch_x - 0.3, pitch_y - 0.6])
     height = TOP + 0.2 + rows * pitch_y + 0.2
-    figure = canvas.page(
-        f"{title} over time", "The bot's own mean, over the games still running.", height
-    )
+    measure = " + ".join(game.charts[title]).replace("_", " ")
+    subtitle = f"The bot's own {measure}: the mean of the games still running."
+    figure = canvas.page(f"{title} over time", subtitle, height)
     axes = canvas.place(figure, 0, WIDTH, 0, height)
     axes.set(xlim=(0, WIDTH), ylim=(0, height))
     axes.set_axis_off()
     axes.text((WIDTH + left) / 2, 0.08, MINUTES, ha="center", color=GREY)
 
-    points = np.column_stack([curves["tick"] * tick_seconds / 60, curves[title]])
+    points = np.column_stack([curves["tick"] * game.tick_seconds / 60, curves[title]])
     lowest = np.minimum(points.min(axis=0), 0)
     span = np.maximum(points.max(axis=0) - lowest, [0.01, 1]) * 1.03
     x_ticks, y_ticks = (_ticks(low, reach) for low, reach in zip(lowest, span, strict=True))
@@ -82,8 +84,7 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], tick_second
         for share, text in x_ticks:
             along = x + share * size[0]
             grid.append([(along, y), (along, y + size[1])])
-            if number >= len(bots) - columns or len(bots) <= 16:
-                axes.text(along, y - 0.06, text, ha="center", va="top", color=GREY, size=8)
+            axes.text(along, y - 0.06, text, ha="center", va="top", color=GREY, size=8)
     axes.add_collection(LineCollection(grid, colors=canvas.FAINT, linewidths=0.8), autolim=False)
 
     scaled = (points - lowest) / span * size
@@ -143,5 +144,5 @@ def conduct(means: pd.DataFrame, forfeits: Sequence[float]) -> Figure:
 
 def _ticks(low: float, span: float) -> list[tuple[float, str]]:
     """Round values on a scale, each as its share of the way along and its label."""
-    values = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, low + span)
+    values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, low + span)
     return [((v - low) / span, f"{v:,.10g}") for v in values if low <= v <= low + span]

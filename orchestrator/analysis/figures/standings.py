@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
@@ -13,7 +15,7 @@ from orchestrator.analysis.figures.canvas import BLUE, EDGE, GREY, ORANGE, TOP, 
 from orchestrator.analysis.ratings import Ratings
 from orchestrator.analysis.wording import counted, percent
 
-SCORES = LinearSegmentedColormap.from_list("scores", [VERMILION, "#f7f7f7", BLUE])
+SCORES = LinearSegmentedColormap.from_list("scores", [VERMILION, "#eeeeee", BLUE])
 MAX_NUMBERED_CELLS = 400
 _POOL_NOTE = {"ha": "right", "va": "center", "size": 8, "color": GREY, "backgroundcolor": "white"}
 
@@ -26,20 +28,21 @@ def ranking(ratings: Ratings) -> Figure:
     figure, (axes,) = canvas.bot_rows(
         f"Ranking after {counted(ratings.total_games, 'game')}", subtitle, ratings.bots, ["Elo"]
     )
-    reach = max(table["high"].max() - table["low"].min(), 10)
-    start, end = table["low"].min() - 0.06 * reach, table["high"].max() + 0.06 * reach
-    axes.set_xlim(start - 0.02 * reach, end + 0.02 * reach)
     open_low, open_high = (table["bound"].isin([side, "open"]) for side in ("upper", "lower"))
+    shown = pd.concat([table["elo"], table["low"][~open_low], table["high"][~open_high]])
+    reach = max(shown.max() - shown.min(), 10)
+    start, end = shown.min() - 0.06 * reach, shown.max() + 0.06 * reach
+    axes.set_xlim(start - 0.02 * reach, end + 0.02 * reach)
     low, high = table["low"].mask(open_low, start), table["high"].mask(open_high, end)
     axes.hlines(table.index, low, high, BLUE, linewidth=2)
     measured = table["bound"] == ""
-    for x, marker, fill in [
+    for x, marker, face in [
         (low[open_low], "<", BLUE),
         (high[open_high], ">", BLUE),
         (table["elo"][measured], "o", BLUE),
         (table["elo"][~measured], "o", "white"),
     ]:
-        axes.plot(x.to_numpy(), x.index.to_numpy(), marker, color=BLUE, markerfacecolor=fill)
+        axes.plot(x.to_numpy(), x.index.to_numpy(), marker, color=BLUE, markerfacecolor=face)
     for row in np.flatnonzero(np.diff(table["pool"])):
         axes.axhline(row + 0.5, color=GREY, linestyle="--", linewidth=1)
         axes.text(end, row + 0.5, "separate pools: not comparable", _POOL_NOTE)
@@ -78,12 +81,16 @@ def sides(ratings: Ratings) -> Figure:
 def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     bots, columns = list(scores.index), list(scores.columns)
     left = canvas.label_room(bots)
-    cell_width = min(1.8, (WIDTH - left - 0.8) / len(columns))
+    cell_width = min(2, (WIDTH - left - 0.8) / len(columns))
     cell_height = 0.4 if len(bots) <= 12 else 0.2
+    headings = [canvas.label(name) for name in columns]
     heading = canvas.label_room(columns) - 0.2
-    level = heading <= cell_width
+    level = heading <= cell_width or cell_width > 0.9
+    if level:
+        headings = [fill(name, int(cell_width / canvas.CHARACTER)) for name in headings]
+        heading = 0.17 * max(name.count("\n") + 1 for name in headings)
     height = cell_height * len(bots)
-    figure = canvas.page(title, subtitle, TOP + 0.3 + (0.2 if level else heading) + height + EDGE)
+    figure = canvas.page(title, subtitle, TOP + 0.3 + heading + height + EDGE)
     shades = (1, 0.75, 0.5, 0.25, 0)
     canvas.key(figure, [("■", to_hex(SCORES(float(score))), percent(score)) for score in shades])
 
@@ -100,11 +107,11 @@ def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     )
     axes.set_ylim(len(bots) - 0.5, -0.5)
     canvas.name_rows(axes, bots)
-    for column, name in enumerate(columns):
+    for column, name in enumerate(headings):
         axes.text(
             column,
             -0.5 - 0.06 / cell_height,
-            canvas.label(name),
+            name,
             ha="center",
             va="bottom",
             rotation=0 if level else 90,
@@ -113,6 +120,6 @@ def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     if scores.size <= MAX_NUMBERED_CELLS and cell_width >= 0.36:
         for (row, column), score in np.ndenumerate(scores.to_numpy()):
             text = "·" if np.isnan(score) else percent(score)
-            ink = "white" if score > 0.88 or score < 0.05 else canvas.INK
+            ink = "white" if score > 0.85 else canvas.INK
             axes.text(column, row, text, ha="center", va="center", color=ink, size=9)
     return figure

@@ -1,0 +1,153 @@
+"""Results that come as a CSV or Parquet file, and ratings that leave as CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from orchestrator.analysis.results import OPTIONAL, REQUIRED
+from orchestrator.analysis.wording import printable
+from orchestrator.errors import ArenaError
+
+MAX_TITLE_LINES = 100
+SEPARATORS = ",;\t|"
+SPELLED_SCORES = {"1-0": 1, "0-1": 0, "1/2-1/2": 0.5, "½-½": 0.5, "1/2": 0.5, "½": 0.5}
+
+
+def read_games(path: Path) -> pd.DataFrame:
+    """The columns that ratings use, from a CSV file, a Parquet file or a folder of those parts."""
+    try:
+        if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
+            return _read_parquet(path)
+        return _read_csv(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        cause = 'It is not UTF-8 text. Save it as "CSV UTF-8", or as a .parquet file.'
+    except (ArenaError, OSError, pa.ArrowException, csv.Error, pd.errors.ParserError) as error:
+        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ")
+    raise ArenaError(printable(f"{path}: {cause}"))
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    # A spreadsheet would run a name that starts like a formula, even in quotes.
+    names = [re.sub(r"^(?=\s*[=+\-@])", "'", printable(bot)) for bot in table["bot"]]
+    try:
+        table.assign(bot=names).to_csv(
+            path, index=False, quoting=csv.QUOTE_NONNUMERIC, encoding="utf-8-sig"
+        )
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error}") from None
+
+
+def _find_columns(headings: Sequence[str]) -> dict[str, int]:
+    """The place of each known column, however its heading is cased or spaced."""
+    known = {name.replace("_", ""): name for name in (*REQUIRED, *OPTIONAL)}
+    places: dict[str, int] = {}
+    for place, heading in enumerate(headings):
+        name = known.get(re.sub(r"[\W_]", "", heading.lower()))
+        if name and places.setdefault(name, place) != place:
+            raise ArenaError(f"There are two columns named {name}.")
+    return places
+
+
+def _require(columns: dict[str, int]) -> None:
+    if missing := [name for name in REQUIRED if name not in columns]:
+        raise ArenaError(
+            f"There is no column {' or '.join(missing)}. "
+            "Results need the columns bot_a, bot_b and score_a."
+        )
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    dataset = pq.ParquetDataset(path)
+    columns = _find_columns(dataset.schema.names)
+    _require(columns)
+    table = dataset.read([dataset.schema.names[place] for place in columns.values()])
+    games: pd.DataFrame = table.rename_columns(list(columns)).to_pandas(ignore_metadata=True)
+    return games.astype({"bot_a": "string", "bot_b": "string"})
+
+
+def _read_csv(text: str) -> pd.DataFrame:
+    lines = io.StringIO(text)
+    headers = [
+        (number, separator, _find_columns(cells))
+        for number, line in enumerate(islice(lines, MAX_TITLE_LINES))
+        for separator in SEPARATORS
+        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
+    ]
+    title_lines, separator, columns = max(
+        headers, key=lambda found: len(found[2].keys() & REQUIRED), default=(0, ",", {})
+    )
+    _require(columns)
+    # Blank lines stand in for the title and the header is read as a row, so that the parser counts
+    # lines as an editor does and refuses a row with more cells than the header.
+    body = "\n" * title_lines + text.split("\n", title_lines)[-1]
+    cells = pd.read_csv(
+        io.BytesIO(body.encode()),
+        sep=separator,
+        header=None,
+        skiprows=title_lines,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        na_filter=False,
+        dtype=object,
+    )
+    cells.index += title_lines + 1
+    games = pd.DataFrame({name: _each(cells[place], str.strip) for name, place in columns.items()})
+    required = games[list(REQUIRED)]
+    is_header = (required == required.iloc[0]).all(axis=1)  # files joined end to end repeat it
+    games = games[~is_header & (required != "").any(axis=1)]
+
+    for side in ("bot_a", "bot_b"):
+        if len(nameless := games.index[games[side] == ""]):
+            raise ArenaError(f"Line {nameless[0]} has no {side}.")
+    _refuse_near_twins([*games["bot_a"].unique(), *games["bot_b"].unique()])
+    scores = _each(games["score_a"], _score).astype(float)
+    if len(wrong := games["score_a"][~scores.isin([0, 0.5, 1])]):
+        raise ArenaError(
+            f"Line {wrong.index[0]} has the score_a {wrong.iloc[0]!r}; it must be 1, 0.5 or 0."
+        )
+    readers = {"seed": _seed, "outcome": str.lower}
+    optional = {
+        name: _each(games[name], readers.get(name, str)).astype(object).where(games[name] != "")
+        for name in OPTIONAL
+        if name in games
+    }
+    return games.assign(score_a=scores, **optional).infer_objects()
+
+
+def _each(cells: pd.Series, read: Callable[[str], object]) -> pd.Series:
+    """Read each different text once."""
+    numbers, texts = pd.factorize(cells)
+    renumbered, values = pd.factorize(np.array([read(text) for text in texts], object))
+    return pd.Series(pd.Categorical.from_codes(renumbered[numbers], pd.Index(values)), cells.index)
+
+
+def _score(text: str) -> float:
+    number = text.replace(",", ".").replace(" ", "")
+    try:
+        return float(number[:-1]) / 100 if number.endswith("%") else float(number)
+    except ValueError:
+        return SPELLED_SCORES.get(number, -1)
+
+
+def _seed(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text
+
+
+def _refuse_near_twins(names: Sequence[str]) -> None:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (first := spellings.setdefault(" ".join(name.casefold().split()), name)) != name:
+            raise ArenaError(
+                f"{first!r} and {name!r} differ only in letter case or spacing. "
+                "Spell them alike if they are one bot, or rename one."
+            )

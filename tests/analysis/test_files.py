@@ -1,0 +1,78 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.simulated import simulate_games
+from orchestrator.analysis import rate
+from orchestrator.analysis.files import read_games, write_csv
+from orchestrator.errors import ArenaError
+
+HEADER = "bot_a,bot_b,score_a\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="games.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_games(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "a,b,1\nb,c,0.5\n",
+        "\ufeffbot_a;bot_b;score_a\r\na;b;1\r\nb;c;0,5",
+        "Bot A\tBOT_B\tScore-A\na\tb\t1.0\nb\tc\t.5\n",
+        'League "2\n\nsep=;\n' + HEADER + "\na,b,1\n,,\n  \nb,c,0.5\n\n",
+        'note, score_a , bot_b, bot_a\n"x, y", 1-0, b , "a"\n, ½, c, b\n',
+        HEADER + "a,b,100%\n" + HEADER + "b,c,50%\n",
+    ],
+)
+def test_files_as_people_save_them(read, text):
+    games = read(text)[["bot_a", "bot_b", "score_a"]]
+    assert games.to_numpy().tolist() == [["a", "b", 1], ["b", "c", 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no column bot_a or bot_b or score_a"),
+        ("bot_a,bot_b,result\na,b,1\n", "no column score_a"),
+        ("bot_a,bot_b,score_a,Score A\na,b,1,0\n", "two columns named score_a"),
+        ("Title\n" + HEADER + "a,b,1\n\na,b,won\n", "Line 5 has the score_a 'won'"),
+        (HEADER + "a,b,nan\n", "Line 2 has the score_a 'nan'"),
+        (HEADER + "a,b\n", "Line 2 has the score_a ''"),
+        ("Title\n" + HEADER + "a,b,0,5\n", "Expected 3 fields in line 3, saw 4"),
+        (HEADER + "a,,1\n", "Line 2 has no bot_b"),
+        (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' differ only in letter case"),
+        ((HEADER + "é,b,1\n").encode("cp1252"), "not UTF-8"),
+    ],
+)
+def test_doubtful_files_are_refused_with_the_cause(read, content, cause):
+    with pytest.raises(ArenaError, match=rf"games\.csv: .*{cause}"):
+        read(content)
+
+
+def test_a_damaged_parquet_file_is_named(read):
+    with pytest.raises(ArenaError, match=r"games\.parquet: "):
+        read(b"PAR1 and no more", "games.parquet")
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_names_and_seeds_survive_a_file(tmp_path, awkward_names, kind):
+    games = simulate_games(dict.fromkeys(awkward_names, 0), 12, np.random.default_rng(1))
+    getattr(games, f"to_{kind}")(tmp_path / f"games.{kind}")
+    table = rate(read_games(tmp_path / f"games.{kind}")).table
+    pd.testing.assert_frame_equal(table, rate(games).table)
+
+
+def test_exported_names_are_no_formulas(tmp_path, awkward_names):
+    write_csv(pd.DataFrame({"bot": [*awkward_names, "@x", " -1"], "elo": -1.5}), tmp_path / "r.csv")
+    with (tmp_path / "r.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))
+    names = [name.replace("=", "'=") for name in awkward_names]
+    assert rows[1:] == [[name, -1.5] for name in [*names, "'@x", "' -1"]]

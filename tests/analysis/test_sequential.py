@@ -1,0 +1,95 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from orchestrator.analysis import llr
+from orchestrator.analysis.sequential import SequentialTest, score_of
+from orchestrator.errors import ArenaError
+
+
+def decide(test, points):
+    for point in points:
+        test.add(point)
+        if test.verdict != "undecided":
+            break
+    return test.verdict
+
+
+def test_llr_matches_the_reference(shared_data):
+    rows = pd.read_csv(shared_data / "ratings/sprt.csv").query("model == 'logistic'")
+    assert len(rows) == 7
+    for row in rows.itertuples():
+        counts = [row.p0, row.p1, row.p2, row.p3, row.p4]
+        assert llr(counts, row.elo0, row.elo1) == pytest.approx(row.llr, abs=0.001)
+
+
+def test_llr_of_wins_and_losses_alone_is_binomial():
+    win = score_of(30)
+    exact = 70 * math.log(2 * win) + 30 * math.log(2 * (1 - win))
+    assert llr([30, 0, 0, 0, 70], 0, 30) == pytest.approx(exact, abs=0.001)
+
+
+@pytest.mark.parametrize("counts", [[144, 3, 1, 0, 0], [10**12, 0, 0, 0, 0], [0] * 5])
+@pytest.mark.parametrize("bounds", [(0, 5), (500, 1000), (-2000, 2000)])
+def test_far_off_bounds_get_a_finite_answer(counts, bounds):
+    assert -math.inf < llr(counts, *bounds) < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        (lambda: SequentialTest(error_rate=0), "error rate must be above 0"),
+        (lambda: SequentialTest(error_rate=math.nan), "error rate"),
+        (lambda: SequentialTest(margin=0), "margin"),
+        (lambda: llr([1, 2, 3], 0, 5), "five counts"),
+        (lambda: llr([1, 2, -3, 4, 5], 0, 5), "five counts"),
+        (lambda: llr([1, 2, 3, 4, 5], 0, math.inf), "must lie between"),
+    ],
+)
+def test_impossible_tests_are_refused(attempt, cause):
+    with pytest.raises(ArenaError, match=cause):
+        attempt()
+
+
+@pytest.mark.parametrize(("opponents", "even"), [(0, 1), (3, 0)])
+def test_identical_bots_are_found_not_to_differ(opponents, even):
+    test = SequentialTest(opponents=opponents)
+    assert decide(test, [even] * 250) == "within-margin"
+    assert test.estimate().low < test.estimate().value == 0 < test.estimate().high
+
+
+@pytest.mark.parametrize("opponents", [0, 2])
+@pytest.mark.parametrize(("elo", "right"), [(-90, "worse"), (0, "within-margin"), (90, "better")])
+def test_each_verdict_errs_no_more_than_promised(opponents, elo, right):
+    rng = np.random.default_rng(3)
+
+    def points():
+        while True:
+            # Half the time, the seed decides both games of a pair alike.
+            luck = rng.random((2, max(opponents, 1), 2))
+            luck[..., 1] = np.where(rng.random() < 0.5, luck[..., 0], luck[..., 1])
+            yield (luck[0] < score_of(elo)).sum() - bool(opponents) * (luck[1] < 0.5).sum()
+
+    verdicts = Counter(decide(SequentialTest(90, 0.05, opponents), points()) for _ in range(300))
+    assert verdicts[right] >= 0.93 * 300  # 95%, less the luck of so few trials
+
+
+def test_the_estimate_agrees_with_the_usual_error_bar():
+    test = SequentialTest()
+    for points, count in zip([0, 0.5, 1, 1.5, 2], [34, 54, 63, 64, 75], strict=True):
+        for _ in range(count):
+            test.add(points)
+    lead = test.estimate()
+    assert lead.value == pytest.approx(55.58, abs=0.01)
+    assert (lead.high - lead.low) / 2 == pytest.approx(27.65, abs=0.3)
+
+
+def test_a_perfect_score_is_bounded_from_below_only():
+    test = SequentialTest()
+    assert decide(test, [2] * 200) == "better"
+    lead = test.estimate()
+    assert 400 < lead.low < lead.value < math.inf
+    assert lead.high is None
