@@ -1,0 +1,64 @@
+"""The `orchestrate` command.
+
+Each module here without a leading underscore holds the subcommand of its name. They import what
+is slow inside their functions, since `--help` imports them all.
+"""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from itertools import pairwise
+from typing import Any
+
+import click
+
+from orchestrator.cli._tournament import play, tournament_options
+from orchestrator.errors import ArenaError
+from orchestrator.text import did_you_mean, inert
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        if name not in (known := self.list_commands(ctx)):
+            ctx.fail(f"There is no command {name!r}. {did_you_mean(name, known)}")
+        members = vars(import_module(f"{__name__}.{name}")).values()
+        return next(member for member in members if isinstance(member, click.Command))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ArenaError as error:
+            raise click.ClickException(inert(str(error))) from None
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@tournament_options
+@click.version_option(package_name="tinyhold-arena")
+@click.pass_context
+def orchestrate(ctx: click.Context, /, **options: Any) -> None:
+    """Play a tournament between game bots, and rate them.
+
+    \b
+        orchestrate --bots rush,economy,expert --maps random-forest-96
+    """
+    if ctx.invoked_subcommand is None:
+        play(ctx, options)
+    elif any(ctx.get_parameter_source(key) != click.core.ParameterSource.DEFAULT for key in options):
+        ctx.fail(f"Put the options after {ctx.invoked_subcommand!r}.")
+
+
+def main() -> None:
+    in_process = "--workers=0" in sys.argv or ("--workers", "0") in pairwise(sys.argv)
+    if in_process and "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
+        # As on workers, or a bot that loops over a set of strings would play differently.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
+    orchestrate(prog_name="orchestrate")

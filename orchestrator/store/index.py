@@ -1,0 +1,37 @@
+"""Which games a run holds, in twelve bytes a game."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+MERGE_EVERY = 20_000  # games
+
+
+class GameIndex:
+    """Maps a game's id to its position in the games table."""
+
+    def __init__(self, game_ids: Iterable[str]) -> None:
+        keys = np.fromiter((int(game_id, 16) for game_id in game_ids), np.uint64)
+        self._positions = keys.argsort().astype(np.uint32)
+        self._keys = keys[self._positions]
+        self._recent: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._keys) + len(self._recent)
+
+    def find(self, game_id: str) -> int | None:
+        key = int(game_id, 16)
+        at = self._keys.searchsorted(np.uint64(key))
+        if at < len(self._keys) and self._keys.item(at) == key:
+            return self._positions.item(at)
+        return self._recent.get(key)
+
+    def append(self, game_id: str) -> None:
+        self._recent[int(game_id, 16)] = len(self)
+        if len(self._recent) >= MERGE_EVERY:
+            ordered = sorted(self._recent)
+            keys = np.array(ordered, np.uint64)
+            places = self._keys.searchsorted(keys)
+            self._keys = np.insert(self._keys, places, keys)
+            self._positions = np.insert(self._positions, places, [self._recent[k] for k in ordered])
+            self._recent = {}

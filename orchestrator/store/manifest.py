@@ -1,0 +1,61 @@
+"""manifest.json: what a run's rows refer to."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Conditions, MapSource
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+MAX_BYTES = 256 << 20
+
+Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
+
+
+class FrozenBot(msgspec.Struct):
+    name: str
+    fingerprint: str
+    identity: str  # of the name, settings and fingerprint together; game ids are made from it
+    settings: dict[str, int | float]
+    kind: str
+    code: Digest  # its files are in bots/<code>.zip
+    details: dict[str, Any]
+    repeatable: bool
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    game: str
+    plans: list[dict[str, Any]] = []  # each distinct request, oldest first
+    bots: dict[str, FrozenBot] = {}  # by label
+    maps: dict[str, MapSource] = {}  # by label
+    conditions: dict[str, Conditions] = {}  # by hash
+
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def read_manifest(run: Path) -> Manifest:
+    path = run / MANIFEST
+    if not path.is_file():
+        raise ArenaError(f"{run} is not a run: it has no {MANIFEST}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise ArenaError(f"{path} is larger than {MAX_BYTES >> 20} MB.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
+            raise ArenaError(f"{run} has format {found}, which needs a newer tinyhold-arena.")
+        return msgspec.json.decode(text, type=Manifest)
+    except (OSError, ValueError, RecursionError) as error:
+        raise ArenaError(f"{path} is damaged: {error}") from None
+
+
+def archive_path(run: Path, code: str) -> Path:
+    return run / "bots" / f"{code}.zip"

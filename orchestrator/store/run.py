@@ -1,0 +1,134 @@
+"""Reading a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, Setup
+from orchestrator.installed import load_game
+from orchestrator.store import parts
+from orchestrator.store.manifest import read_manifest
+from orchestrator.store.records import GameRow
+from orchestrator.store.tables import as_tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from orchestrator.analysis import Ratings
+
+
+def load(path: str | PathLike[str]) -> Run:
+    """Open a run, finished or not. None of its bots' code is executed."""
+    return Run(Path(path).expanduser())
+
+
+class Run:
+    """The games that a run's folder held when it was opened."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Parts before the manifest, which a writer saves before the rows that refer to it.
+        self._parts = parts.list_parts(path)
+        self.manifest = read_manifest(path)
+        parts.check_complete(path)
+
+    @cached_property
+    def game(self) -> Game:
+        return load_game(self.manifest.game)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        return self.table("games")
+
+    @cached_property
+    def players(self) -> pd.DataFrame:
+        return self.table("players")
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        return self.table("timeline")
+
+    @cached_property
+    def logs(self) -> pd.DataFrame:
+        return self.table("logs")
+
+    def table(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        pieces = list(self._pieces(table, columns))
+        frame: pd.DataFrame = pa.concat_tables(pieces, promote_options="default").to_pandas()
+        return frame
+
+    def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """A table piece by piece, for runs that do not fit in memory."""
+        for piece in self._pieces(table, columns):
+            if piece.num_rows:
+                yield from piece.to_batches()
+
+    def ratings(self) -> Ratings:
+        from orchestrator.analysis import rate
+
+        return rate(self.games)
+
+    def row(self, game_id: str) -> GameRow:
+        """A game's row. Here and below, the start of an id will do if no other id shares it."""
+        return GameRow(**self.rows("games", game_id).to_pylist()[0])
+
+    def rows(self, table: str, game_id: str) -> pa.Table:
+        """One game's rows of a table."""
+        found = [
+            (name, match)
+            for name, ids in self._ids.items()
+            for match in ids.filter(pc.starts_with(ids, game_id))[:2].to_pylist()
+        ]
+        if len(found) != 1:
+            count = "more than one" if found else "no"
+            raise ArenaError(f"{self.path} has {count} game whose id starts with {game_id!r}.")
+        [(name, match)] = found
+        return parts.read_part(self.path / table / name).filter(pc.field("game_id") == match)
+
+    def setup(self, game_id: str) -> Setup:
+        """With `commands`, what replays a game."""
+        return self.setup_of(self.row(game_id))
+
+    def setup_of(self, row: GameRow) -> Setup:
+        if row.sim_version != self.game.sim_version:
+            raise ArenaError(
+                f"Game {row.game_id} was played by version {row.sim_version} of the simulation "
+                f"and cannot be replayed by this one, version {self.game.sim_version}."
+            )
+        try:
+            source = self.manifest.maps[row.map]
+            return Setup(source, row.seed, self.manifest.conditions[row.conditions])
+        except KeyError as error:
+            raise ArenaError(f"The manifest of {self.path} has no entry {error}.") from None
+
+    def commands(self, game_id: str) -> bytes:
+        commands: bytes = self.rows("commands", game_id)["commands"][0].as_py()
+        return commands
+
+    def __repr__(self) -> str:
+        return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"
+
+    def _repr_html_(self) -> str | None:
+        return None if self.games.empty else self.ratings()._repr_html_()
+
+    @cached_property
+    def _ids(self) -> dict[str, pa.ChunkedArray]:
+        return {
+            name: parts.read_part(self.path / "games" / name, ["game_id"])["game_id"]
+            for name in self._parts
+        }
+
+    def _pieces(self, table: str, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        if not self._parts:
+            empty = as_tables(self.game, [])[table]
+            yield empty.select(columns or empty.column_names)
+        for name in self._parts:
+            yield parts.read_part(self.path / table / name, columns)

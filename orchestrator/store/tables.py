@@ -1,0 +1,62 @@
+"""The tables' columns, and records as Arrow tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from orchestrator.game import Game
+from orchestrator.store.records import GameRow, Record
+
+GAME_ID = ("game_id", pa.string())
+SLOT = ("slot", pa.int32())
+TICK = ("tick", pa.int32())
+_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+
+GAMES = pa.schema(
+    (name, _TYPES.get(kind, pa.string())) for name, kind in GameRow.__annotations__.items()
+)
+PLAYERS = pa.schema(
+    [
+        GAME_ID,
+        SLOT,
+        ("bot", pa.string()),
+        ("fingerprint", pa.string()),
+        ("think_seconds", pa.float64()),
+        ("rejected_commands", pa.int64()),
+        ("error", pa.string()),
+    ]
+)
+COMMANDS = pa.schema([GAME_ID, ("commands", pa.binary())])
+LOGS = pa.schema(
+    [GAME_ID, SLOT, TICK, ("name", pa.string()), ("value", pa.float64()), ("text", pa.string())]
+)
+
+
+def as_tables(game: Game, records: Sequence[Record]) -> dict[str, pa.Table]:
+    games = _table(GAMES, [record.row for record in records])
+    players = pa.schema([*PLAYERS, *((name, pa.int64()) for name in game.totals)])
+    seats = [(*seat[:-1], *seat.totals) for record in records for seat in record.seats]
+    return {
+        "games": games,
+        "players": _table(players, seats),
+        "timeline": _timeline(game, records, games["game_id"].combine_chunks()),
+        "commands": _table(COMMANDS, [(record.row.game_id, record.commands) for record in records]),
+        "logs": _table(LOGS, [log for record in records for log in record.logs]),
+    }
+
+
+def _table(schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> pa.Table:
+    return pa.table(list(zip(*rows, strict=True)), schema) if rows else schema.empty_table()
+
+
+def _timeline(game: Game, records: Sequence[Record], game_ids: pa.Array) -> pa.Table:
+    names = ["slot", "tick", *game.metrics]
+    samples = np.frombuffer(b"".join(record.timeline for record in records), np.int32)
+    counts = [len(record.timeline) // (samples.itemsize * len(names)) for record in records]
+    owners = np.repeat(np.arange(len(records), dtype=np.int32), counts)
+    columns = np.ascontiguousarray(samples.reshape(-1, len(names)).T)
+    return pa.table(
+        [pa.DictionaryArray.from_arrays(owners, game_ids), *columns], ["game_id", *names]
+    )

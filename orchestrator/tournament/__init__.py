@@ -1,0 +1,1 @@
+"""Plan games, play them on workers and collect the results."""

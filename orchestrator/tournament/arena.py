@@ -1,0 +1,250 @@
+"""An open run with its workers: the one way in which games get played and stored."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game
+from orchestrator.store.records import GameRow, Record
+from orchestrator.text import inert
+from orchestrator.tournament.bots.registry import Entrant
+from orchestrator.tournament.catalog import Catalog
+from orchestrator.tournament.plan import GameSpec
+from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
+from orchestrator.tournament.workers.messages import Reply, Task
+from orchestrator.tournament.workers.pools import Batch, InProcess, Pool
+from orchestrator.tournament.workers.ray_pool import RayPool
+
+if TYPE_CHECKING:
+    from orchestrator.store.run import Run
+
+MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
+MAX_LOSSES = 5  # of workers that were playing one game
+BATCH_SECONDS = 0.2
+DRIVER_SECONDS = 0.004  # batches grow with the cluster, to come at most about this often
+MAX_BATCH = 500  # games
+
+
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+class Arena:
+    """Use it in a `with` block; one `play` at a time.
+
+    `out` is resumed if it exists. `workers` is None for every core and 0 for this process.
+    `notify` is told of forfeits, withdrawals and refused nodes, in text that is safe to print.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        out: str | PathLike[str] | None = None,
+        workers: int | None = None,
+        address: str | None = None,
+        limits: Limits = Limits(),  # noqa: B008 (frozen)
+        notify: Callable[[str], None] = _to_stderr,
+    ) -> None:
+        check_range("--workers", workers or 0, 0, MAX_WORKERS)
+        if workers == 0 and address:
+            raise ArenaError("--workers 0 plays in this process, so it cannot go with --address.")
+        self.game, self.notify = game, notify
+        self.withdrawn: set[str] = set()  # labels
+        self.unplayed = 0  # games that `play` had to pass over
+        self._strikes: Counter[str] = Counter()
+        self._reported: set[str] = set()
+        self._failures = 0  # games in a row that the engine could not play
+        self._seconds_per_game: float | None = None
+        with ExitStack() as exits:
+            self._pool: Pool = (
+                InProcess(game)
+                if workers == 0
+                else RayPool(game.name, limits, workers, address, self._tell)
+            )
+            exits.callback(self._pool.close)
+            # Imported while Ray starts.
+            from orchestrator.store.writer import Writer
+
+            self.path = _new_folder() if out is None else Path(out).expanduser()
+            self._writer = Writer(self.path, game)
+            exits.callback(self._writer.close)
+            self.manifest = self._writer.manifest
+            self._catalog = Catalog(game, self._writer)
+            self._exits = exits.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def __len__(self) -> int:
+        """How many games the run holds."""
+        return len(self._writer)
+
+    def __contains__(self, spec: GameSpec) -> bool:
+        return self._catalog.task(spec).game_id in self._writer
+
+    def label(self, entrant: Entrant) -> str:
+        """What the tables call this bot."""
+        return self._catalog.label(entrant)
+
+    def note_plan(self, plan: dict[str, Any]) -> None:
+        """Keep what was asked for in the manifest."""
+        if plan not in self.manifest.plans:
+            self.manifest.plans.append(plan)
+            self._writer.save_manifest()
+
+    def run(self) -> Run:
+        """The games so far."""
+        from orchestrator.store.run import Run
+
+        self._writer.flush()
+        return Run(self.path)
+
+    def play(self, specs: Iterable[GameSpec]) -> Generator[tuple[GameSpec, GameRow], None, None]:
+        """Yield each game as it ends, in no fixed order; stored games are not played again.
+
+        `specs` is read only as far as it takes to keep the workers busy, so it may be endless and
+        may bring new bots. Stop at any time. Games of withdrawn bots are passed over.
+        """
+        source = iter(specs)
+        askers: dict[str, list[GameSpec]] = {}  # of the games that are queued or under way
+        queue: deque[Task] = deque()
+        losses: Counter[str] = Counter()
+        under_way = 0
+        try:
+            while True:
+                while not under_way or under_way < self._pool.width():
+                    size = self._batch_size(under_way)
+                    yield from self._fill(queue, size, source, askers)
+                    if not queue:
+                        break
+                    if batch := self._take(queue, size, askers):
+                        self._pool.submit(batch, self._catalog.codes)
+                        under_way += 1
+                if not under_way:
+                    return
+                for batch, reply in self._pool.collect():
+                    under_way -= 1
+                    if isinstance(reply, str):
+                        losses[batch[0].game_id] += 1
+                        if losses[batch[0].game_id] > MAX_LOSSES:
+                            raise ArenaError(f"Workers keep getting lost. The last: {reply}")
+                        reply = Reply([], 0.0)
+                    queue.extendleft(reversed(batch[len(reply.results) :]))
+                    rows = self._accept(batch, reply)
+                    for task in batch[: len(reply.results)]:
+                        asked = askers.pop(task.game_id)
+                        if row := rows.get(task.game_id):
+                            yield from ((spec, row) for spec in asked)
+                        else:
+                            self.unplayed += 1
+        finally:
+            self._pool.cancel()
+
+    def _fill(
+        self,
+        queue: deque[Task],
+        size: int,
+        source: Iterator[GameSpec],
+        askers: dict[str, list[GameSpec]],
+    ) -> Iterator[tuple[GameSpec, GameRow]]:
+        while len(queue) < size and (spec := next(source, None)):
+            task = self._catalog.task(spec)
+            if task.game_id in askers:
+                askers[task.game_id].append(spec)
+            elif row := self._writer.find(task.game_id):
+                yield spec, row
+            else:
+                askers[task.game_id] = [spec]
+                queue.append(task)
+
+    def _take(self, queue: deque[Task], size: int, askers: dict[str, list[GameSpec]]) -> Batch:
+        batch = []
+        for _ in range(min(size, len(queue))):
+            if self._is_withdrawn(task := queue.popleft()):
+                del askers[task.game_id]
+                self.unplayed += 1
+            else:
+                batch.append(task)
+        return batch
+
+    def _batch_size(self, under_way: int) -> int:
+        if self._seconds_per_game is None:
+            return 1
+        seconds = min(max(BATCH_SECONDS, DRIVER_SECONDS * under_way), 1.0)
+        return max(1, min(int(seconds / self._seconds_per_game), MAX_BATCH))
+
+    def _accept(self, batch: Batch, reply: Reply) -> dict[str, GameRow]:
+        """Store a reply's games, and keep count of who misbehaves."""
+        records = []
+        for index, (task, result) in enumerate(zip(batch, reply.results, strict=False)):
+            if isinstance(result, str):
+                self._note_failure(task, result)
+            elif not self._is_withdrawn(task):
+                records.append(result)
+                self._failures = 0
+                if self._strikes or result.row.outcome == "forfeit":
+                    self._note_forfeits(result, {slot % 2 for slot in reply.faults.get(index, ())})
+        self._writer.add(records)
+        if records and not reply.faults:
+            latest = max(reply.seconds / len(reply.results), 1e-6)
+            self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
+        return {record.row.game_id: record.row for record in records}
+
+    def _note_forfeits(self, record: Record, fatal_sides: set[int]) -> None:
+        for seat in record.seats:
+            if seat.error and seat.bot not in self._reported:
+                self._reported.add(seat.bot)
+                self._tell(
+                    f"{seat.bot} forfeited game {seat.game_id}. Further errors of this bot are "
+                    f"only stored, in the players table.\n{seat.error}"
+                )
+        for side, label in enumerate((record.row.bot_a, record.row.bot_b)):
+            if side not in fatal_sides:
+                del self._strikes[label]
+                continue
+            self._strikes[label] += 1
+            if self._strikes[label] == MAX_STRIKES:
+                self.withdrawn.add(label)
+                self._tell(f"{label} is withdrawn after {MAX_STRIKES} hangs or crashes in a row.")
+
+    def _note_failure(self, task: Task, cause: str) -> None:
+        a, b = task.sides
+        game = f"{a.label} against {b.label} on {task.map_label}, seed {task.setup.seed}"
+        self._failures += 1
+        if self._failures >= MAX_STRIKES:
+            raise ArenaError(f"{MAX_STRIKES} games in a row failed, the last being {game}. {cause}")
+        self._tell(f"{game} failed, through no fault of a bot. {cause}")
+
+    def _is_withdrawn(self, task: Task) -> bool:
+        return bool(self.withdrawn) and any(side.label in self.withdrawn for side in task.sides)
+
+    def _tell(self, message: str) -> None:
+        self.notify(inert(message))
+
+
+def _new_folder() -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    for number in count(1):
+        path = RESULTS / (stamp if number == 1 else f"{stamp}-{number}")
+        try:
+            with suppress(FileExistsError):
+                RESULTS.mkdir()
+            path.mkdir()
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise ArenaError(f"Cannot create {path}: {error.strerror}.") from None
+    return path

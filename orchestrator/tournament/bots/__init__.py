@@ -1,0 +1,1 @@
+"""Finding bots by name, freezing them, and opening them on a worker."""

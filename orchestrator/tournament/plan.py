@@ -1,0 +1,61 @@
+"""Who plays whom, where and on which seeds."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from os import PathLike, fspath
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Conditions, Game, MapSource, Setup
+from orchestrator.tournament.bots.registry import Entrant
+from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
+from typing import NamedTuple
+
+MAX_MAPS = 1000
+
+Pairing = Callable[[Sequence[Entrant]], Iterable[tuple[Entrant, Entrant]]]
+FORMATS: dict[str, Pairing] = {
+    "round-robin": lambda bots: combinations(bots, 2),
+    "gauntlet": lambda bots: ((bots[0], other) for other in bots[1:]),
+}
+
+
+class GameSpec(NamedTuple):
+    a: Entrant  # has slot 0
+    b: Entrant
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Seed by seed, so that a run that stops early is still a balanced one."""
+
+    pairs: Sequence[tuple[Entrant, Entrant]]
+    maps: Sequence[MapSource]
+    seeds: range
+    conditions: Conditions
+
+    def __len__(self) -> int:
+        return 2 * len(self.pairs) * len(self.maps) * len(self.seeds)
+
+    def __iter__(self) -> Iterator[GameSpec]:
+        for seed in self.seeds:
+            for source in self.maps:
+                setup = Setup(source, seed, self.conditions)
+                for a, b in self.pairs:
+                    yield GameSpec(a, b, setup)
+                    yield GameSpec(b, a, setup)
+
+
+def find_maps(game: Game, maps: str | Sequence[str | PathLike[str]] | None) -> list[MapSource]:
+    pieces = maps.split(",") if isinstance(maps, str) else [game.default_map] if maps is None else maps
+    names = [name for piece in pieces if (name := fspath(piece).strip())]
+    if not 1 <= len(names) <= MAX_MAPS:
+        raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")
+    return list(dict.fromkeys(map(game.find_map, names)))
+
+
+def seed_range(first: int, seeds: int) -> range:
+    check_range("--seeds", seeds, 1, MAX_SEEDS)
+    check_range("--seed", first, 0, MAX_SEED - seeds + 1)
+    return range(first, first + seeds)

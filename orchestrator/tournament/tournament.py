@@ -1,0 +1,123 @@
+"""A whole tournament: check what was asked for, then play what the run lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+import sys
+
+from rich import progress
+from rich.console import Console
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Conditions
+from orchestrator.installed import DEFAULT_GAME, load_game
+from orchestrator.text import did_you_mean
+from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.registry import BotName, find_bots
+from orchestrator.tournament.catalog import conditions_hash
+from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
+from orchestrator.tournament.plan import FORMATS, Plan, find_maps, seed_range
+
+if TYPE_CHECKING:
+    from orchestrator.store.run import Run
+
+
+@dataclass
+class Tournament:
+    """The options of `orchestrate`, by the same names."""
+
+    bots: str | Sequence[BotName]
+    maps: str | Sequence[str | PathLike[str]] | None = None
+    seeds: int = DEFAULT_SEEDS
+    seed: int = FIRST_SEED
+    out: str | PathLike[str] | None = None
+    workers: int | None = None
+    address: str | None = None
+    format: str = "round-robin"
+    game: str = DEFAULT_GAME
+    rules: str | PathLike[str] | None = None
+    max_ticks: int | None = None
+    teams: bool = False
+    online: bool = False
+    realtime: bool = False
+    turn_timeout: float = Limits.turn_timeout
+    memory_limit: float = Limits.memory_limit
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[Arena, Plan]]:
+        """Any mistake in the options is raised before Ray starts or a folder is made."""
+        game = load_game(self.game)
+        if self.format not in FORMATS:
+            hint = did_you_mean(self.format, FORMATS)
+            raise ArenaError(f"There is no format {self.format!r}. {hint}")
+        limits = Limits(self.turn_timeout, self.memory_limit)
+        maps, seeds = find_maps(game, self.maps), seed_range(self.seed, self.seeds)
+        conditions = make_conditions(
+            game, self.rules, self.max_ticks, self.teams, self.online, self.realtime
+        )
+        bots = find_bots(game, self.bots, limits, in_process=self.workers == 0)
+        if len(bots) < 2:
+            raise ArenaError("A tournament needs two bots or more. Name one twice for self-play.")
+        with Arena(game, self.out, self.workers, self.address, limits) as arena:
+            check_same_conditions(arena, conditions)
+            arena.note_plan(
+                {
+                    "format": self.format,
+                    "bots": [arena.label(bot) for bot in bots],
+                    "maps": [source.name for source in maps],
+                    "seed": int(self.seed),
+                    "seeds": int(self.seeds),
+                }
+            )
+            yield arena, Plan(list(FORMATS[self.format](bots)), maps, seeds, conditions)
+
+
+def run(
+    bots: str | Sequence[BotName],
+    maps: str | Sequence[str | PathLike[str]] | None = None,
+    seeds: int = DEFAULT_SEEDS,
+    **options: Any,
+) -> Run:
+    """Play a tournament. `options` are those of `orchestrate`: see `Tournament`."""
+    with Tournament(bots, maps, seeds, **options).open() as (arena, plan):
+        play_missing(arena, plan, Console(stderr=True))
+        return arena.run()
+
+
+def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
+    stored = sum(spec in arena for spec in plan) if len(arena) else 0
+    bar = progress.Progress(
+        progress.TextColumn("Playing"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("games,"),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("gone,"),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+        console=console,
+        refresh_per_second=4,
+        redirect_stdout=console.is_terminal and sys.stdout.isatty(),
+    )
+    missing = (spec for spec in plan if spec not in arena) if stored else plan
+    with bar, closing(arena.play(missing)) as games:
+        task = bar.add_task("", total=len(plan), completed=stored)
+        for _ in games:
+            bar.advance(task)
+
+
+def check_same_conditions(arena: Arena, conditions: Conditions) -> None:
+    """Refuse to add games to a run with which they could not be pooled."""
+    known = arena.manifest.conditions
+    if len(arena) and conditions_hash(arena.game, conditions) not in known:
+        before = asdict(next(iter(known.values())))
+        changed = [key for key, value in asdict(conditions).items() if value != before[key]]
+        what = ", ".join(f"--{key.replace('_', '-')}" for key in changed) or "simulation version"
+        raise ArenaError(
+            f"{arena.path} was played with a different {what}, and such games are never pooled. "
+            "Use the same options, or another --out."
+        )

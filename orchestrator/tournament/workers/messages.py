@@ -1,0 +1,44 @@
+"""What passes between the driver, a supervisor and the process that plays."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from orchestrator.game import Setup
+from orchestrator.store.records import Record
+from orchestrator.tournament.bots.code import Settings
+
+# The words of a watch that follow those in orchestrator.game.
+WATCH_GAME = 2  # the index in its batch of the game being played
+WATCH_IMPORTING = 3
+WATCH_BYTES = 4 * 8
+
+
+class Side(NamedTuple):
+    label: str
+    fingerprint: str
+    code: str  # its digest
+    settings: Settings
+    repeatable: bool
+
+
+class Task(NamedTuple):
+    """A game to play, with all that goes into its rows."""
+
+    game_id: str
+    sides: tuple[Side, Side]
+    setup: Setup
+    map_label: str
+    conditions_hash: str
+    rules_hash: str
+
+
+Faults = Mapping[int, Mapping[int, str]]  # by game index and slot, why a bot must forfeit unplayed
+
+
+class Reply(NamedTuple):
+    """Results for the start of a batch, at least one; the driver sends the rest out again."""
+
+    results: list[Record | str]  # a text says why a game could not be played
+    seconds: float
+    faults: Faults = {}
+    spent: bool = False  # the process ran out of memory and must be replaced

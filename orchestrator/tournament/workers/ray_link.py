@@ -1,0 +1,133 @@
+"""This process's connection to Ray: a private one on loopback, or an existing cluster."""
+
+import atexit
+import logging
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from orchestrator.errors import ArenaError
+
+MAX_FOLDER_BYTES = 39  # or the paths of Ray's sockets pass what the system allows
+QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working directory
+}
+PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system: listen on loopback only
+    "RAY_AUTH_MODE": "token",  # which keeps out the machine's other users
+    "RAY_memory_monitor_refresh_ms": "0",  # the arena limits memory, and knows whose it is
+}
+
+
+class _Host:
+    """The driver's end of `ray_host`."""
+
+    def __init__(self, cpus: int) -> None:
+        self.cpus = cpus
+        roomy = len(os.fsencode(tempfile.gettempdir())) <= MAX_FOLDER_BYTES - len("/arena-12345678")
+        self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=None if roomy else "/tmp"))
+        self.environment = PRIVATE | {"RAY_AUTH_TOKEN": os.urandom(32).hex()}
+        self._answer, theirs = os.pipe()
+        with (self.folder / "host.log").open("w") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", f"{__package__}.ray_host"]
+                + [str(self.folder), str(cpus), str(theirs)],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                pass_fds=[theirs],
+                env=os.environ | QUIET | self.environment | {"TMPDIR": str(self.folder)},
+                start_new_session=True,
+            )
+        os.close(theirs)
+
+    def address(self) -> str:
+        if address := os.read(self._answer, 256).decode().strip():
+            return address
+        raise ArenaError(
+            "Ray did not start; --workers 0 plays without it.\n"
+            + (self.folder / "host.log").read_text(errors="replace")[-2000:]
+        )
+
+    def stop(self) -> None:
+        os.close(self._answer)
+        self._process.communicate(b"\n")
+
+
+class RayLink:
+    """Kept until the process ends, so that only its first run waits for Ray."""
+
+    def __init__(self) -> None:
+        self._host: _Host | None = None
+        self._address: str | None = None  # of the cluster that was asked for
+        self._connected = False
+        self._replaced: dict[str, str | None] = {}
+        atexit.register(self.close)
+
+    def prepare(self, address: str | None, cpus: int) -> None:
+        """Returns at once, while a private Ray starts in the background."""
+        if "ray" in sys.modules and sys.modules["ray"].is_initialized() and not self._connected:
+            return  # the user's own connection
+        if address != self._address or (self._host and self._host.cpus < cpus):
+            self.close()
+        self._address = address
+        if address is None and self._host is None:
+            self._host = _Host(cpus)
+
+    def connect(self) -> None:
+        if not self._connected:
+            self._set_environment(QUIET | (self._host.environment if self._host else {}))
+        import ray
+
+        if ray.is_initialized():
+            return
+        _reread_environment(private=self._host is not None)
+        address = self._host.address() if self._host else self._address
+        # Ray would turn SIGTERM into a plain exit.
+        on_sigterm = signal.getsignal(signal.SIGTERM)
+        try:
+            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        except Exception as error:
+            self.close()
+            raise ArenaError(f"Cannot connect to Ray at {address}: {error}") from None
+        finally:
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGTERM, on_sigterm)
+        self._connected = True
+        atexit.unregister(self.close)
+        atexit.register(self.close)  # to run before Ray's own handler, which sleeps
+
+    def close(self) -> None:
+        if self._connected:
+            sys.modules["ray"].shutdown()
+        if self._host:
+            self._host.stop()
+        self._host, self._address, self._connected = None, None, False
+        for name, value in self._replaced.items():
+            os.environ.pop(name, None)
+            if value is not None:
+                os.environ[name] = value
+        self._replaced = {}
+
+    def _set_environment(self, variables: dict[str, str]) -> None:
+        self._replaced = {name: os.environ.get(name) for name in variables} | self._replaced
+        os.environ.update(variables)
+
+
+def _reread_environment(private: bool) -> None:
+    """Ray reads these once, and may have been imported or used before."""
+    from ray._private import ray_constants
+    from ray._raylet import AuthenticationTokenLoader, Config
+
+    ray_constants.ENABLE_RAY_CLUSTER = not private
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    Config.initialize("")
+    AuthenticationTokenLoader.instance().reset_cache()
+
+
+LINK = RayLink()

@@ -1,0 +1,137 @@
+"""The `Pool` that plays batches as Ray tasks."""
+
+import os
+import pickle
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.options import Limits
+from orchestrator.tournament.workers.messages import Reply
+from orchestrator.tournament.workers.pools import Batch
+from orchestrator.tournament.workers.ray_link import LINK
+
+RECOUNT_SECONDS = 1.0  # how often the cluster is asked for its nodes
+
+
+class RayPool:
+    def __init__(
+        self,
+        game: str,
+        limits: Limits,
+        workers: int | None,
+        address: str | None,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._game, self._limits, self._workers, self._notify = game, limits, workers, notify
+        self._under_way: dict[Any, Batch] = {}
+        self._shipped: dict[str, Any] = {}  # each bot's code in Ray's object store
+        self._refused: set[str] = set()  # node ids
+        self._cpus, self._counted = 0, float("-inf")
+        self._task: Any = None
+        address = address or os.environ.get("RAY_ADDRESS") or "local"
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        LINK.prepare(None if address == "local" else address, workers or cores or 1)
+
+    def width(self) -> int:
+        if time.monotonic() - self._counted > RECOUNT_SECONDS:
+            self._count_cpus()
+        if self._workers and self._workers < self._cpus:
+            return self._workers
+        # A second batch for each core waits in Ray, so that none idles while the driver works.
+        return 2 * max(self._cpus, 1)
+
+    def submit(self, batch: Batch, codes: Mapping[str, Code]) -> None:
+        if self._task is None:
+            self._connect()
+        import ray
+
+        digests = {side.code for task in batch for side in task.sides}
+        for digest in digests - self._shipped.keys():
+            self._shipped[digest] = ray.put(codes[digest])
+        shipped = {digest: self._shipped[digest] for digest in digests}
+        payload = pickle.dumps((self._job, batch))
+        self._under_way[self._task.remote(self._game, self._version, payload, shipped)] = batch
+
+    def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
+        import ray
+
+        ready, _ = ray.wait(list(self._under_way), timeout=RECOUNT_SECONDS)
+        for reference in ready:
+            batch = self._under_way.pop(reference)
+            try:
+                node, host, answer = ray.get(reference)
+            except ray.exceptions.RayError as error:
+                yield batch, str(error)
+                continue
+            if isinstance(answer, ArenaError):
+                raise ArenaError(f"On {host}: {answer}")
+            if isinstance(answer, str):
+                self._refuse(node, f"The node {host} is refused: {answer}")
+                answer = Reply([], 0.0)
+            yield batch, answer
+
+    def cancel(self) -> None:
+        while self._under_way:
+            import ray
+
+            ray.cancel(self._under_way.popitem()[0])
+
+    def close(self) -> None:
+        self.cancel()
+        self._shipped.clear()
+
+    def _connect(self) -> None:
+        LINK.connect()
+        import ray
+
+        from orchestrator.tournament.workers.ray_worker import Job, core_version
+
+        self._job = Job(uuid.uuid4().hex, self._game, self._limits, str(Path.cwd()))
+        self._version = core_version(self._game)
+        self._task = self._anywhere = ray.remote(num_cpus=1, max_retries=0)(_portable_task())
+
+    def _count_cpus(self) -> None:
+        import ray
+
+        nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        usable = [node for node in nodes if node["NodeID"] not in self._refused]
+        self._cpus = int(sum(node["Resources"].get("CPU", 0) for node in usable))
+        self._counted = time.monotonic()
+        if self._refused and not self._cpus:
+            raise ArenaError(f"No node of the cluster has tinyhold-arena {self._version}.")
+
+    def _refuse(self, node: str, message: str) -> None:
+        if node not in self._refused:
+            self._notify(message)
+            self._refused.add(node)
+            elsewhere = {"ray.io/node-id": f"!in({','.join(self._refused)})"}
+            self._task = self._anywhere.options(label_selector=elsewhere)
+            self._count_cpus()
+
+
+def _portable_task() -> Callable[..., tuple[str, str, object]]:
+    """A nested function travels by value, so it runs even where this package is absent."""
+
+    def play_games(game: str, version: str, payload: bytes, codes: Any) -> tuple[str, str, object]:
+        import socket
+
+        import ray
+
+        node = ray.get_runtime_context().get_node_id()
+        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"
+        try:
+            from orchestrator.tournament.workers.ray_worker import core_version, play_batch
+
+            found = core_version(game)
+        except Exception as error:
+            return node, host, f"it cannot load tinyhold-arena {version}: {error}"
+        if found != version:
+            return node, host, f"it has tinyhold-arena {found}, not {version}."
+        return node, host, play_batch(payload, codes)
+
+    return play_games

@@ -1,0 +1,72 @@
+"""Turns the death of a game's process into a forfeit of the bot that caused it."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from orchestrator.bot import Parameter
+from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.options import Limits
+from orchestrator.tournament.workers.messages import Reply, Task
+from orchestrator.tournament.workers.process import Death, GameProcess
+
+
+class Supervisor:
+    def __init__(self, game: str, limits: Limits, cwd: str) -> None:
+        self._arguments = game, limits, cwd
+        self._process: GameProcess | None = None
+
+    def inspect(self, name: str, code: Code) -> dict[str, Parameter]:
+        try:
+            parameters: dict[str, Parameter] = self._started().call("inspect", name, code)
+        except Death as death:
+            self.kill()
+            raise ArenaError(f"The bot {name} cannot be loaded: it {death.cause}") from None
+        return parameters
+
+    def play(self, tasks: Sequence[Task], fetch: Callable[[str], Code]) -> Reply:
+        """After a death the batch is played again up to that game, whose culprit then forfeits."""
+        faults: dict[int, dict[int, str]] = {}
+        doubted = False
+        started = time.monotonic()
+        while True:
+            process = self._started()
+            needed = {side.code for task in tasks for side in task.sides} - process.known_codes
+            process.known_codes |= needed
+            try:
+                reply: Reply = process.call("play", tasks, list(map(fetch, needed)), faults)
+            except Death as death:
+                self.kill()
+                tasks = tasks[: death.game + 1]
+                if (death.maybe_outside or death.slot < 0) and not doubted:
+                    doubted = True
+                elif death.slot >= 0 and death.slot not in faults.setdefault(death.game, {}):
+                    faults[death.game][death.slot] = f"The bot {death.cause}"
+                elif death.game > 0:
+                    tasks = tasks[:-1]
+                else:
+                    return Reply([f"The game {death.cause}"], time.monotonic() - started)
+                continue
+            except BaseException:
+                self.kill()
+                raise
+            if reply.spent:
+                self.kill()
+            if reply.results:
+                return reply
+
+    def close(self) -> None:
+        if self._process:
+            with suppress(Death):
+                self._process.call("close")
+        self.kill()
+
+    def kill(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+
+    def _started(self) -> GameProcess:
+        self._process = self._process or GameProcess(*self._arguments)
+        return self._process
