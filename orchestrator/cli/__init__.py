@@ -52,7 +52,9 @@ def orchestrate(ctx: click.Context, /, **options: Any) -> None:
     """
     if ctx.invoked_subcommand is None:
         play(ctx, options)
-    elif any(ctx.get_parameter_source(key) != click.core.ParameterSource.DEFAULT for key in options):
+    elif any(
+        ctx.get_parameter_source(key) != click.core.ParameterSource.DEFAULT for key in options
+    ):
         ctx.fail(f"Put the options after {ctx.invoked_subcommand!r}.")
 
 
@@ -60,5 +62,9 @@ def main() -> None:
     in_process = "--workers=0" in sys.argv or ("--workers", "0") in pairwise(sys.argv)
     if in_process and "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
         # As on workers, or a bot that loops over a set of strings would play differently.
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONHASHSEED": "0"})
+        os.execve(
+            sys.executable,
+            [sys.executable, *sys.orig_argv[1:]],
+            os.environ | {"PYTHONHASHSEED": "0"},
+        )
     orchestrate(prog_name="orchestrate")

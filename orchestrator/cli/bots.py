@@ -15,7 +15,9 @@ def bots(game: str) -> None:
     for name, summary, parameters in listings(load_game(game)):
         rows.append((inert(name), inert(summary)))
         if parameters:
-            rows.append(("", inert(", ".join(f"{key}={value}" for key, value in parameters.items()))))
+            rows.append(
+                ("", inert(", ".join(f"{key}={value}" for key, value in parameters.items())))
+            )
     page = click.HelpFormatter(max_width=100)
     page.write_dl(rows or [("", "There are none.")])
     click.echo(page.getvalue(), nl=False)

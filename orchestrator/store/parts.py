@@ -22,7 +22,9 @@ def part_number(name: str) -> int:
 
 
 def list_parts(run: Path, table: str = "games") -> list[str]:
-    return sorted((path.name for path in (run / table).glob("part-*[0-9].parquet")), key=part_number)
+    return sorted(
+        (path.name for path in (run / table).glob("part-*[0-9].parquet")), key=part_number
+    )
 
 
 def write_part(run: Path, name: str, tables: Mapping[str, pa.Table]) -> None:

@@ -18,8 +18,8 @@ from orchestrator.store.records import GameRow, Record
 from orchestrator.text import inert
 from orchestrator.tournament.bots.registry import Entrant
 from orchestrator.tournament.catalog import Catalog
-from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
+from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.messages import Reply, Task
 from orchestrator.tournament.workers.pools import Batch, InProcess, Pool
 from orchestrator.tournament.workers.ray_pool import RayPool
@@ -140,7 +140,7 @@ class Arena:
                         losses[batch[0].game_id] += 1
                         if losses[batch[0].game_id] > MAX_LOSSES:
                             raise ArenaError(f"Workers keep getting lost. The last: {reply}")
-                        reply = Reply([], 0.0)
+                        reply = Reply([], 0.0, {})
                     queue.extendleft(reversed(batch[len(reply.results) :]))
                     rows = self._accept(batch, reply)
                     for task in batch[: len(reply.results)]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
 from collections.abc import Container
 from dataclasses import astuple
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from orchestrator.game import Conditions, Game, MapSource
 from orchestrator.store.manifest import FrozenBot

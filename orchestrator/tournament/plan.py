@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from os import PathLike, fspath
+from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, Game, MapSource, Setup
 from orchestrator.tournament.bots.registry import Entrant
 from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
-from typing import NamedTuple
 
 MAX_MAPS = 1000
 
@@ -48,7 +48,9 @@ class Plan:
 
 
 def find_maps(game: Game, maps: str | Sequence[str | PathLike[str]] | None) -> list[MapSource]:
-    pieces = maps.split(",") if isinstance(maps, str) else [game.default_map] if maps is None else maps
+    pieces = (
+        maps.split(",") if isinstance(maps, str) else [game.default_map] if maps is None else maps
+    )
     names = [name for piece in pieces if (name := fspath(piece).strip())]
     if not 1 <= len(names) <= MAX_MAPS:
         raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")

@@ -175,9 +175,19 @@ def _freeze_sources(
     parts = [part for path in files for part in (os.path.relpath(path, home), files[path])]
     if not details.get("installed"):
         parts += _inherited(sources)
-    root = home if all(path.is_relative_to(home) for path in files) and not sources.data else sources.root
-    helpers = {path.relative_to(home).parts[0].partition(".")[0] for path in sources.modules - {main}}
-    layout = {"home": str(home.relative_to(root)), "names": sorted(helpers), "data": bool(sources.data)}
+    root = (
+        home
+        if all(path.is_relative_to(home) for path in files) and not sources.data
+        else sources.root
+    )
+    helpers = {
+        path.relative_to(home).parts[0].partition(".")[0] for path in sources.modules - {main}
+    }
+    layout = {
+        "home": str(home.relative_to(root)),
+        "names": sorted(helpers),
+        "data": bool(sources.data),
+    }
     if main:
         layout["main"] = str(main.relative_to(root))
     archived = {str(path.relative_to(root)): content for path, content in files.items()}
@@ -186,7 +196,7 @@ def _freeze_sources(
 
 
 def _inherited(sources: Sources) -> list[bytes]:
-    """The source of the installed bots that a user's bot builds on, which is part of how it plays."""
+    """The source of the installed bots that a user's bot builds on."""
     files: dict[Path, bytes] = {}
     packages = arena_packages() - {"core_ext", "orchestrator"}
     for name in sorted(sources.elsewhere):
@@ -198,7 +208,7 @@ def _inherited(sources: Sources) -> list[bytes]:
 
 
 def _still_installed(code: Code) -> type[BaseBot] | None:
-    """An installed bot may be compiled, so it is preferred to its frozen source while they agree."""
+    """An installed bot may be compiled, so it stands in for frozen source that equals its own."""
     with suppress(ArenaError, ImportError):
         if code.details.get("installed"):
             module, attribute = code.details["module"], code.details["class"]

@@ -53,7 +53,9 @@ class Sandbox:
         self._depth += 1
         if self._depth == 1:
             clashes = tuple(f"{name}." for name in self._names if name in sys.modules)
-            others = [name for name in sys.modules if f"{name}.".startswith(clashes)] if clashes else []
+            others = (
+                [name for name in sys.modules if f"{name}.".startswith(clashes)] if clashes else []
+            )
             self._hidden = {name: sys.modules.pop(name) for name in others}
             sys.modules.update(self._modules)
             sys.meta_path.insert(0, self)
@@ -62,7 +64,9 @@ class Sandbox:
         self._depth -= 1
         if self._depth == 0:
             sys.meta_path.remove(self)
-            self._modules = {name: sys.modules.pop(name) for name in self._found if name in sys.modules}
+            self._modules = {
+                name: sys.modules.pop(name) for name in self._found if name in sys.modules
+            }
             sys.modules.update(self._hidden)
 
     def find_spec(

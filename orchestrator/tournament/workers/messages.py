@@ -40,5 +40,5 @@ class Reply(NamedTuple):
 
     results: list[Record | str]  # a text says why a game could not be played
     seconds: float
-    faults: Faults = {}
+    faults: Faults
     spent: bool = False  # the process ran out of memory and must be replaced

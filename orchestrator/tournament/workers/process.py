@@ -142,14 +142,18 @@ class GameProcess:
             status = int(self._process.wait(1.0))
         except psutil.TimeoutExpired:
             return self._death("closed its connection to the arena")
-        how = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
+        how = (
+            f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
+        )
         outside = -status in (signal.SIGKILL, signal.SIGTERM)
         return self._death(f"ended its process with {how}{self._last_words()}", outside)
 
     def _last_words(self) -> str:
         """The stack that the child printed last. Other output may be another bot's."""
         self._read_output()
-        text = re.sub(rf"{re.escape(str(self._folder))}/\w+/", "", self._tail.decode(errors="replace"))
+        text = re.sub(
+            rf"{re.escape(str(self._folder))}/\w+/", "", self._tail.decode(errors="replace")
+        )
         start = max(text.rfind("Stack (most recent"), text.rfind("Traceback (most recent"))
         return f"\n{text[start:]}" if start >= 0 else ""
 

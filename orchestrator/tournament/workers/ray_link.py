@@ -33,10 +33,10 @@ class _Host:
         self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=None if roomy else "/tmp"))
         self.environment = PRIVATE | {"RAY_AUTH_TOKEN": os.urandom(32).hex()}
         self._answer, theirs = os.pipe()
+        arguments = map(str, (self.folder, cpus, theirs))
         with (self.folder / "host.log").open("w") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.ray_host"]
-                + [str(self.folder), str(cpus), str(theirs)],
+                [sys.executable, "-P", "-m", f"{__package__}.ray_host", *arguments],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

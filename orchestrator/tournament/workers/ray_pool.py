@@ -72,7 +72,7 @@ class RayPool:
                 raise ArenaError(f"On {host}: {answer}")
             if isinstance(answer, str):
                 self._refuse(node, f"The node {host} is refused: {answer}")
-                answer = Reply([], 0.0)
+                answer = Reply([], 0.0, {})
             yield batch, answer
 
     def cancel(self) -> None:

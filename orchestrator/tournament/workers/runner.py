@@ -141,7 +141,9 @@ class Runner:
         lines, hidden = [], False
         for line in error.replace(f"{self._folder / digest}/", "").rstrip().split("\n"):
             if not line.startswith("    "):
-                hidden = line.startswith('  File "') and ("orchestrator/" in line or "<frozen" in line)
+                hidden = line.startswith('  File "') and (
+                    "orchestrator/" in line or "<frozen" in line
+                )
             if not hidden:
                 lines.append(line)
         return _storable("\n".join(lines))

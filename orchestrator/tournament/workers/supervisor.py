@@ -1,6 +1,5 @@
 """Turns the death of a game's process into a forfeit of the bot that caused it."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -29,7 +28,6 @@ class Supervisor:
         """After a death the batch is played again up to that game, whose culprit then forfeits."""
         faults: dict[int, dict[int, str]] = {}
         doubted = False
-        started = time.monotonic()
         while True:
             process = self._started()
             needed = {side.code for task in tasks for side in task.sides} - process.known_codes
@@ -46,7 +44,7 @@ class Supervisor:
                 elif death.game > 0:
                     tasks = tasks[:-1]
                 else:
-                    return Reply([f"The game {death.cause}"], time.monotonic() - started)
+                    return Reply([f"The game {death.cause}"], 0.0, {})
                 continue
             except BaseException:
                 self.kill()
