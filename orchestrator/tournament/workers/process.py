@@ -139,7 +139,7 @@ class GameProcess:
 
     def _ended(self) -> Death:
         try:
-            status = int(self._process.wait(1.0))
+            status = int(self._process.wait(1.0) or 0)
         except psutil.TimeoutExpired:
             return self._death("closed its connection to the arena")
         how = (

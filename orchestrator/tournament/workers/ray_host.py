@@ -28,7 +28,7 @@ def main(folder: str, cpus: str, answer: str) -> None:
     Node.start_monitor = Node.start_log_monitor = lambda *_: None  # type: ignore[method-assign]
     with os.fdopen(int(answer), "w") as driver:
         os.set_inheritable(driver.fileno(), False)
-        context = ray.init(
+        ray.init(
             address="local",
             num_cpus=int(cpus),
             num_gpus=0,
@@ -37,7 +37,7 @@ def main(folder: str, cpus: str, answer: str) -> None:
             log_to_driver=False,
             _temp_dir=folder,
         )
-        print(context.address_info["gcs_address"], file=driver)
+        print(ray.get_runtime_context().gcs_address, file=driver)
     signal.pause()
 
 

@@ -122,7 +122,7 @@ class RayLink:
 def _reread_environment(private: bool) -> None:
     """Ray reads these once, and may have been imported or used before."""
     from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader, Config
+    from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
     ray_constants.ENABLE_RAY_CLUSTER = not private
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False

@@ -123,7 +123,8 @@ def _portable_task() -> Callable[..., tuple[str, str, object]]:
         import ray
 
         node = ray.get_runtime_context().get_node_id()
-        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"
+        address = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+        host = f"{socket.gethostname()} ({address})"
         try:
             from orchestrator.tournament.workers.ray_worker import core_version, play_batch
 
