@@ -36,7 +36,7 @@ class Expert(Strategy):
             self.army.withdraw()
         elif not attacked and (self.odds > self.attack_odds or full):
             self.army.launch(self.wave, self.wave // 3)
-        self.army.advance()
+        self.army.advance_together()
         self.army.focus_fire()
 
     def review(self, view: View) -> None:

@@ -4,7 +4,7 @@ cimport orchestrator.tinyhold as th
 from tinyhold_bots.playbook.squad cimport Squad
 
 
-cdef int MUSTER_TILES, ALARM_TILES, RECALL_TILES, TARGET_TICKS, PATIENCE_TICKS
+cdef int MUSTER_TILES, ALARM_TILES, RECALL_TILES, TARGET_TICKS, STAGE_TILES, PATIENCE_TICKS
 
 
 cdef class Army:
@@ -20,6 +20,7 @@ cdef class Army:
     cpdef bint defend(self) except -1
     cpdef launch(self, int size, int reinforcements)
     cpdef advance(self, str prey=*)
+    cpdef advance_together(self)
     cpdef withdraw(self)
 
     @cython.locals(archer=th.Entity, enemy=th.Entity, weakest=th.Entity)

@@ -7,6 +7,7 @@ MUSTER_TILES = 6  # along the way to the enemy
 ALARM_TILES = 15  # from a castle
 RECALL_TILES = 30  # a wave this near comes back to defend
 TARGET_TICKS = 96
+STAGE_TILES = 12
 PATIENCE_TICKS = 4000  # a guard that has not grown for so long attacks as it is
 
 
@@ -70,6 +71,18 @@ class Army:
             self.target = view.nearest_enemy(leader, prey) or view.nearest_enemy(leader, "building")
         if self.target is not None:
             self.wave.head_for(self.target)
+
+    def advance_together(self) -> None:
+        """Like `advance`, in stages, so that the fast wait for the slow."""
+        view = self.view
+        centre = view.centre(self.wave.units)
+        if centre is None or view.tick < self.retarget_at:
+            return
+        self.retarget_at = view.tick + TARGET_TICKS
+        target = view.nearest_enemy(centre, "building")
+        way = view.path(view.nearest(self.wave.units, centre) or centre, target) if target else None
+        if way:
+            self.wave.head_for(way[min(STAGE_TILES, len(way) - 1)])
 
     def withdraw(self) -> None:
         if self.wave.units:

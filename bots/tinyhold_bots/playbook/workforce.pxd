@@ -3,7 +3,7 @@ cimport cython
 cimport orchestrator.tinyhold as th
 
 
-cdef int REBALANCE_TICKS, SURPLUS
+cdef int REBALANCE_TICKS, SURPLUS_PER_PERCENT, MOST_ON_WOOD
 
 
 cdef class Workforce:

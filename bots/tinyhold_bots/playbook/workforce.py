@@ -3,7 +3,8 @@
 import orchestrator.tinyhold as th
 
 REBALANCE_TICKS = 128
-SURPLUS = 200  # how far one stock may run ahead of the other
+SURPLUS_PER_PERCENT = 15  # of gold over wood, that moves one percent of the pawns
+MOST_ON_WOOD = 70  # percent
 
 
 class Workforce:
@@ -21,10 +22,8 @@ class Workforce:
         self.rebalance_at = view.tick + REBALANCE_TICKS
         pawns = view.own("pawn")
         cutters = [pawn for pawn in pawns if pawn.gathering == "tree"]
-        if view.wood > view.gold + SURPLUS:
-            wood_percent //= 3
-        elif view.gold > 2 * view.wood + SURPLUS:
-            wood_percent += 15
+        wood_percent += (view.gold - 2 * view.wood) // SURPLUS_PER_PERCENT
+        wood_percent = max(0, min(wood_percent, MOST_ON_WOOD))
         missing = (len(pawns) * wood_percent + 50) // 100 - len(cutters)
 
         for pawn in idle:
