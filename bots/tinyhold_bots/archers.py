@@ -1,5 +1,5 @@
 from orchestrator.tinyhold import View, param
-from tinyhold_bots.playbook import Strategy
+from tinyhold_bots.playbook import Strategy, Tactics
 
 ARCHERS = {"archer": 100}
 
@@ -11,6 +11,10 @@ class Archers(Strategy):
     ranges = param(3, 1, 6, "archery ranges to build")
     wave = param(16, 3, 35, "archers in an attack")
     wood_percent = param(38, 10, 60, "share of the pawns that cut wood")
+
+    def on_start(self, view: View) -> None:
+        super().on_start(view)
+        self.tactics = Tactics(view)
 
     def on_turn(self, view: View) -> None:
         attacked = self.army.defend()
@@ -24,4 +28,4 @@ class Archers(Strategy):
         if not attacked:
             self.army.launch(self.wave, self.wave // 2)
         self.army.advance()
-        self.army.focus_fire()
+        self.tactics.focus_fire(self.army.wave.units)

@@ -22,6 +22,3 @@ cdef class Army:
     cpdef advance(self, str prey=*)
     cpdef advance_together(self)
     cpdef withdraw(self)
-
-    @cython.locals(archer=th.Entity, enemy=th.Entity, weakest=th.Entity)
-    cpdef focus_fire(self)

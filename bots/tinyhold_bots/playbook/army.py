@@ -89,18 +89,3 @@ class Army:
             self.view.move(self.wave.units, self.muster)
             self.guard.units += self.wave.units
             self.wave.units = []
-
-    def focus_fire(self) -> None:
-        """Archers that are shooting turn on the weakest soldier that they can reach."""
-        view = self.view
-        for archer in view.own("archer"):
-            if archer.target_id < 0 or archer.walking:
-                continue
-            enemies = view.enemies_near(archer, 4.5, "army")
-            if enemies:
-                weakest = enemies[0]
-                for enemy in enemies:
-                    if enemy.hp < weakest.hp:
-                        weakest = enemy
-                if weakest.id != archer.target_id:
-                    view.attack(archer, weakest)

@@ -1,10 +1,18 @@
 """Who beats whom, worked out from the rules in force."""
 
+from math import ceil
+
 import orchestrator.tinyhold as th
 
 FIGHTERS = ("warrior", "spearman", "archer")
 REACH_BONUS = 0.1  # for each tile of range: more of the army gets to strike
 TOWER_WORTH = 5  # in soldiers
+
+
+def blow(view: th.View, attacker: str, victim: str) -> int:
+    """The average damage of one blow."""
+    stats, armor = view.rules["units"][attacker], view.rules["units"][victim]["armor"]
+    return max(1, int(stats["attack"]["damage"] + stats["bonusDamage"].get(victim, 0) - armor))
 
 
 class Matchups:
@@ -16,9 +24,7 @@ class Matchups:
         for i, attacker in enumerate(FIGHTERS):
             attack = units[attacker]["attack"]
             for j, victim in enumerate(FIGHTERS if attack else ()):
-                bonus = units[attacker]["bonusDamage"].get(victim, 0)
-                damage = max(1, attack["damage"] + bonus - units[victim]["armor"])
-                blows = -(-units[victim]["maxHp"] // damage)
+                blows = ceil(units[victim]["maxHp"] / blow(view, attacker, victim))
                 reach = 1 + REACH_BONUS * attack["range"] / 256
                 self.kill_rate[i][j] = reach / (blows * attack["cooldown"])
 
