@@ -9,18 +9,20 @@ class Expert(Strategy):
 
     workers = param(16, 8, 35, "pawns to keep")
     wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
-    wave = param(14, 3, 35, "the fewest soldiers in an attack")
+    wave = param(20, 3, 35, "the fewest soldiers in an attack")
     attack_odds = param(1.8, 0.5, 5.0, "strength over the enemy's that it needs to attack")
-    retreat_odds = param(0.7, 0.0, 2.0, "strength over the enemy's at which it turns back")
+    retreat_odds = param(0.4, 0.0, 2.0, "strength over the enemy's at which it turns back")
+    patience = param(3000, 0, 8000, "ticks that a full army waits for good odds")
     monk_percent = param(8, 0, 30, "share of monks in the army")
     third_at = param(8, 0, 30, "soldiers before the third training building")
-    luxuries_at = param(18, 5, 35, "soldiers before the monastery and the tower")
-    expand_below = param(2000, 0, 12000, "gold left in its mines at which it takes another")
+    luxuries_at = param(22, 5, 35, "soldiers before the monastery and the tower")
+    expand_below = param(4000, 0, 12000, "gold left in its mines at which it takes another")
 
     def on_start(self, view: View) -> None:
         super().on_start(view)
         self.matchups = Matchups(view)
         self.tactics = Tactics(view)
+        self.full_since = 0
         self.review(view)
 
     def on_turn(self, view: View) -> None:
@@ -35,10 +37,13 @@ class Expert(Strategy):
             if not self.town.build_up(self.plan) and not self.town.expand(self.expand_below):
                 self.town.train_army(self.mix)
 
-        full = view.pop >= self.town.max_pop - 1
-        if self.odds < self.retreat_odds and not full:
+        # With a full army it lets the enemy come to its tower, but not for ever.
+        if view.pop < self.town.max_pop - 1:
+            self.full_since = view.tick
+        restless = view.tick - self.full_since > self.patience
+        if self.odds < self.retreat_odds and not restless:
             self.army.withdraw()
-        elif not attacked and (self.odds > self.attack_odds or full):
+        elif not attacked and (self.odds > self.attack_odds or restless):
             self.army.launch(self.wave, self.wave // 2)
         self.army.advance_together()
         self.tactics.focus_fire(view.own("army"))
@@ -64,4 +69,7 @@ class Expert(Strategy):
             return (main, main) if view.count("pawn") > 10 else (main,)
         if view.count("army") < self.luxuries_at:
             return main, main, other
-        return main, main, other, "monastery", "tower"
+        if view.pop < self.town.max_pop - 1:
+            return main, main, other, "monastery", "tower"
+        # Spare money goes into replacing losses quickly.
+        return main, main, other, "monastery", "tower", other, main, "tower"
