@@ -9,7 +9,7 @@ class Expert(Strategy):
 
     workers = param(16, 8, 35, "pawns to keep")
     wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
-    wave = param(20, 3, 35, "the fewest soldiers in an attack")
+    wave = param(12, 3, 35, "the fewest soldiers in an attack")
     attack_odds = param(1.8, 0.5, 5.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.4, 0.0, 2.0, "strength over the enemy's at which it turns back")
     patience = param(3000, 0, 8000, "ticks that a full army waits for good odds")
@@ -72,4 +72,4 @@ class Expert(Strategy):
         if view.pop < self.town.max_pop - 1:
             return main, main, other, "monastery", "tower"
         # Spare money goes into replacing losses quickly.
-        return main, main, other, "monastery", "tower", other, main, "tower"
+        return main, main, other, "monastery", "tower", other, main

@@ -9,9 +9,9 @@ class Rush(Strategy):
 
     workers = param(9, 4, 25, "pawns to keep")
     barracks = param(2, 1, 5, "barracks to build")
-    wave = param(5, 1, 30, "warriors in the first attack")
-    reinforcements = param(3, 1, 15, "warriors that follow together")
-    wood_percent = param(30, 10, 60, "share of the pawns that cut wood")
+    wave = param(7, 1, 30, "warriors in the first attack")
+    reinforcements = param(5, 1, 15, "warriors that follow together")
+    wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
 
     def on_turn(self, view: View) -> None:
         self.workforce.gather(self.wood_percent)

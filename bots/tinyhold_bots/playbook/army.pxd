@@ -12,6 +12,7 @@ cdef class Army:
     cdef readonly Squad guard, wave
     cdef th.Entity target
     cdef int newest_uid, retarget_at, grew_at
+    cdef double whim, alarm_tiles
     cdef public object muster
 
     @cython.locals(unit=th.Entity)

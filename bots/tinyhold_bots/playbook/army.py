@@ -2,13 +2,15 @@
 
 import orchestrator.tinyhold as th
 from tinyhold_bots.playbook.squad import Squad
+from tinyhold_bots.playbook.town import towards_the_enemy
 
 MUSTER_TILES = 6  # along the way to the enemy
 ALARM_TILES = 15  # from a castle
 RECALL_TILES = 30  # a wave this near comes back to defend
 TARGET_TICKS = 96
 STAGE_TILES = 12
-PATIENCE_TICKS = 4000  # a guard that has not grown for so long attacks as it is
+WHIM = (0.7, 1.2)  # waves vary in size, so that an opponent cannot count on their timing
+PATIENCE_TICKS = 1500  # a guard that has not grown for so long attacks as it is
 
 
 class Army:
@@ -17,8 +19,11 @@ class Army:
         self.guard, self.wave = Squad(view), Squad(view)
         self.target: th.Entity | None = None
         self.newest_uid = self.retarget_at = self.grew_at = 0
-        way = view.path(view.home, view.nearest(view.enemies("castle"), view.home) or view.home)
-        self.muster = way[min(MUSTER_TILES, len(way) // 3)] if way else view.home
+        self.whim = view.random.uniform(*WHIM)
+        self.muster = towards_the_enemy(view, MUSTER_TILES)
+        # On a small map the enemy's own yard is no cause for alarm.
+        nearest_enemy = min([view.distance(view.home, home) for home in view.enemy_homes])
+        self.alarm_tiles = min(ALARM_TILES, nearest_enemy / 2)
 
     def enlist(self) -> None:
         """Forget the dead, and put new soldiers in the guard."""
@@ -34,7 +39,7 @@ class Army:
     def intruder(self) -> th.Entity | None:
         view = self.view
         for castle in view.own("castle"):
-            enemies = view.enemies_near(castle, ALARM_TILES, "army")
+            enemies = view.enemies_near(castle, self.alarm_tiles, "army")
             if enemies:
                 return view.nearest(enemies, castle)
         return None
@@ -55,10 +60,10 @@ class Army:
         """Send the guard out once it has `size` soldiers, or fewer to join a wave."""
         view = self.view
         waiting = len(self.guard.units)
-        if waiting >= (reinforcements if self.wave.units else size) or (
-            waiting and view.tick > self.grew_at + PATIENCE_TICKS
-        ):
+        enough = waiting >= self.whim * (reinforcements if self.wave.units else size)
+        if waiting and (enough or view.tick > self.grew_at + PATIENCE_TICKS):
             self.wave.absorb(self.guard)
+            self.whim = view.random.uniform(*WHIM)
 
     def advance(self, prey: str = "building") -> None:
         """Lead the wave against the nearest enemy of that kind, or else the nearest building."""

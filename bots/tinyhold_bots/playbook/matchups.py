@@ -6,7 +6,7 @@ import orchestrator.tinyhold as th
 
 FIGHTERS = ("warrior", "spearman", "archer")
 REACH_BONUS = 0.1  # for each tile of range: more of the army gets to strike
-TOWER_WORTH = 5  # in soldiers
+TOWER_WORTH = 4  # in soldiers
 
 
 def blow(view: th.View, attacker: str, victim: str) -> int:

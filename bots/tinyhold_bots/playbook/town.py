@@ -5,6 +5,13 @@ import orchestrator.tinyhold as th
 RETRY_TICKS = 160  # after finding no site
 INSPECT_TICKS = 256
 MINE_SERVED_TILES = 11  # a castle this near makes a mine quick to work
+FRONT_TILES = 4
+
+
+def towards_the_enemy(view: th.View, tiles: int) -> tuple[int, int]:
+    """A tile so many steps along the way to the first enemy, but within a quarter of that way."""
+    way = view.path(view.home, view.enemy_homes[0])
+    return way[min(tiles, len(way) // 4)] if way else view.home
 
 
 class Town:
@@ -18,9 +25,8 @@ class Town:
         self.done_with = -1
         self.search_at = self.inspect_at = self.expand_at = 0
         self.builder_turn = -1
-
-        way = view.path(view.home, view.nearest(view.enemies("castle"), view.home) or view.home)
-        self.front = way[min(4, len(way) - 1)] if way else view.home
+        self.front = towards_the_enemy(view, FRONT_TILES)
+        self.extra_workers = view.random.randint(-1, 1)  # so that no two games open alike
 
     def construct(self, what: str, near: th.Place, builders: int = 1) -> bool:
         """Start a building, at most one a turn. True if it only waits for money."""
@@ -109,7 +115,7 @@ class Town:
 
     def train_workers(self, wanted: int) -> None:
         view = self.view
-        if view.count("pawn") < wanted and view.can_afford("pawn"):
+        if view.count("pawn") < wanted + self.extra_workers and view.can_afford("pawn"):
             for castle in view.own("castle"):
                 if castle.built and not castle.queued:
                     view.train(castle, "pawn")

@@ -8,7 +8,7 @@ cdef int REBALANCE_TICKS, SURPLUS_PER_PERCENT, MOST_ON_WOOD
 
 cdef class Workforce:
     cdef th.View view
-    cdef int rebalance_at
+    cdef int rebalance_at, leaning
 
     @cython.locals(pawn=th.Entity)
     cpdef gather(self, int wood_percent)

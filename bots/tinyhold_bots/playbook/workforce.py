@@ -11,6 +11,7 @@ class Workforce:
     def __init__(self, view: th.View) -> None:
         self.view = view
         self.rebalance_at = 0
+        self.leaning = view.random.randint(-8, 8)  # towards wood, in percent; varies the games
 
     def gather(self, wood_percent: int) -> None:
         """Give idle pawns work, and now and then move one to whichever resource is short."""
@@ -22,7 +23,7 @@ class Workforce:
         self.rebalance_at = view.tick + REBALANCE_TICKS
         pawns = view.own("pawn")
         cutters = [pawn for pawn in pawns if pawn.gathering == "tree"]
-        wood_percent += (view.gold - 2 * view.wood) // SURPLUS_PER_PERCENT
+        wood_percent += self.leaning + (view.gold - 2 * view.wood) // SURPLUS_PER_PERCENT
         wood_percent = max(0, min(wood_percent, MOST_ON_WOOD))
         missing = (len(pawns) * wood_percent + 50) // 100 - len(cutters)
 
