@@ -55,6 +55,14 @@ class Play:
     unit_mix: pd.DataFrame  # by bot, the mean number of each unit on the field
 
 
+def condensed_games(run: StoredRun) -> pd.DataFrame:
+    """A table that rates as the run's games do, without holding them all."""
+    condensed = pd.DataFrame()
+    for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL])):
+        condensed = condense(games, condensed)
+    return condensed
+
+
 def digest_games(run: StoredRun) -> Games:
     condensed = lengths = sample = losses = None
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL, "ticks"])):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +14,7 @@ from orchestrator.analysis.circles import Circle, find_circles
 from orchestrator.analysis.logistic import ELO_PER_LOGIT, Pairings, fit, uncertainty
 from orchestrator.analysis.results import NO_SEED, Flags, Floats, Ints, Results
 from orchestrator.errors import ArenaError
+from orchestrator.text import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ def rate(games: pd.DataFrame, anchor: str | None = None) -> Ratings:
     """Rate a table of `bot_a`, `bot_b` and `score_a`; `anchor` names a bot to hold at 0."""
     results = Results.from_frame(games)
     if anchor is not None and anchor not in results.bots:
-        hint = "".join(f" Did you mean {n!r}?" for n in get_close_matches(anchor, results.bots, 1))
-        raise ArenaError(f"The anchor {anchor!r} played none of these games.{hint}")
+        hint = did_you_mean(anchor, results.bots)
+        raise ArenaError(f"The anchor {anchor!r} played none of these games. {hint}")
     return Ratings(results, anchor)
 
 

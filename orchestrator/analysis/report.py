@@ -22,11 +22,19 @@ from orchestrator.analysis.digest import (
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
 from orchestrator.analysis.pages import render
+from orchestrator.errors import ArenaError
+from orchestrator.store.parts import write_atomically
 
 
 def write_report(run: StoredRun) -> Path:
     """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-    games, players = digest_games(run), digest_players(run)
+    try:
+        return _write(run, digest_games(run), digest_players(run))
+    except OSError as error:
+        raise ArenaError(f"Cannot write the report in {run.path}: {error}") from None
+
+
+def _write(run: StoredRun, games: Games, players: Players) -> Path:
     folder = run.path / "figures"
     folder.mkdir(exist_ok=True)
     images = {}
@@ -55,7 +63,7 @@ def write_report(run: StoredRun) -> Path:
             ["orchestrate", "replay", str(run.path), game_id]
         ),
     )
-    path.write_text(page, encoding="utf-8")
+    write_atomically(path, page.encode())
     return path
 
 

@@ -1,4 +1,4 @@
-"""A sequential test of whether one bot is better than another, a seed at a time."""
+"""A sequential test of whether one bot is better than another, a pair of games at a time."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Estimate:
 class SequentialTest:
     """Weighs "equal" against "better by the margin" and against "worse by the margin".
 
-    With no `opponents`, a seed's result is the tested bot's points in a pair of games against the
+    With no `opponents`, a pair's result is the tested bot's points in a pair of games against the
     other. With some, it is the tested bot's points less the other's, each in a pair of games
     against every opponent.
     """
@@ -74,7 +74,7 @@ class SequentialTest:
         self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
 
     @property
-    def seeds(self) -> int:
+    def pairs(self) -> int:
         return sum(self.counts)
 
     @property
@@ -95,9 +95,9 @@ class SequentialTest:
 
     def estimate(self) -> Estimate:
         """The lead in Elo or, against opponents, in percentage points of score."""
-        if not self.seeds:
+        if not self.pairs:
             return Estimate(0, None, None)
-        mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / self.seeds
+        mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / self.pairs
         centre = min(max(mean, 1e-6), 1 - 1e-6)
         cutoff = _likelihood(self.counts, centre) - 1.96**2 / 2
 
@@ -109,7 +109,7 @@ class SequentialTest:
             )
 
         if mean in (0, 1) and not self.opponents:  # as if one more game had been drawn
-            mean = (2 * self.seeds * mean + 0.5) / (2 * self.seeds + 1)
+            mean = (2 * self.pairs * mean + 0.5) / (2 * self.pairs + 1)
         return Estimate(self._lead(mean), end(1e-6), end(1 - 1e-6))
 
     def _lead(self, mean: float) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from orchestrator.analysis.ratings import Ratings
+from orchestrator.text import inert
 
 MAX_NAMES = 12
 
@@ -21,8 +22,8 @@ class Sheet:
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelled out, which no terminal or parser will act on."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """One line, which no terminal or parser will act on."""
+    return inert(text).replace("\n", r"\n")
 
 
 def signed(value: float) -> str:
@@ -117,6 +118,15 @@ def means(totals: pd.DataFrame) -> Sheet:
 
 def caveats(ratings: Ratings) -> Iterator[str]:
     """What a reader must know before trusting the ranking."""
+    yield from gaps(ratings)
+    for circle in ratings.circles:
+        cycles = "; ".join(" beats ".join(map(printable, (*c, c[0]))) for c in circle.cycles)
+        yield f"One number misleads here, because bots beat each other in a circle: {cycles}."
+        shares = [f"{bot} {share:.0%}" for bot, share in circle.mixture.items() if share > 0.005]
+        yield f"The Nash mixture, which none of these bots beats on average: {listed(shares)}."
+
+
+def gaps(ratings: Ratings) -> Iterator[str]:
     pools = [pool for _, pool in ratings.table.groupby("pool")]
     if len(pools) > 1:
         names = ", ".join(f"[{listed(list(pool['bot']))}]" for pool in pools)
@@ -132,11 +142,6 @@ def caveats(ratings: Ratings) -> Iterator[str]:
                 f"are bounds and not measured: {', '.join(groups)}. "
                 "A starred Elo assumes one more game, drawn."
             )
-    for circle in ratings.circles:
-        cycles = "; ".join(" beats ".join(map(printable, (*c, c[0]))) for c in circle.cycles)
-        yield f"One number misleads here, because bots beat each other in a circle: {cycles}."
-        shares = [f"{bot} {share:.0%}" for bot, share in circle.mixture.items() if share > 0.005]
-        yield f"The Nash mixture, which none of these bots beats on average: {listed(shares)}."
 
 
 def side_advantage(ratings: Ratings) -> str:

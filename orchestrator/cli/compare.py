@@ -1,0 +1,110 @@
+"""`orchestrate compare`."""
+
+from __future__ import annotations
+
+import json
+import signal
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from orchestrator.cli import _options
+from orchestrator.cli._tournament import INCOMPLETE, INTERRUPTED, _how_to_resume
+from orchestrator.errors import ArenaError
+from orchestrator.text import inert
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from orchestrator.comparison import Comparison
+
+STATUS = {"better": 0, "worse": 4, "within-margin": 5, "undecided": 6}
+REDRAW_SECONDS = 0.25
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@click.option("--against", metavar="A,B", help="Compare their scores against these bots instead.")
+@click.option("--margin", type=float, metavar="ELO", help="Less is no difference.  [default: 10]")
+@click.option("--error-rate", type=float, metavar="P", help="Of a verdict.  [default: 0.05]")
+@click.option("--max-pairs", type=int, metavar="N", help="Then give up.  [default: 20000]")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
+@_options.maps_option
+@_options.seed_option
+@_options.game_option
+@_options.condition_options
+@_options.arena_options
+@click.pass_context
+def compare(ctx: click.Context, /, against: str | None, as_json: bool, **options: Any) -> None:
+    """Play until it is clear whether NEW is better than OLD.
+
+    \b
+        orchestrate compare mine mine@results/yesterday
+
+    The exit status is 0 for better, 4 for worse, 5 for within the margin and 6 for undecided.
+    """
+    from orchestrator.comparison import open_comparison
+    from orchestrator.tournament.bots.registry import split_names
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    given = {name: value for name, value in options.items() if value is not None}
+    stopped = 0
+    with open_comparison(against=split_names(against or ""), **given) as comparison:
+        arena = comparison.arena
+        try:
+            # Slow imports, while Ray starts.
+            from orchestrator.analysis.report import write_report
+            from orchestrator.store.run import Run
+
+            _watch(comparison)
+        except KeyboardInterrupt:
+            stopped = INTERRUPTED
+        except ArenaError as error:
+            raise ArenaError(f"{error}\n{_how_to_resume(options, arena.path)}") from None
+
+    verdict = comparison.test.verdict
+    if verdict == "undecided" and comparison.test.pairs < comparison.max_pairs:
+        stopped = stopped or INCOMPLETE
+    notes = [f"{bot} forfeited {times:,} games." for bot, times in comparison.forfeits.items()]
+    if len(arena) and stopped != INTERRUPTED:
+        notes.append(f"Report: {write_report(Run(arena.path))}")
+    if stopped:
+        notes.append(_how_to_resume(options, arena.path))
+    for note in notes:
+        click.echo(inert(note), err=True)
+    click.echo(json.dumps(comparison.summary(), indent=2) if as_json else inert(str(comparison)))
+    ctx.exit(stopped or STATUS[verdict])
+
+
+def _watch(comparison: Comparison) -> None:
+    from rich.console import Console
+    from rich.live import Live
+
+    console, drawn = Console(stderr=True), 0.0
+    with Live(_progress(comparison), console=console, redirect_stdout=False) as live:
+        for _ in comparison.play():
+            if time.monotonic() - drawn > REDRAW_SECONDS:
+                live.update(_progress(comparison))
+                drawn = time.monotonic()
+        live.update(_progress(comparison))
+    if not console.is_terminal:
+        console.line()
+
+
+def _progress(comparison: Comparison) -> RenderableType:
+    from rich.console import Group
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    test = comparison.test
+    evidence = Table.grid(padding=(0, 1))
+    for question, llr in (("Better?", test.llr_better), ("Worse?", test.llr_worse)):
+        bar = ProgressBar(test.upper - test.lower, llr - test.lower, width=30)
+        evidence.add_row(
+            question, "no", bar, "yes", f" LLR {llr:+.2f} ({test.lower:+.2f}, {test.upper:+.2f})"
+        )
+    state = f"{test.pairs:,} of at most {comparison.max_pairs:,} pairs: {comparison.lead()}"
+    return Group(Text(state), evidence)

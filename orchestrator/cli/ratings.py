@@ -1,0 +1,48 @@
+"""`orchestrate ratings`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from orchestrator.errors import ArenaError
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--anchor", metavar="BOT", help="Hold this bot at 0.  [default: the mean is 0]")
+@click.option("--map", "map_name", metavar="NAME", help="Rate only the games on this map.")
+@click.option("--json", "as_json", is_flag=True, help="Print the ratings as JSON.")
+@click.option("--csv", type=click.Path(path_type=Path), metavar="FILE", help="Also save them.")
+def ratings(
+    sources: tuple[Path, ...],
+    anchor: str | None,
+    map_name: str | None,
+    as_json: bool,
+    csv: Path | None,
+) -> None:
+    """Rate the bots of runs or of results files.
+
+    Each source is a run's folder, or a CSV or Parquet file with bot_a, bot_b and score_a.
+    """
+    from orchestrator.analysis import rate, wording
+    from orchestrator.analysis.files import write_csv
+    from orchestrator.analysis.sources import read_sources
+
+    if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in sources):
+        raise ArenaError(f"--csv would overwrite the results in {csv}.")
+    rated = rate(read_sources(sources, map_name), anchor)
+    table = rated.table.assign(better_than_next=rated.better_than_next)
+    if csv:
+        write_csv(table, csv)
+    if as_json:
+        rows = table.astype(object).where(table.notna(), None).to_dict("records")
+        click.echo(json.dumps(rows, indent=2))
+        for gap in wording.gaps(rated):
+            click.echo(gap, err=True)
+    else:
+        from rich.console import Console
+
+        from orchestrator.analysis.terminal import show_ratings
+
+        show_ratings(rated, Console())

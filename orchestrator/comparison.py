@@ -1,0 +1,151 @@
+"""Play two bots until a sequential test can tell whether one is better."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
+from itertools import islice, takewhile
+from typing import Any
+
+from orchestrator.analysis.sequential import SequentialTest, score_of
+from orchestrator.store.records import GameRow
+from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.registry import BotName
+from orchestrator.tournament.options import MAX_SEEDS, check_range
+from orchestrator.tournament.plan import GameSpec, Plan
+from orchestrator.tournament.tournament import Tournament
+
+MARGIN = 10.0  # Elo
+ERROR_RATE = 0.05
+MAX_PAIRS = 20_000
+
+
+def compare(
+    new: BotName, old: BotName, against: Sequence[BotName] = (), **options: Any
+) -> Comparison:
+    """`options` are those of `orchestrate compare`, by the same names."""
+    with open_comparison(new, old, against, **options) as comparison:
+        for _ in comparison.play():
+            pass
+    return comparison
+
+
+@contextmanager
+def open_comparison(
+    new: BotName,
+    old: BotName,
+    against: Sequence[BotName] = (),
+    margin: float = MARGIN,
+    error_rate: float = ERROR_RATE,
+    max_pairs: int = MAX_PAIRS,
+    **options: Any,
+) -> Iterator[Comparison]:
+    test = SequentialTest(margin, error_rate, len(against))
+    check_range("--max-pairs", max_pairs, 1, MAX_SEEDS)
+    gauntlet = Tournament([new, old, *against], seeds=max_pairs, format="gauntlet", **options)
+    with gauntlet.open() as (arena, plan):
+        yield Comparison(arena, plan, test)
+
+
+class Comparison:
+    """A *pair* is one seed on one map, played from both sides.
+
+    Against opponents, it is that seed for each of the two bots against each opponent.
+    """
+
+    def __init__(self, arena: Arena, gauntlet: Plan, test: SequentialTest) -> None:
+        (self._new, self._old), *others = gauntlet.pairs
+        field = [opponent for _, opponent in others]
+        meetings = [(bot, opponent) for opponent in field for bot in (self._new, self._old)]
+        self._plan = replace(gauntlet, pairs=meetings) if field else gauntlet
+        self._games_per_pair = 2 * len(self._plan.pairs)
+        self.arena, self.test, self.max_pairs = arena, test, len(gauntlet.seeds)
+        self.new, self.old = arena.label(self._new), arena.label(self._old)
+        self.against = [arena.label(opponent) for opponent in field]
+        self.forfeits: Counter[str] = Counter()  # in the games that were counted
+
+    @property
+    def games(self) -> int:
+        return self.test.pairs * self._games_per_pair
+
+    def play(self) -> Iterator[None]:
+        """Yield after each pair that is counted, until the verdict or the cap."""
+        plan, test = self._plan, self.test
+        specs = islice(plan, self.max_pairs * self._games_per_pair)
+        # No pair after an unplayable game can count.
+        playable = takewhile(lambda _: not self.arena.unplayed, specs)
+        map_numbers = {source: number for number, source in enumerate(plan.maps)}
+        waiting: defaultdict[int, list[tuple[GameSpec, GameRow]]] = defaultdict(list)
+        with closing(self.arena.play(playable)) as games:
+            for spec, row in games:
+                pair = plan.seeds.index(row.seed) * len(plan.maps) + map_numbers[spec.setup.map]
+                waiting[pair].append((spec, row))
+                # In order of arrival, short games would count first and tilt the test.
+                while len(waiting[test.pairs]) == self._games_per_pair:
+                    self._count(waiting.pop(test.pairs))
+                    yield
+                    if test.verdict != "undecided":
+                        return
+
+    def sentence(self) -> str:
+        test, new, old = self.test, self.new, self.old
+        field = f" against {', '.join(self.against)}" if self.against else ""
+        margin = f"{test.margin:g} Elo"
+        if self.against:
+            margin = f"{100 * (score_of(test.margin) - 0.5):.2g} points of score"
+        finding = {
+            "better": f"{new} is better than {old}{field}",
+            "worse": f"{new} is worse than {old}{field}",
+            "within-margin": f"{new} and {old} do not differ{field}, to within {margin}",
+            "undecided": f"It is undecided whether {new} is better than {old}{field}",
+        }[test.verdict]
+        return f"{finding}: {self.lead()} after {self.games:,} games."
+
+    def lead(self) -> str:
+        lead = self.test.estimate()
+        unit, form = ("points of score", "+z.1f") if self.against else ("Elo", "+z.0f")
+        ends = [
+            f"{word} {end:{form}}"
+            for word, end in (("from", lead.low), ("to", lead.high))
+            if end is not None
+        ]
+        interval = f" (95% interval {' '.join(ends)})" if ends else ""
+        return f"{lead.value:{form}} {unit}{interval}"
+
+    def summary(self) -> dict[str, object]:
+        test = self.test
+        return {
+            "verdict": test.verdict,
+            "sentence": self.sentence(),
+            "new": self.new,
+            "old": self.old,
+            "against": self.against,
+            "unit": "points" if self.against else "elo",
+            **asdict(test.estimate()),
+            "pairs": test.pairs,
+            "games": self.games,
+            "counts": test.counts,
+            "llr_better": test.llr_better,
+            "llr_worse": test.llr_worse,
+            "llr_bounds": [test.lower, test.upper],
+            "forfeits": dict(self.forfeits),
+            "run": str(self.arena.path),
+        }
+
+    def __repr__(self) -> str:
+        return self.sentence()
+
+    def _count(self, games: list[tuple[GameSpec, GameRow]]) -> None:
+        points = 0.0
+        for spec, row in games:
+            sides = ((spec.a, row.bot_a, row.score_a), (spec.b, row.bot_b, 1 - row.score_a))
+            for bot, label, score in sides:
+                if bot is self._new:
+                    points += score
+                elif bot is self._old and self.against:
+                    points -= score
+                if row.outcome == "forfeit" and score < 1:
+                    self.forfeits[label] += 1
+        self.test.add(points)

@@ -1,0 +1,102 @@
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import orchestrator
+from orchestrator.analysis import rate
+from orchestrator.analysis.digest import condensed_games
+from orchestrator.cli import orchestrate
+
+BOT = "from auction import Bot\nclass B(Bot):\n  def bid(self, view):\n    return {}\n"
+
+
+def command(*arguments):
+    return CliRunner().invoke(orchestrate, list(map(str, arguments)))
+
+
+def games_by_bot(*arguments):
+    rows = json.loads(command("ratings", *arguments, "--json").stdout)
+    return {row["bot"]: row["games"] for row in rows}
+
+
+@pytest.fixture
+def play(auction, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda out, bots="fair,even", **options: orchestrator.run(
+        bots, out=out, game=auction.name, workers=0, **{"seeds": 5, **options}
+    )
+
+
+def test_json_agrees_with_the_reference(shared_data):
+    rows = json.loads(command("ratings", shared_data / "ratings/games.csv", "--json").stdout)
+    expected = pd.read_csv(shared_data / "ratings/ratings.csv")
+    assert [row["bot"] for row in rows] == list(expected["bot"])
+    assert [row["elo"] for row in rows] == pytest.approx(list(expected["elo"]), abs=0.001)
+    assert all(row["low"] < row["elo"] < row["high"] and row["games"] == 90 for row in rows)
+
+
+def test_json_marks_what_is_not_measured(tmp_path):
+    (tmp_path / "games.csv").write_text("bot_a,bot_b,score_a\nA,B,1\nC,D,0.5\n")
+    result = command("ratings", tmp_path / "games.csv", "--json")
+    rows = json.loads(result.stdout, parse_constant=pytest.fail)
+    marks = [(row["pool"], row["bound"]) for row in rows]
+    assert marks == [(1, "lower"), (1, "upper"), (2, ""), (2, "")]
+    assert "never met" in result.stderr
+
+
+def test_a_game_in_two_runs_counts_once(play):
+    play("first")
+    play("second", seeds=8)
+    assert games_by_bot("first", "second", "./first") == {"fair": 16, "even": 16}
+
+
+def test_versions_of_a_bot_are_kept_apart_and_each_is_pooled(play):
+    Path("mine.py").write_text(BOT.format(90))
+    play("old", "./mine.py,even")
+    Path("mine.py").write_text(BOT.format(95))
+    play("new", "./mine.py,mine@old")
+    assert games_by_bot("old", "new") == {"mine@old": 20, "mine@new": 10, "even": 10}
+
+
+def test_different_conditions_are_never_pooled(play):
+    play("usual")
+    play("brief", max_ticks=5)
+    result = command("ratings", "usual", "brief")
+    assert result.exit_code == 1
+    assert "different conditions" in result.stderr
+
+
+def test_a_run_rates_alike_in_every_form(play):
+    run = play("run", "fair,even,random", maps="short,long")
+    run.games.to_csv("games.csv")
+    shown = command("ratings", "run").stdout
+    assert "Elo on each map" in shown
+    assert command("ratings", "run/games").stdout == command("ratings", "games.csv").stdout == shown
+    pd.testing.assert_frame_equal(rate(condensed_games(run)).table, run.ratings().table)
+
+
+def test_map_anchor_and_export(play):
+    play("run", maps="short,long")
+    assert games_by_bot("run", "--map=long", "--anchor=even", "--csv=out.csv")["even"] == 10
+    assert pd.read_csv("out.csv", index_col="bot")["elo"]["even"] == 0
+    assert "Did you mean 'long'" in command("ratings", "run", "--map=lnog").stderr
+    assert "no run or file nowhere" in command("ratings", "nowhere").stderr
+
+
+def test_an_export_never_replaces_its_source(tmp_path):
+    (path := tmp_path / "games.csv").write_text(text := "bot_a,bot_b,score_a\nA,B,1\n")
+    assert command("ratings", path, "--csv", path).exit_code == 1
+    assert path.read_text() == text
+
+
+def test_report_writes_the_page_and_prints_its_path(play):
+    play("run")
+    assert command("report", "run").stdout == "run/report.html\n"
+    assert "10 games of auction" in Path("run/report.html").read_text()
+    shutil.rmtree("run/figures")
+    Path("run/figures").touch()
+    assert "Cannot write the report" in command("report", "run").stderr

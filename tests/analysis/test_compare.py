@@ -1,0 +1,122 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import orchestrator
+from orchestrator.cli import orchestrate
+from orchestrator.comparison import compare, open_comparison
+
+TIMID = "fair:zeal=0.3"
+
+
+@pytest.fixture
+def options(auction, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return {"game": auction.name, "workers": 0, "out": tmp_path / "run"}
+
+
+def command(*arguments, workers=0):
+    options = ["--game", "auction", "--workers", str(workers), "--out", "run"]
+    return CliRunner().invoke(orchestrate, ["compare", *arguments, *options])
+
+
+def write_bot(path, body):
+    path.write_text(f"from auction import Bot\nclass B(Bot):\n  def bid(self, view):\n    {body}\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "start"),
+    [
+        (["fair", TIMID], 0, f"fair is better than {TIMID}: +"),
+        ([TIMID, "fair"], 4, f"{TIMID} is worse than fair: -"),
+        (["fair", "fair"], 5, "fair and fair#2 do not differ, to within 10 Elo: +0 Elo"),
+        (["fair", "even", "--max-pairs", "3"], 6, "It is undecided whether fair is better"),
+        (["fair", TIMID, "--against", "even,random"], 0, f"fair is better than {TIMID} against"),
+        (["fair", "fair", "--against", "even"], 5, "fair and fair#2 do not differ against even"),
+    ],
+)
+def test_the_verdict_is_a_sentence_and_a_status(options, arguments, status, start):
+    result = command(*arguments)
+    assert result.exit_code == status, result.output
+    (sentence,) = result.stdout.splitlines()
+    assert sentence.startswith(start)
+    assert (options["out"] / "report.html").exists()
+
+
+def test_it_stops_as_soon_as_it_knows(options):
+    with open_comparison("fair", "even", margin=50, **options) as comparison:
+        verdicts = [comparison.test.verdict for _ in comparison.play()]
+    assert set(verdicts[:-1]) == {"undecided"} != {verdicts[-1]}
+
+
+def test_json_counts_the_stored_pairs(options):
+    found = json.loads(command("random", "even", "--max-pairs=30", "--json").stdout)
+    games = orchestrator.load("run").games
+    points = games["score_a"].where(games["bot_a"] == "random", 1 - games["score_a"])
+    by_seed = list(points.groupby(games["seed"]).sum())
+    assert found["counts"] == [by_seed.count(total) for total in (0, 0.5, 1, 1.5, 2)]
+    assert (found["verdict"], found["pairs"], found["games"]) == ("undecided", 30, 60)
+
+
+def test_against_a_field_the_lead_is_the_difference_of_scores(options):
+    found = compare("fair", "even", ["random", TIMID], max_pairs=20, **options)
+    ratings = orchestrator.load(options["out"]).ratings()
+    scores = ratings.cross_table[["random", TIMID]].mean(axis=1)
+    assert found.test.estimate().value == pytest.approx(100 * (scores["fair"] - scores["even"]))
+    assert ratings.meetings["fair"]["even"] == 0
+
+
+def test_pairs_count_in_seed_order_whichever_ends_first(options):
+    def trace(order):
+        with open_comparison("random", "even", maps="short,long", max_pairs=25, **options) as run:
+            play = run.arena.play
+            run.arena.play = lambda specs: (game for game in order(list(play(specs))))
+            return [list(run.test.counts) for _ in run.play()]
+
+    assert trace(reversed) == trace(list)
+    assert len(trace(reversed)) == 25
+
+
+def test_a_stopped_comparison_resumes_to_its_cap(options):
+    with open_comparison("random", "even", max_pairs=20, **options) as stopped:
+        for _ in stopped.play():
+            if stopped.test.pairs == 7:
+                break
+    assert compare("random", "even", max_pairs=20, **options).test.pairs == 20
+    seeds = orchestrator.load(options["out"]).games["seed"]
+    assert seeds.value_counts().to_dict() == dict.fromkeys(range(1, 21), 2)
+
+
+def test_an_edited_bot_meets_its_frozen_self(options, tmp_path):
+    write_bot(tmp_path / "mine.py", "return 0")
+    orchestrator.run(["./mine.py", "even"], seeds=1, **{**options, "out": "before"})
+    write_bot(tmp_path / "mine.py", "return 1")
+    assert command("./mine.py", "mine@before").stdout.startswith("mine is better than mine@before")
+
+
+def test_a_verdict_that_rests_on_forfeits_says_so(options, tmp_path):
+    write_bot(tmp_path / "broken.py", "raise ValueError")
+    result = command("even", "./broken.py", "--margin=100", "--json")
+    found = json.loads(result.stdout)
+    assert found["forfeits"] == {"broken": found["games"]}
+    assert f"broken forfeited {found['games']} games" in result.stderr
+
+
+def test_an_error_rate_of_zero_is_refused_before_any_game(options):
+    result = command("fair", "even", "--error-rate=0")
+    assert (result.exit_code, options["out"].exists()) == (1, False)
+    assert "error rate must be above 0" in result.stderr
+
+
+def test_ray_reaches_the_same_verdict(options):
+    on_ray = json.loads(command("random", "even", "--margin=60", "--json", workers=2).stdout)
+    here = compare("random", "even", margin=60, **{**options, "out": "here"})
+    assert {**on_ray, "run": "here"} == here.summary()
+
+
+def test_a_withdrawn_bot_ends_the_comparison_without_a_verdict(options, tmp_path):
+    write_bot(tmp_path / "dies.py", "import os; os._exit(1)")
+    result = command("./dies.py", "even", workers=2)
+    assert result.exit_code == 3
+    assert "undecided" in result.stdout
