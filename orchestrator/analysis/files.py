@@ -5,8 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -76,59 +77,69 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def _read_csv(text: str) -> pd.DataFrame:
-    lines = io.StringIO(text)
-    headers = [
-        (number, separator, _find_columns(cells))
-        for number, line in enumerate(islice(lines, MAX_TITLE_LINES))
-        for separator in SEPARATORS
-        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
-    ]
-    title_lines, separator, columns = max(
-        headers, key=lambda found: len(found[2].keys() & REQUIRED), default=(0, ",", {})
-    )
-    _require(columns)
-    # Blank lines stand in for the title and the header is read as a row, so that the parser counts
-    # lines as an editor does and refuses a row with more cells than the header.
-    body = "\n" * title_lines + text.split("\n", title_lines)[-1]
-    cells = pd.read_csv(
-        io.BytesIO(body.encode()),
-        sep=separator,
-        header=None,
-        skiprows=title_lines,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        na_filter=False,
-        dtype=object,
-    )
-    cells.index += title_lines + 1
-    games = pd.DataFrame({name: _each(cells[place], str.strip) for name, place in columns.items()})
-    required = games[list(REQUIRED)]
-    is_header = (required == required.iloc[0]).all(axis=1)  # files joined end to end repeat it
-    games = games[~is_header & (required != "").any(axis=1)]
+    games: pd.DataFrame = _cells(text)
+    header = games.iloc[0]
+    # Files that were joined end to end repeat their header.
+    is_header = np.all([games[name] == header[name] for name in REQUIRED], axis=0)
+    games = games[~is_header & np.any([games[name] != "" for name in REQUIRED], axis=0)]
 
     for side in ("bot_a", "bot_b"):
         if len(nameless := games.index[games[side] == ""]):
             raise ArenaError(f"Line {nameless[0]} has no {side}.")
-    _refuse_near_twins([*games["bot_a"].unique(), *games["bot_b"].unique()])
+    _check_names([*games["bot_a"].unique(), *games["bot_b"].unique()])
     scores = _each(games["score_a"], _score).astype(float)
     if len(wrong := games["score_a"][~scores.isin([0, 0.5, 1])]):
         raise ArenaError(
             f"Line {wrong.index[0]} has the score_a {wrong.iloc[0]!r}; it must be 1, 0.5 or 0."
         )
-    readers = {"seed": _seed, "outcome": str.lower}
-    optional = {
-        name: _each(games[name], readers.get(name, str)).astype(object).where(games[name] != "")
-        for name in OPTIONAL
-        if name in games
-    }
-    return games.assign(score_a=scores, **optional).infer_objects()
+    optional = {name: games[name].where(games[name] != "") for name in OPTIONAL if name in games}
+    if "outcome" in games:
+        optional["outcome"] = _each(games["outcome"], str.lower)
+    if "seed" in games:
+        seeds = _each(games["seed"], _seed)
+        optional["seed"] = seeds.astype("Int64" if seeds.cat.categories.dtype == int else object)
+    return games.assign(score_a=scores, **optional)
+
+
+def _cells(text: str) -> pd.DataFrame:
+    """The known columns as tidy text, from the header on, indexed by line."""
+    *top, rest = text.split("\n", MAX_TITLE_LINES)
+    headers = [
+        (number, separator, _find_columns(cells))
+        for number, line in enumerate([*top, rest.partition("\n")[0]])
+        for separator in SEPARATORS
+        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
+    ]
+    skipped, separator, columns = max(headers, key=lambda found: len(found[2].keys() & REQUIRED))
+    _require(columns)
+    # Blank lines stand in for the title and the header is read as a row, so that the parser counts
+    # lines as an editor does and refuses a row with more cells than the header.
+    body = "\n".join([""] * skipped + [*top[skipped:], rest])
+    repetitive = {place: "category" for name, place in columns.items() if name != "game_id"}
+    cells = pd.read_csv(
+        io.BytesIO(body.encode()),
+        sep=separator,
+        header=None,
+        skiprows=skipped,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        na_filter=False,
+        dtype=defaultdict(lambda: "object", repetitive),
+    )
+    cells.index += skipped + 1
+    return pd.DataFrame({name: _each(cells[place], _tidy) for name, place in columns.items()})
 
 
 def _each(cells: pd.Series, read: Callable[[str], object]) -> pd.Series:
     """Read each different text once."""
     numbers, texts = pd.factorize(cells)
-    renumbered, values = pd.factorize(np.array([read(text) for text in texts], object))
-    return pd.Series(pd.Categorical.from_codes(renumbered[numbers], pd.Index(values)), cells.index)
+    renumbered, values = pd.factorize(np.array([read(text) for text in texts.tolist()], object))
+    read_cells = pd.Categorical.from_codes(renumbered[numbers], pd.Index(list(values)))
+    return pd.Series(read_cells, cells.index)
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def _score(text: str) -> float:
@@ -139,15 +150,19 @@ def _score(text: str) -> float:
         return SPELLED_SCORES.get(number, -1)
 
 
-def _seed(text: str) -> int | str:
-    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text
+def _seed(text: str) -> int | str | None:
+    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text or None
 
 
-def _refuse_near_twins(names: Sequence[str]) -> None:
+def _check_names(names: Sequence[str]) -> None:
+    """A slip of the hand must not quietly make two bots of one."""
     spellings: dict[str, str] = {}
     for name in names:
-        if (first := spellings.setdefault(" ".join(name.casefold().split()), name)) != name:
+        if any(unicodedata.category(character) == "Cc" for character in name):
+            raise ArenaError(f"The name {name!r} holds a control character.")
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+        if (first := spellings.setdefault(plain, name)) != name:
             raise ArenaError(
-                f"{first!r} and {name!r} differ only in letter case or spacing. "
+                f"{first!r} and {name!r} look like one name. "
                 "Spell them alike if they are one bot, or rename one."
             )

@@ -56,8 +56,9 @@ class Results:
             games = games[~games["game_id"].duplicated() | games["game_id"].isna()]
         if games.empty:
             raise ArenaError("There are no games to rate.")
-        sides, bots = pd.factorize(pd.concat([games["bot_a"], games["bot_b"]]), sort=True)
-        if sides.min() < 0:
+        (a, names_a), (b, names_b) = (pd.factorize(games[side]) for side in ("bot_a", "bot_b"))
+        numbers, bots = pd.factorize(pd.Index([*map(str, names_a), *map(str, names_b)]), sort=True)
+        if min(a.min(), b.min()) < 0:
             raise ArenaError("A game has no name in bot_a or bot_b.")
         if len(bots) > MAX_BOTS:
             raise ArenaError(f"The games name {len(bots):,} bots; the limit is {MAX_BOTS:,}.")
@@ -65,16 +66,17 @@ class Results:
         if (wrong := ~np.isin(score, (0, 0.5, 1))).any():
             raise ArenaError(f"score_a must be 1, 0.5 or 0, not {games['score_a'][wrong].iloc[0]}.")
         blank = pd.Series(pd.Categorical.from_codes(np.zeros(len(games), int), pd.Index([""])))
-        map_of, maps = pd.factorize(games.get("map", blank), sort=True, use_na_sentinel=False)
+        on_map, names = pd.factorize(games.get("map", blank), use_na_sentinel=False)
+        places, maps = pd.factorize(pd.Index(["" if pd.isna(n) else str(n) for n in names]), True)
         outcome = games.get("outcome", blank)
         return cls(
-            bots=[str(bot) for bot in bots],
-            maps=["" if pd.isna(name) else str(name) for name in maps],
-            a=sides[: len(games)],
-            b=sides[len(games) :],
+            bots=list(bots),
+            maps=list(maps),
+            a=numbers[a],
+            b=numbers[len(names_a) + b],
             score=score,
             times=games[TIMES].to_numpy(float) if TIMES in games else np.ones(len(games)),
-            map=map_of,
+            map=places[on_map],
             seed=_seed_classes(games),
             forfeit=outcome.isin(["forfeit"]).to_numpy(),
             tick_limit=outcome.isin(["tick-limit"]).to_numpy(),

@@ -25,6 +25,8 @@ def ratings(
 
     Each source is a run's folder, or a CSV or Parquet file with bot_a, bot_b and score_a.
     """
+    import pandas as pd
+
     from orchestrator.analysis import rate, wording
     from orchestrator.analysis.files import write_csv
     from orchestrator.analysis.sources import read_sources
@@ -32,7 +34,7 @@ def ratings(
     if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in sources):
         raise ArenaError(f"--csv would overwrite the results in {csv}.")
     rated = rate(read_sources(sources, map_name), anchor)
-    table = rated.table.assign(better_than_next=rated.better_than_next)
+    table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
     if csv:
         write_csv(table, csv)
     if as_json:

@@ -48,13 +48,26 @@ def test_files_as_people_save_them(read, text):
         (HEADER + "a,b\n", "Line 2 has the score_a ''"),
         ("Title\n" + HEADER + "a,b,0,5\n", "Expected 3 fields in line 3, saw 4"),
         (HEADER + "a,,1\n", "Line 2 has no bot_b"),
-        (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' differ only in letter case"),
+        (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' look like one name"),
+        (HEADER + "rush,b,1\nb,rush.,1\n", "look like one name"),
+        (HEADER + "\x1b[1mrush,b,1\n", "control character"),
         ((HEADER + "é,b,1\n").encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_doubtful_files_are_refused_with_the_cause(read, content, cause):
     with pytest.raises(ArenaError, match=rf"games\.csv: .*{cause}"):
         read(content)
+
+
+def test_accents_match_however_they_are_stored(read):
+    assert rate(read(HEADER + "\xe9,b,1\nb,e\u0301,0\n")).bots == ["\xe9", "b"]
+
+
+@pytest.mark.parametrize("seeds", [["1", "", "1"], ["x", "", "7"], ["", "", ""]])
+def test_seeds_may_be_text_or_missing(read, seeds):
+    games = read("seed," + HEADER + "".join(f"{seed},a,b,0.5\n" for seed in seeds))
+    assert list(games["seed"].isna()) == [not seed for seed in seeds]
+    assert rate(games).total_games == 3
 
 
 def test_a_damaged_parquet_file_is_named(read):
