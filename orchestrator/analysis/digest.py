@@ -40,7 +40,7 @@ class Games:
     results: pd.Series[int]  # the number of games, by bot and score
     # These two have a row for a bot's side of a game; see `_sides`.
     sample: pd.DataFrame
-    quickest_losses: pd.DataFrame  # for each bot, opponent, map and kind of loss
+    losses: pd.DataFrame  # by length: the quickest and longest of each bot, opponent, map and kind
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ def digest_games(run: StoredRun) -> Games:
         sample = sample.groupby(["bot", "score"]).head(SAMPLE)
         lost = (sides["score"] == 0) | (sides["forfeit"] & (sides["score"] < 1))
         losses = pd.concat([losses, sides[lost]]).sort_values(["ticks", "game_id"])
-        losses = losses.drop_duplicates(["bot", "opponent", "map", "forfeit"])
+        kind = ["bot", "opponent", "map", "forfeit"]
+        losses = losses[~losses.duplicated(kind, "first") | ~losses.duplicated(kind, "last")]
     if condensed is None or lengths is None or sample is None or losses is None:
         raise ArenaError(f"{run.path} holds no games yet.")
     as_a = condensed.assign(bot=condensed["bot_a"], score=condensed["score_a"])

@@ -77,11 +77,12 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def _read_csv(text: str) -> pd.DataFrame:
-    games: pd.DataFrame = _cells(text)
+    games = _cells(text)
     header = games.iloc[0]
     # Files that were joined end to end repeat their header.
     is_header = np.all([games[name] == header[name] for name in REQUIRED], axis=0)
-    games = games[~is_header & np.any([games[name] != "" for name in REQUIRED], axis=0)]
+    filled = np.any([games[name] != "" for name in REQUIRED], axis=0)
+    games = games.loc[pd.Series(filled & ~is_header, games.index, bool)]
 
     for side in ("bot_a", "bot_b"):
         if len(nameless := games.index[games[side] == ""]):

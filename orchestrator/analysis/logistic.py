@@ -64,7 +64,7 @@ class Uncertainty:
             for covariance in (self.measured, self.modelled)
         )
         weight = observations - 1 + PRIOR_OBSERVATIONS
-        variance = (observations * measured + PRIOR_OBSERVATIONS * modelled) / weight
+        variance = ((observations - 1) * measured + PRIOR_OBSERVATIONS * modelled) / weight
         # Satterthwaite's degrees of freedom: only the measured part is itself uncertain.
         return np.sqrt(variance), weight**2 / np.maximum(observations - 1, 1)
 
@@ -111,19 +111,28 @@ def uncertainty(
     information = games * expected * (1 - expected)
     modelled = np.asarray(np.linalg.pinv(_gram(design, information), 1e-13, hermitian=True), float)
 
-    observation = results.observations()
+    observation, stratum = results.observations()
     residuals = results.times * (results.score - expected[pairings.of_row])
-    shape = (int(observation.max()) + 1, len(lead))
+    shape = (len(stratum), len(lead))
     by_observation = sparse.csr_array(
         (residuals * measurable[pairings.of_row], (observation, pairings.of_row)), shape
     )
-    spread = _gram(by_observation @ design, np.ones(shape[0]))
+    spread = _scatter(by_observation @ design, stratum)
     spread += _gram(design, information * ~measurable)
 
     by_observation.data[:] = 1
     took_part = by_observation @ abs(design)
     observations = np.bincount(took_part.indices, minlength=design.shape[1]).astype(float)
     return Uncertainty(modelled @ spread @ modelled, modelled, observations)
+
+
+def _scatter(rows: sparse.csr_array, stratum: Ints) -> Floats:
+    """The covariance of the rows' sum. What all seeds of a map share is no sampling error."""
+    sizes = np.bincount(stratum)
+    members = sparse.csr_array((np.ones(len(stratum)), (stratum, np.arange(len(stratum)))))
+    repeated = np.flatnonzero(sizes > 1)
+    total = _gram(rows, (sizes / np.maximum(sizes - 1, 1))[stratum])
+    return total - _gram(members[repeated] @ rows, 1 / (sizes[repeated] - 1))
 
 
 def _gram(matrix: sparse.csr_array, weights: Floats) -> Floats:

@@ -46,7 +46,7 @@ def weaknesses(games: Games) -> dict[str, Weakness]:
     for name, on_map in ratings.by_map.items():
         for row in on_map.table.to_dict("records"):
             maps[row["bot"]].append(Worst(name, row["score"], row["games"]))
-    lost = dict(iter(games.quickest_losses.groupby("bot")))
+    lost = dict(iter(games.losses.groupby("bot")))
 
     found = {}
     for bot in rank:
@@ -64,7 +64,7 @@ def weaknesses(games: Games) -> dict[str, Weakness]:
 def _pick(
     losses: pd.DataFrame, rank: dict[str, int], opponent: Worst | None, worst_map: Worst
 ) -> list[Loss]:
-    """A quick loss shows its cause most plainly, so each pick is the quickest of its kind."""
+    """A quick loss shows its cause most plainly, so most picks are the quickest of their kind."""
     names = ["bot", "game_id", "opponent", "map", "seed", "ticks"]
     rows = [
         dict(zip([*names, "forfeit"], row, strict=True))
@@ -79,6 +79,7 @@ def _pick(
         "Biggest upset": sorted(upsets, key=lambda row: -rank[row["opponent"]]),
         "Quickest loss": played,
         "Quickest loss on its worst map": [row for row in played if row["map"] == worst_map.name],
+        "Longest fight": played[::-1],
         "Forfeit": [row for row in rows if row["forfeit"]],
     }
     picks: dict[str, Loss] = {}

@@ -106,17 +106,26 @@ class Results:
         total = np.bincount(self.a * size + self.b, self.times * value, size * size)
         return np.asarray(total, float).reshape(size, size)
 
-    def observations(self) -> Ints:
-        """For each row, the number of the independent observation that it belongs to."""
+    def observations(self) -> tuple[Ints, Ints]:
+        """Each row's independent observation, and each observation's stratum.
+
+        The observations of a stratum repeat one experiment on different seeds.
+        """
         size = len(self.bots)
         seeded = self.seed != NO_SEED
-        key = self.map * SEED_CLASSES + self.seed
-        if np.count_nonzero(np.bincount(key[seeded])) < ENOUGH_SEEDS:
-            key = (key * size + np.minimum(self.a, self.b)) * size + np.maximum(self.a, self.b)
-        numbers, seeds = pd.factorize(key[seeded])
-        observation: Ints = len(seeds) + np.cumsum(~seeded) - 1
-        observation[seeded] = numbers
-        return observation
+        stratum = self.map
+        if (
+            np.count_nonzero(np.bincount((stratum * SEED_CLASSES + self.seed)[seeded]))
+            < ENOUGH_SEEDS
+        ):
+            pair = np.minimum(self.a, self.b) * size + np.maximum(self.a, self.b)
+            stratum = stratum * size * size + pair
+        numbers, keys = pd.factorize((stratum * SEED_CLASSES + self.seed)[seeded])
+        alone = np.arange(np.count_nonzero(~seeded))
+        observation = np.empty(len(seeded), np.int64)
+        observation[seeded], observation[~seeded] = numbers, len(keys) + alone
+        strata, seen = pd.factorize(keys // SEED_CLASSES)
+        return observation, np.concatenate([strata, len(seen) + alone])
 
 
 def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:

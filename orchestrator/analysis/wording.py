@@ -48,10 +48,6 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
-def elo_text(elo: float, bound: str) -> str:
-    return signed(elo) + ("*" if bound else "")
-
-
 def interval_text(low: float, high: float, bound: str) -> str:
     return {
         "": f"{signed(low)} to {signed(high)}",
@@ -69,7 +65,7 @@ def ranking(ratings: Ratings) -> Sheet:
             [
                 str(len(section) + 1),
                 printable(row["bot"]),
-                elo_text(row["elo"], row["bound"]),
+                signed(row["elo"]) + ("*" if row["bound"] else ""),
                 interval_text(row["low"], row["high"], row["bound"]),
                 "" if chance is None else percent(min(chance, 0.999)),
                 f"{row['games']:,}",
@@ -96,12 +92,12 @@ def elo_by_map(ratings: Ratings) -> Sheet:
     rows = {bot: [str(number), printable(bot)] for number, bot in enumerate(ratings.bots, 1)}
     for on_map in ratings.by_map.values():
         split = on_map.table["pool"].max() > 1
-        cells = {
-            row["bot"]: (elo_text(row["elo"], row["bound"]))
-            + ("" if row["bound"] else f" ±{row['high'] - row['elo']:.0f}")
-            + (f" (pool {row['pool']})" if split else "")
-            for row in on_map.table.to_dict("records")
-        }
+        cells = {}
+        for rated in on_map.table.to_dict("records"):
+            text = f"{signed(rated['elo'])} ±{rated['high'] - rated['elo']:.0f}"
+            if rated["bound"]:
+                text = interval_text(rated["low"], rated["high"], rated["bound"])
+            cells[rated["bot"]] = f"{text} (pool {rated['pool']})" if split else text
         for bot, row in rows.items():
             row.append(cells.get(bot, "·"))
     return Sheet(["#", "Bot", *map(printable, ratings.by_map)], [list(rows.values())])

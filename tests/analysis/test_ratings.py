@@ -70,6 +70,14 @@ def test_intervals_cover_the_truth(rng, bots, seeds, luck):
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+def test_maps_that_favour_different_bots_do_not_widen_intervals(rng):
+    leads = []
+    for _ in range(400):
+        maps = [simulate_games({"a": e, "b": 0}, 25, rng, maps=[str(e)]) for e in (-250, 250)]
+        leads.append(rate(pd.concat(maps)).table.set_index("bot").loc["a"])
+    assert 0.93 <= np.mean([lead["low"] <= 0 <= lead["high"] for lead in leads]) <= 0.98
+
+
 def test_neither_order_nor_repeats_nor_condensing_change_ratings(rng):
     played = simulate_games({"a": 0, "b": 50, "c": 90}, 1500, rng, maps=["x", "y"])
     played = played.assign(game_id=played.index, outcome="decided", conditions="usual")

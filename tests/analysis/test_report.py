@@ -82,6 +82,8 @@ def test_worst_match_up_map_and_telling_losses(run):
     for loss in telling_losses(run):
         assert games["loser"][loss.game_id] == loss.bot
     lost = games.query("loser == 'middle' and outcome == 'decided'")
+    longest = next(loss for loss in middle.losses if loss.why == "Longest fight")
+    assert longest.game_id == lost["ticks"].idxmax()
     lost = lost[(lost[["bot_a", "bot_b"]] == "best").any(axis=1)]
     assert middle.losses[0].game_id == lost["ticks"].idxmin()
     assert (middle.losses[1].why, middle.losses[1].opponent) == ("Biggest upset", "worst")

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, VERMILION, WIDTH
-from orchestrator.analysis.wording import counted
+from orchestrator.analysis.wording import counted, listed
 from orchestrator.game import Game
 
 OUTCOMES = {"decided": BLUE, "draw": canvas.GREEN, "tick-limit": ORANGE, "forfeit": "#000000"}
@@ -59,8 +59,9 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game)
     pitch_x = (WIDTH - left) / columns
     size = np.array([pitch_x - 0.3, pitch_y - 0.6])
     height = TOP + 0.2 + rows * pitch_y + 0.2
-    measure = " + ".join(game.charts[title]).replace("_", " ")
-    subtitle = f"The bot's own {measure}: the mean of the games still running."
+    subtitle = "Each bot's own, as a mean of the games still running."
+    if len(parts := game.charts[title]) > 1:
+        subtitle += f" The sum of {listed(parts)}."
     figure = canvas.page(f"{title} over time", subtitle, height)
     axes = canvas.place(figure, 0, WIDTH, 0, height)
     axes.set(xlim=(0, WIDTH), ylim=(0, height))
