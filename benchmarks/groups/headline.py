@@ -1,0 +1,58 @@
+"""Whole TinyHold games against microRTS."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.microrts import measure_peer
+from benchmarks.row import Row
+from benchmarks.tinyhold import FIRST_SEED, play
+from orchestrator.tinyhold.game import GAME
+
+MAP = "random-forest-96"
+
+
+def measure() -> Iterator[Row]:
+    peer = measure_peer()
+    play(MAP, 1)  # imports what a run needs
+    ours = play(MAP, 30)
+    games = ours.games
+    yield Row(
+        f"Round robin of six on {MAP}: ticks per CPU-second",
+        ours.ticks_per_second / peer.ticks_per_second,
+        "× microRTS",
+        at_least=4,
+        detail=f"{ours.ticks_per_second:,.0f} against {peer.ticks_per_second:,.0f}; "
+        f"{len(games)} games from seed {FIRST_SEED}",
+    )
+    for what, ticks_per_second, target in (
+        ("microRTS's bare engine", peer.bare_ticks_per_second, 2),
+        ("the same with its checks of actions skipped", peer.unchecked_ticks_per_second, None),
+    ):
+        unit_ticks = ticks_per_second * peer.units
+        yield Row(
+            f"The same games in unit-ticks, against {what}",
+            ours.unit_ticks_per_second / unit_ticks,
+            "×",
+            at_least=target,
+            detail=f"{ours.unit_ticks_per_second / 1e6:.1f} against {unit_ticks / 1e6:.1f} million",
+        )
+    yield Row(
+        "Units and buildings on the field in those games",
+        games["unit_ticks"].sum() / games["ticks"].sum(),
+        "on average",
+        at_least=40,
+        detail=f"microRTS has {peer.units:.1f}",
+    )
+    yield Row("Their median length", games["ticks"].median(), "ticks", 5000, 20_000)
+    yield Row("Decided among them", 100 * games["outcome"].eq("decided").mean(), "%", at_least=95)
+    yield starter_row()
+
+
+def starter_row() -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        starter = Path(folder, "mine.py")
+        starter.write_text(GAME.starter("mine", "python")["mine.py"], encoding="utf-8")
+        speed = play(MAP, 25, [str(starter)] * 2).ticks_per_second
+    what = "The `orchestrate new` bot, uncompiled, against itself"
+    return Row(what, speed, "ticks per CPU-second", at_least=100_000)

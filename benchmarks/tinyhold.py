@@ -1,0 +1,38 @@
+"""Timed TinyHold tournaments, for the groups that need them."""
+
+import secrets
+import tempfile
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+import orchestrator
+
+SERIOUS_BOTS = ("rush", "economy", "turtle", "archers", "spears", "expert")
+# Drawn anew for every run of the benchmark, so that nothing can be tuned to them.
+FIRST_SEED = secrets.randbelow(2**40)
+
+
+class Timed(NamedTuple):
+    games: pd.DataFrame
+    cpu_seconds: float
+
+    @property
+    def ticks_per_second(self) -> float:
+        return float(self.games["ticks"].sum() / self.cpu_seconds)
+
+    @property
+    def unit_ticks_per_second(self) -> float:
+        return float(self.games["unit_ticks"].sum() / self.cpu_seconds)
+
+
+def play(map_name: str, seeds: int, bots: Sequence[str] = SERIOUS_BOTS, **options: Any) -> Timed:
+    """With `workers=0` all of the work is in this process: maps, bots, engine, writing Parquet."""
+    options = {"workers": 0, "seed": FIRST_SEED} | options
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.process_time()
+        run = orchestrator.run(bots, [map_name], seeds, out=folder, **options)
+        cpu_seconds = time.process_time() - began
+        return Timed(run.games, cpu_seconds)
