@@ -106,12 +106,11 @@ class Comparison:
     def lead(self) -> str:
         lead = self.test.estimate()
         unit, form = ("points of score", "+z.1f") if self.against else ("Elo", "+z.0f")
-        ends = [
-            f"{word} {end:{form}}"
-            for word, end in (("from", lead.low), ("to", lead.high))
-            if end is not None
-        ]
-        interval = f" (95% interval {' '.join(ends)})" if ends else ""
+        low, high = (None if end is None else f"{end:{form}}" for end in (lead.low, lead.high))
+        ends = (
+            f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
+        )
+        interval = f" (95% interval {ends})" if low or high else ""
         return f"{lead.value:{form}} {unit}{interval}"
 
     def summary(self) -> dict[str, object]:

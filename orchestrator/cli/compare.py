@@ -83,14 +83,12 @@ def _watch(comparison: Comparison) -> None:
     from rich.live import Live
 
     console, drawn = Console(stderr=True), 0.0
-    with Live(_progress(comparison), console=console, redirect_stdout=False) as live:
+    live = Live(_progress(comparison), console=console, transient=True, redirect_stdout=False)
+    with live:
         for _ in comparison.play():
             if time.monotonic() - drawn > REDRAW_SECONDS:
                 live.update(_progress(comparison))
                 drawn = time.monotonic()
-        live.update(_progress(comparison))
-    if not console.is_terminal:
-        console.line()
 
 
 def _progress(comparison: Comparison) -> RenderableType:

@@ -44,6 +44,14 @@ def test_the_verdict_is_a_sentence_and_a_status(options, arguments, status, star
     assert (options["out"] / "report.html").exists()
 
 
+def test_a_terminal_shows_the_evidence_while_it_plays(options, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    shown = command("fair", "even", "--max-pairs=3").stderr
+    assert "1 of at most 3 pairs" in shown
+    assert "(-3.00, +3.69)" in shown
+
+
 def test_it_stops_as_soon_as_it_knows(options):
     with open_comparison("fair", "even", margin=50, **options) as comparison:
         verdicts = [comparison.test.verdict for _ in comparison.play()]

@@ -1,0 +1,1 @@
+"""The report's and the notebook's HTML, for `pages`."""
