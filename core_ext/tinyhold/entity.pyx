@@ -67,7 +67,7 @@ cdef class Entity:
         return a if a and a.uid == self.uid else NULL
 
     cdef void refresh(self, const Actor* a):
-        cdef int32_t gathering = a.deposit_type if a.order == GATHERING else NOBODY
+        cdef int32_t gathering = <int32_t>a.deposit_type if a.order == GATHERING else NOBODY
         self.x, self.y, self.hp = a.x, a.y, a.hp
         self.built, self.walking, self.queued = a.built, a.walking, a.queue_length
         self.target_id = shown_target(&self.engine.world, a)
