@@ -2,27 +2,27 @@ from orchestrator.tinyhold import View, param
 from tinyhold_bots.playbook import Matchups, Strategy, Tactics
 
 REVIEW_TICKS = 64
+RICH = 500  # gold
 
 
 class Expert(Strategy):
     """Counters the enemy's army, expands, and fights only when the odds are good."""
 
-    workers = param(16, 8, 35, "pawns to keep")
+    workers = param(17, 8, 35, "pawns to keep")
     wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
     wave = param(12, 3, 35, "the fewest soldiers in an attack")
     attack_odds = param(1.8, 0.5, 5.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.4, 0.0, 2.0, "strength over the enemy's at which it turns back")
     patience = param(3000, 0, 8000, "ticks that a full army waits for good odds")
     monk_percent = param(8, 0, 30, "share of monks in the army")
-    third_at = param(8, 0, 30, "soldiers before the third training building")
     luxuries_at = param(22, 5, 35, "soldiers before the monastery and the tower")
-    expand_below = param(4000, 0, 12000, "gold left in its mines at which it takes another")
+    expand_below = param(3000, 0, 12000, "gold left in its mines at which it takes another")
 
     def on_start(self, view: View) -> None:
         super().on_start(view)
         self.matchups = Matchups(view)
         self.tactics = Tactics(view)
-        self.full_since = 0
+        self.full_since = view.tick
         self.review(view)
 
     def on_turn(self, view: View) -> None:
@@ -37,6 +37,11 @@ class Expert(Strategy):
             if not self.town.build_up(self.plan) and not self.town.expand(self.expand_below):
                 self.town.train_army(self.mix)
 
+        self.choose_battle(view, attacked)
+        self.army.advance_together()
+        self.tactics.focus_fire(view.own("army"))
+
+    def choose_battle(self, view: View, attacked: bool) -> None:
         # With a full army it lets the enemy come to its tower, but not for ever.
         if view.pop < self.town.max_pop - 1:
             self.full_since = view.tick
@@ -45,15 +50,11 @@ class Expert(Strategy):
             self.army.withdraw()
         elif not attacked and (self.odds > self.attack_odds or restless):
             self.army.launch(self.wave, self.wave // 2)
-        self.army.advance_together()
-        self.tactics.focus_fire(view.own("army"))
 
     def review(self, view: View) -> None:
         """Choose the army, and the buildings for it, from what the enemy has."""
         self.review_at = view.tick + REVIEW_TICKS
-        archers_coming = view.count_enemies("archery") > view.count_enemies("barracks")
-        self.mix = self.matchups.counter_mix("archer" if archers_coming else "warrior")
-        self.mix["monk"] = self.monk_percent
+        self.mix = self.matchups.counter_mix() | {"monk": self.monk_percent}
         self.odds = self.matchups.odds()
         self.plan = self.plan_for(view)
         self.workforce.repair()
@@ -63,13 +64,13 @@ class Expert(Strategy):
         if self.mix["archer"] > 50:
             main, other = other, main
         # It waits to see the enemy's first building, and only then chooses its own.
-        if view.count("pawn") < 8:
+        if view.count("pawn") < 8 and view.tick < 1000:
             return ()
-        if view.count("army") < self.third_at:
-            return (main, main) if view.count("pawn") > 10 else (main,)
-        if view.count("army") < self.luxuries_at:
-            return main, main, other
-        if view.pop < self.town.max_pop - 1:
-            return main, main, other, "monastery", "tower"
-        # Spare money goes into replacing losses quickly.
-        return main, main, other, "monastery", "tower", other, main
+        plan: tuple[str, ...] = (main, main) if view.count("pawn") > 10 else (main,)
+        if view.count("army") >= 8:
+            plan += (other,)
+        if view.count("army") >= self.luxuries_at:
+            plan += ("monastery", "tower")
+        if view.gold > RICH:
+            plan += (main, other, main)
+        return plan

@@ -6,6 +6,7 @@ from core_ext.tinyhold.state cimport Actor, Player, World
 
 
 cdef int32_t closest_tree(World* w, Tile start, int32_t facing, int32_t max_tiles) noexcept nogil
+cdef void aim_at_deposit(const World* w, Actor* a, int32_t deposit) noexcept nogil
 cdef void order_gather(World* w, Actor* a, int32_t deposit) noexcept nogil
 cdef void gather(World* w, Actor* a) noexcept nogil
 cdef void return_load(World* w, Actor* a) noexcept nogil

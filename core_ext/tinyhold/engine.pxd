@@ -7,6 +7,10 @@ from core_ext.tinyhold.rules cimport RuleBook
 from core_ext.tinyhold.state cimport MAX_PLAYERS, World
 
 
+cdef enum:
+    MAX_TICKS = 10_000_000
+
+
 cdef class Engine:
     cdef World world
     cdef Journal journals[MAX_PLAYERS]

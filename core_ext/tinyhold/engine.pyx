@@ -29,7 +29,6 @@ from core_ext.tinyhold.names import (
 )
 
 cdef enum:
-    MAX_TICKS = 10_000_000
     ONLINE_DELAY = 2 * TICKS_PER_TURN
 
 

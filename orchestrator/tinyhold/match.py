@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from core_ext.tinyhold import staging
+from core_ext.tinyhold import forks, staging
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.referee import Referee
@@ -48,6 +48,13 @@ class Match:
         match = cls.__new__(cls)
         match._adopt(engine, bots)
         return match
+
+    @classmethod
+    def from_view(
+        cls, view: View, bots: Sequence[Bot | None] | None = None, seed: int = 0
+    ) -> Match:
+        """A fork of the game to think ahead in. It holds only what the view shows."""
+        return cls.of(forks.imagine(view, seed), bots)
 
     def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
         self.engine = engine
@@ -95,6 +102,10 @@ class Match:
     def play(self) -> Match:
         """Simulate to the end of the game."""
         return self.step(2**31)
+
+    def worth(self, team: int) -> int:
+        """What a team's units, queues and buildings cost, in gold plus wood, less their damage."""
+        return forks.worth(self.engine, team)
 
     def view(self, slot: int) -> View:
         """What that slot's bot sees. It follows the game, and orders can be given through it."""

@@ -9,5 +9,5 @@ cdef class Matchups:
     cdef th.View view
     cdef double kill_rate[3][3]
 
-    cpdef dict counter_mix(self, str expected)
+    cpdef dict counter_mix(self)
     cpdef double odds(self) except -1

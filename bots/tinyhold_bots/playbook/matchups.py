@@ -5,7 +5,7 @@ from math import ceil
 import orchestrator.tinyhold as th
 
 FIGHTERS = ("warrior", "spearman", "archer")
-REACH_BONUS = 0.1  # for each tile of range: more of the army gets to strike
+REACH_BONUS = 0.2  # for each tile of range: more of the army gets to strike
 TOWER_WORTH = 4  # in soldiers
 
 
@@ -28,9 +28,13 @@ class Matchups:
                 reach = 1 + REACH_BONUS * attack["range"] / 256
                 self.kill_rate[i][j] = reach / (blows * attack["cooldown"])
 
-    def counter_mix(self, expected: str) -> dict[str, int]:
-        """Shares, in percent, against the enemy's army and a few more of the `expected` unit."""
-        enemy = [self.view.count_enemies(unit) + 2 * (unit == expected) for unit in FIGHTERS]
+    def counter_mix(self) -> dict[str, int]:
+        """Shares, in percent, against the enemy's army and what its buildings promise."""
+        view = self.view
+        coming = [unit for barracks in view.enemies("barracks") for unit in barracks.queue]
+        coming += ["archer"] * view.count_enemies("archery")
+        enemy = [view.count_enemies(unit) + coming.count(unit) for unit in FIGHTERS]
+        enemy[0] += not sum(enemy)  # knowing nothing, it expects warriors
         merits = []
         for i in range(3):
             dealt = taken = 1e-9

@@ -47,7 +47,12 @@ class Workforce:
         if home is None:
             return
         mine = None if on_wood else self.handiest_mine(castles, pawn)
-        view.gather(pawn, mine or view.nearest_tree(home))
+        view.gather(pawn, mine or view.nearest_tree(self.behind(home)))
+
+    def behind(self, castle: th.Entity) -> tuple[int, int]:
+        """A tile just past the castle from the enemy's side, where woodcutters are safer."""
+        (x, y), (enemy_x, enemy_y) = castle.tile, self.view.enemy_homes[0]
+        return x + 2 * ((x > enemy_x) - (x < enemy_x)), y + 2 * ((y > enemy_y) - (y < enemy_y))
 
     def handiest_mine(self, castles: list[th.Entity], pawn: th.Entity) -> th.Entity | None:
         """The pawn walks there once, but from there to a castle again and again."""

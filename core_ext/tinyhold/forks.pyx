@@ -1,0 +1,144 @@
+"""A game as a bot can imagine it: what the protocol shows, and plain guesses for the rest."""
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+from core_ext.grid.search cimport NO_LIMIT
+from core_ext.rng cimport scramble
+from core_ext.tinyhold.economy cimport aim_at_deposit
+from core_ext.tinyhold.engine cimport MAX_TICKS, Engine
+from core_ext.tinyhold.movement cimport start_walk
+from core_ext.tinyhold.roster cimport Roster
+from core_ext.tinyhold.rules cimport GOLD, GOODS, MANA_ONE, WOOD, Stats
+from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal
+from core_ext.tinyhold.state cimport (
+    AT_WORK,
+    ATTACKING,
+    BUILDING,
+    GATHERING,
+    JOSTLED,
+    LIVING,
+    MAX_PLAYERS,
+    NEVER,
+    NOBODY,
+    UNITS,
+    WALKING,
+    Actor,
+    Members,
+    Player,
+    World,
+    actor_with_id,
+    is_unit,
+    members_of,
+    next_member,
+    stats_of,
+    team_of,
+    wake_at,
+)
+from core_ext.tinyhold.weapons cimport mana_now
+
+
+cdef uint64_t FORK_SALT = 0x666F726B  # keeps a fork's seeds apart from those of real games
+
+
+cdef void keep_building(const World* w, Actor* a, const Actor* real) noexcept nogil:
+    cdef int32_t i
+    a.post, a.built, a.progress = real.post, real.built, real.progress
+    a.queue_length = real.queue_length
+    for i in range(real.queue_length):
+        a.queue[i] = real.queue[i]
+        a.done_at = max(real.done_at, w.tick)
+
+
+cdef void keep_unit(World* w, Actor* a, const Actor* real) noexcept nogil:
+    cdef const Stats* stats = stats_of(w, a)
+    cdef const Actor* target = actor_with_id(w, a.target)
+    a.order, a.hidden = real.order, real.hidden
+    a.load[GOLD], a.load[WOOD] = real.load[GOLD], real.load[WOOD]
+    a.sweep = real.order == ATTACKING and real.sweep
+    a.ready_at = w.tick + cooldown_left(w, real)
+    a.rooted_until = a.ready_at - (stats.cooldown - stats.recovery) if stats.recovery else 0
+    a.mana = mana_now(w, real) // MANA_ONE * MANA_ONE
+    a.aim = stats.aim
+    a.commanded = a.target != NOBODY and not a.has_goal
+    a.marching = a.has_goal and a.target == NOBODY
+    a.post = real.destination if a.marching and real.walking else a.goal
+    a.repairing = a.order == BUILDING and target != NULL and target.built
+    if a.order == GATHERING and a.target != NOBODY:
+        aim_at_deposit(w, a, a.target)
+        a.phase = real.phase
+        if a.phase == AT_WORK:
+            a.done_at = w.tick + w.rules.stats[a.deposit_type].work_ticks // 2
+    if real.walking and start_walk(w, a, real.destination, NO_LIMIT):
+        a.stalled = real.stalled
+
+
+cdef void forget_actor(World* w, Actor* a, const World* real_world) noexcept nogil:
+    """Starts from nothing, so that a field added to Actor stays hidden unless it is named here."""
+    cdef const Actor* real = &real_world.actors[a.index]
+    a.target = shown_target(real_world, real)
+    a.has_goal = shows_goal(real)
+    if a.has_goal:
+        a.goal = real.goal
+    if is_unit(a):
+        keep_unit(w, a, real)
+    else:
+        keep_building(w, a, real)
+    wake_at(w, a, w.tick + 1)
+
+
+cdef void blank_actor(const World* w, Actor* a) noexcept nogil:
+    cdef Actor real = a[0]
+    memset(a, 0, sizeof(Actor))
+    a.index, a.uid, a.type, a.owner = real.index, real.uid, real.type, real.owner
+    a.x, a.y, a.hp, a.built = real.x, real.y, real.hp, real.built
+    a.stood_at = a.mana_at = w.tick
+    a.wake = NEVER
+
+
+cdef void forget_ledger(Player* player) noexcept nogil:
+    cdef int32_t i
+    for i in range(GOODS):
+        player.gathered[i] = player.spent[i] = player.dropped[i] = 0
+    player.trained = player.built = player.lost = player.killed = 0
+
+
+def imagine(Roster view not None, uint64_t seed):
+    """A new Engine without the real one's random stream, hidden timers or waiting commands."""
+    cdef Engine fork = view.engine.clone()
+    cdef World* w = fork.ready()
+    cdef Members living = members_of(LIVING)
+    cdef int32_t i
+    fork.seed = scramble(seed ^ FORK_SALT)
+    w.random, w.max_ticks, w.unit_ticks = scramble(fork.seed), MAX_TICKS, 0
+    w.next_uid = w.first_actor_id + 1
+    for i in range(MAX_PLAYERS):
+        forget_ledger(&w.players[i])
+        fork.journals[i].size = fork.journals[i].written_tick = fork.journals[i].read_tick = 0
+        fork.journals[i].due = NEVER
+    for i in range(w.page_count):
+        w.pages[i].sets[WALKING] = 0
+        w.pages[i].sets[JOSTLED] = w.pages[i].sets[UNITS]
+    while next_member(w, &living):
+        blank_actor(w, living.actor)
+        w.next_uid = max(w.next_uid, living.actor.uid + 1)
+    living = members_of(LIVING)
+    while next_member(w, &living):
+        forget_actor(w, living.actor, &view.engine.world)
+    return fork
+
+
+def worth(Engine engine not None, int32_t team):
+    """What a team's units and buildings cost, scaled by their hit points, queues included."""
+    cdef const World* w = engine.ready()
+    cdef Members living = members_of(LIVING)
+    cdef const Actor* a
+    cdef const Stats* stats
+    cdef int64_t total = 0
+    cdef int32_t i
+    while next_member(w, &living):
+        a, stats = living.actor, stats_of(w, living.actor)
+        if team_of(a.owner) == team:
+            total += <int64_t>(stats.cost[GOLD] + stats.cost[WOOD]) * a.hp // stats.max_hp
+            for i in range(a.queue_length):
+                total += w.rules.stats[a.queue[i]].cost[GOLD] + w.rules.stats[a.queue[i]].cost[WOOD]
+    return total
