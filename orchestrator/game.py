@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from orchestrator.bot import BaseBot
 
@@ -101,3 +101,18 @@ class Game(Protocol):
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         """The state hash that the recorded commands lead to."""
+
+
+@runtime_checkable
+class HasStrategies(Protocol):
+    """Optional. Without it, `orchestrate balance` plays every installed bot."""
+
+    strategies: tuple[str, ...]
+
+
+@runtime_checkable
+class HasFights(Protocol):
+    """Optional, for `orchestrate balance`."""
+
+    def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
+        """For each two unit types, the first's score (0 to 1) in a fight of equal cost."""

@@ -26,19 +26,20 @@ def show_ratings(ratings: Ratings, console: Console) -> None:
     title = f"Ratings from {wording.counted(ratings.total_games, 'game')}"
     if ratings.anchor is not None:
         title += f", with {wording.printable(ratings.anchor)} at 0"
-    _show(title, wording.ranking(ratings), console)
+    show_sheet(title, wording.ranking(ratings), console)
     for caveat in wording.caveats(ratings):
         console.print(Text(caveat, "yellow"))
     if side := wording.side_advantage(ratings):
         console.print(Text(side))
     if len(ratings.bots) <= MAX_CROSS_TABLE:
-        _show("Score of the row's bot against the column's", wording.cross_table(ratings), console)
+        title = "Score of the row's bot against the column's"
+        show_sheet(title, wording.cross_table(ratings), console)
     if len(ratings.by_map) > 1:
-        _show("Elo on each map", wording.elo_by_map(ratings), console)
+        show_sheet("Elo on each map", wording.elo_by_map(ratings), console)
     console.print()
 
 
-def _show(title: str, sheet: wording.Sheet, console: Console) -> None:
+def show_sheet(title: str, sheet: wording.Sheet, console: Console) -> None:
     """Columns that do not fit continue in a further table, so that no figure is ever cut."""
     rows = [row for section in sheet.sections for row in section]
     widths = [

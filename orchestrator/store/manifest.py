@@ -26,6 +26,24 @@ class FrozenBot(msgspec.Struct):
     repeatable: bool
 
 
+class Subset(msgspec.Struct):
+    """Games that belong in one table of ratings."""
+
+    conditions: str
+    bots: list[str]
+    maps: list[str]
+    seed: int
+    seeds: int
+
+
+class Study(msgspec.Struct):
+    """What `tune` or `balance` needs, beside the games, to say what it found."""
+
+    command: str
+    subsets: dict[str, Subset]  # by name
+    notes: dict[str, Any]  # the command's own
+
+
 class Manifest(msgspec.Struct):
     format: int
     game: str
@@ -33,6 +51,7 @@ class Manifest(msgspec.Struct):
     bots: dict[str, FrozenBot] = {}  # by label
     maps: dict[str, MapSource] = {}  # by label
     conditions: dict[str, Conditions] = {}  # by hash
+    study: Study | None = None
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

@@ -17,7 +17,7 @@ from core_ext.tinyhold.referee import METRICS, Referee
 from orchestrator.bot import BaseBot
 from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, MapSource, Played, Player, Seat, Setup
-from orchestrator.tinyhold import maps
+from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.rules import load_rules, rule_book
@@ -69,6 +69,7 @@ class TinyHold:
     }
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
+    strategies = ("rush", "economy", "turtle", "archers", "spears", "expert")
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return load_rules(path)
@@ -129,6 +130,9 @@ class TinyHold:
             rejected_commands=totals["rejected_commands"],
             error=None if failure is None else "".join(traceback.format_exception(failure)),
         )
+
+    def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
+        return fights.all_fights(rules, seed)
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         engine = engine_for(setup, commands)

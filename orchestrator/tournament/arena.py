@@ -7,6 +7,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -14,12 +15,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
+from orchestrator.store.manifest import Study, Subset
 from orchestrator.store.records import GameRow, Record
 from orchestrator.text import inert
 from orchestrator.tournament.bots.registry import Entrant
 from orchestrator.tournament.catalog import Catalog
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
-from orchestrator.tournament.plan import GameSpec
+from orchestrator.tournament.plan import GameSpec, Plan
 from orchestrator.tournament.workers.messages import Reply, Task
 from orchestrator.tournament.workers.pools import Batch, InProcess, Pool
 from orchestrator.tournament.workers.ray_pool import RayPool
@@ -103,6 +105,18 @@ class Arena:
         if plan not in self.manifest.plans:
             self.manifest.plans.append(plan)
             self._writer.save_manifest()
+
+    def note_study(self, study: Study) -> None:
+        self.manifest.study = study
+        self._writer.save_manifest()
+
+    def subset(self, plan: Plan) -> Subset:
+        """What picks a plan's games out of the tables."""
+        tasks = [self._catalog.task(spec) for spec in replace(plan, seeds=plan.seeds[:1])]
+        bots = dict.fromkeys(side.label for task in tasks for side in task.sides)
+        maps = dict.fromkeys(task.map_label for task in tasks)
+        conditions = tasks[0].conditions_hash
+        return Subset(conditions, [*bots], [*maps], plan.seeds.start, len(plan.seeds))
 
     def run(self) -> Run:
         """The games so far."""

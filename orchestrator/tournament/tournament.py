@@ -13,11 +13,11 @@ from rich import progress
 from rich.console import Console
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions
+from orchestrator.game import Conditions, Game
 from orchestrator.installed import DEFAULT_GAME, load_game
 from orchestrator.text import did_you_mean
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName, find_bots
+from orchestrator.tournament.bots.registry import BotName, Entrant, find_bots
 from orchestrator.tournament.catalog import conditions_hash
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
 from orchestrator.tournament.plan import FORMATS, Plan, find_maps, seed_range
@@ -47,9 +47,8 @@ class Tournament:
     turn_timeout: float = Limits.turn_timeout
     memory_limit: float = Limits.memory_limit
 
-    @contextmanager
-    def open(self) -> Iterator[tuple[Arena, Plan]]:
-        """Any mistake in the options is raised before Ray starts or a folder is made."""
+    def check(self) -> tuple[Game, list[Entrant], Plan]:
+        """Raise any mistake in the options, before Ray starts or a folder is made."""
         game = load_game(self.game)
         if self.format not in FORMATS:
             hint = did_you_mean(self.format, FORMATS)
@@ -62,18 +61,31 @@ class Tournament:
         bots = find_bots(game, self.bots, limits, in_process=self.workers == 0)
         if len(bots) < 2:
             raise ArenaError("A tournament needs two bots or more. Name one twice for self-play.")
-        with Arena(game, self.out, self.workers, self.address, limits) as arena:
-            check_same_conditions(arena, conditions)
+        return game, bots, Plan(list(FORMATS[self.format](bots)), maps, seeds, conditions)
+
+    def arena(self, game: Game) -> Arena:
+        limits = Limits(self.turn_timeout, self.memory_limit)
+        return Arena(game, self.out, self.workers, self.address, limits)
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[Arena, Plan]]:
+        game, bots, plan = self.check()
+        with self.arena(game) as arena:
+            if study := arena.manifest.study:
+                raise ArenaError(
+                    f"{arena.path} belongs to `orchestrate {study.command}`. Use another --out."
+                )
+            check_same_conditions(arena, plan.conditions)
             arena.note_plan(
                 {
                     "format": self.format,
                     "bots": [arena.label(bot) for bot in bots],
-                    "maps": [source.name for source in maps],
+                    "maps": [source.name for source in plan.maps],
                     "seed": int(self.seed),
                     "seeds": int(self.seeds),
                 }
             )
-            yield arena, Plan(list(FORMATS[self.format](bots)), maps, seeds, conditions)
+            yield arena, plan
 
 
 def run(
@@ -88,10 +100,9 @@ def run(
         return arena.run()
 
 
-def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
-    stored = sum(spec in arena for spec in plan) if len(arena) else 0
-    bar = progress.Progress(
-        progress.TextColumn("Playing"),
+def games_bar(console: Console) -> progress.Progress:
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TextColumn("games,"),
@@ -103,9 +114,13 @@ def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
         refresh_per_second=4,
         redirect_stdout=console.is_terminal and sys.stdout.isatty(),
     )
+
+
+def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
+    stored = sum(spec in arena for spec in plan) if len(arena) else 0
     missing = (spec for spec in plan if spec not in arena) if stored else plan
-    with bar, closing(arena.play(missing)) as games:
-        task = bar.add_task("", total=len(plan), completed=stored)
+    with games_bar(console) as bar, closing(arena.play(missing)) as games:
+        task = bar.add_task("Playing", total=len(plan), completed=stored)
         for _ in games:
             bar.advance(task)
 
