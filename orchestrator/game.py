@@ -13,6 +13,8 @@ from orchestrator.bot import BaseBot
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from orchestrator.replay.film import Film
+
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
 Player = Callable[[], BaseBot]
 
@@ -116,3 +118,6 @@ class HasFights(Protocol):
 
     def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
         """For each two unit types, the first's score (0 to 1) in a fight of equal cost."""
+
+    def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
+        """The recorded game, for the replay page and pictures. A game may go without."""

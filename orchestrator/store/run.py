@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from orchestrator.analysis import Ratings
+    from orchestrator.replay.replay import Replay
 
 
 def load(path: str | PathLike[str]) -> Run:
@@ -75,6 +76,11 @@ class Run:
         from orchestrator.analysis import rate
 
         return rate(self.games)
+
+    def replay(self, game_id: str) -> Replay:
+        from orchestrator.replay.stored import replay_of
+
+        return replay_of(self, game_id)
 
     def row(self, game_id: str) -> GameRow:
         """A game's row. Here and below, the start of an id will do if no other id shares it."""

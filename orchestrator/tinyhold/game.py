@@ -25,6 +25,8 @@ from orchestrator.tinyhold.rules import load_rules, rule_book
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from orchestrator.replay.film import Film
+
 
 def layout_for(setup: Setup) -> Layout:
     return maps.make_layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
@@ -138,6 +140,11 @@ class TinyHold:
         engine = engine_for(setup, commands)
         engine.advance(ticks)
         return engine.state_hash
+
+    def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
+        from orchestrator.tinyhold.painter import film_record
+
+        return film_record(engine_for(setup, commands), ticks)
 
 
 GAME = TinyHold()

@@ -1,0 +1,14 @@
+from core_ext.reel import Reel
+from core_ext.tinyhold.engine import Engine
+
+LOOKS: tuple[str, ...]
+ORDERS: tuple[str, ...]
+DETAILS: tuple[str, ...]
+GAUGES: tuple[str, ...]
+
+class Camera:
+    reel: Reel
+    readings: bytearray
+    def __init__(self, engine: Engine) -> None: ...
+    def roll(self, until: int, step: int) -> None: ...
+    def capture(self) -> int: ...

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import click
+
+from orchestrator.text import inert
+
+
+def _numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> list[int]:
+    return [click.INT(piece, option, ctx) for piece in (text or "").replace(",", " ").split()]
+
+
+@click.command()
+@click.argument("run")
+@click.argument("game")
+@click.option("--out", metavar="FILE", help="A .html, .png or .gif.  [default: in RUN/replays]")
+@click.option(
+    "--at",
+    metavar="TICK,...",
+    callback=_numbers,
+    help="A PNG's moments, or a GIF's first and last.  [default: six; the whole game]",
+)
+@click.option("--size", type=int, metavar="PIXELS", help="The map's longer side in a picture.")
+@click.option("--area", metavar="L,T,R,B", callback=_numbers, help="Draw only these tiles.")
+@click.option("--open", "launch", is_flag=True, help="Open the file when it is written.")
+def replay(
+    run: str,
+    game: str,
+    out: str | None,
+    at: list[int],
+    size: int | None,
+    area: list[int],
+    launch: bool,
+) -> None:
+    """Write a stored game as a page, a GIF or a PNG.
+
+    GAME is a game_id, or the start of one.
+    """
+    from orchestrator.replay.stored import page_path
+    from orchestrator.store.run import load
+
+    if len(area) not in (0, 4):
+        raise click.BadParameter("give left, top, right and bottom.", param_hint="--area")
+    opened = load(run)
+    path = Path(out) if out else page_path(opened.path, opened.row(game).game_id)
+    edges = (area[0], area[1], area[2], area[3]) if area else None
+    path = opened.replay(game).save(path, at, size=size, area=edges)
+    click.echo(inert(str(path)))
+    if launch:
+        click.launch(path.resolve().as_uri())

@@ -1,0 +1,1 @@
+"""Replays of any game: the page, pictures, and playing stored games again."""

@@ -1,0 +1,97 @@
+"""What a game's painter hands over. The page, the GIF and the PNG are all drawn from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from math import cos, sin, tau
+
+MAX_FRAMES = 20_000  # a longer game is filmed in longer steps
+
+# Okabe and Ito's blues for side A and oranges for side B, by slot.
+SLOT_COLOURS = ("#0072b2", "#d55e00", "#3fa7e0", "#e69f00")
+TEAM = "team"  # as a colour: that of the thing's slot
+
+
+class Layer(IntEnum):
+    SCENERY = 0  # never moves or changes its look, so there can be very many
+    MARKS = 1  # on the ground; cannot be clicked
+    STRUCTURES = 2
+    PIECES = 3
+    EFFECTS = 4  # cannot be clicked
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A polygon, in tiles from the thing's centre. Colours are #rrggbb or TEAM."""
+
+    points: Sequence[tuple[float, float]]
+    fill: str
+    outline: str | None = None
+
+
+@dataclass(frozen=True)
+class Look:
+    name: str
+    layer: Layer
+    shapes: Sequence[Shape]
+    max_health: int = 0  # with one, a thing has a health bar and its going counts as a loss
+    min_pixels: int = 0  # it is drawn at least this wide, however far the view is zoomed out
+    in_key: bool = False
+    turns: bool = False  # drawn pointing right, and turned the way it moves
+    fades: bool = False  # from when it appears to when it goes
+
+    @property
+    def reach(self) -> float:
+        """Half the side of the square that holds it."""
+        return max((abs(v) for shape in self.shapes for p in shape.points for v in p), default=0)
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    colour: str | None = None  # of the line to its target or goal; None draws it only on a click
+
+
+@dataclass(frozen=True)
+class Detail:
+    """One of the numbers that a click on a thing shows."""
+
+    label: str
+    names: Sequence[str] = ()  # to show in place of 0, 1, 2...
+
+
+@dataclass(frozen=True)
+class Film:
+    width: int  # in tiles; a tile is about the size of a piece
+    height: int
+    tile: int  # a tile's side in the coordinates of `rows`
+    ground: bytes  # for each tile, row by row, an index into `ground_colours`
+    ground_colours: Sequence[str]
+    looks: Sequence[Look]
+    rows: bytes  # from `core_ext.reel.Reel`, whose numbers index `looks`, `orders` and `details`
+    slots: int
+    gauges: Sequence[str]  # the graphs' titles
+    readings: bytes  # int32, a row for each frame: its tick, then each slot's gauges
+    tick_seconds: float
+    state_hash: str  # at the last frame
+    orders: Sequence[Order] = ()
+    details: Sequence[Detail] = ()
+
+
+def frame_step(ticks: int, finest: int) -> int:
+    """The ticks from one frame to the next: a multiple of `finest`."""
+    return finest * max(1, -(-ticks // (finest * MAX_FRAMES)))
+
+
+def box(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+def disc(radius: float, x: float = 0, y: float = 0, sides: int = 20) -> list[tuple[float, float]]:
+    angles = [tau * corner / sides for corner in range(sides)]
+    return [(round(x + radius * sin(a), 3), round(y - radius * cos(a), 3)) for a in angles]
+
+
+def star(outer: float, inner: float, tips: int) -> list[tuple[float, float]]:
+    rings = disc(outer, sides=2 * tips), disc(inner, sides=2 * tips)
+    return [rings[corner % 2][corner] for corner in range(2 * tips)]

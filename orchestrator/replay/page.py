@@ -1,0 +1,80 @@
+"""The replay page: the viewer and a film in one file. viewer/film.js unpacks the film."""
+
+from __future__ import annotations
+
+import zlib
+from base64 import b64encode
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from math import isfinite
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+from jinja2 import Environment, StrictUndefined, Template
+
+from orchestrator.replay.film import SLOT_COLOURS
+from orchestrator.replay.tracks import columns_of, readings_of
+
+if TYPE_CHECKING:
+    from orchestrator.replay.replay import Replay
+
+VIEWER = files("orchestrator.replay") / "viewer"
+
+
+def write_page(replay: Replay) -> str:
+    payload = b64encode(zlib.compress(_pack(replay), level=1)).decode()
+    return _template().render(replay=replay, payload=payload, colours=SLOT_COLOURS)
+
+
+@cache
+def _template() -> Template:
+    # An import map lets real modules live inside the one file.
+    modules = {
+        file.name.removesuffix(".js"): b64encode(file.read_bytes()).decode()
+        for file in VIEWER.iterdir()
+        if file.name.endswith(".js")
+    }
+    imports = {name: f"data:text/javascript;base64,{code}" for name, code in modules.items()}
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return environment.from_string(
+        (VIEWER / "page.html").read_text("utf-8"),
+        {"imports": imports, "style": (VIEWER / "viewer.css").read_text("utf-8")},
+    )
+
+
+def _pack(replay: Replay) -> bytes:
+    """A line of JSON, then each array as differences, in as few bytes as hold them."""
+    film = replay.film
+    arrays = {
+        **columns_of(film),
+        "ground": np.frombuffer(film.ground, np.uint8).astype(np.int32),
+        "readings": readings_of(film).T.ravel(),
+    }
+    layout, blocks = [], []
+    for name, values in arrays.items():
+        steps = np.diff(values, prepend=np.int32(0))
+        steps = steps if steps[1:].any() else steps[:1]  # a column that this game does not use
+        largest = max(int(steps.max(initial=0)), -int(steps.min(initial=0)))
+        width = 1 if largest < 1 << 7 else 2 if largest < 1 << 15 else 4
+        layout.append((name, len(values), len(steps), width))
+        blocks.append(steps.astype(f"<i{width}").tobytes())
+    header = {
+        "film": replace(film, ground=b"", rows=b"", readings=b""),
+        "arrays": layout,
+        "sides": [_encodable(side) for side in replay.sides],
+        "colours": SLOT_COLOURS,
+        "logs": [
+            (slot, tick, _encodable(name), _shown(value)) for slot, tick, name, value in replay.logs
+        ],
+    }
+    return b"".join([msgspec.json.encode(header), b"\n", *blocks])
+
+
+def _shown(value: float | str) -> float | str:
+    return _encodable(str(value)) if isinstance(value, str) or not isfinite(value) else value
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,93 @@
+"""Replays of a run's games, and the check that they still replay exactly."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, Setup
+from orchestrator.replay.replay import Replay, verdict
+from orchestrator.store.records import GameRow, Record
+
+if TYPE_CHECKING:
+    from orchestrator.store.run import Run
+
+
+def replay_of(run: Run, game_id: str) -> Replay:
+    row = run.row(game_id)
+    seats = run.rows("players", row.game_id).select(["slot", "error"]).to_pydict()
+    errors = dict(zip(*seats.values(), strict=True))
+    logs = run.rows("logs", row.game_id).select(["slot", "tick", "name", "value", "text"])
+    entries = list(zip(*logs.to_pydict().values(), strict=True))
+    return _replay(run.game, run.setup_of(row), row, run.commands(row.game_id), errors, entries)
+
+
+def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
+    errors = {seat.slot: seat.error for seat in record.seats}
+    logs = [entry[1:] for entry in record.logs]
+    return _replay(game, setup, record.row, record.commands, errors, logs)
+
+
+def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
+    return run / "replays" / f"{quote(game_id, safe='')}{suffix}.html"
+
+
+def _replay(
+    game: Game,
+    setup: Setup,
+    row: GameRow,
+    commands: bytes,
+    errors: dict[int, str | None],
+    logs: Sequence[tuple[int, int, str, float | None, str | None]],
+) -> Replay:
+    if not hasattr(game, "film"):
+        raise ArenaError(f"The game {game.name} has no replays.")
+    film = game.film(setup, commands, row.ticks)
+    check_hash(row, film.state_hash)
+    sides = row.bot_a, row.bot_b
+    return Replay(
+        film,
+        sides,
+        f"{row.map}, seed {row.seed} · game {row.game_id}",
+        verdict(sides, row.outcome, row.score_a),
+        {slot: error for slot, error in errors.items() if error},
+        [
+            (slot, tick, name, text or "" if number is None else number)
+            for slot, tick, name, number, text in logs
+        ],
+    )
+
+
+def check_hash(row: GameRow, found: str) -> None:
+    if found != row.state_hash:
+        raise ArenaError(_mismatch(row, found))
+
+
+def _mismatch(row: GameRow, found: str) -> str:
+    return f"Game {row.game_id} replays to the hash {found}, not to the stored {row.state_hash}."
+
+
+def verify(run: Run) -> Iterator[str | None]:
+    """For each game: None if its commands lead to its stored hash, or else what is wrong."""
+
+    def check(row: GameRow, commands: bytes | None) -> str | None:
+        setup = run.setup_of(row)
+        if commands is None:
+            return f"Game {row.game_id} has no stored commands."
+        try:
+            found = run.game.replay_hash(setup, commands, row.ticks)
+        except ArenaError as error:
+            return f"Game {row.game_id}: {error}"
+        return None if found == row.state_hash else _mismatch(row, found)
+
+    # Engines simulate without the GIL, so threads use every core.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for games, commands in zip(run.batches("games"), run.batches("commands"), strict=True):
+            stored = dict(zip(*commands.to_pydict().values(), strict=True))
+            rows = [GameRow(**row) for row in games.to_pylist()]
+            yield from pool.map(check, rows, [stored.get(row.game_id) for row in rows])

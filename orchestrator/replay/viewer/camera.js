@@ -1,0 +1,78 @@
+// Which part of the field is on the canvas, and the pointer gestures that change it.
+
+const CLOSEST = 8; // tiles that stay in view
+const CLICK_SLACK = 4; // pixels that a click may move
+
+export class Camera {
+  #closeness = 1; // 1 fits the whole field
+
+  constructor(canvas, film) {
+    Object.assign(this, { canvas, film });
+    this.fit();
+  }
+
+  /** Pixels to a tile. */
+  get zoom() {
+    const { canvas, film } = this;
+    return this.#closeness * Math.min(canvas.width / film.width, canvas.height / film.height);
+  }
+
+  fit() {
+    [this.x, this.y, this.#closeness] = [this.film.width / 2, this.film.height / 2, 1];
+  }
+
+  toScreen(x, y) {
+    const { canvas, zoom } = this;
+    return [(x - this.x) * zoom + canvas.width / 2, (y - this.y) * zoom + canvas.height / 2];
+  }
+
+  toField(x, y) {
+    const { canvas, zoom } = this;
+    return [(x - canvas.width / 2) / zoom + this.x, (y - canvas.height / 2) / zoom + this.y];
+  }
+
+  pan(across, down) {
+    this.x = Math.min(Math.max(this.x + across, 0), this.film.width);
+    this.y = Math.min(Math.max(this.y + down, 0), this.film.height);
+  }
+
+  /** What is at the given pixel stays there. */
+  magnify(factor, at = [this.canvas.width / 2, this.canvas.height / 2]) {
+    const [x, y] = this.toField(...at);
+    const most = Math.max(this.film.width, this.film.height, 2 * CLOSEST) / CLOSEST;
+    this.#closeness = Math.min(Math.max(this.#closeness * factor, 1), most);
+    const [movedX, movedY] = this.toField(...at);
+    this.pan(x - movedX, y - movedY);
+    if (this.#closeness === 1) this.fit();
+  }
+
+  listen(moved, clicked) {
+    const { canvas } = this;
+    const pixel = (event) => [event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio];
+    let grip;
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      grip = { pixel: pixel(event), place: this.toField(...pixel(event)), dragged: false };
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (!grip) return;
+      const [x, y] = pixel(event);
+      const distance = Math.hypot(x - grip.pixel[0], y - grip.pixel[1]);
+      grip.dragged ||= distance > CLICK_SLACK * devicePixelRatio;
+      if (!grip.dragged) return;
+      const [underX, underY] = this.toField(x, y);
+      this.pan(grip.place[0] - underX, grip.place[1] - underY);
+      moved();
+    });
+    canvas.addEventListener("lostpointercapture", () => {
+      if (grip && !grip.dragged) clicked(...grip.place);
+      grip = undefined;
+    });
+    const wheel = (event) => {
+      event.preventDefault();
+      this.magnify(2 ** (-event.deltaY / 300), pixel(event));
+      moved();
+    };
+    canvas.addEventListener("wheel", wheel, { passive: false });
+  }
+}

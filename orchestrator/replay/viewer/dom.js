@@ -1,0 +1,21 @@
+export const byId = (id) => document.getElementById(id);
+
+/** Strings among the children become text nodes, so nothing that a bot wrote is ever parsed. */
+export function element(tag, ...children) {
+  const node = document.createElement(tag);
+  node.append(...children);
+  return node;
+}
+
+export function blankCanvas(width, height) {
+  return Object.assign(element("canvas"), { width, height });
+}
+
+/** Keeps a pixel of the canvas to each of the screen's, and calls back when that clears it. */
+export function keepSharp(canvas, resized) {
+  new ResizeObserver(() => {
+    canvas.width = Math.max(1, Math.round(canvas.clientWidth * devicePixelRatio));
+    canvas.height = Math.max(1, Math.round(canvas.clientHeight * devicePixelRatio));
+    resized();
+  }).observe(canvas);
+}
