@@ -119,5 +119,10 @@ class HasFights(Protocol):
     def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
         """For each two unit types, the first's score (0 to 1) in a fight of equal cost."""
 
+
+@runtime_checkable
+class HasReplays(Protocol):
+    """Optional, for the replay page and its pictures."""
+
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
-        """The recorded game, for the replay page and pictures. A game may go without."""
+        """What the recorded commands lead to, frame by frame."""

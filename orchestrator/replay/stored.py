@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, Setup
+from orchestrator.game import Game, HasReplays, Setup
 from orchestrator.replay.replay import Replay, verdict
 from orchestrator.store.records import GameRow, Record
 
@@ -45,7 +45,7 @@ def _replay(
     errors: dict[int, str | None],
     logs: Sequence[tuple[int, int, str, float | None, str | None]],
 ) -> Replay:
-    if not hasattr(game, "film"):
+    if not isinstance(game, HasReplays):
         raise ArenaError(f"The game {game.name} has no replays.")
     film = game.film(setup, commands, row.ticks)
     check_hash(row, film.state_hash)
