@@ -1,5 +1,6 @@
 import math
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -90,7 +91,7 @@ def test_a_path_joins_its_ends_over_passable_tiles(played):
     path = view.path(start, goal)
     assert (path[0], path[-1]) == (start.tile, goal.tile)
     assert all(view.passable(tile) for tile in path)
-    assert max(math.dist(a, b) for a, b in zip(path, path[1:], strict=False)) < 1.5  # noqa: RUF007
+    assert max(math.dist(a, b) for a, b in pairwise(path)) < 1.5
 
 
 def test_orders_of_one_turn_share_the_money_and_the_ground():
