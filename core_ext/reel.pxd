@@ -19,7 +19,8 @@ cdef struct Row:
 cdef struct Track:
     Row latest
     bint pending  # `latest` is not among the rows
-    int32_t kept_tick, kept[2]  # of the last row that is
+    int32_t kept_tick  # of the last row that is
+    int32_t kept[2]  # its x and y
     double slowest[2]  # the velocities from there that pass near every position since
     double fastest[2]
 
@@ -35,6 +36,9 @@ cdef class Reel:
     cdef int put(self, const Row* row) except -1 nogil
     cdef int end_thing(self, int32_t tick, int32_t thing) except -1 nogil
     cdef int put_effect(self, Row row, int32_t ticks, int32_t x, int32_t y) except -1 nogil
+
+
+cdef void* grown(void* items, size_t* capacity, size_t item_size) except NULL nogil
 
 
 cdef inline Row plain_row(

@@ -1,9 +1,11 @@
 """Films a game onto a Reel: who stands where, with what orders, and who strikes whom."""
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdlib cimport free
 from libc.string cimport memcmp
 
-from core_ext.reel cimport NONE, Reel, Row, plain_row
+from core_ext.numeric cimport length
+from core_ext.reel cimport NONE, Reel, Row, grown, plain_row
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.economy cimport carries
 from core_ext.tinyhold.engine cimport Engine
@@ -35,6 +37,7 @@ from core_ext.tinyhold.state cimport (
     is_unit,
     stats_of,
 )
+from core_ext.tinyhold.tick cimport run_until
 from core_ext.tinyhold.weapons cimport mana_now
 
 from core_ext.tinyhold.names import BUILDING_NAMES, ORDER_NAMES, TYPE_NAMES
@@ -60,7 +63,6 @@ cdef enum:  # DETAILS
     ID, LOAD, LEFT, BUILT, TRAINING, QUEUED, MANA
 
 cdef enum:
-    GAUGE_COUNT = 6
     FLIGHT_TICKS = 8
     BLOW_TICKS = 10
     REMAINS_TICKS = 450
@@ -70,7 +72,7 @@ cdef enum:
 # What the last frame saw in one of the world's places for an actor.
 cdef struct Seen:
     int32_t uid, thing, ready_at, target
-    int32_t x, y  # kept when the actor has gone, for the blow that killed it
+    int32_t x, y, size  # kept when the actor has gone, for the blow that killed it
 
 
 cdef class Camera:
@@ -78,12 +80,13 @@ cdef class Camera:
     cdef Engine engine
     cdef Seen* seen
     cdef uint16_t* amounts
+    cdef int32_t* gauges
+    cdef size_t gauge_count, gauge_capacity
     cdef readonly Reel reel
-    cdef readonly bytearray readings  # int32 rows: the tick, then each slot's GAUGES
 
     def __cinit__(self, Engine engine not None):
         cdef const World* w = engine.ready()
-        self.engine, self.reel, self.readings = engine, Reel(TILE // 32), bytearray()
+        self.engine, self.reel = engine, Reel(TILE // 32)
         self.seen = <Seen*>PyMem_Calloc(w.capacity, sizeof(Seen))
         self.amounts = <uint16_t*>PyMem_Calloc(w.first_actor_id, sizeof(uint16_t))
         if not self.seen or not self.amounts:
@@ -95,30 +98,49 @@ cdef class Camera:
     def __dealloc__(self):
         PyMem_Free(self.seen)
         PyMem_Free(self.amounts)
+        free(self.gauges)
 
     def roll(self, long long until, int32_t step):
         """Simulate up to that tick, or the end of the game, with a frame every `step` ticks."""
-        cdef const World* w = self.engine.ready()
-        while w.tick < until and w.outcome == RUNNING:
-            self.engine.advance(min(w.tick + max(step, 1), until))
-            self.capture()
+        cdef World* w = self.engine.ready()
+        self.engine.running = True
+        try:
+            with nogil:
+                while w.tick < until and w.outcome == RUNNING:
+                    run_until(w, self.engine.journals, min(<long long>w.tick + max(step, 1), until))
+                    self.film(w)
+        finally:
+            self.engine.running = False
 
-    cpdef int capture(self) except -1:
-        cdef const World* w = self.engine.ready()
+    def capture(self):
+        self.film(self.engine.ready())
+
+    @property
+    def readings(self):
+        """int32 rows: the tick, then each slot's GAUGES."""
+        return (<char*>self.gauges)[:self.gauge_count * sizeof(int32_t)]
+
+    cdef int film(self, const World* w) except -1 nogil:
         cdef int32_t place
+        cdef const Actor* a
+        cdef Seen* seen
         self.film_deposits(w)
         for place in range(w.actor_end):
             self.film_turnover(w, &w.actors[place], &self.seen[place])
         for place in range(w.actor_end):
-            if w.actors[place].uid:
-                self.film_actor(w, &w.actors[place], &self.seen[place])
-                self.film_blow(w, &w.actors[place], &self.seen[place])
+            a = &w.actors[place]
+            seen = &self.seen[place]
+            if a.uid:
+                self.film_actor(w, a, seen)
+                if a.ready_at != seen.ready_at:
+                    self.film_blow(w, a)
+                seen.ready_at, seen.target = a.ready_at, a.target
         return self.read_gauges(w)
 
-    cdef int film_deposits(self, const World* w) except -1:
-        cdef int32_t first, end, deposit
-        for first in range(0, w.first_actor_id, DEPOSIT_BLOCK):
-            end = min(first + DEPOSIT_BLOCK, w.first_actor_id)
+    cdef int film_deposits(self, const World* w) except -1 nogil:
+        cdef int32_t first, end = 0, deposit
+        while end < w.first_actor_id:
+            first, end = end, min(end + DEPOSIT_BLOCK, w.first_actor_id)
             if memcmp(&self.amounts[first], &w.amounts[first], (end - first) * sizeof(uint16_t)):
                 for deposit in range(first, end):
                     if self.amounts[deposit] != w.amounts[deposit]:
@@ -126,7 +148,7 @@ cdef class Camera:
                         self.film_deposit(w, deposit)
         return 0
 
-    cdef int film_deposit(self, const World* w, int32_t deposit) except -1:
+    cdef int film_deposit(self, const World* w, int32_t deposit) except -1 nogil:
         cdef Area area = deposit_area(w, deposit)
         cdef bint is_tree = deposit_type(w, deposit) == TREE
         cdef Row row = plain_row(
@@ -144,7 +166,7 @@ cdef class Camera:
             row.thing, row.look = self.reel.start_thing(), STUMP if is_tree else RUIN
         return self.reel.put(&row)
 
-    cdef int film_turnover(self, const World* w, const Actor* a, Seen* seen) except -1:
+    cdef int film_turnover(self, const World* w, const Actor* a, Seen* seen) except -1 nogil:
         cdef Row last
         if seen.uid and seen.uid != a.uid:
             last = self.reel.tracks[seen.thing].latest
@@ -155,11 +177,12 @@ cdef class Camera:
         if a.uid:
             if seen.uid != a.uid:
                 seen.thing, seen.ready_at, seen.target = self.reel.start_thing(), a.ready_at, NOBODY
+                seen.size = max(stats_of(w, a).width, stats_of(w, a).height) * TILE * 3 // 4
             seen.x, seen.y = a.x, a.y
         seen.uid = a.uid
         return 0
 
-    cdef int film_actor(self, const World* w, const Actor* a, const Seen* seen) except -1:
+    cdef int film_actor(self, const World* w, const Actor* a, const Seen* seen) except -1 nogil:
         cdef Row row = plain_row(w.tick, seen.thing, a.x, a.y, a.type, a.owner)
         row.health, row.details[<int>ID] = a.hp, id_of(w, a)
         if shows_goal(a) or (is_unit(a) and a.order == MOVING and a.walking):
@@ -174,43 +197,58 @@ cdef class Camera:
             describe_building(w, a, &row)
         return self.reel.put(&row)
 
-    cdef int film_blow(self, const World* w, const Actor* a, Seen* seen) except -1:
-        """A weapon's timer tells when it was used; a victim that died is no longer the target."""
+    cdef const Seen* victim_of(self, const World* w, const Actor* a, int32_t reach) noexcept nogil:
+        """Having struck, it may have turned to another within the frame, above all after a kill."""
+        cdef int32_t[2] targets = [self.seen[a.index].target, a.target]
+        cdef const Seen* victim = NULL
+        cdef const Seen* other
+        cdef int32_t i
+        for i in range(2):
+            if targets[i] >= w.first_actor_id and not (victim and not victim.uid):
+                other = &self.seen[targets[i] - w.first_actor_id]
+                if length(other.x - a.x, other.y - a.y) <= reach + other.size + TILE:
+                    victim = other
+        return victim
+
+    cdef int film_blow(self, const World* w, const Actor* a) except -1 nogil:
+        """A weapon's timer tells when it was used."""
         cdef const Stats* stats = stats_of(w, a)
-        cdef int32_t target = seen.target if a.target == NOBODY else a.target
-        cdef bint struck = a.ready_at != seen.ready_at
-        seen.ready_at, seen.target = a.ready_at, a.target
-        if not struck or target < w.first_actor_id:
-            return 0
-        cdef const Seen* victim = &self.seen[target - w.first_actor_id]
         cdef bint heals = stats.heals and (not stats.attacks or a.mana_at > w.tick - FLIGHT_TICKS)
+        cdef int32_t reach = stats.heal_range if heals else stats.range
+        cdef const Seen* victim = self.victim_of(w, a, reach + self.seen[a.index].size)
+        if not victim:
+            return 0
         cdef int32_t tick = a.ready_at - (stats.heal_cooldown if heals else stats.cooldown)
         cdef Row row = plain_row(tick - FLIGHT_TICKS, 0, a.x, a.y, ARROW, a.owner)
-        if heals or stats.range > LONGEST_ARM:
+        if heals or reach > LONGEST_ARM:
             row.look = HEALING if heals else ARROW
             return self.reel.put_effect(row, FLIGHT_TICKS, victim.x, victim.y)
         row.tick, row.look = tick, BLOW
         row.x, row.y = (a.x + victim.x) // 2, (a.y + victim.y) // 2
         return self.reel.put_effect(row, BLOW_TICKS, row.x, row.y)
 
-    cdef int read_gauges(self, const World* w) except -1:
-        cdef int32_t gauges[GAUGE_COUNT]
+    cdef int note(self, int32_t value) except -1 nogil:
+        if self.gauge_count == self.gauge_capacity:
+            self.gauges = <int32_t*>grown(self.gauges, &self.gauge_capacity, sizeof(int32_t))
+        self.gauges[self.gauge_count] = value
+        self.gauge_count += 1
+        return 0
+
+    cdef int read_gauges(self, const World* w) except -1 nogil:
         cdef const Player* player
         cdef int32_t slot, code, army
-        self.readings += (<char*>&w.tick)[:sizeof(w.tick)]
+        self.note(w.tick)
         for slot in range(w.player_count):
-            player, army = &w.players[slot], 0
+            player = &w.players[slot]
+            army = 0
             for code in range(PAWN + 1, UNIT_TYPES):
                 army += player.counts[code]
-            gauges = [
-                player.goods[GOLD],
-                player.goods[WOOD],
-                player.gathered[GOLD] + player.gathered[WOOD],
-                player.counts[PAWN],
-                army,
-                player.buildings,
-            ]
-            self.readings += (<char*>gauges)[:sizeof(gauges)]
+            self.note(player.goods[GOLD])
+            self.note(player.goods[WOOD])
+            self.note(player.gathered[GOLD] + player.gathered[WOOD])
+            self.note(player.counts[PAWN])
+            self.note(army)
+            self.note(player.buildings)
         return 0
 
 

@@ -6,6 +6,7 @@ import re
 import shlex
 from base64 import b64encode
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,7 +24,11 @@ from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
 from orchestrator.analysis.pages import render
 from orchestrator.errors import ArenaError
+from orchestrator.replay.stored import write_pages
 from orchestrator.store.parts import write_atomically
+from orchestrator.store.run import Run
+
+MAX_REPLAYS = 48
 
 
 def write_report(run: StoredRun) -> Path:
@@ -44,6 +49,14 @@ def _write(run: StoredRun, games: Games, players: Players) -> Path:
             (folder / f"{name}.svg").write_bytes(svg)
             images[name] = {"title": figure.texts[0].get_text(), "data": b64encode(svg).decode()}
 
+    weak_spots = weaknesses(games)
+    if isinstance(run, Run):
+        # Every bot's first loss comes before anyone's second.
+        rounds = zip_longest(*(weakness.losses for weakness in weak_spots.values()))
+        shown = [loss.game_id for losses in rounds for loss in losses if loss]
+        failed = players.failures.get("game_id", ())
+        write_pages(run, list(dict.fromkeys([*shown, *failed]))[:MAX_REPLAYS])
+
     def replay_link(game_id: str) -> str | None:
         page = f"replays/{quote(game_id, safe='')}.html"
         return page if (run.path / page).exists() else None
@@ -55,7 +68,7 @@ def _write(run: StoredRun, games: Games, players: Players) -> Path:
         game=run.game,
         ratings=games.ratings,
         images=images,
-        weaknesses=weaknesses(games),
+        weaknesses=weak_spots,
         totals=players.means.reindex(games.ratings.bots)[list(run.game.totals)],
         failures=players.failures.to_dict("records"),
         replay_link=replay_link,

@@ -60,6 +60,7 @@ def orchestrate(ctx: click.Context, /, **options: Any) -> None:
 
 def main() -> None:
     in_process = "--workers=0" in sys.argv or ("--workers", "0") in pairwise(sys.argv)
+    in_process |= sys.argv[1:2] == ["debug"]
     if in_process and "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
         # As on workers, or a bot that loops over a set of strings would play differently.
         os.execve(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -37,6 +38,17 @@ def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
     return run / "replays" / f"{quote(game_id, safe='')}{suffix}.html"
 
 
+def write_pages(run: Run, game_ids: Iterable[str]) -> None:
+    """For the report to link to. A game that cannot be replayed goes without."""
+
+    def write(game_id: str) -> None:
+        with suppress(ArenaError):
+            replay_of(run, game_id).save(page_path(run.path, game_id))
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(write, game_ids))
+
+
 def _replay(
     game: Game,
     setup: Setup,
@@ -65,11 +77,9 @@ def _replay(
 
 def check_hash(row: GameRow, found: str) -> None:
     if found != row.state_hash:
-        raise ArenaError(_mismatch(row, found))
-
-
-def _mismatch(row: GameRow, found: str) -> str:
-    return f"Game {row.game_id} replays to the hash {found}, not to the stored {row.state_hash}."
+        raise ArenaError(
+            f"Game {row.game_id} replays to the hash {found}, not to the stored {row.state_hash}."
+        )
 
 
 def verify(run: Run) -> Iterator[str | None]:
@@ -80,10 +90,10 @@ def verify(run: Run) -> Iterator[str | None]:
         if commands is None:
             return f"Game {row.game_id} has no stored commands."
         try:
-            found = run.game.replay_hash(setup, commands, row.ticks)
+            check_hash(row, run.game.replay_hash(setup, commands, row.ticks))
         except ArenaError as error:
-            return f"Game {row.game_id}: {error}"
-        return None if found == row.state_hash else _mismatch(row, found)
+            return str(error) if row.game_id in str(error) else f"Game {row.game_id}: {error}"
+        return None
 
     # Engines simulate without the GIL, so threads use every core.
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -80,7 +80,7 @@ def _scenery(rules: Mapping[str, Any]) -> dict[str, Look]:
         # The square closes the gaps between crowns, which would make a forest glitter.
         crown = [
             Shape(box(-0.5, -0.5, 0.5, 0.5), "#426e50"),
-            Shape(star(radius, 0.86 * radius, 7), shade),
+            Shape(disc(radius, sides=14), shade),
         ]
         crown.append(Shape(disc(0.55 * radius, -0.08, -0.1, sides=9), light))
         return Look("tree", Layer.SCENERY, crown)
@@ -93,13 +93,13 @@ def _scenery(rules: Mapping[str, Any]) -> dict[str, Look]:
     mine = [
         Shape(rock, STONE, INK),
         Shape(_mirrored(0.15, 0.15, 0.3, 0.35, 0.3, 0.93), INK),
-        *(Shape(disc(*nugget, sides=6), GOLD) for nugget in [*nuggets, (0.16, 0.64, 0.54)]),
+        *(Shape(disc(*nugget, sides=6), GOLD) for nugget in [*nuggets, (0.16, 0.6, 0.54)]),
     ]
     mine = [replace(s, points=_scaled(s.points, size["w"] / 2, size["h"] / 2)) for s in mine]
     return {
         "goldmine": Look("gold mine", Layer.STRUCTURES, mine, in_key=True),
-        "tree": tree(0.68, "#4f7d5a", "#5b8a63"),
-        "tall tree": tree(0.72, "#477454", "#54835e"),
+        "tree": tree(0.63, "#4f7d5a", "#5b8a63"),
+        "tall tree": tree(0.67, "#477454", "#54835e"),
         "young tree": tree(0.64, "#56845d", "#65936a"),
         "stump": Look("stump", Layer.SCENERY, [Shape(disc(0.17), "#c9b48a")]),
     }

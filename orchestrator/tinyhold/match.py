@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -18,6 +18,12 @@ from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
 
+if TYPE_CHECKING:
+    from orchestrator.replay.replay import Replay
+    from orchestrator.store.run import Run
+    from orchestrator.tinyhold.arrays import Arrays
+    from orchestrator.tinyhold.stored_match import StoredMatch
+
 DEFAULT_MAP = "random-forest-96"
 DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
 
@@ -25,7 +31,7 @@ DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
 class Match:
     """Even slots are team 0 and odd slots team 1. A slot whose bot is None waits for commands."""
 
-    __slots__ = ("_referee", "_snapshots", "engine")
+    __slots__ = ("_bots", "_referee", "_snapshots", "engine")
 
     def __init__(
         self,
@@ -56,8 +62,15 @@ class Match:
         """A fork of the game to think ahead in. It holds only what the view shows."""
         return cls.of(forks.imagine(view, seed), bots)
 
+    @staticmethod
+    def load(run: Run | str | Path, game_id: str, tick: int = 0) -> StoredMatch:
+        """A stored game as its bots saw it at that tick. None of their code is executed."""
+        from orchestrator.tinyhold.stored_match import StoredMatch
+
+        return StoredMatch(run, game_id).seek(tick)
+
     def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
-        self.engine = engine
+        self.engine, self._bots = engine, bots or (None, None)
         self._referee = Referee(engine, bots) if bots else None
         self._snapshots: SnapshotWriter | None = None
 
@@ -122,6 +135,25 @@ class Match:
         if self._snapshots is None:
             self._snapshots = SnapshotWriter(self.engine)
         return msgspec.json.decode(self._snapshots.encode(), type=dict[str, Any])
+
+    def arrays(self) -> Arrays:
+        """The state as NumPy arrays, which are copies."""
+        from orchestrator.tinyhold.arrays import arrays_of
+
+        return arrays_of(self)
+
+    def watch(self, ticks: int | None = None) -> Replay:
+        """Like `step`, or by default `play`, but returns a replay of what happened."""
+        from orchestrator.tinyhold.painter import film_match
+
+        return film_match(self, self._names(), 2**31 if ticks is None else ticks)
+
+    def _names(self) -> tuple[str, str]:
+        a, b = (type(bot).__name__ if bot else f"team {n}" for n, bot in enumerate(self._bots[:2]))
+        return a, b
+
+    def _repr_png_(self) -> bytes | None:
+        return self.watch(0).picture(self.tick, size=600)._repr_png_()
 
     def place(self, what: str, slot: int, tile: tuple[int, int], hp: int | None = None) -> int:
         """Add a unit, or a finished building from its top left tile, for free; returns its id."""

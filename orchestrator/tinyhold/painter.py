@@ -5,7 +5,9 @@ from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER
 from core_ext.tinyhold.names import UNIT_NAMES
 from orchestrator.replay.film import Detail, Film, Order, frame_step
+from orchestrator.replay.replay import Replay, verdict
 from orchestrator.tinyhold.looks import looks_for
+from orchestrator.tinyhold.match import Match
 
 TURN = 4  # ticks; the frames are the states that bots see
 
@@ -34,10 +36,30 @@ def film_record(engine: Engine, ticks: int) -> Film:
     """Simulate the commands that the engine holds."""
     camera = Camera(engine)
     camera.roll(ticks, frame_step(ticks, TURN))
-    return develop(engine, camera)
+    return _develop(engine, camera)
 
 
-def develop(engine: Engine, camera: Camera) -> Film:
+def film_match(match: Match, sides: tuple[str, str], ticks: int) -> Replay:
+    """Play on, with the match's bots."""
+    camera, first = Camera(match.engine), match.tick
+    views = [match.view(slot) for slot in range(match.engine.players)]
+    logged = [len(view.logs) for view in views]
+    while (before := match.tick) < first + ticks:
+        step = frame_step(before - first, TURN)
+        if match.step(min(step - before % TURN, first + ticks - before)).tick == before:
+            break
+        camera.capture()
+    score = 0.5 if match.winner is None else 1 - match.winner
+    return Replay(
+        _develop(match.engine, camera),
+        sides,
+        f"seed {match.engine.seed}",
+        verdict(sides, match.outcome, score),
+        logs=[log for view, old in zip(views, logged, strict=True) for log in view.logs[old:]],
+    )
+
+
+def _develop(engine: Engine, camera: Camera) -> Film:
     layout, rules = engine.landscape.layout, engine.rules.catalog
     return Film(
         width=layout.width,
@@ -49,7 +71,7 @@ def develop(engine: Engine, camera: Camera) -> Film:
         rows=camera.reel.rows(),
         slots=engine.players,
         gauges=GAUGES,
-        readings=bytes(camera.readings),
+        readings=camera.readings,
         tick_seconds=rules["time"]["tickMs"] / 1000,
         state_hash=engine.state_hash,
         orders=[Order(name, _LINES.get(name)) for name in ORDERS],

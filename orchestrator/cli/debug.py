@@ -1,0 +1,39 @@
+import click
+
+from orchestrator.text import inert
+
+
+@click.command()
+@click.argument("run")
+@click.argument("game")
+@click.argument("bot", required=False)
+@click.option("--side", type=click.Choice(["a", "b"]), help="The side that BOT replaces.")
+@click.pass_context
+def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | None) -> None:
+    """Play a stored game again with your edited bot.
+
+    It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
+    out if its file is in bots/ or here. The opponent's code is executed as RUN froze it.
+    """
+    from orchestrator.game import HasReplays
+    from orchestrator.replay.again import play_again
+    from orchestrator.replay.replay import verdict
+    from orchestrator.replay.stored import page_path, replay_of_record
+    from orchestrator.store.run import load
+
+    opened = load(run)
+    setup, before, now = play_again(opened, game, bot, "ab".index(side) if side else None)
+    failed = [seat for seat in now.seats if seat.error]
+    for seat in failed:
+        click.echo(inert(f"{seat.bot} (slot {seat.slot}) forfeited:\n{seat.error}"), err=True)
+    for label, row in (("Before:", before), ("Now:", now.row)):
+        result = verdict((row.bot_a, row.bot_b), row.outcome, row.score_a)
+        same = row is now.row and (row.state_hash, row.outcome) == (
+            before.state_hash,
+            before.outcome,
+        )
+        click.echo(inert(f"{label:8}{result}, at tick {row.ticks}{' (the same game)' * same}"))
+    if isinstance(opened.game, HasReplays):
+        path = page_path(opened.path, before.game_id, "-debug")
+        click.echo(inert(f"Replay: {replay_of_record(opened.game, setup, now).save(path)}"))
+    ctx.exit(bool(failed))

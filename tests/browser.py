@@ -1,0 +1,26 @@
+"""Headless Chromium, for tests of pages."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+        yield playwright.chromium.launch(executable_path=program, args=[offline])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script throws, the console complains or the network is asked for."""
+    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda asked: asked.url[:5] in ("file:", "data:") or faults.append(asked))
+    yield page
+    page.close()
+    assert not faults

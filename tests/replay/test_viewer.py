@@ -1,0 +1,164 @@
+import io
+import re
+from array import array
+from dataclasses import replace
+
+import pytest
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
+
+from core_ext.reel import Reel
+from orchestrator.replay.film import SLOT_COLOURS, TEAM, Film, Layer, Look, Shape, box
+from orchestrator.replay.replay import Replay
+from orchestrator.tinyhold import Match
+from tests.replay.conftest import command
+
+MARKUP = "</script><img src=x onerror=alert(1)>{{ 1 }}"
+
+
+@pytest.fixture
+def watch(page, tmp_path):
+    def watch(replay, tick=0):
+        page.goto(f"{replay.save(tmp_path / 'replay.html').as_uri()}#tick={tick}")
+        at_tick(page, tick)
+
+    return watch
+
+
+def at_tick(page, tick):
+    expect(page.locator("#clock")).to_have_text(re.compile(f"tick {tick}$"))
+
+
+def point(page, film, x, y):
+    """Where a place in tiles is on the page, while the whole map is in view."""
+    field = page.locator("#field").bounding_box()
+    zoom = min(field["width"] / film.width, field["height"] / film.height)
+    return (
+        field["x"] + field["width"] / 2 + (x - film.width / 2) * zoom,
+        field["y"] + field["height"] / 2 + (y - film.height / 2) * zoom,
+    )
+
+
+def screen(page):
+    page.evaluate("new Promise(requestAnimationFrame)")
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+
+
+def field(page):
+    return page.evaluate("new Promise(requestAnimationFrame).then(() => field.toDataURL())")
+
+
+def card(page):
+    expect(page.locator("#inspector")).to_be_visible()
+    field(page)
+    cells = page.locator("#inspector dl > *").all_text_contents()
+    return dict(zip(cells[::2], cells[1::2], strict=True))
+
+
+def test_play_speed_scrubbing_and_keys(page, watch, run, game):
+    watch(run.replay(game.game_id))
+    page.locator("#scrubber").fill("1001")
+    for key, tick in [("ArrowRight", 1004), ("ArrowLeft", 1000), ("Shift+ArrowRight", 1303)]:
+        page.keyboard.press(key)
+        at_tick(page, tick)
+    page.click("#play")
+    expect(page.locator("#play")).to_have_text("Pause")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Play")
+    page.select_option("#speed", "64")
+    page.click("#play")
+    expect(page.locator("#play")).to_have_text("Pause")
+    expect(page.locator("#play")).to_have_text("Play", timeout=30_000)
+    at_tick(page, game.ticks)
+    page.locator("#gauges canvas").first.click(position={"x": 0, "y": 20})
+    assert page.locator("#gauges b").first.text_content()
+    assert int(page.input_value("#scrubber")) < game.ticks / 50
+
+
+def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):
+    replay, match = run.replay(game.game_id), Match.load(run, game.game_id, 2000)
+    watch(replay, 2000)
+    view = match.view(0)
+    for entity in (view.own("castle")[0], view.enemies("army")[-1]):
+        page.mouse.click(*point(page, replay.film, entity.x / 256, entity.y / 256))
+        facts = card(page)
+        assert page.text_content("#inspector h2") == entity.type
+        assert (facts["Id"], facts["Health"]) == (str(entity.id), f"{entity.hp} / {entity.max_hp}")
+    gold = [f"{player['gold']:,}" for player in match.snapshot()["players"]]
+    assert page.locator("#gauges figure", has_text="Gold").locator("b").all_text_contents() == gold
+    assert page.locator("#logs figure", has_text="purse").locator("b").text_content() == gold[0]
+    page.keyboard.press("Home")
+    expect(page.locator("#inspector")).to_contain_text("Appears")
+
+
+def test_zoom_keeps_what_is_under_the_pointer_and_dragging_pans(page, watch, run, game):
+    replay, mine = run.replay(game.game_id), Match.load(run, game.game_id).view(0).mines()[0]
+    watch(replay)
+    whole, (x, y) = field(page), point(page, replay.film, mine.x / 256, mine.y / 256)
+    page.mouse.move(x, y)
+    page.mouse.wheel(0, -600)
+    page.wait_for_function("whole => field.toDataURL() !== whole", arg=whole)
+    page.click("#fit")
+    assert field(page) == whole
+    page.mouse.move(x, y)
+    page.mouse.wheel(0, -600)
+    page.mouse.down()
+    page.mouse.move(500, 400)
+    page.mouse.up()
+    expect(page.locator("#inspector")).to_be_hidden()
+    page.mouse.click(500, 400)
+    assert card(page)["Id"] == str(mine.id)
+
+
+def test_the_field_at_a_tick_does_not_depend_on_the_way_there(page, watch, run, game):
+    watch(run.replay(game.game_id), 2500)
+    direct = field(page)
+    for tick in (game.ticks, 0, 2500):
+        page.locator("#scrubber").fill(str(tick))
+        assert (field(page) == direct) == (tick == 2500)
+
+
+def test_names_errors_and_logs_stay_text(page, watch):
+    logs = [(0, 0, MARKUP, MARKUP), (1, 0, "odd", float("nan")), (1, 0, "half", "\ud800")]
+    logs += [(0, 0, f"name {number}", -number) for number in range(70)]
+    film = Match("random-open-32").watch(0).film
+    replay = Replay(film, (MARKUP, "São Tomé"), MARKUP, MARKUP, {0: MARKUP}, logs)
+    watch(replay)
+    assert page.title() == f"{MARKUP} vs São Tomé"
+    assert page.text_content("pre") == MARKUP
+    assert page.locator("#logs b").all_text_contents()[:3] == [MARKUP, "nan", "\\ud800"]
+    assert "13 more names" in page.text_content("#logs")
+    assert page.locator("img").count() == 0
+    assert replace(replay, sides=("\a\n" * 500, "$a_$")).picture(0).width < 1000
+
+
+def test_a_replay_plays_inside_a_notebook_page(page, run, game):
+    page.set_content(run.replay(game.game_id)._repr_html_())
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#clock")).to_contain_text("tick 0")
+    frame.locator("#play").click()
+    expect(frame.locator("#clock")).not_to_contain_text("tick 0")
+
+
+def test_one_click_leads_from_the_report_to_a_replay(page, run):
+    command("report", "run")
+    page.goto((run.path / "report.html").resolve().as_uri())
+    page.get_by_role("link", name="Watch").first.click()
+    at_tick(page, 0)
+
+
+def test_another_game_gets_the_page_and_pictures_from_a_film_alone(page, watch):
+    reel = Reel()
+    runner = reel.new_thing()
+    for tick in range(11):
+        reel.show(tick, runner, (10 + 10 * tick, 30), 0, slot=1)
+    look = Look("runner", Layer.PIECES, [Shape(box(-0.5, -0.5, 0.5, 0.5), TEAM)])
+    readings = array("i", [0, 0, 0, 10, 3, 7]).tobytes()
+    film = Film(
+        12, 6, 10, bytes(72), ["#ffffff"], [look], reel.rows(), 2, ["Laps"], readings, 1, ""
+    )
+    replay, orange = Replay(film, ("a", "b"), "track", "b wins"), ImageColor.getrgb(SLOT_COLOURS[1])
+    watch(replay, 5)
+    assert screen(page).getpixel(point(page, film, 6, 3)) == orange
+    assert screen(page).getpixel(point(page, film, 1, 3)) == (255, 255, 255)
+    assert replay.picture(5, size=600).getpixel((312, 202)) == orange
