@@ -5,7 +5,7 @@ from core_ext.grid.search cimport NO_LIMIT
 from core_ext.numeric cimport clamp, length
 from core_ext.tinyhold.movement cimport start_walk, stop_walk
 from core_ext.tinyhold.orders cimport RETRY_TICKS, become_idle, chase, out_of_attempts
-from core_ext.tinyhold.rules cimport TILE
+from core_ext.tinyhold.rules cimport PAWN, TILE
 from core_ext.tinyhold.space cimport gap_between, middle, same_tile, tile_of
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -132,8 +132,29 @@ cdef bint take_on(World* w, Actor* a, Actor* target) noexcept nogil:
     return True
 
 
+cdef bint worth_switching(
+    const World* w, const Actor* a, const Actor* target, const Actor* other
+) noexcept nogil:
+    """Not for a small gain, or a unit between two enemies would dither."""
+    if (
+        is_unit(other) != is_unit(target)
+        or not allied(other, target)
+        or (not is_unit(other) and stats_of(w, other).attacks > stats_of(w, target).attacks)
+    ):
+        return True
+    cdef int32_t reach = reach_for(w, a, target), gap = gap_between(w, a, target)
+    return gap > reach and gap_between(w, a, other) <= max(reach, gap - TILE)
+
+
+cdef Actor* attacker_of(const World* w, const Actor* a) noexcept nogil:
+    cdef Actor* attacker = &w.actors[a.struck_by]
+    if a.calm_until == NEVER or not attacker.uid or attacker.hidden or allied(a, attacker):
+        return NULL
+    return attacker
+
+
 cdef void fight_freely(World* w, Actor* a) noexcept nogil:
-    """Idle soldiers, who keep a post, and those on an attack-move, who have a goal."""
+    """Idle units, who keep a post, and those on an attack-move, who have a goal."""
     cdef Actor* target = live_target(w, a)
     cdef Actor* better
     cdef bint roams
@@ -143,8 +164,12 @@ cdef void fight_freely(World* w, Actor* a) noexcept nogil:
     if not target or (w.tick >= a.look_at and (a.walking or not is_unit(target))):
         a.look_at = w.tick + LOOK_TICKS
         if a.calm_until != NEVER:
-            roams = w.tick >= a.calm_until and (a.sweep or not a.has_goal)
+            roams = w.tick >= a.calm_until and (a.sweep != 0 if a.has_goal else a.type != PAWN)
             better = pick_target(w, a, w.rules.aggro_range if roams else 0)
-            target = better if better else target
+            if better and (not target or worth_switching(w, a, target, better)):
+                target = better
+    if a.provoked and not target:
+        target = attacker_of(w, a)
+    a.provoked = False
     if not target or not take_on(w, a, target):
         resume(w, a)

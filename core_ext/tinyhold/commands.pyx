@@ -131,7 +131,7 @@ cdef void order_unit(World* w, Actor* a, const Command* command) noexcept nogil:
     cdef int32_t kind = command.kind
     if kind == MOVE or kind == ATTACK_MOVE:
         begin_order(w, a, MOVING if kind == MOVE else ATTACKING, NOBODY)
-        a.goal = place_of(command)
+        a.goal = a.post = place_of(command)
         a.has_goal = a.marching = True
         a.sweep = command.detail != 0
     elif kind == STOP or kind == HOLD:

@@ -8,4 +8,5 @@ cdef enum:
     MAX_GROUP = 200
 
 
+cdef bint is_pocket(const World* w, Tile tile) noexcept nogil
 cdef void send_group(World* w, Actor** units, int32_t count, Tile goal) noexcept nogil

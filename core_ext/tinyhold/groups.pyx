@@ -13,6 +13,7 @@ from core_ext.tinyhold.state cimport Route
 
 cdef enum:
     GOAL_SEARCH_TILES = 16  # how far from a blocked goal the group may stop
+    POCKET_TILES = 16
     SPREAD = 31  # tiles either way, so that a row of the window is one word
 
 cdef int32_t[4] STEP_X = [1, 0, -1, 0]
@@ -41,6 +42,11 @@ cdef int32_t tiles_around(
                 count += 1
         done += 1
     return count
+
+
+cdef bint is_pocket(const World* w, Tile tile) noexcept nogil:
+    cdef Tile[POCKET_TILES] tiles
+    return tiles_around(w, tile, 1, POCKET_TILES, tiles) < POCKET_TILES
 
 
 cdef void assign_places(const World* w, Actor** units, int32_t count, Tile goal) noexcept nogil:

@@ -4,7 +4,9 @@ from libc.stdlib cimport realloc
 from libc.string cimport memcpy
 
 from core_ext.tinyhold.commands cimport (
+    BUILD,
     KIND_COUNT,
+    TRAIN,
     has_building,
     has_detail,
     has_place,
@@ -12,6 +14,7 @@ from core_ext.tinyhold.commands cimport (
     has_units,
 )
 from core_ext.tinyhold.groups cimport MAX_GROUP
+from core_ext.tinyhold.rules cimport ACTOR_TYPES
 from core_ext.tinyhold.state cimport NEVER
 
 
@@ -110,6 +113,8 @@ cdef bint read_command(Journal* journal, Command* command) noexcept nogil:
     for i in range(<uint32_t>command.unit_count):
         command.units[i] = take_id(journal)
     find_due(journal)
+    if command.kind in (BUILD, TRAIN) and not 0 <= command.detail < ACTOR_TYPES:
+        return False
     return kind < <uint32_t>KIND_COUNT and count <= MAX_GROUP and journal.cursor <= journal.size
 
 

@@ -9,6 +9,9 @@ from core_ext.tinyhold.rules cimport CASTLE, GOLDMINE, GOODS, PAWN, TILE, TREE
 from core_ext.tinyhold.space cimport deposit_area, middle
 from core_ext.tinyhold.state cimport MAX_SIDE, NOBODY, Actor, Deposit, Player
 
+from itertools import islice
+from operator import index
+
 from core_ext.tinyhold import layout as tile_kinds
 
 cdef enum:
@@ -21,6 +24,11 @@ cdef uint8_t WATER_TILE = tile_kinds.WATER, ROUGH_TILE = tile_kinds.ROUGH
 cdef int32_t facing_at(const Terrain* terrain, Tile tile) noexcept nogil:
     """1 in the first half of the map, as rows are read, and -1 in its mirror image."""
     return 1 if 2 * (tile.y * terrain.width + tile.x) < terrain.width * terrain.height else -1
+
+
+cdef list tiles_in(places):
+    """Reads one more than a map may have, and no further."""
+    return [(index(x), index(y)) for x, y in islice(places, MAX_MINES + 1)]
 
 
 cdef Area claim(
@@ -51,14 +59,17 @@ cdef class Landscape:
 
     cdef int read(self, layout, const Rules* rules) except -1:
         cdef Terrain* terrain = &self.terrain
-        if not (1 <= layout.width <= MAX_SIDE and 1 <= layout.height <= MAX_SIDE):
+        width, height = index(layout.width), index(layout.height)
+        if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
             raise ValueError(f"a map's sides must be from 1 to {MAX_SIDE} tiles")
-        terrain.width, terrain.height = layout.width, layout.height
+        terrain.width, terrain.height = width, height
         cdef int32_t area = terrain.width * terrain.height, x, y, tile
-        cdef bytearray cleared = bytearray(layout.tiles)
-        cdef tuple mines = tuple(layout.mines), spawns = tuple(layout.spawns)
+        cdef bytearray cleared = bytearray(memoryview(layout.tiles))
+        mines, spawns = tiles_in(layout.mines), tiles_in(layout.spawns)
         if len(cleared) != area:
             raise ValueError(f"the map has {len(cleared)} tiles, not {area}")
+        if cleared.translate(None, bytes([GROUND_TILE, TREE_TILE, WATER_TILE, ROUGH_TILE])):
+            raise ValueError("a map's tiles must be GROUND, TREE, WATER or ROUGH")
         if len(spawns) not in (2, 4) or len(mines) > MAX_MINES:
             raise ValueError(f"a map needs 2 or 4 spawns, and at most {MAX_MINES} mines")
         terrain.deposits = <Deposit*>malloc((area + MAX_MINES) * sizeof(Deposit))

@@ -23,9 +23,12 @@ from core_ext.tinyhold.state cimport (
     NOBODY,
     ON_FIELD,
     PAGE_SHIFT,
+    RETURNING,
     SET_COUNT,
     TEAM_0,
+    TO_DROPOFF,
     UNITS,
+    WALKING,
     Members,
     Player,
     id_of,
@@ -151,6 +154,17 @@ cdef void release_target(World* w, int32_t entity_id) noexcept nogil:
             wake_at(w, living.actor, w.tick)
 
 
+cdef void redirect_carriers(World* w, int32_t owner) noexcept nogil:
+    """A drop-off has fallen, so those on their way to the nearest one choose again."""
+    cdef Members walkers = members_of(WALKING)
+    cdef Actor* a
+    while next_member(w, &walkers):
+        a = walkers.actor
+        if a.owner == owner and (a.order == RETURNING or a.phase == TO_DROPOFF):
+            stop_walk(w, a)
+            wake_at(w, a, w.tick)
+
+
 cdef void remove_actor(World* w, Actor* a) noexcept nogil:
     cdef Player* player = &w.players[a.owner]
     cdef int32_t i
@@ -162,6 +176,8 @@ cdef void remove_actor(World* w, Actor* a) noexcept nogil:
         player.buildings -= 1
         player.housing -= stats_of(w, a).pop_cap if a.built else 0
         set_passable(w, footprint_of(w, a), True)
+        if stats_of(w, a).accepts_goods:
+            redirect_carriers(w, a.owner)
     for i in range(SET_COUNT):
         leave_set(w, a, i)
     reindex(w, a, tile_of(a), nowhere(w))

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
-from core_ext.tinyhold.rules cimport TILE_SHIFT
+from core_ext.tinyhold.rules cimport TILE, TILE_SHIFT
 from core_ext.tinyhold.space cimport Area, reindex, same_tile, tile_of
 from core_ext.tinyhold.state cimport Actor, Route, World
 
@@ -17,8 +17,14 @@ cdef void reroute_around(World* w, Area area) noexcept nogil
 cdef void move_walkers(World* w) noexcept nogil
 
 
+cdef inline int32_t off_the_edge(int32_t position, int32_t step) noexcept nogil:
+    """A step never ends between two tiles, where a unit and its mirror image would differ."""
+    return step if (position + step) & (TILE - 1) else step + (1 if step > 0 else -1)
+
+
 cdef inline bint shift(World* w, Actor* a, int32_t dx, int32_t dy) noexcept nogil:
     """Move by less than a tile, sliding along walls; False if one was in the way."""
+    dx, dy = off_the_edge(a.x, dx), off_the_edge(a.y, dy)
     cdef Tile old = tile_of(a)
     cdef Tile new = Tile((a.x + dx) >> TILE_SHIFT, (a.y + dy) >> TILE_SHIFT)
     if same_tile(old, new):

@@ -23,6 +23,7 @@ cdef enum:
     CORNER_REACH = 2 * TILE  # a crowd need not pass through a corner's very tile
     LOOK_AHEAD_MASK = 3  # so near, it looks for the next corner every fourth tick
     DETOUR_TILES = 12
+    CROWDED_TICKS = 24  # a unit kept off its tile for so long makes do with the one beside it
 
 
 cdef inline Tile heading_of(const Actor* a) noexcept nogil:
@@ -36,11 +37,19 @@ cdef inline Tile next_corner(const Actor* a) noexcept nogil:
 
 
 cdef inline void head_for_next_corner(Actor* a) noexcept nogil:
-    cdef Tile corner = next_corner(a)
+    cdef Tile corner = next_corner(a), after
+    cdef int32_t i
     a.route.length -= a.route.length > 0
     a.heading_x, a.heading_y = middle(corner.x), middle(corner.y)
-    a.nearest = NEVER
-    a.bumps = 0
+    a.bumps = a.beyond = 0
+    for i in range(a.route.length - 1, -2, -1):
+        after = Tile(a.route.corners[i][0], a.route.corners[i][1]) if i >= 0 else a.destination
+        a.beyond += length((after.x - corner.x) * TILE, (after.y - corner.y) * TILE)
+        corner = after
+
+
+cdef inline int32_t way_left(const Actor* a) noexcept nogil:
+    return length(a.heading_x - a.x, a.heading_y - a.y) + a.beyond
 
 
 cdef void follow_route(World* w, Actor* a, Tile destination, const Route* route) noexcept nogil:
@@ -49,7 +58,7 @@ cdef void follow_route(World* w, Actor* a, Tile destination, const Route* route)
         a.walking = True
         join_set(w, a, WALKING)
     a.walk_failed = False
-    a.stalled = 0
+    a.stalled, a.nearest = 0, NEVER
     a.slack = min(stats_of(w, a).radius, TILE // 2 - 1)
     a.destination = destination
     a.route = route[0]
@@ -81,10 +90,19 @@ cdef void end_walk(World* w, Actor* a, bint failed) noexcept nogil:
     wake_at(w, a, w.tick)
 
 
+cdef bint find_new_route(World* w, Actor* a) noexcept nogil:
+    cdef int32_t before = way_left(a)
+    if not plan_route(w, a, a.destination, NO_LIMIT, &a.route):
+        return False
+    head_for_next_corner(a)
+    # Progress starts afresh only on a really longer way, or a blocked unit would never stall.
+    if way_left(a) > before + TILE // 2:
+        a.nearest = NEVER
+    return True
+
+
 cdef void replan(World* w, Actor* a) noexcept nogil:
-    if plan_route(w, a, a.destination, NO_LIMIT, &a.route):
-        head_for_next_corner(a)
-    else:
+    if not find_new_route(w, a):
         end_walk(w, a, True)
 
 
@@ -133,9 +151,7 @@ cdef void reroute_around(World* w, Area area) noexcept nogil:
         a = walkers.actor
         if not contains(area, a.destination) and not route_is_blocked(w, a, area):
             continue
-        if plan_route(w, a, a.destination, NO_LIMIT, &a.route):
-            head_for_next_corner(a)
-        else:
+        if not find_new_route(w, a):
             stop_walk(w, a)
             a.walk_failed = True
             wake_at(w, a, w.tick + 1)
@@ -146,7 +162,9 @@ cdef void near_heading(World* w, Actor* a, int32_t distance, bint jostled) noexc
     if same_tile(heading_of(a), a.destination):
         if distance <= 0 or (distance <= a.slack and (jostled or a.slack >= TILE // 2)):
             end_walk(w, a, False)
-    elif distance <= 0 or not (w.tick + a.index) & LOOK_AHEAD_MASK:
+        elif a.marching and a.stalled >= CROWDED_TICKS and distance <= TILE:
+            end_walk(w, a, False)
+    elif distance <= 0 or not w.tick & LOOK_AHEAD_MASK:
         if line_is_clear(w, a.x, a.y, next_corner(a)):
             head_for_next_corner(a)
         elif distance <= (TILE // 2 if a.route.length == 0 else 0):
@@ -162,9 +180,9 @@ cdef inline void step(World* w, Actor* a) noexcept nogil:
     cdef int32_t speed = stats_of(w, a).speed
     cdef int32_t dx = a.heading_x - a.x, dy = a.heading_y - a.y
     cdef int32_t distance = length(dx, dy)
-    cdef bint jostled = distance > a.nearest - speed // 2
-    if distance < a.nearest:
-        a.nearest = distance
+    cdef bint jostled = distance + a.beyond > a.nearest - speed // 2
+    if distance + a.beyond < a.nearest:
+        a.nearest = distance + a.beyond
         a.stalled = 0
     else:
         a.stalled += 1

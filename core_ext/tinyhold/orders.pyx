@@ -27,6 +27,10 @@ cdef enum:
 
 
 cdef void begin_order(World* w, Actor* a, Order order, int32_t target) noexcept nogil:
+    if a.commanded and a.order == order and a.target == target != NOBODY:
+        # Repeating an order must not cost the unit a step.
+        a.attempts = 0
+        return
     stop_walk(w, a)
     if a.hidden:
         set_hidden(w, a, False)
@@ -34,7 +38,7 @@ cdef void begin_order(World* w, Actor* a, Order order, int32_t target) noexcept 
     a.phase = TO_WORK
     a.target = target
     a.commanded = target != NOBODY
-    a.walk_failed = a.has_goal = a.has_post = a.sweep = a.marching = False
+    a.walk_failed = a.has_goal = a.has_post = a.sweep = a.marching = a.provoked = False
     a.attempts = a.calm_until = a.look_at = a.chase_ends = 0
     memset(a.shunned, 0, sizeof(a.shunned))
     wake_at(w, a, w.tick + 1)

@@ -1,7 +1,7 @@
 """Training queues. A unit is paid for, and counts as population, from when it is queued."""
 from core_ext.grid.bitgrid cimport Tile
 from core_ext.tinyhold.economy cimport pay
-from core_ext.tinyhold.groups cimport send_group
+from core_ext.tinyhold.groups cimport is_pocket, send_group
 from core_ext.tinyhold.lifecycle cimport add_unit, free_place
 from core_ext.tinyhold.orders cimport RETRY_TICKS
 from core_ext.tinyhold.routing cimport ANYWHERE, region_at, tile_beside
@@ -62,12 +62,23 @@ cdef void cancel(World* w, Actor* building, int32_t index) noexcept nogil:
 cdef bint find_door(World* w, const Actor* building, Tile* door) noexcept nogil:
     """On the side of the rally point, or else of the middle of the map."""
     cdef Area area = footprint_of(w, building)
-    cdef int32_t x = w.passable.width * (TILE // 2), y = w.passable.height * (TILE // 2)
+    cdef int32_t facing = w.players[building.owner].facing, corner
+    cdef int32_t x = w.passable.width * (TILE // 2) - facing
+    cdef int32_t y = w.passable.height * (TILE // 2) - facing
     if building.has_goal:
         x, y = middle(building.goal.x), middle(building.goal.y)
         if tile_beside(w, area, region_at(w, building.goal), x, y, door):
             return True
-    return tile_beside(w, area, ANYWHERE, x, y, door)
+    if not tile_beside(w, area, ANYWHERE, x, y, door):
+        return False
+    # A unit should not be born into a nook between the building and the trees.
+    for corner in range(4):
+        if not is_pocket(w, door[0]):
+            break
+        x = building.x + (1 if corner & 1 else -1) * facing * (area.right - area.left) * TILE
+        y = building.y + (1 if corner & 2 else -1) * facing * (area.bottom - area.top) * TILE
+        tile_beside(w, area, ANYWHERE, x + facing, y + facing, door)
+    return True
 
 
 cdef void produce(World* w, Actor* building) noexcept nogil:
@@ -84,4 +95,5 @@ cdef void produce(World* w, Actor* building) noexcept nogil:
         w.players[building.owner].trained += 1
         dequeue(w, building, 0)
         if building.has_goal:
+            unit.marching = True
             send_group(w, &unit, 1, building.goal)

@@ -37,6 +37,17 @@ cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
     return not a.walking and (a.order == HOLDING or (other.walking and not allied(a, other)))
 
 
+cdef inline void bar_the_way(Actor* walker, const Actor* guard) noexcept nogil:
+    """An enemy on hold is solid: a walker can slide round it, but not squeeze by."""
+    if guard.order != HOLDING or not walker.walking or allied(walker, guard):
+        return
+    cdef int32_t ahead_x = walker.heading_x - walker.x, ahead_y = walker.heading_y - walker.y
+    cdef int32_t distance = length(ahead_x, ahead_y)
+    if (guard.x - walker.x) * ahead_x + (guard.y - walker.y) * ahead_y > 0:
+        walker.push_x -= ahead_x * MAX_PUSH // distance
+        walker.push_y -= ahead_y * MAX_PUSH // distance
+
+
 cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
     cdef int32_t dx = a.x - b.x, dy = a.y - b.y
     cdef int32_t contact = stats_of(w, a).radius + stats_of(w, b).radius
@@ -44,8 +55,8 @@ cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
     if dx * dx + dy * dy >= limit * limit:
         return
     if dx == 0 and dy == 0:
-        dx = (a.uid + b.uid) % 3 - 1
-        dy = 1 if (a.uid ^ b.uid) & 2 else -1
+        dx = ((a.uid + b.uid) % 3 - 1) * w.players[a.owner].facing
+        dy = (1 if (a.uid ^ b.uid) & 2 else -1) * w.players[a.owner].facing
     cdef int32_t distance = length(dx, dy)
     cdef int32_t half_x = dx * (contact - distance) // (2 * distance)
     cdef int32_t half_y = dy * (contact - distance) // (2 * distance)
@@ -55,6 +66,9 @@ cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
     a.push_y += half_y * halves
     b.push_x -= half_x * (2 - halves)
     b.push_y -= half_y * (2 - halves)
+    if halves != 1:
+        bar_the_way(a, b)
+        bar_the_way(b, a)
     join_set(w, a, JOSTLED)
     join_set(w, b, JOSTLED)
 

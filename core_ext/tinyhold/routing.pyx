@@ -44,6 +44,15 @@ cdef inline bint in_region(World* w, Tile tile, int32_t region) noexcept nogil:
     return region == ANYWHERE or region_at(w, tile) == region
 
 
+cdef inline bint lies_clockwise(Area area, Tile tile, int32_t x, int32_t y) noexcept nogil:
+    """Of the point, seen from the area's centre: a tie-break that turns with the map."""
+    cdef int64_t centre_x = (area.left + area.right) * (TILE // 2)
+    cdef int64_t centre_y = (area.top + area.bottom) * (TILE // 2)
+    return (middle(tile.y) - centre_y) * (x - centre_x) > (middle(tile.x) - centre_x) * (
+        y - centre_y
+    )
+
+
 cdef bint tile_beside(
     World* w, Area area, int32_t region, int32_t x, int32_t y, Tile* found
 ) noexcept nogil:
@@ -65,8 +74,9 @@ cdef bint tile_beside(
         tile = Tile(ring.left, row)
         while tile.x < ring.right:
             distance = squared(middle(tile.x) - x, middle(tile.y) - y)
-            if distance < best and in_region(w, tile, region):
-                best, found[0], any_found = distance, tile, True
+            if distance <= best and in_region(w, tile, region):
+                if distance < best or lies_clockwise(area, tile, x, y):
+                    best, found[0], any_found = distance, tile, True
             tile.x += stride
     return any_found
 

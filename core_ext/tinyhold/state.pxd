@@ -61,7 +61,8 @@ cdef struct Actor:
     uint8_t bumps  # ticks spent against a wall
     uint8_t slack  # how far from its destination a jostled unit may stop
     int32_t heading_x, heading_y
-    int32_t nearest  # the least distance to the heading so far
+    int32_t beyond  # the length of the route past the heading
+    int32_t nearest  # the least way that has been left so far
     int32_t stalled
     int32_t rooted_until  # the last tick of recovery after a blow
     int32_t push_x, push_y
@@ -72,16 +73,17 @@ cdef struct Actor:
     uint8_t attempts  # futile walks under this order
     uint8_t commanded  # the player chose the target
     uint8_t sweep
-    uint8_t marching  # its walk leads to its post, not to a target
+    uint8_t marching  # its walk leads to a place, not to a target
     uint8_t repairing
     uint8_t deposit_type  # what a gatherer gathers
     uint8_t has_goal, has_post
-    uint8_t struck_by  # the slot that is credited with a kill
+    uint8_t provoked  # was struck while idle, and has yet to answer
 
     int32_t uid
     int32_t wake  # when the actor next thinks
     int32_t hp
     int32_t wounds  # this tick's damage less healing
+    int32_t struck_by  # the place of whoever struck it last
     int32_t target  # an id; cleared when that entity goes
     Tile goal  # of a move or attack-move; a building's rally point; where a gatherer works
     Tile post  # where a unit goes when its fight is over; a building's top left tile

@@ -39,6 +39,7 @@ from core_ext.tinyhold.state cimport (
     stats_of,
     take_lowest,
     team_of,
+    wake_at,
 )
 
 
@@ -79,7 +80,7 @@ cdef inline void think(World* w, Actor* a) noexcept nogil:
             become_idle(w, a)
     elif a.commanded:
         pursue_order(w, a)
-    elif a.order != IDLE or a.type != PAWN:
+    elif a.order != IDLE or a.type != PAWN or a.provoked or a.has_post:
         fight_freely(w, a)
 
 
@@ -106,15 +107,19 @@ cdef bint ring_alarms(World* w) noexcept nogil:
 cdef void land_blows(World* w) noexcept nogil:
     cdef Members struck = members_of(STRUCK)
     cdef Actor* a
+    cdef bint hurt
     while next_member(w, &struck):
         a = struck.actor
         leave_set(w, a, STRUCK)
         a.hp = min(a.hp - a.wounds, stats_of(w, a).max_hp)
-        a.wounds = 0
+        hurt, a.wounds = a.wounds > 0, 0
         if a.hp <= 0:
             w.players[a.owner].lost += 1
-            w.players[a.struck_by].killed += 1
+            w.players[w.actors[a.struck_by].owner].killed += 1
             remove_actor(w, a)
+        elif hurt and a.order == IDLE and is_unit(a) and stats_of(w, a).attacks:
+            a.provoked = True
+            wake_at(w, a, w.tick + 1)
 
 
 cdef void disband_surrendered(World* w) noexcept nogil:

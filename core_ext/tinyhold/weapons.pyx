@@ -29,7 +29,7 @@ cdef int32_t strike(World* w, Actor* a, Actor* victim) noexcept nogil:
     damage = max(damage + stats.bonus[victim.type] - stats_of(w, victim).armor, w.rules.min_damage)
     if victim.wounds < MAX_WOUNDS:
         wound(w, victim, damage)
-    victim.struck_by = a.owner
+    victim.struck_by = a.index
     a.ready_at = w.tick + stats.cooldown
     a.rooted_until = w.tick + stats.recovery
     a.aim, a.stood_at = 0, w.tick
