@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from core_ext.tinyhold.names import BUILDING_NAMES, UNIT_NAMES
+from core_ext.tinyhold.names import BUILDING_NAMES, COMMAND_NAMES, UNIT_NAMES
 from core_ext.tinyhold.rules import RuleBook
 from orchestrator.errors import ArenaError
 
@@ -16,6 +16,8 @@ Catalog = dict[str, Any]
 
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 16
+_TOO_DEEP = f"they are nested more than {MAX_NESTING} levels deep"
+_WORD_LISTS = {"trains": UNIT_NAMES, "commands": COMMAND_NAMES}
 _DEFAULTS = files(__package__).joinpath("rules.json").read_text(encoding="utf-8")
 
 
@@ -27,13 +29,20 @@ def load_rules(source: str | Path | Catalog | None = None) -> Catalog:
         return _completed(source if isinstance(source, dict) else _read(Path(source)))
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
         where = "" if isinstance(source, dict) else f" in {source}"
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise ArenaError(f"Cannot use the rules{where}: {cause}.") from None
+        raise ArenaError(f"Cannot use the rules{where}: {_cause(error)}.") from None
 
 
 @lru_cache(maxsize=32)
 def rule_book(catalog_json: str = _DEFAULTS) -> RuleBook:
     return RuleBook(load_rules(msgspec.json.decode(catalog_json)))
+
+
+def _cause(error: Exception) -> object:
+    if isinstance(error, UnicodeDecodeError):
+        return "the file is not UTF-8 text"
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    return error.strerror if isinstance(error, OSError) else error
 
 
 def _defaults() -> Catalog:
@@ -62,7 +71,7 @@ def _completed(given: Catalog) -> Catalog:
 
 def _check_nesting(value: Any, depth: int) -> None:
     if depth > MAX_NESTING:
-        raise ValueError(f"they are nested more than {MAX_NESTING} levels deep")
+        raise ValueError(_TOO_DEEP)
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             _check_nesting(item, depth + 1)
@@ -81,11 +90,19 @@ def _merged(defaults: Any, changes: Any, path: str) -> Any:
     if not isinstance(defaults, dict) or not isinstance(changes, dict):
         return changes
     known = UNIT_NAMES + BUILDING_NAMES if path.endswith("bonusDamage.") else tuple(defaults)
-    for key in changes:
+    for key, value in changes.items():
         if key not in known:
-            close = difflib.get_close_matches(str(key), known, n=1)
-            hint = f"did you mean {close[0]}" if close else f"the keys there are {', '.join(known)}"
-            raise ValueError(f"there is no rule {path}{key} ({hint})")
+            raise ValueError(f"there is no rule {path}{key} ({_hint(key, known)})")
+        if key in _WORD_LISTS and isinstance(value, list):
+            for word in value:
+                if word not in _WORD_LISTS[key]:
+                    hint = _hint(word, _WORD_LISTS[key])
+                    raise ValueError(f"{path}{key} has no {word!r:.40} ({hint})")
     return defaults | {
         key: _merged(defaults.get(key), value, f"{path}{key}.") for key, value in changes.items()
     }
+
+
+def _hint(word: object, known: tuple[str, ...]) -> str:
+    close = difflib.get_close_matches(str(word), known, n=1)
+    return f"did you mean {close[0]}" if close else f"the choices are {', '.join(known)}"
