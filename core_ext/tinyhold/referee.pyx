@@ -26,7 +26,7 @@ cdef class Referee:
     """`watch` is two int64 words for a supervisor: the running slot or -1, and a count of calls."""
     cdef Engine engine
     cdef list bots
-    cdef Py_buffer watch
+    cdef Py_buffer watch[1]  # Cython lets the collector clear a bare one without releasing it
     cdef int32_t due[MAX_PLAYERS]  # the tick of each bot's next turn
     cdef bint started[MAX_PLAYERS]
     cdef int64_t think_nanoseconds[MAX_PLAYERS]
@@ -40,8 +40,8 @@ cdef class Referee:
         self.engine, self.bots = engine, list(bots)
         if len(self.bots) != engine.players:
             raise ValueError(f"a game of {engine.players} cannot seat {len(self.bots)} bots")
-        PyObject_GetBuffer(bytearray(16) if watch is None else watch, &self.watch, PyBUF_WRITABLE)
-        if self.watch.len < 16:
+        PyObject_GetBuffer(bytearray(16) if watch is None else watch, self.watch, PyBUF_WRITABLE)
+        if self.watch[0].len < 16:
             raise ValueError("a watch has two int64 words")
         self.views = tuple([View(engine, slot) for slot in range(engine.world.player_count)])
         self.failures, self.timeline, self.sampled_at = {}, array("i"), -1
@@ -50,13 +50,13 @@ cdef class Referee:
             self.due[slot] = NEVER if self.bots[slot] is None else tick
 
     def __dealloc__(self):
-        PyBuffer_Release(&self.watch)
+        PyBuffer_Release(self.watch)
 
     def think_seconds(self, slot):
         return self.think_nanoseconds[self.engine.checked_slot(slot)] / 1e9
 
     cdef int take_turn(self, int32_t slot) except -1:
-        cdef int64_t* watch = <int64_t*>self.watch.buf
+        cdef int64_t* watch = <int64_t*>self.watch[0].buf
         cdef View view = <View>self.views[slot]
         cdef int32_t turns
         bot = self.bots[slot]
