@@ -31,7 +31,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ArenaError as error:
+        except BrokenPipeError:
+            raise  # for click, which ends quietly
+        except (ArenaError, OSError) as error:
             raise click.ClickException(inert(str(error))) from None
 
 

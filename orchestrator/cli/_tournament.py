@@ -3,6 +3,7 @@
 import shlex
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +55,7 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
     status = 0
     with Tournament(**options).open() as (arena, plan):
         try:
-            # Slow imports, while Ray starts.
-            from orchestrator.analysis.report import write_report
-            from orchestrator.analysis.results import OPTIONAL, REQUIRED
-            from orchestrator.analysis.terminal import show_standings
-
+            import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
             play_missing(arena, plan, Console(stderr=True))
         except KeyboardInterrupt:
             status = INTERRUPTED
@@ -66,13 +63,7 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
             raise ArenaError(f"{error}\n{_how_to_resume(options, arena.path)}") from None
 
     if len(arena):
-        from orchestrator.store.run import Run
-
-        run = Run(arena.path)
-        show_standings(run.table("games", [*REQUIRED, *OPTIONAL]), Console())
-        click.echo(inert(f"Results: {run.path}"))
-        if status != INTERRUPTED:
-            click.echo(inert(f"Report:  {write_report(run)}"))
+        _show_results(arena.path, with_report=status != INTERRUPTED)
     if arena.unplayed or arena.withdrawn:
         withdrawn = f" Withdrawn: {', '.join(sorted(arena.withdrawn))}." * bool(arena.withdrawn)
         click.echo(inert(f"{arena.unplayed:,} games were left unplayed.{withdrawn}"), err=True)
@@ -80,6 +71,20 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
     if status:
         click.echo(inert(_how_to_resume(options, arena.path)), err=True)
     ctx.exit(status)
+
+
+def _show_results(path: Path, with_report: bool) -> None:
+    from rich.console import Console
+
+    from orchestrator.analysis.report import write_report
+    from orchestrator.analysis.terminal import show_standings
+    from orchestrator.store.run import Run
+
+    run = Run(path)
+    show_standings(run.rated_games(), Console())
+    click.echo(inert(f"Results: {path}"))
+    if with_report:
+        click.echo(inert(f"Report:  {write_report(run)}"))
 
 
 def _how_to_resume(options: dict[str, Any], run: Path) -> str:

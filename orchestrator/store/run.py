@@ -75,7 +75,13 @@ class Run:
     def ratings(self) -> Ratings:
         from orchestrator.analysis import rate
 
-        return rate(self.games)
+        return rate(self.rated_games())
+
+    def rated_games(self) -> pd.DataFrame:
+        """Only the columns of `games` that ratings are made from."""
+        from orchestrator.analysis.results import OPTIONAL, REQUIRED
+
+        return self.table("games", [*REQUIRED, *OPTIONAL])
 
     def replay(self, game_id: str) -> Replay:
         from orchestrator.replay.stored import replay_of

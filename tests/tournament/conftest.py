@@ -1,0 +1,33 @@
+import textwrap
+from functools import partial
+
+import pytest
+
+import orchestrator
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(auction, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+
+
+@pytest.fixture
+def play():
+    """Plays the example game in this process, unless told otherwise."""
+    return partial(orchestrator.run, game="auction", seeds=2, workers=0)
+
+
+@pytest.fixture
+def write_bot(tmp_path):
+    def write(path, bid="return 1", top=""):
+        path = tmp_path / (path if path.endswith(".py") else f"bots/{path}.py")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        body = textwrap.indent(textwrap.dedent(bid), " " * 8)
+        path.write_text(
+            f"from auction import Bot\n{textwrap.dedent(top)}\n"
+            f"class Mine(Bot):\n    def bid(self, view):\n{body}\n"
+        )
+        return path
+
+    return write

@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+
+import psutil
+
+import orchestrator
+from orchestrator.errors import ArenaError
+from orchestrator.store.parts import TABLES
+
+ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
+
+
+def orchestrate(*arguments, **options):
+    return subprocess.run(
+        [*ORCHESTRATE, *arguments], capture_output=True, text=True, timeout=180, **options
+    )
+
+
+def rows(run):
+    """Every table in a fixed order, without timings."""
+    tables = {}
+    for name in TABLES:
+        frame = run.table(name).drop(columns=["cpu_seconds", "think_seconds"], errors="ignore")
+        tables[name] = frame.sort_values("game_id", kind="stable").to_csv(index=False)
+    return tables
+
+
+def errors(run):
+    return run.players.dropna(subset="error").groupby("bot")["error"].apply(list).to_dict()
+
+
+def stored(path):
+    try:
+        return len(orchestrator.load(path).games)
+    except ArenaError as error:
+        if "is not a run" not in str(error):
+            raise
+        return 0
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+class Driver(subprocess.Popen):
+    """`orchestrate` in the background, with a mark that all its descendants inherit."""
+
+    def __init__(self, *arguments):
+        self.mark = uuid.uuid4().hex
+        super().__init__(
+            [*ORCHESTRATE, *arguments],
+            # Otherwise Ray's process titles overwrite the environment.
+            env=os.environ | {"ARENA_TEST_MARK": self.mark, "SPT_NOENV": "1"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def __exit__(self, *details):
+        self.kill()
+        super().__exit__(*details)
+
+    def family(self, word=""):
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                mine = process.environ().get("ARENA_TEST_MARK") == self.mark
+                if mine and word in " ".join(process.cmdline()):
+                    found.append(process)
+        return found

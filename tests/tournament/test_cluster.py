@@ -1,0 +1,158 @@
+"""Real Ray nodes, each with its own network, processes and /tmp, and with no route out."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from importlib.metadata import distribution
+from importlib.util import find_spec
+from pathlib import Path
+
+import psutil
+import pytest
+
+import orchestrator
+from tests.tournament.support import ORCHESTRATE, errors, rows, stored, wait_until
+
+UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
+RAY = str(Path(sys.executable).with_name("ray"))
+HEAD = "10.77.0.1:6379"
+
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, ["ip", "nsenter", "unshare"]))
+    or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0,
+    reason="needs iproute2 and the right to make namespaces",
+)
+
+BOT = """
+import os, socket, time
+from pathlib import Path
+from helper import Base
+
+PAUSE = float(Path(__file__).with_name("pause.txt").read_text())
+
+class Mine(Base):
+    def on_start(self, view):
+        if socket.gethostname().startswith("node"):
+            assert not os.path.exists({driver!r})
+            assert not list(Path(__file__).parents[1].rglob("secret*"))
+            Path("/tmp/played").touch()
+            time.sleep(PAUSE)
+"""
+
+
+class Node:
+    def __init__(self, number, exits, head=None):
+        self.address = f"10.77.0.{number}"
+        self._holder = exits.enter_context(subprocess.Popen([*UNSHARE, "sleep", "900"], cwd="/"))
+        exits.callback(self.kill)
+        self.pid = wait_until(psutil.Process(self._holder.pid).children)[0].pid
+        wait_until(lambda: psutil.Process(self.pid).name() == "sleep")
+        # A Ray that finds this file does not ask cloud metadata addresses where it is.
+        self.shell(f"""
+            hostname node{number}; ip link set lo up; mount -t tmpfs none /mnt
+            echo {{}} > /mnt/ray_bootstrap_config.yaml
+        """)
+        if head:
+            link = f"ip link add v{number} netns {head.pid} type veth peer eth0 netns {self.pid}"
+            subprocess.run(link.split(), check=True)
+            head.shell(f"ip link set v{number} master eth0 up")
+            self.shell(f"mount -t tmpfs none {Path.cwd()}; mount -t tmpfs none /tmp")
+        else:
+            self.shell("ip link add eth0 address 02:00:00:00:00:01 type bridge")
+        self.shell(f"ip addr add {self.address}/24 dev eth0; ip link set eth0 up")
+
+    def command(self, *words, cwd="/"):
+        settings = ["HOME=/mnt", "RAY_TMPDIR=/mnt", "RAY_USAGE_STATS_ENABLED=0"]
+        settings += ["RAY_health_check_period_ms=1000", "RAY_health_check_failure_threshold=3"]
+        settings += ["RAY_health_check_timeout_ms=3000", "RAY_AUTH_MODE=token", "RAY_AUTH_TOKEN=a1"]
+        enter = ["nsenter", "--all", f"--target={self.pid}"]
+        return [*enter, "env", f"--chdir={cwd}", *settings, *map(str, words)]
+
+    def shell(self, script):
+        subprocess.run(self.command("sh", "-ec", script), check=True, timeout=120)
+
+    def start_ray(self, options, environment=""):
+        common = f"--node-ip-address={self.address} --object-store-memory=100000000 --num-gpus=0"
+        self.shell(f"{environment} {RAY} start {common} {options} >/dev/null")
+
+    def has_played(self):
+        return Path(f"/proc/{self.pid}/root/tmp/played").exists()
+
+    def kill(self):
+        self._holder.kill()
+
+
+@pytest.fixture
+def cluster():
+    """A head that plays no games, and a function that adds a node."""
+    with ExitStack() as exits:
+        head = Node(1, exits)
+        jobs = bool(find_spec("aiohttp_cors"))
+        head.start_ray(f"--head --num-cpus=0 --include-dashboard={jobs}")
+
+        def join(number, version=None):
+            node = Node(number, exits, head)
+            if version:
+                metadata = Path(f"/proc/{node.pid}/root/tmp/tinyhold_arena-{version}.dist-info")
+                metadata.mkdir()
+                (metadata / "METADATA").write_text(f"Name: tinyhold-arena\nVersion: {version}\n")
+                entry_points = distribution("tinyhold-arena").read_text("entry_points.txt")
+                (metadata / "entry_points.txt").write_text(entry_points)
+            node.start_ray(f"--address={HEAD} --num-cpus=1", "PYTHONPATH=/tmp" * bool(version))
+            return node
+
+        yield head, join
+
+
+def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster):
+    head, join = cluster
+    Path("bots").mkdir()
+    Path("bots/mine.py").write_text(BOT.format(driver=str(Path("bots").resolve())))
+    Path("bots/helper.py").write_text("from tinyhold_bots.rush import Rush as Base")
+    Path("bots/pause.txt").write_text("0.2")
+    Path("bots/secret.txt").touch()
+    options = {"bots": "mine,random", "maps": "random-open-32", "seeds": 60, "max-ticks": 600}
+    command = [*ORCHESTRATE, *(f"--{key}={value}" for key, value in options.items())]
+    subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
+
+    def drive(*words):
+        return subprocess.Popen(
+            head.command(*words, cwd=Path.cwd()), stderr=subprocess.PIPE, text=True
+        )
+
+    join(2, version="0.0.1")
+    refused = drive(f"RAY_ADDRESS={HEAD}", *command, "--out=run")
+    assert "No node of the cluster has" in refused.communicate(timeout=90)[1]
+    assert refused.returncode == 1
+
+    first = join(3)
+    driver = drive(*command, "--address", HEAD, "--out=run")
+    wait_until(lambda: stored("run"))
+    late = join(4)
+    wait_until(late.has_played)
+    assert first.has_played()
+    assert stored("run") < 120
+    first.kill()
+    messages = driver.communicate(timeout=180)[1]
+    assert driver.returncode == 0, messages
+    assert "node2 (10.77.0.2) is refused: it has tinyhold-arena 0.0.1" in messages
+    assert not errors(orchestrator.load("run"))
+    assert rows(orchestrator.load("run")) == rows(orchestrator.load("local"))
+
+
+@pytest.mark.skipif(not find_spec("aiohttp_cors"), reason="ray job submit needs ray[default]")
+def test_a_submitted_job_uses_the_cluster(cluster):
+    head, join = cluster
+    join(2)
+    Path("job/bots").mkdir(parents=True)
+    Path("job/bots/mine.py").write_text(
+        "import socket\nfrom orchestrator.tinyhold import Bot\nclass Mine(Bot):\n"
+        "    def on_turn(self, view): raise ValueError(socket.gethostname())"
+    )
+    submit = [RAY, "job", "submit", "--address=http://127.0.0.1:8265", "--working-dir=job", "--"]
+    play = [*ORCHESTRATE, "--bots=mine,idle", "--seeds=2", "--out", Path("run").resolve()]
+    path = f"PATH={os.environ['PATH']}"
+    subprocess.run(head.command(path, *submit, *play, cwd=Path.cwd()), check=True, timeout=180)
+    assert [error.split()[-1] for error in errors(orchestrator.load("run"))["mine"]] == ["node2"] * 4

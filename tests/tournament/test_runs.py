@@ -1,0 +1,237 @@
+import json
+import random
+from itertools import count, islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+import orchestrator
+from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource, Setup
+from orchestrator.store import index, parts
+from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.options import make_conditions
+from orchestrator.tournament.plan import GameSpec
+from tests.tournament.support import rows
+
+
+def test_every_pair_plays_every_seed_from_both_sides(play):
+    run = play("even,fair,random", "short,long", seed=7)
+    names = ("even", "fair", "random")
+    assert sorted(run.games[["bot_a", "bot_b", "map", "seed"]].itertuples(index=False)) == [
+        (a, b, name, seed)
+        for a in names
+        for b in names
+        for name in ("long", "short")
+        for seed in (7, 8)
+        if a != b
+    ]
+    assert run.path.parent == Path("results")
+    assert run.ratings().table["bot"].iloc[0] == "fair"
+    assert "fair" in run._repr_html_()
+
+
+def test_a_gauntlet_plays_the_first_bot_against_the_rest(play):
+    games = play("random,even,fair", format="gauntlet").games
+    assert len(games) == 8
+    assert ((games["bot_a"] == "random") != (games["bot_b"] == "random")).all()
+
+
+def test_teams_seat_two_copies(play):
+    run = play("even,fair", seeds=1, teams=True)
+    game = run.games.iloc[0]
+    assert run.rows("players", game.game_id)["bot"].to_pylist() == [game.bot_a, game.bot_b] * 2
+
+
+def test_tables_open_without_this_package(play):
+    run = play("even,fair")
+    sizes = {table: len(pd.read_parquet(run.path / table)) for table in parts.TABLES}
+    assert sizes == {"games": 4, "players": 8, "timeline": 80, "commands": 4, "logs": 0}
+
+
+def test_stored_commands_replay(play):
+    run = play("even,random")
+    for game in run.games.itertuples():
+        setup, commands = run.setup(game.game_id[:8]), run.commands(game.game_id)
+        assert run.game.replay_hash(setup, commands, game.ticks) == game.state_hash
+    with pytest.raises(ArenaError, match="more than one game"):
+        run.setup("")
+
+
+def test_another_simulation_refuses_to_replay_or_extend(play, auction, monkeypatch):
+    run = play("even,fair", out="run")
+    monkeypatch.setattr(auction, "sim_version", 2)
+    with pytest.raises(ArenaError, match="version 1 of the simulation"):
+        run.setup(run.games["game_id"][0])
+    with pytest.raises(ArenaError, match="different simulation version"):
+        play("even,fair", out="run")
+
+
+@pytest.mark.parametrize("game", ["auction", "tinyhold"])
+def test_ray_gives_the_rows_of_this_process(play, game):
+    bots = "random,even,fair" if game == "auction" else "random,rush,expert"
+    assert rows(play(bots, game=game, workers=2)) == rows(play(bots, game=game))
+
+
+def test_a_run_is_extended_with_only_the_missing_games(play):
+    first = play("even,fair", out="run").games
+    extended = play("even,fair,random", "short,long", seeds=3, out="run")
+    pd.testing.assert_frame_equal(extended.games[: len(first)], first)
+    assert rows(extended) == rows(play("even,fair,random", "short,long", seeds=3))
+
+
+def test_other_conditions_are_refused(play):
+    play("even,fair", out="run")
+    with pytest.raises(ArenaError, match="different --max-ticks, --online"):
+        play("even,fair", out="run", max_ticks=3, online=True)
+
+
+def test_a_folder_of_other_files_is_left_alone(play):
+    Path("notes.txt").touch()
+    with pytest.raises(ArenaError, match="is not a run"):
+        play("even,fair", out=".")
+    assert [path.name for path in Path().iterdir()] == ["notes.txt"]
+
+
+def test_the_callers_generator_is_left_as_it_was(play):
+    random.seed(5)
+    state = random.getstate()
+    play("random,even")
+    assert random.getstate() == state
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_an_arena_plays_an_endless_plan_lazily_and_each_game_once(auction, workers):
+    even, fair = find_bots(auction, "even,fair")
+    conditions = make_conditions(auction)
+
+    def specs():
+        for seed in count():
+            tuned = fair.with_settings({"zeal": seed % 3})
+            yield from [GameSpec(even, tuned, Setup(MapSource("short"), seed, conditions))] * 2
+
+    with Arena(auction, "run", workers) as arena:
+        first = {spec.setup.seed: row for spec, row in islice(arena.play(specs()), 20)}
+        again = list(arena.play(islice(specs(), 40)))
+        games = arena.run().games
+    assert len(again) == 40
+    assert all(row == first.get(spec.setup.seed, row) for spec, row in again)
+    assert games["game_id"].is_unique
+    assert set(games["bot_b"]) == {"fair:zeal=0.0", "fair:zeal=1.0", "fair:zeal=2.0"}
+
+
+def test_a_run_has_one_writer_and_any_readers(play, auction):
+    with Arena(auction, "run", workers=0):
+        with pytest.raises(ArenaError, match="being written"):
+            play("even,fair", out="run")
+        assert orchestrator.load("run").timeline.empty
+
+
+@pytest.mark.parametrize("renames", range(len(parts.TABLES)))
+def test_a_part_that_was_half_committed_is_played_again(play, renames):
+    whole = rows(play("even,fair", out="run"))
+    name = parts.list_parts(Path("run"))[-1]
+    for table in parts.TABLES[renames:]:
+        Path("run", table, name).rename(Path("run", table, f".{name}.draft"))
+    assert len(orchestrator.load("run").players) == 2 * len(orchestrator.load("run").games) < 8
+    assert rows(play("even,fair", out="run")) == whole
+    assert len(pd.read_parquet("run/players")) == 8
+
+
+@pytest.mark.parametrize("table", parts.TABLES)
+@pytest.mark.parametrize("harm", ["cut", "delete"])
+def test_a_damaged_part_is_named_and_can_be_replaced(play, table, harm):
+    whole = rows(play("even,fair", out="run"))
+    part = Path("run", table, parts.list_parts(Path("run"))[-1])
+    if harm == "cut":
+        part.write_bytes(part.read_bytes()[:-20])
+    else:
+        part.unlink()
+    with pytest.raises(ArenaError, match=str(part)):
+        orchestrator.load("run").table(table)
+    if (table, harm) != ("games", "delete"):
+        with pytest.raises(ArenaError, match=str(part)):
+            play("even,fair", out="run")
+        Path("run", "games", part.name).unlink()
+    assert rows(play("even,fair", out="run")) == whole
+
+
+def test_a_flipped_bit_is_noticed(play):
+    run = play("even,fair")
+    part = run.path / "commands" / parts.list_parts(run.path)[-1]
+    content = bytearray(part.read_bytes())
+    second_column = pq.read_metadata(part).row_group(0).column(1)
+    content[second_column.data_page_offset - 2] ^= 1
+    part.write_bytes(content)
+    with pytest.raises(ArenaError, match="damaged"):
+        run.table("commands")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"format": 2, "game": []}', "needs a newer"),
+        ('{"format": 1, "game": 5}', r"manifest.json is damaged.*\$.game"),
+        ('{"format": 1, "x": ' + "[" * 100_000, "damaged"),
+        ("", "damaged"),
+    ],
+    ids=["newer", "mistyped", "nested", "empty"],
+)
+def test_a_bad_manifest_is_named(text, message):
+    Path("manifest.json").write_text(text)
+    with pytest.raises(ArenaError, match=message):
+        orchestrator.load(".")
+
+
+def test_a_manifest_cannot_point_outside_its_run(play):
+    run = play("even,fair")
+    manifest = json.loads((run.path / "manifest.json").read_text())
+    manifest["bots"]["even"]["code"] = "../../other"
+    (run.path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(ArenaError, match="damaged"):
+        orchestrator.load(run.path)
+
+
+def test_the_index_finds_every_game_at_its_position(monkeypatch):
+    monkeypatch.setattr(index, "MERGE_EVERY", 7)
+    generator = random.Random(1)
+    ids = [f"{generator.getrandbits(64):016x}" for _ in range(200)]
+    games = index.GameIndex(ids[:50])
+    for game_id in ids[50:150]:
+        games.append(game_id)
+    assert [games.find(game_id) for game_id in ids] == [*range(150), *[None] * 50]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bots": "evn,fair"}, "Did you mean 'even'"),
+        ({"bots": "even"}, "two bots"),
+        ({"bots": ["even"] * 1001}, "limit of 1,000"),
+        ({"bots": "fair:zeel=1,even"}, "Did you mean 'zeal'"),
+        ({"bots": "fair:zeal=nan,even"}, "from 0.0 to 3.0"),
+        ({"bots": "fair:zeal,even"}, "name=value"),
+        ({"bots": "./absent.py,even"}, "no file ./absent.py"),
+        ({"bots": "x" * 5000 + ",even"}, "no bot"),
+        ({"bots": "even@nowhere,fair"}, "nowhere is not a run"),
+        ({"bots": [int, "even"]}, "is not a name"),
+        ({"maps": "shrot"}, "Did you mean 'short'"),
+        ({"maps": ""}, "maps"),
+        ({"game": "auktion"}, "Did you mean 'auction'"),
+        ({"format": "gauntlett"}, "Did you mean 'gauntlet'"),
+        ({"seeds": 0}, "--seeds"),
+        ({"seeds": 10**30}, "--seeds"),
+        ({"seed": 2**63 - 1}, "--seed "),
+        ({"max_ticks": 0}, "--max-ticks"),
+        ({"workers": -1}, "--workers"),
+        ({"address": "127.0.0.1:1"}, "cannot go with --address"),
+        ({"turn_timeout": float("nan")}, "--turn-timeout"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_made(play, options, message):
+    with pytest.raises(ArenaError, match=message):
+        play(**{"bots": "even,fair"} | options)
+    assert not Path("results").exists()
