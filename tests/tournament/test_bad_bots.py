@@ -48,8 +48,12 @@ def test_a_crash_amid_a_batch_leaves_its_other_games_as_they_were(play, write_bo
             IMPORTS,
         )
         run = play("bad,even,random", seeds=20, workers=workers)
+        # A game whose process died is stored as lost at its start.
+        table = run.games.assign(
+            state_hash=run.games["state_hash"].where(run.games["ticks"] == 10, "")
+        )
         columns = ["seed", "bot_a", "bot_b", "score_a", "outcome", "state_hash"]
-        return sorted(run.games[columns].itertuples(index=False))
+        return sorted(table[columns].itertuples(index=False))
 
     expected = games("1 / 0", workers=0)
     assert 0 < sum(game.outcome == "forfeit" for game in expected) < 20

@@ -155,4 +155,6 @@ def test_a_submitted_job_uses_the_cluster(cluster):
     play = [*ORCHESTRATE, "--bots=mine,idle", "--seeds=2", "--out", Path("run").resolve()]
     path = f"PATH={os.environ['PATH']}"
     subprocess.run(head.command(path, *submit, *play, cwd=Path.cwd()), check=True, timeout=180)
-    assert [error.split()[-1] for error in errors(orchestrator.load("run"))["mine"]] == ["node2"] * 4
+    assert [error.split()[-1] for error in errors(orchestrator.load("run"))["mine"]] == [
+        "node2"
+    ] * 4

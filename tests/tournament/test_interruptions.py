@@ -1,10 +1,10 @@
 import os
 import random
-import subprocess
-from contextlib import suppress
 import resource
 import shlex
 import signal
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest

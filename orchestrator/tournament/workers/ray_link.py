@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
@@ -50,7 +52,7 @@ class _Host:
         if address := os.read(self._answer, 256).decode().strip():
             return address
         raise ArenaError(
-            "Ray did not start; --workers 0 plays without it.\n"
+            "it did not start. --workers 0 plays without it.\n"
             + (self.folder / "host.log").read_text(errors="replace")[-2000:]
         )
 
@@ -66,7 +68,6 @@ class RayLink:
         self._host: _Host | None = None
         self._address: str | None = None  # of the cluster that was asked for
         self._connected = False
-        self._replaced: dict[str, str | None] = {}
         atexit.register(self.close)
 
     def prepare(self, address: str | None, cpus: int) -> None:
@@ -80,24 +81,22 @@ class RayLink:
             self._host = _Host(cpus)
 
     def connect(self) -> None:
-        if not self._connected:
-            self._set_environment(QUIET | (self._host.environment if self._host else {}))
-        import ray
+        with _environment(QUIET | (self._host.environment if self._host else {})), _sigterm_kept():
+            import ray
 
-        if ray.is_initialized():
-            return
-        _reread_environment(private=self._host is not None)
-        address = self._host.address() if self._host else self._address
-        # Ray would turn SIGTERM into a plain exit.
-        on_sigterm = signal.getsignal(signal.SIGTERM)
-        try:
-            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-        except Exception as error:
-            self.close()
-            raise ArenaError(f"Cannot connect to Ray at {address}: {error}") from None
-        finally:
-            if threading.current_thread() is threading.main_thread():
-                signal.signal(signal.SIGTERM, on_sigterm)
+            if ray.is_initialized():
+                return
+            _reread_environment(private=self._host is not None)
+            try:
+                address = self._host.address() if self._host else self._address
+                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+            except BaseException as error:
+                where = f"at {self._address}" if self._address else "on this machine"
+                self._connected = True  # perhaps by half
+                self.close()
+                if isinstance(error, Exception):
+                    raise ArenaError(f"Cannot reach Ray {where}: {error}") from None
+                raise
         self._connected = True
         atexit.unregister(self.close)
         atexit.register(self.close)  # to run before Ray's own handler, which sleeps
@@ -108,15 +107,28 @@ class RayLink:
         if self._host:
             self._host.stop()
         self._host, self._address, self._connected = None, None, False
-        for name, value in self._replaced.items():
-            os.environ.pop(name, None)
-            if value is not None:
-                os.environ[name] = value
-        self._replaced = {}
 
-    def _set_environment(self, variables: dict[str, str]) -> None:
-        self._replaced = {name: os.environ.get(name) for name in variables} | self._replaced
-        os.environ.update(variables)
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """Only for a while, since the user's own child processes would inherit them."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+@contextmanager
+def _sigterm_kept() -> Iterator[None]:
+    """Ray would turn SIGTERM into a plain exit."""
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _reread_environment(private: bool) -> None:

@@ -1,0 +1,49 @@
+"""How long the command takes when there is next to nothing to play."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+
+from benchmarks.row import Row
+from benchmarks.watched import ORCHESTRATE
+from orchestrator.tournament.workers.ray_link import PRIVATE, QUIET
+
+# Kept on loopback and without its dashboard, which also makes it quicker than Ray's default.
+BARE_RAY = """
+import ray
+from ray._private.node import Node
+Node.start_api_server = lambda *_, **__: None
+ray.init(address="local", include_dashboard=False)
+ray.shutdown()
+"""
+
+
+def measure() -> Iterator[Row]:
+    for argument in ("--help", "bots"):
+        seconds = _seconds([*ORCHESTRATE, argument], repeats=9)
+        yield Row(f"`orchestrate {argument}`", seconds, "s", at_most=0.2)
+    ours = _seconds([*ORCHESTRATE, "--bots=rush,economy,expert", "--seeds=1"], repeats=3)
+    bare = _seconds([sys.executable, "-c", BARE_RAY], repeats=3)
+    yield Row(
+        "Three bots and one seed, start to exit, less a bare Ray start and stop",
+        ours - bare,
+        "s",
+        at_most=2,
+        detail=f"{ours:.2f} s and {bare:.2f} s",
+    )
+
+
+def _seconds(command: list[str], repeats: int) -> float:
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        ours = {"RAY_TMPDIR": folder, "RAY_AUTH_TOKEN": os.urandom(16).hex()}
+        environment = os.environ | PRIVATE | QUIET | ours
+        for _ in range(repeats):
+            started = time.perf_counter()
+            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+            times.append(time.perf_counter() - started)
+    return statistics.median(times)

@@ -1,0 +1,35 @@
+"""A real round robin on Ray: how it scales, and what it costs in memory and on disk."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import orchestrator
+from benchmarks.row import Row
+from benchmarks.watched import SIX_BOTS, UNTUNED_SEED, watch
+
+SECONDS = 60  # of the run on two workers
+
+
+def measure() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        options = [f"--bots={SIX_BOTS}", f"--seeds={SECONDS // 2}", "--out", folder]
+        worker = max(sample.worker_mb for sample in watch(options, every=0.5))
+        games = orchestrator.load(folder).games
+        size = sum(part.stat().st_size for part in Path(folder).glob("*/*.parquet"))
+    yield Row("A stored game, replay included", size / len(games) / 1000, "kB", at_most=10)
+    yield Row("A worker's memory, its two processes together", worker, "MB", at_most=200)
+
+    seeds = round(2 * SECONDS * games["seed"].nunique() / games["cpu_seconds"].sum())
+    _seconds(seeds=1, workers=2)  # starts Ray, which has a row of its own
+    two, one = _seconds(seeds, workers=2), _seconds(seeds, workers=1)
+    detail = f"{seeds} seeds in {two:.1f} s and {one:.1f} s"
+    yield Row("Two Ray workers against one", one / two, "times", at_least=1.85, detail=detail)
+
+
+def _seconds(seeds: int, workers: int) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        started = time.perf_counter()
+        orchestrator.run(SIX_BOTS, seeds=seeds, seed=UNTUNED_SEED, workers=workers, out=out)
+        return time.perf_counter() - started

@@ -1,0 +1,50 @@
+"""A game that hands back recorded TinyHold results at once, so that the driver is what is slow.
+
+Run as a module, it plays that many games on Ray and prints what the driver used.
+"""
+
+import json
+import os
+import pickle
+import resource
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import cycle
+from pathlib import Path
+
+from orchestrator.game import Played, Player, Setup
+from orchestrator.tinyhold.game import TinyHold
+
+BATCH_GAMES = 50  # about what each of 100 cores would send at a time
+
+
+class Recorded(TinyHold):
+    name = "recorded"
+
+    def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
+        return next(_recordings())
+
+
+@cache
+def _recordings() -> Iterator[Played]:
+    return cycle(pickle.loads(Path(os.environ["RECORDINGS"]).read_bytes()))
+
+
+def main(games: int, out: str) -> None:
+    import orchestrator
+    from orchestrator.tournament import arena
+
+    arena.MAX_BATCH = BATCH_GAMES
+    orchestrator.run("idle,idle", game="recorded", seeds=100, out=f"{out}/warm")
+    wall, cpu = time.perf_counter(), time.process_time()
+    orchestrator.run("idle,idle", game="recorded", seeds=games // 2, out=f"{out}/run")
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(json.dumps([wall, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000]))
+
+
+GAME = Recorded()
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2])

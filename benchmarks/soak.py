@@ -1,0 +1,28 @@
+"""A long tournament, with its memory over time: `python -m benchmarks.soak [GAMES]`."""
+
+import tempfile
+
+import click
+
+import orchestrator
+from benchmarks.watched import SIX_BOTS, UNTUNED_SEED, watch
+
+GAMES_PER_SEED = 30
+
+
+@click.command(help="Play a long round robin, and print the memory in use every minute.")
+@click.argument("games", default=200_000)
+def main(games: int) -> None:
+    seeds = -(-games // GAMES_PER_SEED)
+    click.echo("| minutes | driver, MB | largest worker, MB |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as out:
+        options = [f"--bots={SIX_BOTS}", f"--seeds={seeds}", f"--seed={UNTUNED_SEED}", "--out", out]
+        for seconds, driver, worker in watch(options, every=60):
+            click.echo(f"| {seconds / 60:.0f} | {driver:.0f} | {worker:.0f} |")
+        played = orchestrator.load(out).games
+    forfeits = (played["outcome"] == "forfeit").sum()
+    click.echo(f"\n{len(played):,} games, {played['game_id'].nunique():,} ids, {forfeits} forfeits")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Runs `orchestrate` as a user would, while sampling its memory."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+ORCHESTRATE = [str(Path(sys.executable).with_name("orchestrate"))]
+SIX_BOTS = "rush,economy,turtle,archers,spears,expert"
+UNTUNED_SEED = 7_000_000
+
+
+class Sample(NamedTuple):
+    seconds: float
+    driver_mb: float
+    worker_mb: float  # of the largest Ray worker, together with the process that plays for it
+
+
+def watch(options: list[str], every: float) -> Iterator[Sample]:
+    started = time.monotonic()
+    with subprocess.Popen([*ORCHESTRATE, *options], stdout=subprocess.DEVNULL) as process:
+        driver = psutil.Process(process.pid)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                players = [p for p in driver.children(True) if "workers.child" in str(p.cmdline())]
+                workers = [megabytes(p) + megabytes(psutil.Process(p.ppid())) for p in players]
+                yield Sample(time.monotonic() - started, megabytes(driver), max(workers, default=0))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(every)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+
+
+def megabytes(process: psutil.Process) -> float:
+    return process.memory_info().rss / 1e6
