@@ -53,7 +53,7 @@ def test_a_fingerprint_covers_helpers_and_data_but_not_logs_or_neighbours(write_
         def later(n):
             import lazy
             open(LOG, "a"), open("mine.log"), open("bots/from_cwd.txt"), HERE / "book"
-            return Path(__file__).with_suffix(".json"), f"net_{n}.npy", "other"
+            return Path(__file__).with_suffix(".json"), f"net_{n}.npy", "other", f"o{n}", "*"
     """
     write_bot("mine", top=top)
     counted = ["kit/__init__.py", "kit/deep.py", "lazy.py", "from_cwd.txt", "book/a/b.txt"]

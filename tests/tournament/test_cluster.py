@@ -38,17 +38,20 @@ class Mine(Base):
             assert not os.path.exists({driver!r})
             assert not list(Path(__file__).parents[1].rglob("secret*"))
             Path("/tmp/played").touch()
-            time.sleep(PAUSE)
+            time.sleep(PAUSE * (socket.gethostname() == "node3"))
 """
 
 
 class Node:
     def __init__(self, number, exits, head=None):
         self.address = f"10.77.0.{number}"
-        self._holder = exits.enter_context(subprocess.Popen([*UNSHARE, "sleep", "900"], cwd="/"))
+        # The node lasts as long as `cat`, which ends with this process at the latest.
+        self._holder = exits.enter_context(
+            subprocess.Popen([*UNSHARE, "cat"], stdin=subprocess.PIPE, cwd="/")
+        )
         exits.callback(self.kill)
         self.pid = wait_until(psutil.Process(self._holder.pid).children)[0].pid
-        wait_until(lambda: psutil.Process(self.pid).name() == "sleep")
+        wait_until(lambda: psutil.Process(self.pid).name() == "cat")
         # A Ray that finds this file does not ask cloud metadata addresses where it is.
         self.shell(f"""
             hostname node{number}; ip link set lo up; mount -t tmpfs none /mnt
@@ -111,9 +114,9 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     Path("bots").mkdir()
     Path("bots/mine.py").write_text(BOT.format(driver=str(Path("bots").resolve())))
     Path("bots/helper.py").write_text("from tinyhold_bots.rush import Rush as Base")
-    Path("bots/pause.txt").write_text("0.2")
+    Path("bots/pause.txt").write_text("0.5")
     Path("bots/secret.txt").touch()
-    options = {"bots": "mine,random", "maps": "random-open-32", "seeds": 60, "max-ticks": 600}
+    options = {"bots": "mine,random", "maps": "random-open-32", "seeds": 100, "max-ticks": 600}
     command = [*ORCHESTRATE, *(f"--{key}={value}" for key, value in options.items())]
     subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
 
@@ -129,11 +132,10 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
 
     first = join(3)
     driver = drive(*command, "--address", HEAD, "--out=run")
-    wait_until(lambda: stored("run"))
+    wait_until(first.has_played)
     late = join(4)
     wait_until(late.has_played)
-    assert first.has_played()
-    assert stored("run") < 120
+    assert stored("run") < 200
     first.kill()
     messages = driver.communicate(timeout=180)[1]
     assert driver.returncode == 0, messages

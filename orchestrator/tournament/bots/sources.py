@@ -3,6 +3,7 @@
 import ast
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -17,6 +18,8 @@ from orchestrator.tournament.bots.code import MAX_FILES, check_size
 PATH_CALLS = {"Path", "files", "glob", "join", "joinpath", "listdir", "scandir", "walk"}
 WRITING_CALLS = {"FileHandler", "basicConfig", "makedirs", "save", "savetxt", "savez", "to_csv"}
 WRITING_METHODS = {"mkdir", "touch", "write_bytes", "write_text"}
+# A wildcard needs a folder before it, or a start and a suffix: f"s{n}" is not about files.
+NAMES_FILES = re.compile(r"(?!/)[./]*[^*?[./]([^*?[]*|[^*?[]*/.*|.*\.\w+)")
 NEVER_DATA = {"__pycache__", "logs", "node_modules", "results"}
 
 
@@ -147,7 +150,5 @@ def _patterns(nodes: Iterable[ast.AST], module: Path) -> Iterator[str]:
             text = glob.escape(module.stem) + "".join(_patterns(node.args, module))
         else:
             continue
-        # A name that is nearly all wildcard, such as f"{x}.{y}", says nothing about files.
-        start = text.partition("*")[0].strip("./")
-        if start and len(text) < 256 and text.isprintable() and not text.startswith("/"):
+        if len(text) < 256 and text.isprintable() and NAMES_FILES.fullmatch(text):
             yield text
