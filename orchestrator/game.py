@@ -6,13 +6,21 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    runtime_checkable,
+)
 
 from orchestrator.bot import BaseBot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from orchestrator.outside.process import Program
     from orchestrator.replay.film import Film
 
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
@@ -55,6 +63,8 @@ class Seat:
     think_seconds: float
     rejected_commands: int
     error: str | None = None  # why the seat forfeited
+    fatal: bool = False  # an outside program hung or died, which counts towards its withdrawal
+    output: str = ""  # what an outside program printed
 
 
 @dataclass
@@ -96,7 +106,7 @@ class Game(Protocol):
     def draw_map(self, setup: Setup) -> Figure: ...
 
     def starter(self, name: str, language: str) -> Mapping[str, str]:
-        """The text of a new bot's files, by their paths under bots/."""
+        """The text of a new bot's files, by their paths under bots/; bots.toml is appended to."""
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         """Play one game, a player to a slot. A bot that raises forfeits."""
@@ -126,3 +136,33 @@ class HasReplays(Protocol):
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         """What the recorded commands lead to, frame by frame."""
+
+
+class Pace(NamedTuple):
+    """How an outside bot can be played."""
+
+    realtime: bool
+    repeatable: bool
+    reason: str  # unless it is fast and repeatable; completes "because it ..."
+
+
+class Outsider(Protocol):
+    """An outside bot, with whatever copies of it run. ArenaError says that it cannot start."""
+
+    def seat(self, settings: Mapping[str, float], realtime: bool) -> BaseBot:
+        """A player for `Game.play`."""
+
+    def find_pace(self) -> Pace | None:
+        """A trial of a few seconds; None if the bot started but failed in it."""
+
+    def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
+        """Start the bot, and time it briefly."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class OpenGame(Protocol):
+    """A `Game` that the programs in bots.toml can play."""
+
+    def outsider(self, program: Program) -> Outsider: ...

@@ -15,6 +15,8 @@ cdef class Engine:
     cdef World world
     cdef Journal journals[MAX_PLAYERS]
     cdef int32_t rejections[MAX_PLAYERS]
+    cdef int32_t budget[MAX_PLAYERS]  # what is left for commands due at `budget_due`
+    cdef int32_t budget_due[MAX_PLAYERS]
     cdef bint running  # in another thread, without the GIL
     cdef readonly RuleBook rules
     cdef readonly Landscape landscape
@@ -23,6 +25,7 @@ cdef class Engine:
 
     cdef World* ready(self) except NULL
     cdef int32_t checked_slot(self, slot) except -1
+    cdef int32_t due_tick(self) noexcept
     cdef int enter(self, int32_t slot, const Command* command) except -1
     cpdef int advance(self, long long tick) except -1
 

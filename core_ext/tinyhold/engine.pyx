@@ -20,6 +20,8 @@ from core_ext.tinyhold.world cimport (
     hash_world,
 )
 
+import msgspec
+
 from core_ext.tinyhold.names import (
     ERROR_NAMES,
     OUTCOME_NAMES,
@@ -30,6 +32,9 @@ from core_ext.tinyhold.names import (
 
 cdef enum:
     ONLINE_DELAY = 2 * TICKS_PER_TURN
+    ONLINE_BUDGET = 8192  # bytes of commands, as JSON, in one turn (section 5.2)
+
+cdef int OVER_BUDGET = ERROR_NAMES.index("turn-budget")
 
 
 cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
@@ -40,7 +45,9 @@ cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
 
 
 cdef class Engine:
-    def __init__(self, RuleBook rules not None, layout, seed, max_ticks, bint online=False):
+    def __init__(
+        self, RuleBook rules not None, layout, seed, max_ticks, bint online=False, bint bases=True
+    ):
         cdef World* w = &self.world
         if self.rules is not None:
             raise RuntimeError("an Engine is set up only once")
@@ -57,7 +64,8 @@ cdef class Engine:
         try:
             allocate_world(w)
             self.landscape.furnish(w)
-            found_bases(self.ready())
+            if bases:
+                found_bases(self.ready())
         except BaseException:
             free_world(w)
             raise
@@ -86,6 +94,7 @@ cdef class Engine:
         copy_world(&copy.world, self.ready())
         for slot in range(MAX_PLAYERS):
             copy_pending(&copy.journals[slot], &self.journals[slot])
+            copy.budget[slot], copy.budget_due[slot] = self.budget[slot], self.budget_due[slot]
         copy.rules, copy.landscape = self.rules, self.landscape
         copy.seed, copy.delay = self.seed, self.delay
         return copy
@@ -99,12 +108,32 @@ cdef class Engine:
         self.running = False
         return 0
 
+    cdef int32_t due_tick(self) noexcept:
+        """Online, a command leaves with the next turn's packet and then waits (section 4)."""
+        cdef int32_t tick = self.world.tick
+        if self.delay:
+            tick += (TICKS_PER_TURN - tick % TICKS_PER_TURN) % TICKS_PER_TURN
+        return tick + self.delay
+
+    def budget_left(self, slot):
+        """Online, the bytes of commands that the slot may still send in this turn."""
+        cdef int32_t seat = self.checked_slot(slot)
+        return self.budget[seat] if self.budget_due[seat] == self.due_tick() else ONLINE_BUDGET
+
     cdef int enter(self, int32_t slot, const Command* command) except -1:
         """Validate a command and queue it; returns a Refusal."""
         cdef Journal* journal = &self.journals[slot]
         cdef int refusal = check_command(self.ready(), slot, command)
+        cdef int32_t size, left, due = self.due_tick()
+        if refusal == ACCEPTED and self.delay:
+            size = len(msgspec.json.encode(describe_command(command)))
+            left = self.budget_left(slot)
+            if size > left:
+                refusal = OVER_BUDGET
+            else:
+                self.budget[slot], self.budget_due[slot] = left - size, due
         if refusal == ACCEPTED:
-            write_command(journal, max(self.world.tick + self.delay, journal.written_tick), command)
+            write_command(journal, max(due, journal.written_tick), command)
         else:
             self.rejections[slot] += 1
         return refusal

@@ -16,6 +16,7 @@ cdef class Landscape:
     cdef int furnish(self, World* w) except -1
 
 
+cdef int32_t facing_at(const Terrain* terrain, Tile tile) noexcept nogil
 cdef int found_bases(World* w) except -1
 
 

@@ -42,4 +42,5 @@ ERROR_NAMES = (
     "not-carrying",
     "bad-target",
     "out-of-map",
+    "turn-budget",
 )

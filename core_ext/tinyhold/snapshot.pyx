@@ -1,4 +1,4 @@
-"""The Snapshot of section 6.2 as JSON."""
+"""The Snapshot of section 6.2 as JSON, whole or as the changes since the last one."""
 from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memcmp, memcpy
 
@@ -12,6 +12,7 @@ from core_ext.tinyhold.entity_json cimport (
 from core_ext.tinyhold.rules cimport GOLD, TICKS_PER_TURN, WOOD
 from core_ext.tinyhold.state cimport (
     LIVING,
+    Actor,
     Members,
     Player,
     World,
@@ -79,6 +80,10 @@ cdef class SnapshotWriter:
         self.written_amounts = bytearray(deposits * sizeof(uint16_t))
 
     def encode(self):
+        return b"".join(self.pieces())
+
+    def pieces(self):
+        """The text, not yet joined, so that it can go to a socket without being copied."""
         cdef const World* w = self.engine.ready()
         cdef uint16_t* written = <uint16_t*><char*>self.written_amounts
         cdef int32_t chunk, first, count
@@ -90,4 +95,58 @@ cdef class SnapshotWriter:
                 self.chunks[chunk] = deposits_text(w, first, first + count)
         parts = [head_text(w), *filter(None, self.chunks), *filter(None, [actors_text(w)])]
         parts[len(parts) - 1] = parts[len(parts) - 1].removesuffix(b",")
-        return b"".join([*parts, b"]}"])
+        return [*parts, b"]}"]
+
+
+cdef class DeltaWriter:
+    """Writes what has changed since it was made, or since it last wrote."""
+    cdef Engine engine
+    cdef list actors  # the text last written for each place, or None
+    cdef bytearray amounts
+
+    def __cinit__(self, Engine engine not None):
+        cdef const World* w = engine.ready()
+        self.engine, self.actors = engine, []
+        self.amounts = bytearray((<char*>w.amounts)[:w.first_actor_id * sizeof(uint16_t)])
+        self.compare_actors(w, [], [])
+
+    cdef int compare_deposits(self, const World* w, list changed, list removed) except -1:
+        cdef uint16_t* written = <uint16_t*><char*>self.amounts
+        cdef char[MAX_DEPOSIT_BYTES] text
+        cdef int32_t deposit
+        if not memcmp(written, w.amounts, len(self.amounts)):
+            return 0
+        for deposit in range(w.first_actor_id):
+            if written[deposit] != w.amounts[deposit]:
+                written[deposit] = w.amounts[deposit]
+                if written[deposit]:
+                    changed.append(text[:put_deposit(text, w, deposit) - text])
+                else:
+                    removed.append(b"%d" % deposit)
+        return 0
+
+    cdef int compare_actors(self, const World* w, list changed, list removed) except -1:
+        cdef char[MAX_ACTOR_BYTES] text
+        cdef const Actor* a
+        cdef int32_t place
+        cdef bytes now
+        self.actors += [None] * (w.actor_end - len(self.actors))
+        for place in range(w.actor_end):
+            a = &w.actors[place]
+            now = text[:put_actor(text, w, a) - text] if a.uid else None
+            if now != self.actors[place]:
+                self.actors[place] = now
+                if a.uid:
+                    changed.append(now)
+                else:
+                    removed.append(b"%d" % (w.first_actor_id + place))
+        return 0
+
+    def encode(self):
+        cdef const World* w = self.engine.ready()
+        changed, removed = [], []
+        self.compare_deposits(w, changed, removed)
+        self.compare_actors(w, changed, removed)
+        return b"".join(
+            [head_text(w), b",".join(changed), b'],"removed":[', b",".join(removed), b"]}"]
+        )

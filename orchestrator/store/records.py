@@ -1,5 +1,6 @@
 """What a worker hands to the store. Plain values, so that workers need no Arrow or pandas."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from orchestrator.game import Outcome
@@ -52,3 +53,5 @@ class Record(NamedTuple):
     timeline: bytes  # as `Played.timeline`
     commands: bytes
     logs: list[LogRow]
+    output: Sequence[tuple[int, str]] = ()  # of outside bots, by slot
+    fatal_slots: Sequence[int] = ()  # whose outside bot hung or died

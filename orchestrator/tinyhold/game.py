@@ -21,10 +21,13 @@ from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.rules import load_rules, rule_book
+from orchestrator.tinyhold.wire import TICK_SECONDS, Remote
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from orchestrator.game import Outsider
+    from orchestrator.outside.process import Program
     from orchestrator.replay.film import Film
 
 
@@ -51,7 +54,7 @@ def engine_for(setup: Setup, commands: bytes | None = None) -> Engine:
 class TinyHold:
     name = "tinyhold"
     sim_version = 1
-    tick_seconds = 0.033
+    tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
@@ -85,9 +88,16 @@ class TinyHold:
         return draw_layout(layout_for(setup), f"{setup.map.name}, seed {setup.seed}")
 
     def starter(self, name: str, language: str) -> Mapping[str, str]:
-        if language != "python":
-            raise ArenaError(f"There is no TinyHold starter in {language}.")
-        return {f"{name}.py": files(__package__).joinpath("starters/bot.py").read_text("utf-8")}
+        starters = files(__package__) / "starters"
+        if language.lower() == "python":
+            return {f"{name}.py": (starters / "bot.py").read_text("utf-8")}
+        if language.lower() not in ("js", "javascript"):
+            raise ArenaError(f"There is no TinyHold starter in {language}. Choose python or js.")
+        scripts = (starters / "js").iterdir()
+        entry = f'["{name}"]\ncommand = "node bot.mjs {{port}} {{key}}"\ncwd = "bots/{name}"\n'
+        return {f"{name}/{script.name}": script.read_text("utf-8") for script in scripts} | {
+            "bots.toml": entry.replace('"', "", 2) if name.isascii() else entry
+        }
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         engine = engine_for(setup)
@@ -103,8 +113,25 @@ class TinyHold:
         watch[WATCH_SLOT] = -1
         referee = Referee(engine, bots, watch)
         referee.failures.update(failures)
-        referee.run()
-        return self._result(engine, referee)
+        if not setup.conditions.realtime and not any(isinstance(bot, Remote) for bot in bots):
+            referee.run()
+            return self._result(engine, referee)
+
+        from orchestrator.tinyhold.wire.hosting import host_game
+
+        remote_seats = host_game(setup, engine, referee, bots, watch)
+        played = self._result(engine, referee)
+        for slot, remote in remote_seats.items():
+            seat = played.seats[slot]
+            seat.rejected_commands += remote.refused
+            seat.error, seat.fatal = remote.error or seat.error, remote.error is not None
+            seat.output = remote.output
+        return played
+
+    def outsider(self, program: Program) -> Outsider:
+        from orchestrator.tinyhold.wire.outsider import WebSocketBot
+
+        return WebSocketBot(program)
 
     def _result(self, engine: Engine, referee: Referee) -> Played:
         losers = {slot % 2 for slot in referee.failures}

@@ -3,11 +3,13 @@
 import difflib
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.mapgen import SIZES, generate
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource
+from orchestrator.tinyhold.map_files import decode_layout, read_map_file
 
 _SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
 _FIXED = "poc-64x64"
@@ -25,8 +27,11 @@ _TREE_PERCENT = {"open": 16, "forest": 65}
 
 
 def find_map(name: str) -> MapSource:
-    """The map of this name, under its one canonical spelling."""
+    """The map of this name, under its one canonical spelling; or that of a file."""
     tidy = name.strip().lower()
+    if tidy.endswith(".json") or "/" in tidy:
+        path = Path(name.strip()).expanduser()
+        return MapSource(path.stem, read_map_file(path))
     if tidy == _FIXED:
         return MapSource(tidy)
     if found := re.fullmatch(r"(random-(?:open|forest))-(n|[0-9]{1,9})", tidy):
@@ -47,9 +52,18 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
         raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
     if not 0 <= seed < 2**63:
         raise ArenaError(f"A seed is a whole number from 0 to {2**63 - 1}, not {seed}.")
+    if source.content is not None:
+        return _from_file(source.name, source.content, players)
     name = find_map(source.name).name
     if name == _FIXED:
         return generate(64, players, _FIXED_SEED, _FIXED_TREES)
     _, style, side = name.split("-")
     size = int(side)
     return generate(size, players, seed, size * size * _TREE_PERCENT[style] // 100)
+
+
+def _from_file(name: str, content: bytes, players: int) -> Layout:
+    layout = decode_layout(content)
+    if len(layout.spawns) < players:
+        raise ArenaError(f"The map {name} has {len(layout.spawns)} spawns, too few for {players}.")
+    return layout._replace(spawns=layout.spawns[:players])

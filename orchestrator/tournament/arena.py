@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Self
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.manifest import Study, Subset
+from orchestrator.store.output import keep_output
 from orchestrator.store.records import GameRow, Record
 from orchestrator.text import inert
 from orchestrator.tournament.bots.registry import Entrant
@@ -68,7 +69,7 @@ class Arena:
         self._seconds_per_game: float | None = None
         with ExitStack() as exits:
             self._pool: Pool = (
-                InProcess(game)
+                InProcess(game, limits)
                 if workers == 0
                 else RayPool(game.name, limits, workers, address, self._tell)
             )
@@ -209,8 +210,10 @@ class Arena:
                 records.append(result)
                 self._failures = 0
                 if self._strikes or result.row.outcome == "forfeit":
-                    self._note_forfeits(result, {slot % 2 for slot in reply.faults.get(index, ())})
+                    fatal = (*reply.faults.get(index, ()), *result.fatal_slots)
+                    self._note_forfeits(result, {slot % 2 for slot in fatal})
         self._writer.add(records)
+        keep_output(self.path, records)
         if records and not reply.faults:
             latest = max(reply.seconds / len(reply.results), 1e-6)
             self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest

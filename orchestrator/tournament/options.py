@@ -15,6 +15,7 @@ MAX_SEED = 2**63 - 1
 MAX_SEEDS = 10_000_000
 MAX_TICKS = 10_000_000
 MAX_WORKERS = 4096
+REALTIME_GAMES_PER_CORE = 5  # such a game mostly waits
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,15 @@ class Plan:
     seeds: range
     conditions: Conditions
 
+    def __post_init__(self) -> None:
+        for a, b in self.pairs:
+            for bot, other in ((a, b), (b, a)):
+                if bot.code.port and (self.conditions.teams or bot.code.port == other.code.port):
+                    raise ArenaError(
+                        f"{a.name} against {b.name} needs two bots on port {bot.code.port} "
+                        "at once. In bots.toml, give them other ports, or a command with {port}."
+                    )
+
     def __len__(self) -> int:
         return 2 * len(self.pairs) * len(self.maps) * len(self.seeds)
 

@@ -13,12 +13,13 @@ from rich import progress
 from rich.console import Console
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions, Game
+from orchestrator.game import Conditions, Game, Setup
 from orchestrator.installed import DEFAULT_GAME, load_game
 from orchestrator.text import did_you_mean
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import BotName, Entrant, find_bots
 from orchestrator.tournament.catalog import conditions_hash
+from orchestrator.tournament.estimate import estimate
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
 from orchestrator.tournament.plan import FORMATS, Plan, find_maps, seed_range
 
@@ -58,7 +59,8 @@ class Tournament:
         conditions = make_conditions(
             game, self.rules, self.max_ticks, self.teams, self.online, self.realtime
         )
-        bots = find_bots(game, self.bots, limits, in_process=self.workers == 0)
+        sample = Setup(maps[0], seeds[0], conditions)
+        bots = find_bots(game, self.bots, limits, self.workers == 0, sample)
         if len(bots) < 2:
             raise ArenaError("A tournament needs two bots or more. Name one twice for self-play.")
         return game, bots, Plan(list(FORMATS[self.format](bots)), maps, seeds, conditions)
@@ -85,6 +87,8 @@ class Tournament:
                     "seeds": int(self.seeds),
                 }
             )
+            if not len(arena) and (expectation := estimate(game, plan, self.workers)):
+                arena.notify(expectation)
             yield arena, plan
 
 

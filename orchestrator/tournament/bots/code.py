@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game
+from orchestrator.game import Game, Setup
+from orchestrator.tournament.options import Limits
 
 # The modules of this package that are a `Kind`. The first that knows a name has it.
-KINDS = ("python",)
+KINDS = ("outside", "python")
 MAX_BYTES = 256 << 20  # of one bot's files
 MAX_FILES = 10_000
 
@@ -32,6 +33,15 @@ class Code:
     details: dict[str, Any]  # the kind's own notes; JSON, stored in the manifest
     archive: bytes = field(repr=False)  # from `pack`
     repeatable: bool = True
+    # These are never stored in a run.
+    key: str = field(default="", repr=False)
+    realtime: bool = False  # its games must keep the real clock
+    seconds_per_tick: float = 0.0  # as timed for an outside bot
+
+    @property
+    def port(self) -> int | None:
+        """Of a bot that has its own, and so can fill one seat at a time."""
+        return self.details.get("port")
 
     def unpack(self, folder: Path) -> None:
         with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
@@ -62,7 +72,20 @@ class Kind(Protocol):
     def freeze(self, name: str, game: Game) -> Code | None:
         """None if no bot of this kind has the name."""
 
-    def open_code(self, code: Code, folder: Path, game: Game) -> AbstractContextManager[Opened]:
+    def try_out(
+        self,
+        name: str,
+        code: Code,
+        game: Game,
+        limits: Limits,
+        setup: Setup,
+        notify: Callable[[str], None],
+    ) -> Code:
+        """Called once before any game; returns the code with what was learnt about it."""
+
+    def open_code(
+        self, code: Code, folder: Path, game: Game, limits: Limits
+    ) -> AbstractContextManager[Opened]:
         """Entered once in each process that plays the bot, with its files unpacked in `folder`."""
 
 

@@ -19,6 +19,7 @@ from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code, Listing, Settings, pack
 from orchestrator.tournament.bots.sandbox import MAIN, Sandbox
 from orchestrator.tournament.bots.sources import Sources, parse
+from orchestrator.tournament.options import Limits
 
 FOLDER = Path("bots")
 PICKLE = "class.pickle"
@@ -78,8 +79,12 @@ def freeze_class(bot: type[BaseBot]) -> Code:
     return _freeze_sources(bot.__name__, sources, home, {"pickle": description}, pickled=pickled)
 
 
+def try_out(name: str, code: Code, *_: object) -> Code:
+    return code
+
+
 @contextmanager
-def open_code(code: Code, folder: Path, game: Game) -> Iterator["PythonBot"]:
+def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator["PythonBot"]:
     yield PythonBot(code, folder, game)
 
 

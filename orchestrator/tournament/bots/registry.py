@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +14,13 @@ from typing import NamedTuple
 
 from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game
+from orchestrator.game import Game, Setup
 from orchestrator.installed import installed_bots
 from orchestrator.store.manifest import archive_path, read_manifest
-from orchestrator.text import did_you_mean, digest
+from orchestrator.text import did_you_mean, digest, inert
 from orchestrator.tournament.bots import python
 from orchestrator.tournament.bots.code import KINDS, Code, Settings, kind_named, listings
-from orchestrator.tournament.options import RESULTS, Limits
+from orchestrator.tournament.options import FIRST_SEED, RESULTS, Limits, make_conditions
 from orchestrator.tournament.workers.pools import inspect_bots
 
 MAX_BOTS = 1000
@@ -85,8 +86,12 @@ def find_bots(
     bots: str | Sequence[BotName],
     limits: Limits = Limits(),  # noqa: B008 (frozen)
     in_process: bool = False,
+    sample: Setup | None = None,
 ) -> list[Entrant]:
-    """Freeze the bots, and check in a process of their own that they can be imported."""
+    """Freeze the bots, and check in a process of their own that they can be imported.
+
+    Outside bots are started, tried out, and timed on the game `sample`.
+    """
     names = split_names(bots) if isinstance(bots, str) else bots
     if len(names) > MAX_BOTS:
         raise ArenaError(f"{len(names):,} bots are more than the limit of {MAX_BOTS:,}.")
@@ -99,14 +104,24 @@ def find_bots(
             raise ArenaError(f"{bot.base[:MAX_NAME]!r} is too long or not printable as a name.")
     codes = {bot.code.digest: (bot.base, bot.code) for bot in found}
     parameters = inspect_bots(game, list(codes.values()), limits, in_process)
+    sample = sample or Setup(game.find_map(game.default_map), FIRST_SEED, make_conditions(game))
+    tried = {
+        key: kind_named(code.kind).try_out(name, code, game, limits, sample, _tell)
+        for key, (name, code) in codes.items()
+    }
 
     entrants = []
     seen: Counter[tuple[str, str]] = Counter()
     for base, code, settings, origin in found:
-        entrant = Entrant(base, code, parameters[code.digest], {}, origin).with_settings(settings)
+        entrant = Entrant(base, tried[code.digest], parameters[code.digest], {}, origin)
+        entrant = entrant.with_settings(settings)
         seen[identity := (entrant.name, entrant.fingerprint)] += 1
         entrants.append(replace(entrant, copy=seen[identity]))
     return entrants
+
+
+def _tell(message: str) -> None:
+    print(inert(message), file=sys.stderr)
 
 
 def split_names(text: str) -> list[str]:

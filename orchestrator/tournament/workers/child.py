@@ -14,6 +14,7 @@ from pathlib import Path
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import load_game
+from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import WATCH_BYTES
 from orchestrator.tournament.workers.runner import Runner
 
@@ -22,7 +23,7 @@ from orchestrator.tournament.workers.runner import Runner
 GUARD = 'read _; rm -rf "$0"; kill -9 0'
 
 
-def main(game: str, folder: str, channel: str, memory_bytes: str) -> None:
+def main(game: str, folder: str, channel: str, memory_bytes: str, turn_timeout: str) -> None:
     guard = subprocess.Popen(["sh", "-c", GUARD, folder])  # noqa: F841 (kept from being collected)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable(all_threads=False)
@@ -30,7 +31,7 @@ def main(game: str, folder: str, channel: str, memory_bytes: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with Path(folder, "watch").open("r+b") as file:
         watch = memoryview(mmap.mmap(file.fileno(), WATCH_BYTES)).cast("q")
-    runner = Runner(load_game(game), Path(folder), watch)
+    runner = Runner(load_game(game), Path(folder), watch, Limits(float(turn_timeout)))
     with suppress(ValueError):  # a lower limit is already in force
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory_bytes), hard))

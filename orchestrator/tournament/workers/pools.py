@@ -36,10 +36,10 @@ class Pool(Protocol):
 class InProcess:
     """For debuggers and profilers. Nothing here protects against a bot that hangs or crashes."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, limits: Limits) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="arena-bots-")
         watch = memoryview(bytearray(WATCH_BYTES)).cast("q")
-        self.runner = Runner(game, Path(self._folder.name), watch)
+        self.runner = Runner(game, Path(self._folder.name), watch, limits)
         self._waiting: list[tuple[Batch, list[Code]]] = []
 
     def width(self) -> int:
@@ -67,15 +67,19 @@ def inspect_bots(
 ) -> dict[str, dict[str, Parameter]]:
     """Load each bot once, and return its parameters by the digest of its code."""
     with (
-        closing(InProcess(game)) as here,
+        closing(InProcess(game, limits)) as here,
         closing(Supervisor(game.name, limits, str(Path.cwd()))) as apart,
     ):
         return {
-            code.digest: (
-                here.runner if in_process or code.details.get("installed") else apart
-            ).inspect(name, code)
+            code.digest: (here.runner if in_process or _is_safe_here(code) else apart).inspect(
+                name, code
+            )
             for name, code in bots
         }
+
+
+def _is_safe_here(code: Code) -> bool:
+    return code.kind != "python" or bool(code.details.get("installed"))
 
 
 @contextmanager

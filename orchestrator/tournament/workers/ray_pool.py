@@ -1,5 +1,6 @@
 """The `Pool` that plays batches as Ray tasks."""
 
+import math
 import os
 import pickle
 import time
@@ -10,7 +11,7 @@ from typing import Any
 
 from orchestrator.errors import ArenaError
 from orchestrator.tournament.bots.code import Code
-from orchestrator.tournament.options import Limits
+from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE, Limits
 from orchestrator.tournament.workers.messages import Reply
 from orchestrator.tournament.workers.pools import Batch
 from orchestrator.tournament.workers.ray_link import LINK
@@ -29,10 +30,12 @@ class RayPool:
     ) -> None:
         self._game, self._limits, self._workers, self._notify = game, limits, workers, notify
         self._under_way: dict[Any, Batch] = {}
+        self._realtime: set[Any] = set()  # those under way that keep the real clock
         self._shipped: dict[str, Any] = {}  # each bot's code in Ray's object store
         self._refused: set[str] = set()  # node ids
         self._cpus, self._counted = 0, float("-inf")
         self._task: Any = None
+        self._placement: dict[str, Any] = {}
         address = address or os.environ.get("RAY_ADDRESS") or "local"
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         LINK.prepare(None if address == "local" else address, workers or cores or 1)
@@ -40,10 +43,12 @@ class RayPool:
     def width(self) -> int:
         if time.monotonic() - self._counted > RECOUNT_SECONDS:
             self._count_cpus()
+        self._realtime &= self._under_way.keys()
+        idle = math.ceil(len(self._realtime) * (1 - 1 / REALTIME_GAMES_PER_CORE))
         if self._workers and self._workers < self._cpus:
-            return self._workers
+            return self._workers + idle
         # A second batch for each core waits in Ray, so that none idles while the driver works.
-        return 2 * max(self._cpus, 1)
+        return 2 * max(self._cpus, 1) + idle
 
     def submit(self, batch: Batch, codes: Mapping[str, Code]) -> None:
         if self._task is None:
@@ -55,7 +60,16 @@ class RayPool:
             self._shipped[digest] = ray.put(codes[digest])
         shipped = {digest: self._shipped[digest] for digest in digests}
         payload = pickle.dumps((self._job, batch))
-        self._under_way[self._task.remote(self._game, self._version, payload, shipped)] = batch
+        realtime = batch[0].setup.conditions.realtime or any(
+            codes[side.code].realtime for side in batch[0].sides
+        )
+        task = self._task
+        if realtime:
+            task = self._anywhere.options(num_cpus=1 / REALTIME_GAMES_PER_CORE, **self._placement)
+        reference = task.remote(self._game, self._version, payload, shipped)
+        self._under_way[reference] = batch
+        if realtime:
+            self._realtime.add(reference)
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
         import ray
@@ -110,7 +124,8 @@ class RayPool:
             self._notify(message)
             self._refused.add(node)
             elsewhere = {"ray.io/node-id": f"!in({','.join(self._refused)})"}
-            self._task = self._anywhere.options(label_selector=elsewhere)
+            self._placement = {"label_selector": elsewhere}
+            self._task = self._anywhere.options(**self._placement)
             self._count_cpus()
 
 

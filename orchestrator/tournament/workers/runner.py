@@ -14,6 +14,7 @@ from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, Player
 from orchestrator.store.records import GameRow, LogRow, Record, SeatRow
 from orchestrator.tournament.bots.code import Code, Opened, kind_named
 from orchestrator.tournament.bots.sandbox import seed_generators
+from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
     WATCH_GAME,
     WATCH_IMPORTING,
@@ -27,7 +28,8 @@ MAX_TEXT = 8000  # characters of an error or a logged text
 
 
 class Runner:
-    def __init__(self, game: Game, folder: Path, watch: memoryview) -> None:
+    def __init__(self, game: Game, folder: Path, watch: memoryview, limits: Limits) -> None:
+        self._limits = limits
         self._game, self._folder, self._watch = game, folder, watch
         self._codes: dict[str, Code] = {}
         self._opened: dict[str, Opened] = {}
@@ -81,7 +83,8 @@ class Runner:
             watch[WATCH_SLOT], watch[WATCH_IMPORTING] = slot, True
             try:
                 code.unpack(self._folder / digest)
-                opening = kind_named(code.kind).open_code(code, self._folder / digest, self._game)
+                kind = kind_named(code.kind)
+                opening = kind.open_code(code, self._folder / digest, self._game, self._limits)
                 self._opened[digest] = self._exits.enter_context(opening)
             except ArenaError as error:
                 raise ArenaError(f"The bot {name} cannot be loaded. {error}") from None
@@ -134,7 +137,9 @@ class Runner:
             rules_hash=task.rules_hash,
             sim_version=self._game.sim_version,
         )
-        return Record(row, seats, timeline, played.commands, logs)
+        output = [(slot, seat.output) for slot, seat in enumerate(played.seats) if seat.output]
+        fatal = [slot for slot, seat in enumerate(played.seats) if seat.fatal]
+        return Record(row, seats, timeline, played.commands, logs, output, fatal)
 
     def _tidy(self, error: str, digest: str) -> str:
         """A traceback without the arena's frames or folders, which differ from worker to worker."""

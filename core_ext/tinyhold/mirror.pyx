@@ -1,0 +1,227 @@
+"""Keeps a World in line with the snapshots of a game that runs elsewhere."""
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
+
+from core_ext.grid.bitgrid cimport BitGrid, Tile, set_open
+from core_ext.tinyhold.engine cimport Engine
+from core_ext.tinyhold.imitation cimport imitate_building, imitate_unit, tile_from, whole
+from core_ext.tinyhold.landscape cimport facing_at
+from core_ext.tinyhold.lifecycle cimport (
+    add_site,
+    add_unit,
+    free_place,
+    remove_actor,
+    remove_deposit,
+)
+from core_ext.tinyhold.rules cimport (
+    ACTOR_TYPES,
+    CASTLE,
+    GOLD,
+    GOLDMINE,
+    TREE,
+    TYPE_COUNT,
+    UNIT_TYPES,
+    WOOD,
+)
+from core_ext.tinyhold.space cimport contains, deposit_area
+from core_ext.tinyhold.state cimport (
+    ALARM_SLOTS,
+    NEVER,
+    NOBODY,
+    Actor,
+    Player,
+    World,
+    actor_with_id,
+    id_of,
+    is_deposit,
+    is_unit,
+    pop_cap,
+)
+
+from operator import attrgetter
+
+from core_ext.tinyhold.names import TYPE_CODES
+
+cdef enum:
+    MAX_AMOUNT = 0xFFFF
+    MAX_NUMBER = 1_000_000_000
+
+cdef dict CODES = TYPE_CODES
+
+
+cdef int32_t deposit_at(const World* w, int32_t code, Tile origin) noexcept nogil:
+    cdef int32_t mine
+    if code == TREE:
+        return w.terrain.tree_at[origin.y * w.terrain.width + origin.x]
+    for mine in range(w.terrain.mine_count):
+        if contains(deposit_area(w, mine), origin):
+            return mine
+    return NOBODY
+
+
+cdef class Mirror:
+    """`engine` starts without bases, and `slots` gives our slot for each of the game's.
+
+    Ids and uids stay the game's own wherever they fit our scheme, as they do in our own games.
+    """
+    cdef Engine engine
+    cdef dict slots
+    cdef dict our_ids, their_ids
+    cdef dict shown  # the latest EntitySnap of each actor, by the game's id
+    cdef dict deposit_uids  # the game's, by the game's id
+
+    def __cinit__(self, Engine engine not None, slots):
+        cdef World* w = engine.ready()
+        cdef int32_t slot
+        if w.actor_end or sorted(slots.values()) != list(range(w.player_count)):
+            raise ValueError("a mirror needs an engine without bases, and all of its slots")
+        self.engine, self.slots = engine, dict(slots)
+        self.our_ids, self.their_ids, self.shown, self.deposit_uids = {}, {}, {}, {}
+        for slot in range(w.player_count):
+            w.players[slot].facing = facing_at(w.terrain, w.terrain.spawns[slot])
+            w.players[slot].housing = w.rules.start_pop_cap - w.rules.stats[CASTLE].pop_cap
+
+    def load(self, snapshot):
+        """Take in a Snapshot or a delta; the first must be a whole one."""
+        cdef World* w = self.engine.ready()
+        cdef int32_t deposit
+        cdef bint first = not self.our_ids
+        w.tick = whole(snapshot.tick, w.tick, MAX_NUMBER)
+        gone = snapshot.removed
+        if gone is None:
+            gone = sorted(self.our_ids.keys() - {snap.id for snap in snapshot.entities})
+        for their_id in gone:
+            self.remove(w, their_id)
+        arrivals = [snap for snap in snapshot.entities if not self.update(w, snap)]
+        self.recount(w)
+        for snap in sorted(arrivals, key=attrgetter("uid")):
+            self.add(w, snap)
+        for deposit in range(w.first_actor_id if first else 0):
+            if deposit not in self.their_ids and w.amounts[deposit]:
+                remove_deposit(w, deposit)
+        self.imitate_actors(w)
+        for snap in snapshot.players:
+            if snap.slot in self.slots:
+                self.imitate_player(w, &w.players[<int32_t>self.slots[snap.slot]], snap)
+
+    def load_grids(self, bytes passable not None, bytes buildable not None):
+        """Learn which tiles are firm, from those that have become passable."""
+        cdef World* w = self.engine.ready()
+        cdef const uint8_t* walk = passable
+        cdef const uint8_t* build = buildable
+        cdef int32_t x, y, tile
+        if not len(passable) == len(buildable) == w.terrain.width * w.terrain.height:
+            raise ValueError("a grid has another size than the map")
+        for y in range(w.terrain.height):
+            for x in range(w.terrain.width):
+                tile = y * w.terrain.width + x
+                # What stands on a tile comes with the snapshot; only the ground is news.
+                if walk[tile]:
+                    set_open(<BitGrid*>&w.terrain.firm, x, y, build[tile] != 0)
+
+    def translate(self, dict command not None):
+        """One of `Engine.take_commands`, with the game's ids."""
+        for field in ("target", "building"):
+            if field in command:
+                command[field] = self.their_ids[command[field]]
+        if "units" in command:
+            command["units"] = [self.their_ids[unit] for unit in command["units"]]
+        return command
+
+    cdef int remove(self, World* w, their_id) except -1:
+        if their_id not in self.our_ids:
+            return 0
+        cdef int32_t our_id = self.our_ids.pop(their_id)
+        del self.their_ids[our_id]
+        if self.shown.pop(their_id, None) is not None:
+            remove_actor(w, actor_with_id(w, our_id))
+        else:
+            del self.deposit_uids[their_id]
+            remove_deposit(w, our_id)
+        return 0
+
+    cdef bint update(self, World* w, snap) except -1:
+        """False for an entity that is new, even if it has an old id."""
+        their_id = snap.id
+        if self.deposit_uids.get(their_id) == snap.uid:
+            w.amounts[<int32_t>self.our_ids[their_id]] = whole(snap.amount, 1, MAX_AMOUNT)
+            return True
+        known = self.shown.get(their_id)
+        if known is not None and known.uid == snap.uid:
+            self.shown[their_id] = snap
+            return True
+        self.remove(w, their_id)
+        return False
+
+    cdef void recount(self, World* w) noexcept:
+        """Empty the queues and the alarms, which `imitate_actors` fills again."""
+        cdef int32_t i, code
+        for i in range(w.player_count):
+            w.players[i].pop = 0
+            for code in range(UNIT_TYPES):
+                w.players[i].pop += w.players[i].counts[code]
+        for i in range(w.actor_end):
+            w.actors[i].queue_length, w.actors[i].wake = 0, NEVER
+        for i in range(w.page_count):
+            memset(w.pages[i].alarms, 0, ALARM_SLOTS * sizeof(w.pages[i].alarms[0]))
+
+    cdef int add(self, World* w, snap) except -1:
+        """What our rules or our limits have no room for stays unseen."""
+        cdef int32_t code = CODES.get(snap.type, TYPE_COUNT), our_id = NOBODY
+        if snap.id in self.our_ids or (code >= UNIT_TYPES and snap.origin is None):
+            return 0
+        if code == TREE or code == GOLDMINE:
+            our_id = deposit_at(w, code, tile_from(w, snap.origin))
+            if not is_deposit(w, our_id) or our_id in self.their_ids:
+                return 0
+            w.amounts[our_id] = whole(snap.amount, 1, MAX_AMOUNT)
+            self.deposit_uids[snap.id] = snap.uid
+        elif code < ACTOR_TYPES and snap.owner in self.slots:
+            our_id = self.add_actor(w, snap, code, self.slots[snap.owner])
+        if our_id != NOBODY:
+            self.our_ids[snap.id], self.their_ids[our_id] = our_id, snap.id
+        return 0
+
+    cdef int32_t add_actor(self, World* w, snap, int32_t code, int32_t owner) except -2:
+        cdef int32_t place = whole(snap.id, NOBODY, MAX_NUMBER) - w.first_actor_id
+        cdef Tile origin
+        if not 0 <= place < w.capacity or actor_with_id(w, w.first_actor_id + place):
+            place = free_place(w)
+        w.next_uid = max(w.next_uid, whole(snap.uid, 0, MAX_NUMBER))
+        if code < UNIT_TYPES:
+            if w.players[owner].pop >= w.rules.max_pop_cap:
+                return NOBODY
+            add_unit(w, place, code, owner, 0, 0)
+        else:
+            origin = tile_from(w, snap.origin)
+            if (
+                w.players[owner].buildings >= w.rules.max_buildings
+                or origin.x + w.rules.stats[code].width > w.terrain.width
+                or origin.y + w.rules.stats[code].height > w.terrain.height
+            ):
+                return NOBODY
+            add_site(w, place, code, owner, origin)
+        self.shown[snap.id] = snap
+        return id_of(w, &w.actors[place])
+
+    cdef int imitate_actors(self, World* w) except -1:
+        """Buildings come first: whether a worker builds or repairs depends on them."""
+        cdef Actor* a
+        for their_id, snap in self.shown.items():
+            a = actor_with_id(w, self.our_ids[their_id])
+            if not is_unit(a):
+                imitate_building(w, a, snap)
+        for their_id, snap in self.shown.items():
+            a = actor_with_id(w, self.our_ids[their_id])
+            if is_unit(a):
+                target = None if snap.order is None else snap.order.target
+                imitate_unit(w, a, snap, self.our_ids.get(target, NOBODY))
+        return 0
+
+    cdef int imitate_player(self, World* w, Player* player, snap) except -1:
+        player.goods[GOLD] = whole(snap.gold, 0, MAX_NUMBER)
+        player.goods[WOOD] = whole(snap.wood, 0, MAX_NUMBER)
+        player.pop = max(player.pop, whole(snap.pop, 0, w.rules.max_pop_cap))
+        if pop_cap(w, player) != snap.pop_cap:
+            player.housing = whole(snap.pop_cap, 0, MAX_NUMBER)
+        return 0

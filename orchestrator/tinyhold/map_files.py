@@ -1,0 +1,61 @@
+"""Map files: JSON with a row of characters for each row of tiles."""
+
+from pathlib import Path
+
+import msgspec
+
+from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
+from orchestrator.errors import ArenaError
+from orchestrator.tinyhold.rules import rule_book
+
+MAX_FILE_BYTES = 1_000_000
+_KINDS = {".": GROUND, "T": TREE, "~": WATER, ":": ROUGH}
+_TO_TILES = bytes.maketrans("".join(_KINDS).encode(), bytes(_KINDS.values()))
+_TO_TEXT = bytes.maketrans(bytes(_KINDS.values()), "".join(_KINDS).encode())
+
+
+class _MapFile(msgspec.Struct):
+    tiles: list[str]
+    mines: list[tuple[int, int]]
+    spawns: list[tuple[int, int]]
+
+
+def encode_layout(layout: Layout) -> bytes:
+    text = layout.tiles.translate(_TO_TEXT)
+    rows = (text[start : start + layout.width] for start in range(0, len(text), layout.width))
+    return b'{\n  "spawns": %b,\n  "mines": %b,\n  "tiles": [\n    "%b"\n  ]\n}\n' % (
+        msgspec.json.encode(list(layout.spawns)),
+        msgspec.json.encode(list(layout.mines)),
+        b'",\n    "'.join(rows),
+    )
+
+
+def decode_layout(content: bytes) -> Layout:
+    """Raises ValueError."""
+    document = msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, object])
+    given = {key.strip().lower(): value for key, value in document.items()}
+    for key in sorted(set(_MapFile.__struct_fields__) - given.keys()):
+        raise ValueError(f"it has no key {key!r}, only {', '.join(map(repr, given)) or 'none'}")
+    found = msgspec.convert(given, _MapFile, strict=False)
+    rows = [row.strip().upper() for row in found.tiles if row.strip()]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"row {number} of tiles has {len(row)} tiles, not {len(rows[0])}")
+        for odd in sorted(set(row) - _KINDS.keys()):
+            raise ValueError(f"row {number} of tiles has {odd!r}, which is none of . T ~ :")
+    tiles = "".join(rows).encode().translate(_TO_TILES)
+    return Layout(len(rows[0]) if rows else 0, len(rows), tiles, found.mines, found.spawns)
+
+
+def read_map_file(path: Path) -> bytes:
+    """Checked, and in one spelling, so that the same map always gives the same game ids."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"it has more than {MAX_FILE_BYTES:,} bytes")
+        layout = decode_layout(path.read_bytes())
+        Engine(rule_book(), layout, 0, 1)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error).replace("`$.", "`")
+        raise ArenaError(f"Cannot use the map {path}: {str(cause).rstrip('.')}.") from None
+    return encode_layout(layout)

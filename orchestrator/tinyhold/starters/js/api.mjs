@@ -1,0 +1,127 @@
+// TinyHold's Bot API v1. Uses the arena's extensions when `hello` offers them.
+import { randomBytes } from "node:crypto";
+import { listen } from "./websocket.mjs";
+
+const ORIGINS = /^(https:\/\/tinyhold\.cz|http:\/\/localhost(:\d+)?)$/;
+const MAX_COMMANDS = 100;
+
+/** What a bot knows of one game. `actors` are units and buildings; both maps go by id. */
+class Game {
+  actors = new Map();
+  resources = new Map();
+
+  constructor(rules, started) {
+    this.id = started.gameId;
+    this.rules = rules;
+    this.seed = started.seed;
+    this.you = started.you;
+    this.map = started.map;
+    this.setGrid(started.map);
+    this.update(started);
+  }
+
+  setGrid(grid) {
+    this.passable = Buffer.from(grid.passable, "base64");
+    this.buildable = Buffer.from(grid.buildable, "base64");
+  }
+
+  update({ snapshot, delta }) {
+    const { tick, players, entities } = snapshot ?? delta;
+    for (const known of [this.actors, this.resources]) {
+      if (snapshot) known.clear();
+      else for (const id of delta.removed) known.delete(id);
+    }
+    for (const entity of entities) {
+      (entity.kind === "resource" ? this.resources : this.actors).set(entity.id, entity);
+    }
+    this.tick = tick;
+    this.players = players;
+    this.me = players.find((player) => player.slot === this.you.slot);
+  }
+
+  /** In the order of their ids, as in a snapshot. */
+  own() {
+    return this.#actors((actor) => actor.owner === this.you.slot);
+  }
+
+  enemies() {
+    const slots = this.players.filter(({ team }) => team !== this.you.team).map(({ slot }) => slot);
+    return this.#actors((actor) => slots.includes(actor.owner));
+  }
+
+  #actors(isWanted) {
+    return [...this.actors.values()].filter(isWanted).sort((a, b) => a.id - b.id);
+  }
+}
+
+/** `makeBot(game)` is called for each game; its result gives the commands of each turn. */
+export function serve(makeBot, port = 7777, key = randomBytes(16).toString("hex")) {
+  const server = listen(
+    Number(port),
+    (origin) => ORIGINS.test(origin),
+    (socket) => converse(socket, key, makeBot),
+  );
+  server.on("listening", () => {
+    console.log(`https://tinyhold.cz/hrat/?bot=ws://127.0.0.1:${port}&botklic=${key}`);
+  });
+}
+
+function converse(socket, key, makeBot) {
+  const send = (message) => socket.send(JSON.stringify(message));
+  const session = randomBytes(4).toString("hex");
+  let rules, game, think, extensions;
+  let requests = 0;
+  let isDue = false;
+
+  // Put off until all that has arrived is read, so that a slow bot acts on the newest state only.
+  function actSoon() {
+    if (!isDue) setImmediate(act);
+    isDue = true;
+  }
+
+  function act() {
+    isDue = false;
+    if (!game) return;
+    const commands = think().slice(0, MAX_COMMANDS);
+    if (commands.length) {
+      send({ type: "commands", requestId: `${session}-${++requests}`, gameId: game.id, commands });
+    }
+    if (extensions.includes("turnDone")) send({ type: "turnDone", tick: game.tick });
+  }
+
+  function greet(text) {
+    let hello;
+    try {
+      hello = JSON.parse(text);
+    } catch {
+      return socket.close();
+    }
+    if (hello?.type !== "hello" || hello.key !== key) return socket.close();
+    rules = hello.rules;
+    extensions = ["turnDone", "deltas"].filter((name) => hello.extensions?.includes(name));
+    if (extensions.length) {
+      send({ type: "config", ...Object.fromEntries(extensions.map((name) => [name, true])) });
+    }
+  }
+
+  return (text) => {
+    if (!rules) return greet(text);
+    const message = JSON.parse(text);
+    if (message.type === "gameStarted") {
+      game = new Game(rules, message);
+      think = makeBot(game);
+      actSoon();
+    } else if (message.type === "turn" && game) {
+      game.update(message);
+      actSoon();
+    } else if (message.type === "navigationGrid") {
+      game?.setGrid(message);
+    } else if (message.type === "gameEnded") {
+      game = undefined;
+    } else if (message.type === "commandResult") {
+      for (const error of message.errors) console.warn(`${error.code}: ${error.message}`);
+    } else if (message.type === "warning" || message.type === "error") {
+      console.warn(`${message.code}: ${message.message}`);
+    }
+  };
+}

@@ -1,0 +1,93 @@
+// Just enough of a WebSocket server (RFC 6455) for the game, so that there is nothing to install.
+import { createHash } from "node:crypto";
+import { createServer } from "node:http";
+
+const GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+const [TEXT, CLOSE, PING, PONG] = [1, 8, 9, 10];
+const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
+
+/** `onConnection({ send, close })` returns the function that gets each text message. */
+export function listen(port, acceptsOrigin, onConnection) {
+  const server = createServer((_request, response) => response.writeHead(426).end());
+  server.on("upgrade", (request, socket) => {
+    socket.on("error", () => socket.destroy());
+    socket.on("end", () => socket.end());
+    if (!acceptsOrigin(request.headers.origin)) {
+      socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      return;
+    }
+    const accept = createHash("sha1").update(request.headers["sec-websocket-key"] + GUID);
+    socket.setNoDelay(true);
+    socket.write(
+      "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
+        `Sec-WebSocket-Accept: ${accept.digest("base64")}\r\n\r\n`,
+    );
+    const send = (text) => socket.write(frame(TEXT, Buffer.from(text)));
+    const close = () => socket.end(frame(CLOSE, Buffer.alloc(0)));
+    readFrames(socket, close, onConnection({ send, close }));
+  });
+  return server.listen(port, "127.0.0.1");
+}
+
+function frame(opcode, payload) {
+  const size = payload.length;
+  const header = Buffer.alloc(size < 126 ? 2 : size < 65536 ? 4 : 10);
+  header[0] = 0x80 | opcode;
+  header[1] = size < 126 ? size : size < 65536 ? 126 : 127;
+  if (header[1] === 126) header.writeUInt16BE(size, 2);
+  if (header[1] === 127) header.writeUInt32BE(size, 6);
+  return Buffer.concat([header, payload]);
+}
+
+function readFrames(socket, close, onText) {
+  let chunks = [];
+  let buffered = 0;
+  let needed = 6; // the shortest header that a client can send
+  let fragments = [];
+  let messageBytes = 0;
+
+  socket.on("data", (chunk) => {
+    chunks.push(chunk);
+    buffered += chunk.length;
+    while (buffered >= needed && socket.writable) {
+      const data = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+      chunks = [data];
+      const short = data[1] & 0x7f;
+      const start = short < 126 ? 6 : short === 126 ? 8 : 14;
+      needed = start;
+      if (buffered < needed) return;
+      const size =
+        short < 126
+          ? short
+          : short === 126
+            ? data.readUInt16BE(2)
+            : Number(data.readBigUInt64BE(2));
+      if (messageBytes + size > MAX_MESSAGE_BYTES) return close();
+      needed = start + size;
+      if (buffered < needed) return;
+
+      const payload = unmasked(data.subarray(start, needed), data.subarray(start - 4, start));
+      buffered -= needed;
+      chunks = buffered ? [data.subarray(needed)] : [];
+      needed = 6;
+      const opcode = data[0] & 0x0f;
+      if (opcode === CLOSE) close();
+      else if (opcode === PING) socket.write(frame(PONG, payload));
+      else if (opcode !== PONG) receive(payload, data[0] & 0x80);
+    }
+  });
+
+  function receive(payload, isLast) {
+    fragments.push(payload);
+    messageBytes += payload.length;
+    if (!isLast) return;
+    const message = fragments.length === 1 ? payload : Buffer.concat(fragments);
+    [fragments, messageBytes] = [[], 0];
+    onText(message.toString());
+  }
+}
+
+function unmasked(payload, mask) {
+  if (mask.readUInt32BE()) for (let i = 0; i < payload.length; i++) payload[i] ^= mask[i & 3];
+  return payload;
+}

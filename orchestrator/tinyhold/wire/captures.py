@@ -1,0 +1,54 @@
+"""Saves what a game shows of its rules and maps, for `--rules` and `--maps`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median_low
+
+import msgspec
+
+from core_ext.tinyhold.layout import Layout
+from orchestrator.text import digest
+from orchestrator.tinyhold.map_files import encode_layout
+from orchestrator.tinyhold.rules import Catalog
+from orchestrator.tinyhold.wire.messages import GameStarted, Hello
+
+UNTOUCHED_TICKS = 100  # before anybody can have harvested
+
+
+def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
+    """The catalog, and of what it lacks, what the start of a game shows."""
+    if hello.arena_rules is not None:
+        return hello.rules | {"arena": hello.arena_rules}
+    arena = {}
+    for rule, kind in (("mineGold", "goldmine"), ("treeWood", "tree")):
+        amounts = [entity.amount for entity in started.snapshot.entities if entity.type == kind]
+        if amounts and started.snapshot.tick < UNTOUCHED_TICKS:
+            arena[rule] = max(1, min(int(median_low(amounts)), 65_535))
+    return hello.rules | {"arena": arena}
+
+
+class Captures:
+    def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
+        self._folder, self._report = folder, report
+
+    def save(self, hello: Hello, started: GameStarted, layout: Layout) -> None:
+        if started.snapshot.tick >= UNTOUCHED_TICKS:
+            return
+        rules = msgspec.json.format(msgspec.json.encode(observed_rules(hello, started))) + b"\n"
+        self._write("--rules", f"rules-{hello.rules_hash}", rules)
+        self._write("--maps", f"{started.map_id}-{started.seed}", encode_layout(layout))
+
+    def _write(self, option: str, name: str, content: bytes) -> None:
+        """No file is replaced: other content under a known name gets a name of its own."""
+        stem = re.sub(r"[^A-Za-z0-9-]", "_", name)[:100]
+        path = self._folder / f"{stem}.json"
+        try:
+            if path.exists() and path.read_bytes() != content:
+                path = self._folder / f"{stem}-{digest(content)[:8]}.json"
+            if not path.exists():
+                self._folder.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+                self._report(f"Saved for {option}: {path}")
+        except OSError as error:
+            self._report(f"Cannot save {path}: {error.strerror}.")

@@ -1,0 +1,65 @@
+"""Plays a game that has outside bots in it, or keeps the real clock."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.referee import Referee
+from orchestrator.game import WATCH_CALLS, Setup
+from orchestrator.outside.ports import reserved
+from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire.seat import RemoteSeat
+
+LISTEN_SECONDS = 0.004  # in real time, how long a message may wait for its answer
+
+
+def host_game(
+    setup: Setup, engine: Engine, referee: Referee, bots: Sequence[object], watch: memoryview
+) -> dict[int, RemoteSeat]:
+    """Returns the outside bots' seats, by slot."""
+
+    def on_wait() -> None:
+        watch[WATCH_CALLS] += 1  # the time limits are ours to keep here, not a supervisor's
+
+    seats = {slot: bot for slot, bot in enumerate(bots) if isinstance(bot, RemoteSeat)}
+    realtime = setup.conditions.realtime or any(seat.realtime for seat in seats.values())
+    with reserved(filter(None, (seat.link.program.entry.port for seat in seats.values())), on_wait):
+        try:
+            for slot, seat in seats.items():
+                seat.link.on_wait, seat.realtime = on_wait, realtime
+                try:
+                    seat.join(engine, slot, setup.map.name)
+                except BotFailure as failure:
+                    referee.failures[slot] = failure
+            if realtime:
+                _keep_clock(engine, referee, seats, on_wait)
+            referee.run()
+            forfeiters = {slot % 2 for slot in referee.failures}
+            for slot, seat in seats.items():
+                seat.leave(referee.failures.get(slot), forfeiters)
+        except BaseException:
+            for seat in seats.values():
+                seat.link.close()
+            raise
+    return seats
+
+
+def _keep_clock(
+    engine: Engine, referee: Referee, seats: Mapping[int, RemoteSeat], on_wait: Callable[[], None]
+) -> None:
+    """A tick every 33 ms; between two, the bots' messages are answered."""
+    due = time.monotonic()
+    while engine.outcome is None and not referee.failures:
+        referee.run(engine.tick + 1)
+        # After a stall the clock slips, since catching up would rob the bots of their time.
+        due = max(due, time.monotonic() - TURN_SECONDS) + TICK_SECONDS
+        while not referee.failures:
+            on_wait()
+            for slot, seat in seats.items():
+                try:
+                    seat.listen()
+                except BotFailure as failure:
+                    referee.failures[slot] = failure
+            if (left := due - time.monotonic()) <= 0:
+                break
+            time.sleep(min(left, LISTEN_SECONDS))

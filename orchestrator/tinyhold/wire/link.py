@@ -1,0 +1,183 @@
+"""One running copy of an outside bot: reaching it, and knowing when it has said all it will."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience, listener_on
+from orchestrator.outside.process import BotProcess, Program, free_port, fresh_key
+from orchestrator.tinyhold.wire import BotFailure
+from orchestrator.tinyhold.wire.connection import Closed, Connection, connect
+from orchestrator.tinyhold.wire.session import Session
+
+MAX_MESSAGES_PER_TURN = 10_000
+RETRY_SECONDS = 0.01
+KEY_SECONDS = 2.0  # from listening to printing its key
+REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
+FIRST_NAP, LONGEST_NAP = 2e-5, 1e-3  # seconds between looks at a working bot
+
+
+class Restless(BotFailure):
+    """It answers pings, but one of its threads goes on working."""
+
+
+class Link:
+    def __init__(self, program: Program, settings: Mapping[str, float]) -> None:
+        self.program, self.settings = program, settings
+        self.process: BotProcess | None = None
+        self.session: Session | None = None
+        self.on_wait: Callable[[], None] = lambda: None  # shows a supervisor that we live
+        self.games = 0
+        self.received = 0  # messages in this turn
+        self.activity = Activity()
+        self._port = program.entry.port or 0
+        self._key = program.entry.key or fresh_key()
+
+    def open(self, rules: Mapping[str, Any]) -> None:
+        """Start and greet the bot, unless it is there and has been told these rules."""
+        if self.session and self.session.rules == rules:
+            with suppress(BotFailure):
+                return self.rest()
+        self.disconnect()
+        if self.process and self.process.ending():
+            self.close()
+        if self.process or self.program.entry.url:
+            return self.greet(rules, self.program.turn_timeout)
+        self._start()
+        self.greet(rules, self.program.start_timeout)
+
+    def greet(self, rules: Mapping[str, Any], seconds: float) -> None:
+        self.disconnect()
+        connection = self._connect(seconds)
+        try:
+            waiting = self._waiting(seconds, "did not finish the WebSocket handshake")
+            while not connection.is_open:
+                next(waiting)
+                connection.exchange(SLICE_SECONDS)
+            self._learn_key()
+        except BaseException:
+            connection.close()
+            raise
+        self.session = Session(connection, self._key, rules)
+        try:
+            self.rest(seconds)
+        except Closed as failure:
+            raise Closed(f"{failure} right after `hello`, as a bot does on a wrong key") from None
+
+    def exchange(self, seconds: float) -> None:
+        """Answer what arrives, waiting for it at most that long."""
+        assert self.session
+        for message in self.session.connection.exchange(seconds):
+            self.session.answer(message)
+            self.received += 1
+        if self.received > MAX_MESSAGES_PER_TURN:
+            raise BotFailure(
+                f"flooded the game with over {MAX_MESSAGES_PER_TURN:,} messages a turn"
+            )
+
+    def await_turn(self) -> None:
+        """Until `turnDone`; or until the bot has read all, sleeps, and has got every answer."""
+        session, seconds = self.session, self.program.turn_timeout
+        assert session
+        self.received = 0
+        waiting = self._waiting(seconds, "timed out: it did not finish a turn")
+        if session.owes_turn_done:
+            while session.owes_turn_done:
+                next(waiting)
+                self.exchange(SLICE_SECONDS)
+            return
+        sent = None
+        while sent != session.sent:
+            sent = session.sent
+            self._round_trip(waiting)
+            if sent == session.sent:
+                self._await_sleep(waiting)
+                self._round_trip(waiting)  # what it wrote before sleeping precedes this pong
+
+    def rest(self, seconds: float | None = None) -> None:
+        """Let the bot finish what it does between games."""
+        self.received = 0
+        waiting = self._waiting(
+            seconds or self.program.turn_timeout, "timed out: it did not answer"
+        )
+        self._round_trip(waiting)
+        with suppress(Restless):
+            self._await_sleep(self._waiting(REST_SECONDS, ""))
+        self._round_trip(waiting)
+
+    def explain(self, failure: BotFailure) -> str:
+        """A sentence that names the cause, followed by the bot's last words."""
+        if not self.process:
+            return f"The bot {failure}.".replace(self._key, "[key]")
+        ending = self.process.ending(0.5 if isinstance(failure, Closed) else 0)
+        return self.process.without_keys(f"The bot {ending or failure}.{self.process.tail()}")
+
+    def disconnect(self) -> None:
+        if self.session:
+            self.session.connection.close()
+        self.session = None
+
+    def close(self) -> str:
+        """Returns the rest of the bot's output."""
+        self.disconnect()
+        process, self.process = self.process, None
+        return process.end() if process else ""
+
+    def _start(self) -> None:
+        if self.program.entry.port and (stranger := connect(self._port)):
+            stranger.close()
+            raise BotFailure(f"cannot have port {self._port}, where another program listens")
+        self._port = self.program.entry.port or free_port()
+        self.process = BotProcess(self.program, self.settings, self._port)
+        self._key, self.activity = self.process.key, self.process.activity
+
+    def _connect(self, seconds: float) -> Connection:
+        waiting = self._waiting(seconds, f"timed out: it did not listen on port {self._port}")
+        while not (connection := connect(self._port)):
+            if ending := self.process and self.process.ending():
+                raise BotFailure(ending)
+            if not self.process and not self.games:
+                raise BotFailure(f"is not listening at {self.program.entry.url}")
+            next(waiting)
+            time.sleep(RETRY_SECONDS)
+        if not self.process:
+            self.activity = Activity(root=listener_on(self._port))
+        return connection
+
+    def _learn_key(self) -> None:
+        entry = self.program.entry
+        if self.process and not self.games and not entry.key and "key" not in entry.placeholders():
+            patience = Patience(self.activity, KEY_SECONDS)
+            while not self.process.adopt_printed_key() and not patience.is_spent():
+                self.on_wait()
+                time.sleep(RETRY_SECONDS)
+            self._key = self.process.key
+
+    def _waiting(self, seconds: float, complaint: str) -> Iterator[None]:
+        """Step it in every round of a wait; it raises when the time is up."""
+        patience = Patience(self.activity, seconds)
+        while not patience.is_spent():
+            self.on_wait()
+            yield
+        raise BotFailure(f"{complaint} within {seconds:g} s")
+
+    def _round_trip(self, waiting: Iterator[None]) -> None:
+        assert self.session
+        connection = self.session.connection
+        connection.ping()
+        while connection.awaits_pong or not connection.is_open:
+            next(waiting)
+            self.exchange(SLICE_SECONDS)
+
+    def _await_sleep(self, waiting: Iterator[None]) -> None:
+        nap = FIRST_NAP
+        os.sched_yield()  # it may share our core, and need only a moment after its pong
+        while not self.activity.is_asleep():
+            try:
+                next(waiting)
+            except BotFailure as failure:
+                raise Restless(*failure.args) from None
+            time.sleep(nap)
+            nap = min(1.5 * nap, LONGEST_NAP)

@@ -1,0 +1,55 @@
+"""An entry of bots.toml as a TinyHold player, with its copies that wait for another game."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Pace, Setup
+from orchestrator.outside.ports import reserved
+from orchestrator.outside.process import Program
+from orchestrator.tinyhold.game import engine_for
+from orchestrator.tinyhold.rules import rule_book
+from orchestrator.tinyhold.wire import BotFailure, trial
+from orchestrator.tinyhold.wire.link import Link
+from orchestrator.tinyhold.wire.seat import RemoteSeat
+
+MAX_IDLE = 4  # enough for a bot that has every seat
+
+
+class WebSocketBot:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._idle: list[Link] = []
+
+    def seat(self, settings: Mapping[str, float], realtime: bool) -> RemoteSeat:
+        link = next((link for link in self._idle if link.settings == settings), None)
+        if link:
+            self._idle.remove(link)
+        return RemoteSeat(link or Link(self._program, settings), realtime, self._keep)
+
+    def find_pace(self) -> Pace | None:
+        with self._spare_link() as link:
+            try:
+                link.open(rule_book().catalog)
+            except BotFailure as failure:
+                raise ArenaError(link.explain(failure)) from None
+            return trial.find_pace(link)
+
+    def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
+        with self._spare_link() as link:
+            return trial.seconds_per_tick(link, engine_for(setup), setup.map.name, realtime)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _keep(self, link: Link) -> None:
+        self._idle.append(link)
+        if len(self._idle) > MAX_IDLE:
+            self._idle.pop(0).close()
+
+    @contextmanager
+    def _spare_link(self) -> Iterator[Link]:
+        ports = filter(None, [self._program.entry.port])
+        with reserved(ports, lambda: None), closing(Link(self._program, {})) as link:
+            yield link

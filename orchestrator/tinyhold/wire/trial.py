@@ -1,0 +1,104 @@
+"""Finds out whether a bot plays the same at full speed as in real time."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from core_ext.tinyhold import staging
+from core_ext.tinyhold.engine import Engine
+from orchestrator.errors import ArenaError
+from orchestrator.game import Pace
+from orchestrator.tinyhold.match import Match
+from orchestrator.tinyhold.wire import TICKS_PER_TURN, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire.link import Link, Restless
+from orchestrator.tinyhold.wire.seat import RemoteSeat
+
+MAP = "random-open-48"
+TURNS = 36
+TIMED_TURNS = 12
+GOODS = 1000
+GO_FAST = (
+    "To go fast, act when a `turn` arrives and count time in its `tick`; "
+    "or send `turnDone` (see docs/protocol.md)."
+)
+
+Trace = list[bytes]  # the commands that were accepted in each turn
+
+
+def find_pace(link: Link) -> Pace | None:
+    """None if the bot fails on the way, as it then will in its games."""
+    first: Trace = []
+    try:
+        try:
+            _opening(link, first)
+        except Restless:
+            link.close()
+            if not any(_opening(link, [], slowly=True, awaited=False)[len(first) + 1 :]):
+                return None
+            return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
+        second = _opening(link, [])
+        counts_ticks = link.session is not None and link.session.says_turn_done
+        slow = first if counts_ticks else _opening(link, [], slowly=True)
+    except BotFailure:
+        return None
+    if first == second == slow:
+        return Pace(False, True, "")
+    if not counts_ticks and (first == second or _is_busier(slow, first, second)):
+        return Pace(True, False, f"plays differently when the game runs faster. {GO_FAST}")
+    return Pace(False, False, "plays one opening in different ways. Seed it from `gameStarted`.")
+
+
+def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) -> float:
+    """Raises ArenaError if the bot cannot start."""
+    seat = RemoteSeat(link, realtime, lambda link: None)
+    try:
+        seat.join(engine, 0, map_id)
+    except BotFailure as failure:
+        raise ArenaError(link.explain(failure)) from None
+    if realtime:
+        return TURN_SECONDS / TICKS_PER_TURN
+    times = []
+    with suppress(BotFailure):
+        for _ in range(TIMED_TURNS):
+            began = time.monotonic()
+            seat.on_turn(None)
+            engine.advance(engine.tick + TICKS_PER_TURN)
+            times.append(time.monotonic() - began)
+    return sum(times[2:]) / max(len(times) - 2, 1) / TICKS_PER_TURN
+
+
+def _is_busier(slow: Trace, *fast: Trace) -> bool:
+    """By more than the chance of a random bot explains."""
+    slowly, quickly = _busy_turns(slow), sum(map(_busy_turns, fast)) / len(fast)
+    return slowly > 1.5 * quickly + 3
+
+
+def _busy_turns(trace: Trace) -> int:
+    return sum(map(bool, trace))
+
+
+@contextmanager
+def _seated(link: Link, engine: Engine, realtime: bool) -> Iterator[RemoteSeat]:
+    seat = RemoteSeat(link, realtime, lambda link: None)
+    seat.join(engine, 0, MAP)
+    yield seat
+    if link.session:
+        link.session.end_game(set())
+
+
+def _opening(link: Link, trace: Trace, slowly: bool = False, awaited: bool = True) -> Trace:
+    """Each turn brings goods and an idle pawn, so that any bot has something to do in each."""
+    match = Match(MAP, seed=1)
+    engine, tile = match.engine, match.view(0).own("pawn")[0].tile
+    with _seated(link, engine, realtime=not awaited) as seat:
+        for _ in range(TURNS):
+            ends, recorded = time.monotonic() + TURN_SECONDS, len(engine.record(0))
+            seat.on_turn(None)
+            while slowly and link.session and (left := ends - time.monotonic()) > 0:
+                link.exchange(left)
+            trace.append(engine.record(0)[recorded:])
+            engine.advance(engine.tick + TICKS_PER_TURN)
+            staging.set_goods(engine, 0, GOODS, GOODS)
+            with suppress(ValueError):  # the bot has built there
+                staging.place(engine, "pawn", 0, *tile, None)
+    return trace

@@ -1,0 +1,39 @@
+"""How long a plan with outside bots will take, known before its first game ends."""
+
+import os
+
+from orchestrator.game import Game
+from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE
+from orchestrator.tournament.plan import Plan
+
+TYPICAL_SHARE = 0.25  # of the default tick limit, that a game lasts
+
+
+def estimate(game: Game, plan: Plan, workers: int | None) -> str | None:
+    """None when all bots run in process, and games end too soon for anybody to wonder."""
+    conditions = plan.conditions
+    ticks = min(conditions.max_ticks, TYPICAL_SHARE * game.default_max_ticks)
+    cores = max(workers if workers is not None else os.cpu_count() or 1, 1)
+    shared = longest = 0.0
+    turns_on_port: dict[int, float] = {}
+    for a, b in plan.pairs:
+        realtime = conditions.realtime or a.code.realtime or b.code.realtime
+        thinking = (a.code.seconds_per_tick + b.code.seconds_per_tick) * (1 + conditions.teams)
+        seconds = ticks * (game.tick_seconds if realtime else thinking)
+        total = seconds * len(plan) / len(plan.pairs)
+        shared += total / (cores * REALTIME_GAMES_PER_CORE if realtime and workers != 0 else cores)
+        longest = max(longest, seconds)
+        for port in filter(None, (a.code.port, b.code.port)):
+            turns_on_port[port] = turns_on_port.get(port, 0) + total
+    if not longest:
+        return None
+    return (
+        f"Expect about {_span(max(shared, longest, *turns_on_port.values()))} for {len(plan):,} "
+        f"games on {cores} core{'s' * (cores > 1)}, if a game lasts {ticks:,.0f} ticks."
+    )
+
+
+def _span(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} hours"

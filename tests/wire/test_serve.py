@@ -1,0 +1,192 @@
+"""Our bots as servers."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from orchestrator.installed import installed_bots
+from orchestrator.tinyhold import Bot, Match, load_rules
+from orchestrator.tinyhold.game import GAME
+from orchestrator.tinyhold.wire import session
+from orchestrator.tinyhold.wire.broadcast import Broadcast
+from tests.wire.support import KEY, PYTHON, built_in, outsider, play, served, setup_of
+
+RUSH = built_in("rush")
+
+
+def at(port):
+    return outsider(url=f"ws://127.0.0.1:{port}", key=KEY)
+
+
+def same_game(first, second):
+    return (first.state_hash, first.commands) == (second.state_hash, second.commands)
+
+
+@pytest.mark.parametrize("name", sorted(installed_bots(GAME)))
+def test_a_served_bot_plays_as_in_process(name):
+    setup, bot = setup_of("random-forest-64", 7, max_ticks=9000), built_in(name)
+    with served(bot) as (port, reports), at(port) as remote:
+        assert same_game(play(setup, RUSH, remote), play(setup, RUSH, bot)), reports
+
+
+def test_also_in_teams_online_and_under_other_rules(home):
+    (home / "rules.json").write_text('{"start": {"gold": 900}, "arena": {"queueLimit": 1}}')
+    setup = setup_of("random-open-64", max_ticks=5000, teams=True, online=True, rules="rules.json")
+    expert = built_in("expert")
+    with served(expert) as (port, _), at(port) as remote:
+        game = play(setup, RUSH, RUSH, expert, remote)
+    assert same_game(game, play(setup, RUSH, RUSH, expert, expert))
+
+
+def test_also_by_command_and_without_the_extensions(monkeypatch):
+    monkeypatch.setattr(session, "EXTENSIONS", ())
+    setup = setup_of(max_ticks=4000)
+    with outsider(command=f"{PYTHON} -m orchestrator serve expert --port {{port}}") as remote:
+        assert same_game(play(setup, remote, RUSH), play(setup, built_in("expert"), RUSH))
+
+
+def test_the_saved_rules_and_map_give_the_same_game(home):
+    (home / "rich.json").write_text('{"start": {"gold": 900}}')
+    setup = setup_of("random-forest-64", 3, max_ticks=3000, rules="rich.json")
+    with served(RUSH) as (port, _), at(port) as remote:
+        game = play(setup, remote, RUSH)
+    [rules] = home.glob("captured/rules-*.json")
+    again = setup_of("captured/random-forest-64-3.json", 3, max_ticks=3000, rules=rules)
+    assert again.conditions == setup.conditions
+    assert same_game(play(again, RUSH, RUSH), game)
+
+
+def real_messages():
+    """As the real game would send them: no extensions, and no rules of the arena's."""
+    match = Match("random-open-48", 1)
+    rules = {key: value for key, value in load_rules().items() if key != "arena"}
+    hello = {"type": "hello", "seq": 1, "protocol": 1, "key": KEY, "rulesHash": "../../x"}
+    started = Broadcast(match.engine, 0, "g1", "random-open-48").started()
+    started |= {"type": "gameStarted", "seq": 2, "snapshot": match.snapshot()}
+    return match, json.dumps(hello | {"rules": rules}), json.dumps(started)
+
+
+def turn_of(match):
+    return json.dumps({"type": "turn", "gameId": "g1", "snapshot": match.step(4).snapshot()})
+
+
+def as_game(port, origin="https://tinyhold.cz"):
+    return connect(f"ws://127.0.0.1:{port}", origin=origin, proxy=None)
+
+
+@pytest.mark.parametrize(
+    "origin", [None, "https://tinyhold.cz.example", "http://localhost.example"]
+)
+def test_other_origins_are_refused(origin):
+    with served(RUSH) as (port, _), pytest.raises(InvalidStatus), as_game(port, origin):
+        pass
+
+
+@pytest.mark.parametrize("key", ['"wrong-wrong-wrong"', "null", '"\u017e"'])
+def test_other_keys_are_refused(key):
+    _, hello, _ = real_messages()
+    with served(RUSH) as (port, reports), as_game(port) as game:
+        game.send(hello.replace(f'"{KEY}"', key))
+        with pytest.raises(ConnectionClosed, match="wrong key"):
+            game.recv(10)
+    assert reports == ["Refused a connection with a wrong key."]
+
+
+class Chatty(Bot):
+    def on_start(self, view):
+        self.ticks = []
+
+    def on_turn(self, view):
+        self.ticks.append(view.tick)
+        for _ in range(200):
+            view.stop(view.own("pawn")[0])
+
+
+def test_it_keeps_to_the_rate_limit_and_acts_on_the_newest_snapshot():
+    (match, hello, started), bot = real_messages(), Chatty()
+    with served(lambda: bot) as (port, _), as_game(port) as game:
+        began = time.monotonic()
+        game.send(hello)
+        for turn in range(10):
+            game.send(turn_of(match) if turn else started)
+            assert [len(json.loads(game.recv(10))["commands"]) for _ in range(2)] == [100, 100]
+        for text in [turn_of(match) for _ in range(8)] + ['{"type":"news"}']:
+            game.send(text)
+        game.recv(10)
+        assert time.monotonic() - began > 1
+        while bot.ticks[-1] != match.tick:
+            game.recv(10)
+    assert len(bot.ticks) < 14
+
+
+def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):
+    (match, hello, started), bots = real_messages(), []
+    with served(lambda: bots.append(Chatty()) or bots[-1]) as (port, reports):
+        for _ in range(2):
+            with as_game(port) as game:
+                game.send(hello)
+                game.send(json.dumps(json.loads(started) | {"snapshot": match.snapshot()}))
+                game.recv(10)
+            match.step(40)
+            while reports[-1] != "The game has disconnected.":
+                time.sleep(0.01)
+            time.sleep(0.05)
+    assert [bot.ticks for bot in bots] == [[0, 40]]
+    assert load_rules(home / "captured" / "rules-______x.json") == load_rules()
+
+
+PAGE = """<script>
+const link = new URLSearchParams(location.search), socket = new WebSocket(link.get("bot"));
+socket.onopen = () => {
+  socket.send(JSON.stringify({...%s, key: link.get("botklic")}));
+  socket.send(JSON.stringify(%s));
+};
+socket.onmessage = (event) => fetch("/heard", {method: "POST", body: event.data});
+</script>"""
+
+
+def test_a_page_in_chromium_plays_through_the_printed_link(tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    match, hello, started = real_messages()
+    Path("index.html").write_text(PAGE % (hello, started))
+    heard, commanded = [], threading.Event()
+
+    class Site(SimpleHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            if heard[-1]["type"] == "commands":
+                commanded.set()
+
+    command = [sys.executable, "-m", "orchestrator", "serve", "rush", "--port", "0"]
+    with HTTPServer(("127.0.0.1", 0), Site) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        started_here = [bot := psutil.Popen(command, stdout=subprocess.PIPE, text=True)]
+        try:
+            link = bot.stdout.readline() + bot.stdout.readline()
+            query = re.search(r"https://tinyhold\.cz/hrat/(\?bot=\S+&botklic=\w+)", link)[1]
+            flags = ["--headless", "--no-sandbox", "--no-proxy-server", "--no-first-run"]
+            flags += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
+            flags += ["--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE localhost,EXCLUDE 127.0.0.1"]
+            page = f"http://localhost:{site.server_port}/{query}"
+            started_here.append(psutil.Popen([chromium, *flags, page], stderr=subprocess.DEVNULL))
+            assert commanded.wait(60)
+        finally:
+            for process in started_here:
+                process.terminate()
+                process.communicate()
+            site.shutdown()
+    commands = next(message["commands"] for message in heard if message["type"] == "commands")
+    assert commands
+    assert {match.command(0, command) for command in commands} == {None}
