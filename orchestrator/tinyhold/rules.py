@@ -49,10 +49,19 @@ def _defaults() -> Catalog:
     return msgspec.json.decode(_DEFAULTS, type=Catalog)
 
 
+def _number(text: str) -> float:
+    """12.0 is 12, so that it names the same rules and bots can count with it."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
 def _read(path: Path) -> Catalog:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"the file has more than {MAX_FILE_BYTES:,} bytes")
-    document = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Catalog)
+    text = path.read_text(encoding="utf-8-sig")
+    if not text.strip():
+        raise ValueError("the file is empty")
+    document = msgspec.json.Decoder(Catalog, float_hook=_number).decode(text)
     is_hello = document.get("type") == "hello" and isinstance(document.get("rules"), dict)
     return document["rules"] if is_hello else document
 

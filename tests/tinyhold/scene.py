@@ -1,6 +1,7 @@
 """Small hand-drawn games, played and watched through the Bot API's commands and snapshots."""
 
 import math
+from itertools import pairwise
 
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
 from orchestrator.tinyhold import Match, load_rules
@@ -143,5 +144,5 @@ class Scene:
         """By how much a number changes in the next ticks, by tick."""
         first = self.tick + 1
         values = [read(), *self.watch(read, ticks)]
-        steps = enumerate(zip(values, values[1:], strict=False), first)
+        steps = enumerate(pairwise(values), first)
         return {tick: after - before for tick, (before, after) in steps if after != before}

@@ -29,6 +29,10 @@ def test_a_file_of_changes_leaves_the_rest_as_it_is(load, encoding):
     assert load('{"units":\r\n {"archer": {"bonusDamage": {"farm": 3}}}}', encoding) == expected
 
 
+def test_a_whole_number_may_be_written_with_a_point(load):
+    assert json.dumps(load('{"start": {"gold": 400.0}}')) == json.dumps(load_rules())
+
+
 @pytest.mark.parametrize("in_hello", [False, True])
 def test_a_captured_catalog_may_have_unknown_fields_and_no_arena(load, in_hello):
     captured = load_rules()
@@ -43,7 +47,7 @@ def test_a_captured_catalog_may_have_unknown_fields_and_no_arena(load, in_hello)
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "truncated"),
+        ("", "the file is empty"),
         ('{"start": {"gold": 1,}}', "trailing comma"),
         ("[]", "Expected `object`"),
         ({"units": {"archr": {}}}, "no rule units.archr (did you mean archer)"),
