@@ -15,6 +15,7 @@ def execute(notebook, folder):
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.get("data") or {"text/plain": output.text} for output in outputs]
+    assert "Warning" not in "".join(data["text/plain"] for data in shown)
     return {
         kind: [data[kind] for data in shown if kind in data]
         for kind in ("text/plain", "text/html", "image/png")

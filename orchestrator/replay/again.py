@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup
-from orchestrator.store.manifest import FrozenBot
+from orchestrator.store.manifest import FrozenBot, archive_path
 from orchestrator.store.records import GameRow, Record
 from orchestrator.store.run import Run
+from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.registry import Entrant, find_bots
 from orchestrator.tournament.workers.messages import Side, Task
 from orchestrator.tournament.workers.pools import InProcess
@@ -30,33 +31,33 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
     if not set(labels) <= run.manifest.bots.keys():
         raise ArenaError(f"The manifest of {run.path} lacks a bot of game {row.game_id}.")
     frozen = [run.manifest.bots[label] for label in labels]
+    # A `name@RUN` was entered as an old version, and stays one unless `side` names it.
+    seats = [seat for seat in (0, 1) if "@" not in labels[seat].removeprefix(frozen[seat].name)]
+    seats = seats if side is None else [side]
     if bot is None:
-        files = {seat: _file_of(frozen[seat]) for seat in ((0, 1) if side is None else (side,))}
-        edited = {seat: _find(run, file) for seat, file in files.items() if file}
+        edited = {seat: _find(run, file) for seat in seats if (file := _file_of(frozen[seat]))}
         if not edited:
             raise ArenaError(
-                f"Found no file of {' or '.join(labels[seat] for seat in files)} here. "
+                f"Found no edited file of {' or '.join(labels)} here. "
                 "Name the edited bot after the game's id."
             )
     else:
         entrant = _find(run, bot)
-        namesakes = [seat for seat in (0, 1) if frozen[seat].name == entrant.base]
-        if side is None and len(namesakes) != 1:
+        seats = [seat for seat in seats if seat == side or frozen[seat].name == entrant.base]
+        if len(seats) != 1:
             raise ArenaError(
                 f"Say whose place {entrant.name} takes: "
                 f"--side a for {labels[0]}, or --side b for {labels[1]}."
             )
-        edited = {namesakes[0] if side is None else side: entrant}
+        edited = {seats[0]: entrant}
 
-    a, b = (
-        _with_old_settings(edited[seat], frozen[seat])
-        if seat in edited
-        else _find(run, f"{labels[seat]}@{run.path}")
+    (a, code_a), (b, code_b) = (
+        _edited(edited[seat], frozen[seat]) if seat in edited else _thawed(run, labels[seat])
         for seat in (0, 1)
     )
-    task = Task(row.game_id, (_side(a), _side(b)), setup, row.map, row.conditions, row.rules_hash)
+    task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(InProcess(run.game)) as pool:
-        pool.submit([task], {entrant.code.digest: entrant.code for entrant in (a, b)})
+        pool.submit([task], {a.code: code_a, b.code: code_b})
         [(_, reply)] = pool.collect()
     result = reply if isinstance(reply, str) else reply.results[0]
     if isinstance(result, str):
@@ -75,12 +76,19 @@ def _file_of(bot: FrozenBot) -> str | None:
     return next((f"./{path}" for path in (Path("bots", main.name), main) if path.is_file()), None)
 
 
-def _with_old_settings(entrant: Entrant, old: FrozenBot) -> Entrant:
-    if entrant.base != old.name:
-        return entrant
-    kept = {name: value for name, value in old.settings.items() if name in entrant.parameters}
-    return entrant.with_settings({**kept, **entrant.settings})
+def _edited(bot: Entrant, old: FrozenBot) -> tuple[Side, Code]:
+    if bot.base == old.name:
+        kept = {name: value for name, value in old.settings.items() if name in bot.parameters}
+        bot = bot.with_settings({**kept, **bot.settings})
+    code = bot.code
+    return Side(bot.name, bot.fingerprint, code.digest, bot.settings, code.repeatable), code
 
 
-def _side(bot: Entrant) -> Side:
-    return Side(bot.name, bot.fingerprint, bot.code.digest, bot.settings, bot.code.repeatable)
+def _thawed(run: Run, label: str) -> tuple[Side, Code]:
+    bot = run.manifest.bots[label]
+    try:
+        archive = archive_path(run.path, bot.code).read_bytes()
+    except OSError as error:
+        raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    side = Side(label, bot.fingerprint, bot.code, bot.settings, bot.repeatable)
+    return side, Code(bot.kind, bot.code, bot.details, archive, bot.repeatable)

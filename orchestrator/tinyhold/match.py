@@ -70,7 +70,7 @@ class Match:
         return StoredMatch(run, game_id).seek(tick)
 
     def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
-        self.engine, self._bots = engine, bots or (None, None)
+        self.engine, self._bots = engine, bots or ()
         self._referee = Referee(engine, bots) if bots else None
         self._snapshots: SnapshotWriter | None = None
 
@@ -149,8 +149,11 @@ class Match:
         return film_match(self, self._names(), 2**31 if ticks is None else ticks)
 
     def _names(self) -> tuple[str, str]:
-        a, b = (type(bot).__name__ if bot else f"team {n}" for n, bot in enumerate(self._bots[:2]))
-        return a, b
+        a, b = (
+            " + ".join(dict.fromkeys(type(bot).__name__ for bot in self._bots[team::2] if bot))
+            for team in (0, 1)
+        )
+        return a or "team 0", b or "team 1"
 
     def _repr_png_(self) -> bytes | None:
         return self.watch(0).picture(self.tick, size=600)._repr_png_()

@@ -141,3 +141,34 @@ def test_debug_finds_the_side_by_name_or_asks_for_the_bot(game):
     assert "(the same game)" not in command("debug", "run", game.game_id, "witness:wave=1").stdout
     Path("bots/witness.py").unlink()
     assert "Name the edited bot" in command("debug", "run", game.game_id).stderr
+
+
+def test_debug_leaves_the_old_version_in_a_comparison_as_it_was(run):
+    Path("bots/witness.py").write_text(WITNESS + "        pass\n")
+    games = orchestrator.run("witness,witness@run", seeds=1, workers=0, out="versions").games
+    Path("bots/witness.py").write_text(
+        WITNESS + "        view.tick or print('edited', view.slot)\n"
+    )
+    game_id = games.query("bot_b == 'witness'").game_id.item()
+    for named in ([], ["witness"]):
+        lines = command("debug", "versions", game_id, *named).stdout.splitlines()
+        assert lines[0] == "edited 1"
+        assert lines[2].endswith("(the same game)")
+
+
+@pytest.mark.parametrize("options", [{"teams": True}, {"online": True}, {"max_ticks": 1}])
+def test_games_under_other_conditions_replay(run, options):
+    other = orchestrator.run("witness,spears", seeds=1, workers=0, out="other", **options)
+    game_id = other.games.game_id[0]
+    assert other.replay(game_id).span == (0, other.games.ticks[0])
+    assert command("verify", "other").exit_code == 0
+    assert "(the same game)" in command("debug", "other", game_id).stdout
+
+
+def test_a_game_forfeited_at_once_is_saved_in_every_form(run):
+    Path("bots/broken.py").write_text(WITNESS + "        raise KeyError('oops')\n")
+    forfeits = orchestrator.run("broken,idle", seeds=1, workers=0, out="forfeits")
+    replay = forfeits.replay(forfeits.games.game_id[0])
+    assert (replay.span, replay.verdict) == ((0, 0), "idle wins by forfeit")
+    assert "oops" in replay.save("a.html").read_text()
+    assert [Image.open(replay.save(name)).format for name in ("a.png", "a.gif")] == ["PNG", "GIF"]

@@ -47,7 +47,9 @@ export class Field {
   #drawThing({ track, row, look, slot, x, y, dx, dy }, tick) {
     const { film, context } = this;
     context.save();
-    context.translate(...this.camera.toScreen(x, y));
+    const place = this.camera.toScreen(x, y);
+    // Whole pixels are sharper, but would make what moves tremble.
+    context.translate(...(look.layer < Layer.pieces ? place.map(Math.round) : place));
     if (look.turns) context.rotate(Math.atan2(dy, dx));
     if (look.fades) context.globalAlpha = 1 - (tick - track.born) / (track.gone - track.born);
     this.#sprites.stamp(context, look, slot, 0, 0);

@@ -14,6 +14,7 @@ class Graph {
     this.readouts = lines.map(({ slot }) => {
       const readout = element("b");
       readout.style.color = film.colours[slot];
+      readout.style.gridColumn = (slot % 2) + 1;
       readout.title = `${film.sides[slot % 2]}, slot ${slot}`;
       return readout;
     });
