@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from importlib.util import find_spec
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -116,6 +117,7 @@ def games_bar(console: Console) -> progress.Progress:
         progress.TextColumn("left"),
         console=console,
         refresh_per_second=4,
+        disable=console.is_jupyter and not find_spec("ipywidgets"),  # rich would only warn
         redirect_stdout=console.is_terminal and sys.stdout.isatty(),
     )
 

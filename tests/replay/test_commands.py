@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -172,3 +174,11 @@ def test_a_game_forfeited_at_once_is_saved_in_every_form(run):
     assert (replay.span, replay.verdict) == ((0, 0), "idle wins by forfeit")
     assert "oops" in replay.save("a.html").read_text()
     assert [Image.open(replay.save(name)).format for name in ("a.png", "a.gif")] == ["PNG", "GIF"]
+
+
+def test_debug_stops_at_a_breakpoint(game):
+    Path("bots/witness.py").write_text(WITNESS + "        view.tick == 80 and breakpoint()\n")
+    line = [sys.executable, "-m", "orchestrator", "debug", "run", game.game_id]
+    output = subprocess.check_output(line, input="p 'at', view.tick\ncontinue\n", text=True)
+    assert "('at', 80)" in output
+    assert "(the same game)" in output
