@@ -13,10 +13,13 @@ from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.run import Run
+from orchestrator.store.subsets import to_rate
 from orchestrator.text import did_you_mean
 
 
-def read_sources(paths: Sequence[Path], map_name: str | None = None) -> pd.DataFrame:
+def read_sources(
+    paths: Sequence[Path], map_name: str | None = None, variant: str | None = None
+) -> pd.DataFrame:
     paths = list({path.resolve(): path for path in paths}.values())
     if absent := [path for path in paths if not path.exists()]:
         raise ArenaError(f"There is no run or file {absent[0]}.")
@@ -25,6 +28,7 @@ def read_sources(paths: Sequence[Path], map_name: str | None = None) -> pd.DataF
     labels = _common_labels(list(runs.values()))
     for run in runs.values():
         games = run.table("games", [*REQUIRED, *OPTIONAL])
+        games = to_rate(games, run.manifest.study, run.path, variant)
         names = {label: labels[bot.identity] for label, bot in run.manifest.bots.items()}
         frames.append(games.assign(**{side: games[side].map(names) for side in ("bot_a", "bot_b")}))
     games = pd.concat(frames, ignore_index=True)

@@ -12,12 +12,14 @@ from orchestrator.errors import ArenaError
 @click.argument("sources", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--anchor", metavar="BOT", help="Hold this bot at 0.  [default: the mean is 0]")
 @click.option("--map", "map_name", metavar="NAME", help="Rate only the games on this map.")
+@click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the ratings as JSON.")
 @click.option("--csv", type=click.Path(path_type=Path), metavar="FILE", help="Also save them.")
 def ratings(
     sources: tuple[Path, ...],
     anchor: str | None,
     map_name: str | None,
+    variant: str | None,
     as_json: bool,
     csv: Path | None,
 ) -> None:
@@ -33,7 +35,7 @@ def ratings(
 
     if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in sources):
         raise ArenaError(f"--csv would overwrite the results in {csv}.")
-    rated = rate(read_sources(sources, map_name), anchor)
+    rated = rate(read_sources(sources, map_name, variant), anchor)
     table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
     if csv:
         write_csv(table, csv)

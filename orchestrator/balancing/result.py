@@ -1,0 +1,172 @@
+"""What a balance run found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from orchestrator.analysis.figures.standings import score_grid
+from orchestrator.analysis.results import ENOUGH_SEEDS
+from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
+from orchestrator.balancing import figures
+from orchestrator.balancing.measures import CHANGE, measure
+from orchestrator.balancing.notes import Notes
+from orchestrator.balancing.tallies import tally
+from orchestrator.store.run import Run
+from orchestrator.store.subsets import letters
+from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.folder import study_of
+
+
+class Look(NamedTuple):
+    title: str
+    item: str
+    unit: str
+    scale: float = 1
+    digits: int = 0
+
+
+LOOKS = {
+    "elo": Look("Strength", "Bot", "Elo"),
+    "score": Look("Score against the others", "Bot", "%", 100, 1),
+    "nash": Look("Share of the Nash mixture", "Bot", "%", 100),
+    "length": Look("Game length", "Length", "seconds", 1, 1),
+    "outcome": Look("Games cut short", "By", "%", 100, 1),
+    "units": Look("Unit use", "Unit", "mean on the field for a player", 1, 2),
+    "fight": Look("Score in fights of equal cost", "Fight", "%", 100, 1),
+}
+NUMBERS = ["value", "low", "high", *CHANGE]
+FIGHT_SCORE = "The row's score against the column: 50% is even, 100% a win without a scratch."
+
+
+class Balance(Findings):
+    """`table` holds every figure, and `fights` each variant's matrix."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        study = study_of(run, "balance")
+        self.variants = list(study.subsets)  # the first is the reference
+        self._letters = letters(study)
+        self._subsets = list(study.subsets.values())
+        self._fights = msgspec.convert(study.notes, Notes).fights
+        self._tallies = tally(run, self._subsets)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each `measure`, `item` and `variant`; changes are from the first variant."""
+        table = measure(self._tallies, self._fights, self.run.game)
+        return table.assign(clear=(table["change_low"] > 0) | (table["change_high"] < 0))
+
+    @cached_property
+    def fights(self) -> dict[str, pd.DataFrame]:
+        """By variant, the score of the row's unit against the column's."""
+        matrices = {}
+        for variant, fights in self._fights.items():
+            units = list(dict.fromkeys(u for fight in fights for u in (fight.unit, fight.against)))
+            matrix = pd.DataFrame(np.nan, units, units)
+            for fight in fights:
+                matrix.loc[fight.unit, fight.against] = score = float(np.mean(fight.scores))
+                matrix.loc[fight.against, fight.unit] = 1 - score
+            if units:
+                matrices[variant] = matrix
+        return matrices
+
+    def summary(self) -> dict[str, object]:
+        table = self.table.astype(object).where(self.table.notna(), None)
+        return {
+            "variants": self.variants,
+            "seeds": self._tallies.seeds,
+            "games": int(self._tallies.games.sum()),
+            "table": table.to_dict("records"),
+            "run": str(self.run.path),
+        }
+
+    def sections(self) -> Iterator[Section]:
+        yield Section("Variants", sentences=tuple(self._introduction()))
+        for name, look in LOOKS.items():
+            rows = self._scaled(name)
+            if name == "elo" and (unrated := set(self._tallies.bots) - set(rows["item"])):
+                note = f"One-sided results leave {listed(sorted(unrated))} without a measured Elo."
+                yield Section("Without a rating", sentences=(note,))
+            if name == "fight":
+                for variant, matrix in self.fights.items():
+                    letter = self._letters[variant]
+                    title = f"Fights of equal cost under {letter}: {variant}"
+                    sheet, picture = _matrix_sheet(matrix), f"fights-{letter}"
+                    yield Section(title, sheet, (FIGHT_SCORE,), figures=(picture,))
+            compared = (rows["variant"] != self.variants[0]).any()
+            if compared and (name != "outcome" or rows["value"].any()):
+                title = f"{look.title} ({look.unit})"
+                yield Section(title, self._sheet(rows, look), figures=(name,))
+
+    def figures(self) -> Iterator[tuple[str, Figure]]:
+        for name in ("elo", "nash", "length", "units", "fight"):
+            look, rows = LOOKS[name], self._scaled(name)
+            if (rows["variant"] != self.variants[0]).any():
+                unit = look.unit[0].upper() + look.unit[1:]
+                yield name, figures.changes(look.title, unit, rows, self._letters)
+        for variant, matrix in self.fights.items():
+            letter = self._letters[variant]
+            title = f"Fights of equal cost under {letter}"
+            yield f"fights-{letter}", score_grid(title, FIGHT_SCORE, matrix)
+
+    def _introduction(self) -> Iterator[str]:
+        for variant, letter in self._letters.items():
+            yield f"{letter}: {variant}"
+        seeds, plan = self._tallies.seeds, self._subsets[0]
+        yield (
+            f"Each played {counted(int(self._tallies.games[0].sum()), 'game')} on the same "
+            f"{counted(seeds, 'seed')} of {listed(plan.maps)}. Changes are from A."
+        )
+        if seeds < plan.seeds:
+            yield f"The run is unfinished: {plan.seeds:,} seeds were asked for."
+        if seeds < ENOUGH_SEEDS:
+            yield f"Intervals need at least {ENOUGH_SEEDS} seeds."
+        else:
+            yield "A * marks an interval that leaves out 0. Luck alone marks about one in twenty."
+            yield "A figure that does not vary from seed to seed has no interval."
+
+    def _scaled(self, name: str) -> pd.DataFrame:
+        rows = self.table[self.table["measure"] == name].copy()
+        rows[NUMBERS] *= LOOKS[name].scale
+        return rows
+
+    def _sheet(self, rows: pd.DataFrame, look: Look) -> Sheet:
+        """A section for each variant, so that more variants make it longer and never wider."""
+
+        def text(number: float, sign: str = "") -> str:
+            return "·" if np.isnan(number) else f"{number:{sign}z,.{look.digits}f}"
+
+        before = rows[rows["variant"] == self.variants[0]].set_index("item")["value"]
+        sections = []
+        for variant in self.variants[1:]:
+            section = []
+            for row in rows[rows["variant"] == variant].to_dict("records"):
+                low, high = row["change_low"], row["change_high"]
+                interval = "·" if np.isnan(low) else f"{text(low, '+')} to {text(high, '+')}"
+                section.append(
+                    [
+                        self._letters[variant],
+                        printable(row["item"]),
+                        text(before.get(row["item"], np.nan)),
+                        text(row["value"]),
+                        text(row["change"], "+") + ("*" if row["clear"] else " "),
+                        interval,
+                    ]
+                )
+            sections.append(section)
+        return Sheet(["A to", look.item, "Before", "After", "Change", "95% interval"], sections)
+
+
+def _matrix_sheet(matrix: pd.DataFrame) -> Sheet:
+    rows = [
+        [str(number), printable(unit), *("·" if np.isnan(s) else percent(s) for s in scores)]
+        for number, (unit, *scores) in enumerate(matrix.itertuples(), 1)
+    ]
+    return Sheet(["#", "Unit", *map(printable, matrix.columns)], [rows])

@@ -1,0 +1,61 @@
+"""How `tune` and `balance` play, stop and show what they found."""
+
+from __future__ import annotations
+
+import json
+import signal
+from contextlib import AbstractContextManager
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol
+
+import click
+
+from orchestrator.cli._tournament import INTERRUPTED, _how_to_resume
+from orchestrator.errors import ArenaError
+from orchestrator.text import inert
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from orchestrator.tournament.arena import Arena
+
+
+class Playable(Protocol):
+    arena: Arena
+
+    def play(self, console: Console) -> None: ...
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def conduct(
+    opening: AbstractContextManager[Playable], options: dict[str, Any], as_json: bool
+) -> None:
+    from rich.console import Console
+
+    from orchestrator.studies.folder import findings_of
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with opening as study:
+        how_to_resume = _how_to_resume(options, study.arena.path)
+        try:
+            import_module("orchestrator.studies.findings")  # slow, and Ray is still starting
+            study.play(Console(stderr=True))
+        except KeyboardInterrupt:
+            click.echo(inert(how_to_resume), err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
+        except ArenaError as error:
+            raise ArenaError(f"{error}\n{how_to_resume}") from None
+        run = study.arena.run()
+
+    findings = findings_of(run)
+    if as_json:
+        click.echo(json.dumps(findings.summary(), indent=2, allow_nan=False))
+    else:
+        findings.show(Console())
+    click.echo(inert(f"\nResults: {run.path}\nReport:  {findings.write_report()}"), err=as_json)

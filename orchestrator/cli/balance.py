@@ -1,0 +1,37 @@
+"""`orchestrate balance`."""
+
+from typing import Any
+
+import click
+
+from orchestrator.cli import _options, _study
+
+
+@click.command()
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    required=True,
+    metavar="RULE=A,B",
+    help="A rule and its values. Repeat it to play every combination.",
+)
+@click.option("--bots", metavar="A,B,...", help="The strategies.  [default: the game's own]")
+@click.option("--seeds", type=int, metavar="N", help="Seeds per map and variant.  [default: 100]")
+@_study.json_option
+@_options.maps_option
+@_options.seed_option
+@_options.game_option
+@_options.condition_options
+@_options.arena_options
+def balance(as_json: bool, **options: Any) -> None:
+    """Play the same seeds under variants of the rules, and report what changed.
+
+    \b
+        orchestrate balance --set units.spearman.bonusDamage.archer=6,13
+
+    Each variant is compared with the first; a lone one with the rules as they are.
+    """
+    from orchestrator.balancing.trial import open_trial
+
+    _study.conduct(open_trial(**_study.given(options)), options, as_json)

@@ -1,0 +1,32 @@
+"""`orchestrate tune`."""
+
+from typing import Any
+
+import click
+
+from orchestrator.cli import _options, _study
+
+
+@click.command()
+@click.argument("bot")
+@click.option("--against", metavar="A,B", help="The opponents.  [default: the bot as it is]")
+@click.option("--params", metavar="A,B", help="Tune only these.  [default: all that it declares]")
+@click.option("--games", type=int, metavar="N", help="To search with.  [default: 12000]")
+@click.option(
+    "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"
+)
+@_study.json_option
+@_options.maps_option
+@_options.seed_option
+@_options.game_option
+@_options.condition_options
+@_options.arena_options
+def tune(as_json: bool, **options: Any) -> None:
+    """Search for better values of BOT's parameters, and test them on fresh seeds.
+
+    \b
+        orchestrate tune rush --against economy,archers,spears
+    """
+    from orchestrator.tuning.tuner import open_tuner
+
+    _study.conduct(open_tuner(**_study.given(options)), options, as_json)

@@ -1,0 +1,1 @@
+"""What `tune` and `balance` share: a run of their own, and findings that show themselves."""

@@ -1,0 +1,1 @@
+"""`orchestrate tune`: search for a bot's best parameters, then test them on fresh seeds."""

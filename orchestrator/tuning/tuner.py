@@ -1,0 +1,225 @@
+"""Plays the search and the final test.
+
+No state of the optimiser is stored. A resumed search starts over, finds its games in the run, and
+so takes the same steps again.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from rich.console import Console
+
+from orchestrator.bot import Parameter
+from orchestrator.errors import ArenaError
+from orchestrator.store.manifest import Study
+from orchestrator.studies.folder import earlier_study
+from orchestrator.text import did_you_mean, digest
+from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.registry import BotName, Entrant, split_names
+from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
+from orchestrator.tournament.plan import Plan
+from orchestrator.tournament.tournament import Tournament, check_same_conditions, games_bar
+from orchestrator.tuning.notes import TEST, Notes
+from orchestrator.tuning.search import Search
+
+if TYPE_CHECKING:
+    from orchestrator.tuning.result import Tuning
+
+GAMES = 12_000
+MAX_PARAMETERS = 100
+FIRST_GAMES = 8  # for each candidate of the first generation
+GROWTH = 1.1  # as candidates grow alike, it takes more games to tell them apart
+TEST_OFFSET = MAX_SEEDS  # past the seeds of the longest search
+
+Names = str | Sequence[BotName]
+
+
+def tune(bot: BotName, against: Names = (), **options: Any) -> Tuning:
+    """`options` are those of `orchestrate tune`, by the same names."""
+    from orchestrator.tuning.result import Tuning
+
+    with open_tuner(bot, against, **options) as tuner:
+        tuner.play(Console(stderr=True))
+        return Tuning(tuner.arena.run())
+
+
+@contextmanager
+def open_tuner(
+    bot: BotName,
+    against: Names = (),
+    params: str | Sequence[str] = (),
+    games: int = GAMES,
+    test_games: int | None = None,
+    **options: Any,
+) -> Iterator[Tuner]:
+    check_range("--games", games, 1, MAX_SEEDS)
+    test_games = math.ceil(games / 3) if test_games is None else test_games
+    check_range("--test-games", test_games, 1, MAX_SEEDS)
+    opponents = split_names(against) if isinstance(against, str) else against
+    names = [bot, *(opponents or [bot])]
+    gauntlet = Tournament(names, seeds=1, format="gauntlet", **options)
+    check_range("--seed", gauntlet.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
+    game, bots, plan = gauntlet.check()
+    bots[1:] = [_set_apart(opponent, bots[0]) for opponent in bots[1:]]
+    plan = replace(plan, pairs=[(bots[0], opponent) for opponent in bots[1:]])
+    parameters = _tunable(bots[0], params)
+    search = Search(parameters, plan.seeds.start)
+    generations = _generations(plan, search.population, games)
+    test_seeds = math.ceil(test_games / (2 * len(plan)))
+    request = {
+        "bot": [bots[0].name, bots[0].fingerprint],
+        "--against": [[opponent.name, opponent.fingerprint] for opponent in bots[1:]],
+        "--params": list(parameters),
+        "--maps": [digest(source.name, source.content) for source in plan.maps],
+        "--seed": plan.seeds.start,
+    }
+    with gauntlet.arena(game) as arena:
+        if earlier := earlier_study(arena, "tune"):
+            check_same_conditions(arena, plan.conditions)
+            _check_same_request(arena, earlier.notes["request"], request)
+        start, *others = map(arena.label, bots)
+        bounds = {name: parameter[:3] for name, parameter in parameters.items()}
+        notes = Notes(request, start, others, bounds, [plan.seeds.start])
+        yield Tuner(arena, plan, names, search, generations, test_seeds, notes)
+
+
+class Tuner:
+    def __init__(
+        self,
+        arena: Arena,
+        gauntlet: Plan,
+        names: Sequence[BotName],
+        search: Search,
+        generations: Sequence[range],
+        test_seeds: int,
+        notes: Notes,
+    ) -> None:
+        self.arena, self._gauntlet, self._names, self._notes = arena, gauntlet, names, notes
+        self._search, self._generations = search, generations
+        self._bot = gauntlet.pairs[0][0]
+        first = gauntlet.seeds.start + TEST_OFFSET
+        self._test_seeds = range(first, first + test_seeds)
+
+    def play(self, console: Console) -> None:
+        search, notes, generations = self._search, self._notes, self._generations
+        seeds = search.population * sum(map(len, generations)) + 2 * len(self._test_seeds)
+        if not len(self.arena):
+            self._save()
+        with games_bar(console) as bar:
+            task = bar.add_task("", total=seeds * len(self._gauntlet))
+            for number, generation in enumerate(generations, 1):
+                bar.update(task, description=f"Generation {number} of {len(generations)}")
+                stored = len(self.arena)
+                candidates = [self._bot.with_settings(settings) for settings in search.ask()]
+                search.tell(self._points(candidates, generation, lambda: bar.advance(task)))
+                notes.seeds.append(generation.stop)
+                # Retracing a finished run must not take its findings away.
+                if len(self.arena) > stored:
+                    self._save()
+
+            bar.update(task, description="Final test")
+            rivals = [self._bot, tuned := self._bot.with_settings(search.best())]
+            self._points(rivals, self._test_seeds, lambda: bar.advance(task))
+        entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
+        notes.entry, *others = map(self._entry, self._names, entrants)
+        notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
+        self._save(self._plan(rivals, self._test_seeds))
+
+    def _plan(self, candidates: Sequence[Entrant], seeds: range) -> Plan:
+        pairs = [(bot, opponent) for bot in candidates for _, opponent in self._gauntlet.pairs]
+        return replace(self._gauntlet, pairs=pairs, seeds=seeds)
+
+    def _points(
+        self, candidates: Sequence[Entrant], seeds: range, on_game: Callable[[], None]
+    ) -> list[float]:
+        """A game that a candidate cannot play, having been withdrawn, earns it nothing."""
+        halves: Counter[Entrant] = Counter()
+        with closing(self.arena.play(self._plan(candidates, seeds))) as games:
+            for spec, row in games:
+                halves[spec.a] += round(2 * row.score_a)
+                halves[spec.b] += round(2 - 2 * row.score_a)
+                on_game()
+        if lost := self.arena.withdrawn & set(self._notes.against):
+            raise ArenaError(f"The search cannot go on without the opponent {min(lost)}.")
+        if self.arena.withdrawn.issuperset(map(self.arena.label, candidates)):
+            raise ArenaError(f"{self._notes.bot} hangs or crashes with every setting tried.")
+        return [halves[bot] / 2 for bot in candidates]
+
+    def _save(self, test: Plan | None = None) -> None:
+        subsets = {TEST: self.arena.subset(test)} if test else {}
+        self.arena.note_study(Study("tune", subsets, msgspec.to_builtins(self._notes)))
+
+    def _entry(self, given: BotName, bot: Entrant) -> str:
+        """A bot as the user named it, with the settings that it has now."""
+        if isinstance(given, type):  # a class has a name only in the run that froze it
+            name, run = bot.base, f"@{self.arena.path}"
+        else:
+            text = os.fspath(given)
+            name, at, origin = text.partition("@") if bot.origin else (text, "", "")
+            name, run = name.partition(":")[0], at + origin
+        return replace(bot, base=name, copy=1).name + run
+
+
+def _set_apart(opponent: Entrant, bot: Entrant) -> Entrant:
+    """No candidate may come to share an opponent's label."""
+    related = opponent.base == bot.base and opponent.settings != bot.settings
+    return replace(opponent, copy=opponent.copy + related)
+
+
+def _tunable(bot: Entrant, wanted: str | Sequence[str]) -> dict[str, Parameter]:
+    """The parameters to search, each with the bot's own setting as its default."""
+    free = {name: bounds for name, bounds in bot.parameters.items() if bounds.low < bounds.high}
+    if not free:
+        raise ArenaError(
+            f"The bot {bot.base} declares no parameter to tune. Declare one in its class, as "
+            "`workers = param(12, 4, 30)`, or under `parameters` in bots.toml."
+        )
+    names = split_names(wanted) if isinstance(wanted, str) else wanted
+    for name in names:
+        if name not in free:
+            hint = did_you_mean(name, free)
+            raise ArenaError(f"The bot {bot.base} has no parameter {name!r} to tune. {hint}")
+    chosen = {
+        name: bounds._replace(default=bot.settings.get(name, bounds.default))
+        for name, bounds in free.items()
+        if name in names or not names
+    }
+    if len(chosen) > MAX_PARAMETERS:
+        raise ArenaError(f"At most {MAX_PARAMETERS} parameters can be tuned. Choose with --params.")
+    for name, (start, low, high, _) in chosen.items():
+        if not -math.inf < low <= start <= high < math.inf:
+            raise ArenaError(f"{name} of {bot.base} needs a finite range that holds its default.")
+    return chosen
+
+
+def _generations(gauntlet: Plan, population: int, games: int) -> list[range]:
+    """The seeds of each. A larger budget only adds generations, so it can extend a run."""
+    generations: list[range] = []
+    first = start = gauntlet.seeds.start
+    per_seed = population * len(gauntlet)
+    for number in count():
+        stop = start + math.ceil(FIRST_GAMES * GROWTH**number / len(gauntlet))
+        if (needed := (stop - first) * per_seed) > games:
+            break
+        generations.append(range(start, stop))
+        start = stop
+    if not generations:
+        raise ArenaError(f"--games must be at least {needed:,}, for one generation of the search.")
+    return generations
+
+
+def _check_same_request(arena: Arena, before: dict[str, Any], now: dict[str, Any]) -> None:
+    if changed := [option for option in now if now[option] != before.get(option)]:
+        raise ArenaError(
+            f"{arena.path} was tuned with a different {' and '.join(changed)}. Use another --out, "
+            f"or the same options; BOT@{arena.path} names a bot as it was before an edit."
+        )
