@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.figures.standings import score_grid
 from orchestrator.analysis.results import ENOUGH_SEEDS
 from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
 from orchestrator.balancing import figures
@@ -96,10 +95,8 @@ class Balance(Findings):
                 yield Section("Without a rating", sentences=(note,))
             if name == "fight":
                 for variant, matrix in self.fights.items():
-                    letter = self._letters[variant]
-                    title = f"Fights of equal cost under {letter}: {variant}"
-                    sheet, picture = _matrix_sheet(matrix), f"fights-{letter}"
-                    yield Section(title, sheet, (FIGHT_SCORE,), figures=(picture,))
+                    title = f"Fights of equal cost under {self._letters[variant]}: {variant}"
+                    yield Section(title, _matrix_sheet(matrix), (FIGHT_SCORE,))
             compared = (rows["variant"] != self.variants[0]).any()
             if compared and (name != "outcome" or rows["value"].any()):
                 title = f"{look.title} ({look.unit})"
@@ -111,10 +108,6 @@ class Balance(Findings):
             if (rows["variant"] != self.variants[0]).any():
                 unit = look.unit[0].upper() + look.unit[1:]
                 yield name, figures.changes(look.title, unit, rows, self._letters)
-        for variant, matrix in self.fights.items():
-            letter = self._letters[variant]
-            title = f"Fights of equal cost under {letter}"
-            yield f"fights-{letter}", score_grid(title, FIGHT_SCORE, matrix)
 
     def _introduction(self) -> Iterator[str]:
         for variant, letter in self._letters.items():

@@ -52,7 +52,7 @@ def fight(rules: str, kinds: tuple[str, str], budget: int, seed: int) -> list[fl
     book, prices = _staging(rules)
     match = Match.of(Engine(book, FIELD, seed, MAX_TICKS))
     counts = _counts([prices[kind] for kind in kinds], budget)
-    rows = min(*counts, ROWS[seed % len(ROWS)]) if max(counts) <= 20 else ROWS[seed % len(ROWS)]
+    rows = min(max(counts), ROWS[seed % len(ROWS)])
     top = (HEIGHT - rows) // 2
     armies = []
     for slot, away in enumerate((-1, 1)):

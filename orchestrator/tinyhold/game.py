@@ -74,7 +74,7 @@ class TinyHold:
     }
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
-    strategies = ("rush", "economy", "turtle", "archers", "spears", "expert")
+    strategies = ("rush", "economy", "turtle", "archers", "spears")  # expert counters them all
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return load_rules(path)

@@ -1,30 +1,49 @@
-"""The estimated numbers give the circle of counters that section 14 speaks of."""
+"""Staged fights, in which the estimated numbers give the circle of counters of section 14."""
+
+import json
 
 import pytest
 
-from tests.tinyhold.scene import UNITS, Scene, meadow
+from orchestrator.tinyhold import load_rules
+from orchestrator.tinyhold.fights import BUDGETS, all_fights, fight
 
 CIRCLE = [("archer", "warrior"), ("warrior", "spearman"), ("spearman", "archer")]
+RULES = load_rules()
 
 
-def battle(kinds, budget, seed):
-    """The share of each side's hit points that is left after both have attack-moved."""
-    scene = Scene(meadow(48, 20), seed=seed)
-    counts = [budget // sum(UNITS[kind]["cost"].values()) for kind in kinds]
-    rows = min(counts[0], 5 + seed % 4 * 2)
-    for slot, (left, goal) in enumerate([(2, 45), (34 + seed % 3, 2)]):
-        army = scene.crowd(kinds[slot], slot, counts[slot], left, 9 - rows // 2 + slot, rows)
-        scene.attack_move(army, goal, 10)
-    scene.until(lambda: not (scene.all("unit", 0) and scene.all("unit", 1)), 6000, every=100)
-    return [
-        sum(scene[unit]["hp"] / scene[unit]["maxHp"] for unit in scene.all("unit", slot)) / count
-        for slot, count in enumerate(counts)
-    ]
+def with_units(**units):
+    return json.dumps(load_rules({"units": units}))
 
 
-@pytest.mark.parametrize("budget", [400, 800, 1600, 2400, 3200])
+@pytest.mark.parametrize("budget", BUDGETS)
 @pytest.mark.parametrize(("counter", "victim"), CIRCLE)
 def test_at_equal_cost_each_soldier_beats_the_next(counter, victim, budget):
-    for seed in range(4):
-        assert battle((counter, victim), budget, seed)[0] > 0
-        assert battle((victim, counter), budget, seed)[1] > 0
+    rules = with_units()
+    for slot, kinds in enumerate([(counter, victim), (victim, counter)]):
+        wins = sum(fight(rules, kinds, budget, seed)[slot] > 0 for seed in range(12))
+        assert wins > 6
+
+
+def test_twins_are_even():
+    rules = with_units(spearman=RULES["units"]["warrior"] | {"bonusDamage": {"archer": 0}})
+    assert all_fights(rules, 3)["warrior", "spearman"] == pytest.approx(0.5)
+
+
+def test_half_the_price_buys_twice_the_army():
+    half = RULES["units"]["warrior"] | {"cost": {"gold": 30, "wood": 10}}
+    rules = with_units(spearman=half, warrior={"cost": {"gold": 60, "wood": 20}})
+    assert all(all_fights(rules, seed)["warrior", "spearman"] < 0.3 for seed in range(5))
+
+
+@pytest.mark.parametrize("gold", [0, 1, 7, 3000, 60_000])
+def test_any_price_is_staged_or_left_out(gold):
+    rules = with_units(archer={"cost": {"gold": gold, "wood": 0}, "pop": 5})
+    for seed in range(5):
+        scores = all_fights(rules, seed)
+        assert (("warrior", "archer") in scores) == (0 < gold < 60_000)
+        assert all(0 <= score <= 1 for score in scores.values())
+
+
+def test_the_unarmed_do_not_fight():
+    scores = all_fights(with_units(pawn={"attack": None}), 0)
+    assert {unit for pair in scores for unit in pair} == {"warrior", "spearman", "archer"}

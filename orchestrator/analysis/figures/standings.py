@@ -50,14 +50,14 @@ def ranking(ratings: Ratings) -> Figure:
 
 
 def cross_table(ratings: Ratings) -> Figure:
-    return score_grid(
+    return _score_grid(
         "Cross table", "Score of the row's bot against the column's.", ratings.cross_table
     )
 
 
 def maps(ratings: Ratings) -> Figure:
     scores = {name: r.table.set_index("bot")["score"] for name, r in ratings.by_map.items()}
-    return score_grid(
+    return _score_grid(
         "Results by map",
         "Score of the row's bot on the column's map.",
         pd.DataFrame(scores).reindex(ratings.bots),
@@ -78,7 +78,7 @@ def sides(ratings: Ratings) -> Figure:
     return figure
 
 
-def score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
+def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     bots, columns = list(scores.index), list(scores.columns)
     left = canvas.label_room(bots)
     cell_width = min(2, (WIDTH - left - 0.8) / len(columns))
