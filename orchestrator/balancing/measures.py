@@ -5,12 +5,14 @@ Every variant is measured on the same resample, so what a seed does to all of th
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr, stdtrit
+from threadpoolctl import threadpool_limits
 
 from orchestrator.analysis.circles import nash_mixture
 from orchestrator.analysis.logistic import ELO_PER_LOGIT, fit
@@ -55,8 +57,7 @@ def _of_games(tallies: Tallies, game: Game) -> Iterator[Measured]:
         yield "elo", [tallies.bots[bot] for bot in np.flatnonzero(rated)], seeds, elo
     yield "score", tallies.bots, seeds, points.sum(axis=-1) / meetings.sum(axis=-1)
     edge = (points - meetings / 2) / np.maximum(meetings, 1)
-    mixtures = np.array([[nash_mixture(table) for table in own] for own in edge])
-    yield "nash", tallies.bots, seeds, mixtures.round(3)
+    yield "nash", tallies.bots, seeds, _mixtures(edge)
     seconds = game.tick_seconds * totals(tallies.ticks)[..., None] / games
     yield "length", ["mean"], seeds, seconds
     ends = totals(np.stack([tallies.tick_limits, tallies.forfeits], axis=-1)) / games
@@ -87,6 +88,17 @@ def _rated_together(points: Floats) -> Flags:
         kept = largest
 
 
+def _mixtures(edge: Floats) -> Floats:
+    beats_all = (edge > 0).sum(axis=-1) == edge.shape[-1] - 1
+    mixtures: Floats = beats_all.astype(float)
+    import_module("scipy.optimize")  # so that the limit reaches its BLAS
+    # On matrices this small, BLAS threads make the solver ten times slower on a busy machine.
+    with threadpool_limits(1):
+        for place in zip(*np.nonzero(~beats_all.any(axis=-1)), strict=True):
+            mixtures[place] = nash_mixture(edge[place])
+    return mixtures.round(3)
+
+
 def _elo(points: Floats) -> Floats:
     a, b = np.triu_indices(len(points), 1)
     won, games = points[a, b] + DRAW / 2, points[a, b] + points[b, a] + DRAW
@@ -100,7 +112,6 @@ def _design(bots: int) -> sparse.csr_array:
     return sparse.csr_array(np.eye(bots)[a] - np.eye(bots)[b])
 
 
-@cache
 def _resamples(seeds: int) -> Floats:
     """How often each counts each seed. The first is the run as it was played."""
     size = RESAMPLES if seeds >= ENOUGH_SEEDS else 0

@@ -17,7 +17,7 @@ BUDGETS = (400, 800, 1600, 2400, 3200)  # gold plus wood, for each side
 ROWS = (5, 7, 9, 11)  # the width of an army's front
 MAX_ARMY = 100
 MAX_TICKS = 6000
-WIDTH, HEIGHT, GAP = 64, 21, 16  # tiles
+WIDTH, HEIGHT, GAP = 76, 21, 30  # tiles
 
 
 def _field() -> Layout:
@@ -52,14 +52,13 @@ def fight(rules: str, kinds: tuple[str, str], budget: int, seed: int) -> list[fl
     book, prices = _staging(rules)
     match = Match.of(Engine(book, FIELD, seed, MAX_TICKS))
     counts = _counts([prices[kind] for kind in kinds], budget)
-    rows = min(max(counts), ROWS[seed % len(ROWS)])
-    top = (HEIGHT - rows) // 2
     armies = []
     for slot, away in enumerate((-1, 1)):
-        front = (WIDTH + away * GAP) // 2 + slot * (seed % 3)
+        rows = min(counts[slot], ROWS[seed % len(ROWS)])
+        front, top = (WIDTH + away * GAP) // 2 + slot * (seed % 3), (HEIGHT - rows) // 2
         for number in range(counts[slot]):
             column, row = divmod(number, rows)
-            match.place(kinds[slot], slot, (front + away * column, top + row + slot))
+            match.place(kinds[slot], slot, (front + away * column, top + row))
         armies.append(match.view(slot).own("unit"))
     for slot, goal in enumerate((WIDTH - 1, 0)):
         match.view(slot).attack_move(armies[slot], (goal, HEIGHT // 2))
@@ -84,8 +83,6 @@ def _staging(rules: str) -> _Staging:
     units = {name: catalog["units"][name] for name in UNIT_NAMES}
     catalog["start"] |= {"pawns": 0, "popCap": 0, "popCapMax": MAX_ARMY}
     catalog["buildings"]["castle"] |= {"attack": None, "size": {"w": 3, "h": 3}}
-    for unit in units.values():
-        unit["pop"] = 1
     armed = {name: unit["cost"] for name, unit in units.items() if unit.get("attack")}
     prices = {name: cost["gold"] + cost["wood"] for name, cost in armed.items()}
     return _Staging(RuleBook(catalog), prices)

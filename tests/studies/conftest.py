@@ -1,7 +1,13 @@
 import pytest
 from click.testing import CliRunner
 
+from orchestrator.balancing import measures
 from orchestrator.cli import orchestrate
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr(measures, "RESAMPLES", 60)
 
 
 @pytest.fixture

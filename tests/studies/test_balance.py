@@ -14,7 +14,7 @@ from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.options import make_conditions
 
 BONUS = "units.spearman.bonusDamage.archer"
-BALANCE = "balance --set purse=1000,12 --seeds 20"
+BALANCE = "balance --set purse=1000,300 --seeds 20"
 
 
 def rules_of(*changes):
@@ -94,8 +94,8 @@ def test_a_game_without_fights_and_the_other_commands(command):
     assert "Nash" in shown
     assert "Fight" not in shown
     found = json.loads(command(f"{BALANCE} --json").stdout)
-    assert (found["variants"], found["games"]) == (["purse=1000", "purse=12"], 240)
-    assert "B: purse=12" in command("ratings run", status=1).stderr
+    assert (found["variants"], found["games"]) == (["purse=1000", "purse=300"], 240)
+    assert "B: purse=300" in command("ratings run", status=1).stderr
     for letter, variant in zip("AB", found["variants"], strict=True):
         rated = json.loads(command(f"ratings run --json --variant {letter}").stdout)
         rows = [r for r in found["table"] if (r["measure"], r["variant"]) == ("elo", variant)]
@@ -106,10 +106,10 @@ def test_a_game_without_fights_and_the_other_commands(command):
     assert Path("run/report.html").read_text() == page
     assert "240 of 240" in command("verify run").stdout
     run = orchestrator.load("run")
-    assert run.ratings("purse=12").total_games == 120
+    assert run.ratings("purse=300").total_games == 120
     with pytest.raises(ArenaError, match="never rated together"):
         run.ratings()
-    assert "purse=12" in run._repr_html_()
+    assert "purse=300" in run._repr_html_()
     assert "belongs to `orchestrate balance`" in command("tune fair", status=1).stderr
 
 
@@ -142,7 +142,8 @@ def test_a_bot_that_never_scores_gets_no_rating_and_names_stay_text(options):
     assert "<b>" not in found._repr_html_()
 
 
-def test_intervals_cover_the_true_change_and_use_the_pairing_of_seeds():
+def test_intervals_cover_the_true_change_and_use_the_pairing_of_seeds(monkeypatch):
+    monkeypatch.undo()
     rng, covered, widths = np.random.default_rng(1), 0, []
     for _ in range(300):
         ticks = rng.normal(1000, 300, 15) + rng.normal([[0], [20]], 10, (2, 15))

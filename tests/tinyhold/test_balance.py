@@ -37,7 +37,7 @@ def test_half_the_price_buys_twice_the_army():
 
 @pytest.mark.parametrize("gold", [0, 1, 7, 3000, 60_000])
 def test_any_price_is_staged_or_left_out(gold):
-    rules = with_units(archer={"cost": {"gold": gold, "wood": 0}, "pop": 5})
+    rules = with_units(archer={"cost": {"gold": gold, "wood": 0}})
     for seed in range(5):
         scores = all_fights(rules, seed)
         assert (("warrior", "archer") in scores) == (0 < gold < 60_000)
