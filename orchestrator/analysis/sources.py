@@ -9,11 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from orchestrator.analysis.files import read_games
-from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.run import Run
-from orchestrator.store.subsets import to_rate
 from orchestrator.text import did_you_mean
 
 
@@ -27,8 +25,7 @@ def read_sources(
     frames = [read_games(path) for path in paths if path not in runs]
     labels = _common_labels(list(runs.values()))
     for run in runs.values():
-        games = run.table("games", [*REQUIRED, *OPTIONAL])
-        games = to_rate(games, run.manifest.study, run.path, variant)
+        games = run.rated_games(variant)
         names = {label: labels[bot.identity] for label, bot in run.manifest.bots.items()}
         frames.append(games.assign(**{side: games[side].map(names) for side in ("bot_a", "bot_b")}))
     games = pd.concat(frames, ignore_index=True)

@@ -38,8 +38,6 @@ def conduct(
 ) -> None:
     from rich.console import Console
 
-    from orchestrator.studies.folder import findings_of
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with opening as study:
         how_to_resume = _how_to_resume(options, study.arena.path)
@@ -53,7 +51,7 @@ def conduct(
             raise ArenaError(f"{error}\n{how_to_resume}") from None
         run = study.arena.run()
 
-    findings = findings_of(run)
+    findings = run.findings()
     if as_json:
         click.echo(json.dumps(findings.summary(), indent=2, allow_nan=False))
     else:

@@ -11,8 +11,7 @@ def report(run: str) -> None:
     """Write a run's report again, and print its path."""
     from orchestrator.analysis.report import write_report
     from orchestrator.store.run import load
-    from orchestrator.studies.folder import findings_of
 
     opened = load(run)
-    path = findings_of(opened).write_report() if opened.manifest.study else write_report(opened)
+    path = opened.findings().write_report() if opened.manifest.study else write_report(opened)
     click.echo(inert(str(path)))

@@ -17,6 +17,7 @@ from orchestrator.installed import load_game
 from orchestrator.store import parts
 from orchestrator.store.manifest import read_manifest
 from orchestrator.store.records import GameRow
+from orchestrator.store.subsets import to_rate
 from orchestrator.store.tables import as_tables
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
     from orchestrator.analysis import Ratings
     from orchestrator.replay.replay import Replay
+    from orchestrator.studies.findings import Findings
 
 
 def load(path: str | PathLike[str]) -> Run:
@@ -72,16 +74,23 @@ class Run:
             if piece.num_rows:
                 yield from piece.to_batches()
 
-    def ratings(self) -> Ratings:
+    def ratings(self, variant: str | None = None) -> Ratings:
         from orchestrator.analysis import rate
 
-        return rate(self.rated_games())
+        return rate(self.rated_games(variant))
 
-    def rated_games(self) -> pd.DataFrame:
-        """Only the columns of `games` that ratings are made from."""
+    def rated_games(self, variant: str | None = None) -> pd.DataFrame:
+        """Only the rows and columns of `games` that ratings are made from."""
         from orchestrator.analysis.results import OPTIONAL, REQUIRED
 
-        return self.table("games", [*REQUIRED, *OPTIONAL])
+        games = self.table("games", [*REQUIRED, *OPTIONAL])
+        return to_rate(games, self.manifest.study, self.path, variant)
+
+    def findings(self) -> Findings:
+        """What a run of `tune` or `balance` found."""
+        from orchestrator.studies.folder import findings_of
+
+        return findings_of(self)
 
     def replay(self, game_id: str) -> Replay:
         from orchestrator.replay.stored import replay_of
@@ -129,6 +138,8 @@ class Run:
         return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"
 
     def _repr_html_(self) -> str | None:
+        if self.manifest.study and not self.games.empty:
+            return self.findings()._repr_html_()
         return None if self.games.empty else self.ratings()._repr_html_()
 
     @cached_property
