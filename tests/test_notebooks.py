@@ -54,3 +54,11 @@ def test_the_fault_is_found_and_mended(tmp_path):
     text = "\n".join(execute(read("3-why-does-it-lose"), tmp_path)["text/plain"])
     assert text.index("needs a farm? False") < text.index("needs a farm? True")
     assert "Mended is better than Mine" in text
+
+
+def test_a_rule_change_is_measured_and_qualified(tmp_path):
+    notebook = read("4-what-did-a-rule-change-do")
+    shown = execute(notebook, tmp_path)
+    assert "rests on our estimated numbers" in notebook.cells[0].source
+    assert "Fights of equal cost under E: all of 1.2" in "".join(shown["text/html"])
+    assert len(shown["image/png"]) == 1

@@ -14,7 +14,7 @@ from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.options import make_conditions
 
 BONUS = "units.spearman.bonusDamage.archer"
-BALANCE = "balance --set purse=1000,300 --seeds 20 --bots fair,fair:zeal=1.1,fair:zeal=0.95"
+BALANCE = "balance --set purse=1000,300 --seeds 20 --bots random,random,fair:zeal=0.7"
 
 
 def rules_of(*changes):
