@@ -34,11 +34,20 @@ PAUSE = float(Path(__file__).with_name("pause.txt").read_text())
 
 class Mine(Base):
     def on_start(self, view):
+        super().on_start(view)
         if socket.gethostname().startswith("node"):
             assert not os.path.exists({driver!r})
             assert not list(Path(__file__).parents[1].rglob("secret*"))
             Path("/tmp/played").touch()
             time.sleep(PAUSE * (socket.gethostname() == "node3"))
+"""
+
+# Ray finds its own address by looking up a route, by default the one to a public DNS server.
+SITECUSTOMIZE = f"""
+import sys
+if "orchestrator.tournament.workers.child" not in sys.orig_argv:
+    from ray._private import services
+    services.get_node_ip_address.__defaults__ = ({HEAD!r},)
 """
 
 
@@ -57,6 +66,8 @@ class Node:
             hostname node{number}; ip link set lo up; mount -t tmpfs none /mnt
             echo {{}} > /mnt/ray_bootstrap_config.yaml
         """)
+        self.files = Path(f"/proc/{self.pid}/root/mnt")
+        (self.files / "sitecustomize.py").write_text(SITECUSTOMIZE)
         if head:
             link = f"ip link add v{number} netns {head.pid} type veth peer eth0 netns {self.pid}"
             subprocess.run(link.split(), check=True)
@@ -67,7 +78,7 @@ class Node:
         self.shell(f"ip addr add {self.address}/24 dev eth0; ip link set eth0 up")
 
     def command(self, *words, cwd="/"):
-        settings = ["HOME=/mnt", "RAY_TMPDIR=/mnt", "RAY_USAGE_STATS_ENABLED=0"]
+        settings = ["HOME=/mnt", "PYTHONPATH=/mnt", "RAY_TMPDIR=/mnt", "RAY_USAGE_STATS_ENABLED=0"]
         settings += ["RAY_health_check_period_ms=1000", "RAY_health_check_failure_threshold=3"]
         settings += ["RAY_health_check_timeout_ms=3000", "RAY_AUTH_MODE=token", "RAY_AUTH_TOKEN=a1"]
         enter = ["nsenter", "--all", f"--target={self.pid}"]
@@ -76,9 +87,9 @@ class Node:
     def shell(self, script):
         subprocess.run(self.command("sh", "-ec", script), check=True, timeout=120)
 
-    def start_ray(self, options, environment=""):
+    def start_ray(self, options):
         common = f"--node-ip-address={self.address} --object-store-memory=100000000 --num-gpus=0"
-        self.shell(f"{environment} {RAY} start {common} {options} >/dev/null")
+        self.shell(f"{RAY} start {common} {options} >/dev/null")
 
     def has_played(self):
         return Path(f"/proc/{self.pid}/root/tmp/played").exists()
@@ -98,12 +109,12 @@ def cluster():
         def join(number, version=None):
             node = Node(number, exits, head)
             if version:
-                metadata = Path(f"/proc/{node.pid}/root/tmp/tinyhold_arena-{version}.dist-info")
+                metadata = node.files / f"tinyhold_arena-{version}.dist-info"
                 metadata.mkdir()
                 (metadata / "METADATA").write_text(f"Name: tinyhold-arena\nVersion: {version}\n")
                 entry_points = distribution("tinyhold-arena").read_text("entry_points.txt")
                 (metadata / "entry_points.txt").write_text(entry_points)
-            node.start_ray(f"--address={HEAD} --num-cpus=1", "PYTHONPATH=/tmp" * bool(version))
+            node.start_ray(f"--address={HEAD} --num-cpus=1")
             return node
 
         yield head, join
@@ -141,6 +152,9 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     assert driver.returncode == 0, messages
     assert "node2 (10.77.0.2) is refused: it has tinyhold-arena 0.0.1" in messages
     assert not errors(orchestrator.load("run"))
+    logs = [log for node in (head, late) for log in node.files.glob("ray/session_2*/logs/*.*")]
+    assert logs
+    assert not [log for log in logs if b"via external connectivity" in log.read_bytes()]
     assert rows(orchestrator.load("run")) == rows(orchestrator.load("local"))
 
 
