@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from core_ext.tinyhold.branching import branch
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import check_hash
 from orchestrator.store.run import Run, load
@@ -46,10 +47,7 @@ class StoredMatch(Match):
 
     def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
         """The position without the stored commands still to come, for other bots or orders."""
-        match = Match.of(self.engine.clone(), bots)
-        for slot in range(match.engine.players):
-            match.engine.take_commands(slot)
-        return match
+        return Match.of(branch(self.engine), bots)
 
     def _fingerprint(self) -> tuple[object, ...]:
         return self.state_hash, *map(self.engine.record, range(self.engine.players))

@@ -5,6 +5,7 @@ import sys
 import pytest
 from PIL import Image
 
+import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Match
 from tinyhold_bots.expert import Expert
@@ -31,6 +32,16 @@ def test_only_a_clone_of_a_stored_game_can_be_changed(run, game):
     with pytest.raises(ArenaError, match="clone"):
         match.step()
     assert match.seek(3000).watch().film.state_hash == game.state_hash
+
+
+@pytest.mark.parametrize("online", [False, True])
+def test_a_clone_goes_on_as_the_live_game_would_have(tmp_path, online):
+    run = orchestrator.run("expert,expert", seeds=1, workers=0, out=tmp_path, online=online)
+    live = Match(seed=1, bots=[Expert(), Expert()], online=online)
+    stored = Match.load(run, run.games.game_id[0])
+    for tick in (4, 1000, 2004, 3001):
+        games = live.step(tick - live.tick), stored.seek(tick)
+        assert len({game.clone([Expert(), None]).step(500).state_hash for game in games}) == 1
 
 
 @pytest.mark.parametrize("players", [2, 4])

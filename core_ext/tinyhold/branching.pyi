@@ -1,0 +1,3 @@
+from core_ext.tinyhold.engine import Engine
+
+def branch(engine: Engine) -> Engine: ...
