@@ -11,8 +11,11 @@ from orchestrator.store.records import GameRow, Record
 from orchestrator.store.run import Run
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.registry import Entrant, find_bots
+from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
 from orchestrator.tournament.workers.pools import InProcess
+
+PATIENT = Limits(turn_timeout=86_400)  # for outside bots; those in this process have no limit
 
 
 class Rematch(NamedTuple):
@@ -56,7 +59,7 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
         for seat in (0, 1)
     )
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
-    with closing(InProcess(run.game)) as pool:
+    with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})
         [(_, reply)] = pool.collect()
     result = reply if isinstance(reply, str) else reply.results[0]
@@ -66,7 +69,7 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
 
 
 def _find(run: Run, name: str) -> Entrant:
-    return find_bots(run.game, [name], in_process=True)[0]
+    return find_bots(run.game, [name], PATIENT, in_process=True)[0]
 
 
 def _file_of(bot: FrozenBot) -> str | None:
