@@ -13,7 +13,7 @@ def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | 
     """Play a stored game again with your edited bot.
 
     It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
-    out if its file is in bots/ or here. The opponent's code is executed as RUN froze it.
+    out if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
     """
     from orchestrator.game import HasReplays
     from orchestrator.replay.again import play_again
@@ -23,6 +23,8 @@ def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | 
 
     opened = load(run)
     setup, before, now = play_again(opened, game, bot, "ab".index(side) if side else None)
+    for slot, output in now.output:  # of outside bots
+        click.echo(inert(f"{now.seats[slot].bot} (slot {slot}) printed:\n{output.expandtabs()}"))
     failed = [seat for seat in now.seats if seat.error]
     for seat in failed:
         click.echo(inert(f"{seat.bot} (slot {seat.slot}) forfeited:\n{seat.error}"), err=True)

@@ -9,7 +9,7 @@ from orchestrator.game import Setup
 from orchestrator.store.manifest import FrozenBot, archive_path
 from orchestrator.store.records import GameRow, Record
 from orchestrator.store.run import Run
-from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.code import Code, kind_named
 from orchestrator.tournament.bots.registry import Entrant, find_bots
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
@@ -27,7 +27,7 @@ class Rematch(NamedTuple):
 def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None = None) -> Rematch:
     """`bot` takes the place of its namesake, or of `side`; the other plays as the run froze it.
 
-    Without `bot`, each side whose file is still where it was plays as that file is now.
+    Without `bot`, each side whose file or entry is still here plays as it is now.
     """
     row = run.row(game_id)
     setup, labels = run.setup_of(row), (row.bot_a, row.bot_b)
@@ -38,14 +38,16 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
     seats = [seat for seat in (0, 1) if "@" not in labels[seat].removeprefix(frozen[seat].name)]
     seats = seats if side is None else [side]
     if bot is None:
-        edited = {seat: _find(run, file) for seat in seats if (file := _file_of(frozen[seat]))}
+        edited = {
+            seat: _find(run, name, setup) for seat in seats if (name := _source(run, frozen[seat]))
+        }
         if not edited:
             raise ArenaError(
                 f"Found no edited file of {' or '.join(labels)} here. "
                 "Name the edited bot after the game's id."
             )
     else:
-        entrant = _find(run, bot)
+        entrant = _find(run, bot, setup)
         seats = [seat for seat in seats if seat == side or frozen[seat].name == entrant.base]
         if len(seats) != 1:
             raise ArenaError(
@@ -55,7 +57,7 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
         edited = {seats[0]: entrant}
 
     (a, code_a), (b, code_b) = (
-        _edited(edited[seat], frozen[seat]) if seat in edited else _thawed(run, labels[seat])
+        _edited(edited[seat], frozen[seat]) if seat in edited else _thawed(run, labels[seat], setup)
         for seat in (0, 1)
     )
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
@@ -68,11 +70,15 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
     return Rematch(setup, row, result)
 
 
-def _find(run: Run, name: str) -> Entrant:
-    return find_bots(run.game, [name], PATIENT, in_process=True)[0]
+def _find(run: Run, name: str, setup: Setup) -> Entrant:
+    return find_bots(run.game, [name], PATIENT, in_process=True, sample=setup)[0]
 
 
-def _file_of(bot: FrozenBot) -> str | None:
+def _source(run: Run, bot: FrozenBot) -> str | None:
+    """What to call the bot as it is now, if it is the user's own."""
+    if bot.kind != "python":
+        listed = kind_named(bot.kind).listings(run.game)
+        return bot.name if any(listing.name == bot.name for listing in listed) else None
     if "main" not in bot.details:
         return None
     main = Path(bot.details["main"])
@@ -87,11 +93,12 @@ def _edited(bot: Entrant, old: FrozenBot) -> tuple[Side, Code]:
     return Side(bot.name, bot.fingerprint, code.digest, bot.settings, code.repeatable), code
 
 
-def _thawed(run: Run, label: str) -> tuple[Side, Code]:
+def _thawed(run: Run, label: str, setup: Setup) -> tuple[Side, Code]:
     bot = run.manifest.bots[label]
     try:
         archive = archive_path(run.path, bot.code).read_bytes()
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    side = Side(label, bot.fingerprint, bot.code, bot.settings, bot.repeatable)
-    return side, Code(bot.kind, bot.code, bot.details, archive, bot.repeatable)
+    code = Code(bot.kind, bot.code, bot.details, archive, bot.repeatable)
+    code = kind_named(bot.kind).try_out(label, code, run.game, PATIENT, setup, lambda _: None)
+    return Side(label, bot.fingerprint, bot.code, bot.settings, code.repeatable), code

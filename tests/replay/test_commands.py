@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,7 @@ import orchestrator
 from orchestrator.analysis.losses import telling_losses
 from orchestrator.replay.stills import Stills
 from tests.replay.conftest import WITNESS, command
+from tests.wire.support import PROGRAMS, plain
 
 
 def alter(run, table, column, change):
@@ -182,3 +185,15 @@ def test_debug_stops_at_a_breakpoint(game):
     output = subprocess.check_output(line, input="p 'at', view.tick\ncontinue\n", text=True)
     assert "('at', 80)" in output
     assert "(the same game)" in output
+
+
+def test_debug_shows_what_an_outside_bot_prints(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    shutil.copy(PROGRAMS / "plain.py", ".")
+    Path("bots.toml").write_text(f"[mine]\ncommand = {json.dumps(plain())}\n")
+    run = orchestrator.run("mine,idle", "random-open-48", 1, max_ticks=100, workers=0)
+    for edited in ([], ["idle"]):
+        output = command("debug", run.path, run.games.game_id[0], *edited).stdout
+        assert re.search(r"mine \(slot \d\) printed:.*game g1.*the same game", output, re.S)
