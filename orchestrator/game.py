@@ -65,6 +65,7 @@ class Seat:
     error: str | None = None  # why the seat forfeited
     fatal: bool = False  # an outside program hung or died, which counts towards its withdrawal
     output: str = ""  # what an outside program printed
+    cpu_seconds: float = 0.0  # of an outside program
 
 
 @dataclass

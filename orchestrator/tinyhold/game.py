@@ -125,7 +125,7 @@ class TinyHold:
             seat = played.seats[slot]
             seat.rejected_commands += remote.refused
             seat.error, seat.fatal = remote.error or seat.error, remote.error is not None
-            seat.output = remote.output
+            seat.output, seat.cpu_seconds = remote.output, remote.cpu_seconds
         return played
 
     def outsider(self, program: Program) -> Outsider:

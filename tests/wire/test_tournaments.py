@@ -14,9 +14,14 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
-from orchestrator.outside.process import free_port
+from orchestrator.outside.ports import claim_port
 from orchestrator.tinyhold.wire import session
 from tests.wire.support import KEY, built_in, outsider, plain, play, served, setup_of
+
+
+def free_port():
+    with claim_port() as claim:
+        return claim.getsockname()[1]
 
 
 def enter(**bots):

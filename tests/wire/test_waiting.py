@@ -99,3 +99,10 @@ def test_one_process_plays_many_games():
         first, second = (play(setup_of(max_ticks=8), bot, IDLE).seats[0].output for _ in range(2))
     assert "game g1" in first
     assert second == first.replace("g1", "g2")
+
+
+def test_a_hang_forfeits_in_real_time_too():
+    with outsider(command=plain(quirk="loops"), timeout=0.5) as bot:
+        game = play(setup_of(realtime=True), bot, IDLE)
+    assert "timed out" in game.seats[0].error
+    assert game.seats[0].cpu_seconds > 0.2

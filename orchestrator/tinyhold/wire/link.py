@@ -1,13 +1,15 @@
 """One running copy of an outside bot: reaching it, and knowing when it has said all it will."""
 
 import os
+import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience, listener_on
-from orchestrator.outside.process import BotProcess, Program, free_port, fresh_key
+from orchestrator.outside.ports import claim_port
+from orchestrator.outside.process import BotProcess, Program, fresh_key
 from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.connection import Closed, Connection, connect
 from orchestrator.tinyhold.wire.session import Session
@@ -34,6 +36,8 @@ class Link:
         self.activity = Activity()
         self._port = program.entry.port or 0
         self._key = program.entry.key or fresh_key()
+        self._prints_key = False  # and we have yet to read it
+        self._claim: socket.socket | None = None
 
     def open(self, rules: Mapping[str, Any]) -> None:
         """Start and greet the bot, unless it is there and has been told these rules."""
@@ -122,6 +126,8 @@ class Link:
     def close(self) -> str:
         """Returns the rest of the bot's output."""
         self.disconnect()
+        if self._claim:
+            self._claim.close()
         process, self.process = self.process, None
         return process.end() if process else ""
 
@@ -129,7 +135,11 @@ class Link:
         if self.program.entry.port and (stranger := connect(self._port)):
             stranger.close()
             raise BotFailure(f"cannot have port {self._port}, where another program listens")
-        self._port = self.program.entry.port or free_port()
+        entry = self.program.entry
+        if not entry.port:
+            self._claim = claim_port()
+            self._port = self._claim.getsockname()[1]
+        self._prints_key = not entry.key and "key" not in entry.placeholders()
         self.process = BotProcess(self.program, self.settings, self._port)
         self._key, self.activity = self.process.key, self.process.activity
 
@@ -147,8 +157,8 @@ class Link:
         return connection
 
     def _learn_key(self) -> None:
-        entry = self.program.entry
-        if self.process and not self.games and not entry.key and "key" not in entry.placeholders():
+        if self.process and self._prints_key:
+            self._prints_key = False
             patience = Patience(self.activity, KEY_SECONDS)
             while not self.process.adopt_printed_key() and not patience.is_spent():
                 self.on_wait()

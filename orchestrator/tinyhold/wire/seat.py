@@ -26,7 +26,9 @@ class RemoteSeat(Remote):
         self.refused = 0
         self.error: str | None = None
         self.output = ""
+        self.cpu_seconds = 0.0
         self._game: Broadcast | None = None
+        self._cpu_before = 0.0
         self._losses = 0
         self._retry_at = 0.0
         self._patience: Patience | None = None
@@ -36,6 +38,7 @@ class RemoteSeat(Remote):
         assert self.link.session
         self.link.session.refused = 0
         self.link.games += 1
+        self._cpu_before = self.link.activity.cpu_seconds()
         self._game = Broadcast(engine, slot, f"g{self.link.games}", map_id)
 
     def on_start(self, view: object) -> None:
@@ -62,17 +65,15 @@ class RemoteSeat(Remote):
         except Closed as failure:
             return self._lose_connection(failure)
         session.send_warnings()
-        seconds = link.program.turn_timeout
-        if not self._patience or not session.connection.awaits_pong:
-            self._patience = Patience(link.activity, seconds)
-            session.connection.ping()
-        elif self._patience.is_spent():
+        if session.connection.awaits_pong and self._patience and self._patience.is_spent():
+            seconds = link.program.turn_timeout
             raise BotFailure(f"timed out: it did not answer within {seconds:g} s")
 
     def leave(self, failure: BaseException | None, forfeiters: set[int]) -> None:
         """The bot is kept for another game, unless it failed or its port is needed elsewhere."""
         link, session = self.link, self.link.session
         self.refused += session.refused if session else 0
+        self.cpu_seconds = max(link.activity.cpu_seconds() - self._cpu_before, 0)
         if isinstance(failure, BotFailure):
             self.error = link.explain(failure)
         is_sound = False
@@ -97,6 +98,9 @@ class RemoteSeat(Remote):
             return
         if not self.realtime:
             self.link.await_turn()
+        elif not session.connection.awaits_pong:
+            self._patience = Patience(self.link.activity, self.link.program.turn_timeout)
+            session.connection.ping()
 
     def _reconnect(self) -> Session:
         assert self._game

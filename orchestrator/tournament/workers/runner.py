@@ -129,7 +129,7 @@ class Runner:
             ticks=played.ticks,
             unit_ticks=played.unit_ticks,
             state_hash=played.state_hash,
-            cpu_seconds=time.process_time() - started,
+            cpu_seconds=time.process_time() - started + sum(s.cpu_seconds for s in played.seats),
             fingerprint_a=a.fingerprint,
             fingerprint_b=b.fingerprint,
             repeatable=a.repeatable and b.repeatable and not setup.conditions.realtime,
