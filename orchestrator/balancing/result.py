@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -49,11 +48,11 @@ class Balance(Findings):
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        study = study_of(run, "balance")
+        study, notes = study_of(run, "balance", Notes)
         self.variants = list(study.subsets)  # the first is the reference
         self._letters = letters(study)
         self._subsets = list(study.subsets.values())
-        self._fights = msgspec.convert(study.notes, Notes).fights
+        self._fights = notes.fights
         self._tallies = tally(run, self._subsets)
 
     @cached_property
@@ -92,7 +91,7 @@ class Balance(Findings):
             rows = self._scaled(name)
             if name == "elo" and (unrated := set(self._tallies.bots) - set(rows["item"])):
                 note = f"One-sided results leave {listed(sorted(unrated))} without a measured Elo."
-                yield Section("Without a rating", sentences=(note,))
+                yield Section("Without a rating", sentences=(note, "See the scores instead."))
             if name == "fight":
                 for variant, matrix in self.fights.items():
                     title = f"Fights of equal cost under {self._letters[variant]}: {variant}"
@@ -154,7 +153,7 @@ class Balance(Findings):
                     ]
                 )
             sections.append(section)
-        return Sheet(["A to", look.item, "Before", "After", "Change", "95% interval"], sections)
+        return Sheet(["Variant", look.item, "Before", "After", "Change", "95% interval"], sections)
 
 
 def _matrix_sheet(matrix: pd.DataFrame) -> Sheet:

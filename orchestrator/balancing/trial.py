@@ -21,7 +21,7 @@ from orchestrator.studies.folder import earlier_study
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import BotName
 from orchestrator.tournament.plan import Plan
-from orchestrator.tournament.tournament import Tournament, games_bar
+from orchestrator.tournament.tournament import Tournament, announce, games_bar
 
 if TYPE_CHECKING:
     from orchestrator.balancing.result import Balance
@@ -62,6 +62,7 @@ def open_trial(
     conditions = conditions_of(game, plan.conditions, wanted)
     with tournament.arena(game) as arena:
         earlier_study(arena, "balance")
+        announce(arena, replace(plan, seeds=range(len(conditions) * seeds)), tournament.workers)
         yield Trial(arena, {name: replace(plan, conditions=c) for name, c in conditions.items()})
 
 

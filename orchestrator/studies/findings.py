@@ -70,7 +70,8 @@ class Findings(ABC):
         return path
 
     def __repr__(self) -> str:
-        self.show(Console(file=(text := io.StringIO()), width=100, force_jupyter=False))
+        text = io.StringIO()
+        self.show(Console(file=text, width=100, color_system=None, force_jupyter=False))
         return text.getvalue().strip()
 
     def _repr_html_(self) -> str:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
 
 from orchestrator.errors import ArenaError
-from orchestrator.store.manifest import Study
+from orchestrator.store.manifest import MANIFEST, Study
 
 if TYPE_CHECKING:
     from orchestrator.store.run import Run
     from orchestrator.studies.findings import Findings
     from orchestrator.tournament.arena import Arena
+
+Notes = TypeVar("Notes")
 
 _FINDINGS = {"tune": ("tuning", "Tuning"), "balance": ("balancing", "Balance")}
 
@@ -25,11 +29,14 @@ def earlier_study(arena: Arena, command: str) -> Study | None:
     return study if len(arena) else None
 
 
-def study_of(run: Run, command: str) -> Study:
+def study_of(run: Run, command: str, notes: type[Notes]) -> tuple[Study, Notes]:
     study = run.manifest.study
     if study is None or study.command != command:
         raise ArenaError(f"{run.path} is not a run of `orchestrate {command}`.")
-    return study
+    try:
+        return study, msgspec.convert(study.notes, notes)
+    except msgspec.ValidationError as error:
+        raise ArenaError(f"{run.path / MANIFEST} is damaged: {error}") from None
 
 
 def findings_of(run: Run) -> Findings:

@@ -88,8 +88,7 @@ class Tournament:
                     "seeds": int(self.seeds),
                 }
             )
-            if not len(arena) and (expectation := estimate(game, plan, self.workers)):
-                arena.notify(expectation)
+            announce(arena, plan, self.workers)
             yield arena, plan
 
 
@@ -103,6 +102,11 @@ def run(
     with Tournament(bots, maps, seeds, **options).open() as (arena, plan):
         play_missing(arena, plan, Console(stderr=True))
         return arena.run()
+
+
+def announce(arena: Arena, plan: Plan, workers: int | None) -> None:
+    if not len(arena) and (expectation := estimate(arena.game, plan, workers)):
+        arena.notify(expectation)
 
 
 def games_bar(console: Console) -> progress.Progress:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
 
-import msgspec
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -31,7 +30,8 @@ class Tuning(Findings):
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._notes = notes = msgspec.convert(study_of(run, "tune").notes, Notes)
+        self._study, notes = study_of(run, "tune", Notes)
+        self._notes = notes
         self.finished = bool(notes.tuned)
         self.entry = notes.entry
         self.settings = run.manifest.bots[notes.tuned or notes.bot].settings
@@ -143,7 +143,7 @@ class Tuning(Findings):
 
     @cached_property
     def _test(self) -> pd.DataFrame:
-        games, test = self._games, study_of(self.run, "tune").subsets.get(TEST)
+        games, test = self._games, self._study.subsets.get(TEST)
         return games[within(games, test)] if test else games[:0]
 
     @cached_property

@@ -27,7 +27,12 @@ from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import BotName, Entrant, split_names
 from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
 from orchestrator.tournament.plan import Plan
-from orchestrator.tournament.tournament import Tournament, check_same_conditions, games_bar
+from orchestrator.tournament.tournament import (
+    Tournament,
+    announce,
+    check_same_conditions,
+    games_bar,
+)
 from orchestrator.tuning.notes import TEST, Notes
 from orchestrator.tuning.search import Search
 
@@ -85,11 +90,13 @@ def open_tuner(
     with gauntlet.arena(game) as arena:
         if earlier := earlier_study(arena, "tune"):
             check_same_conditions(arena, plan.conditions)
-            _check_same_request(arena, earlier.notes["request"], request)
+            _check_same_request(arena, earlier.notes.get("request", {}), request)
         start, *others = map(arena.label, bots)
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
-        yield Tuner(arena, plan, names, search, generations, test_seeds, notes)
+        tuner = Tuner(arena, plan, names, search, generations, test_seeds, notes)
+        announce(arena, replace(plan, seeds=range(tuner.rounds)), gauntlet.workers)
+        yield tuner
 
 
 class Tuner:
@@ -108,14 +115,15 @@ class Tuner:
         self._bot = gauntlet.pairs[0][0]
         first = gauntlet.seeds.start + TEST_OFFSET
         self._test_seeds = range(first, first + test_seeds)
+        # How often one candidate plays one seed.
+        self.rounds = search.population * sum(map(len, generations)) + 2 * test_seeds
 
     def play(self, console: Console) -> None:
         search, notes, generations = self._search, self._notes, self._generations
-        seeds = search.population * sum(map(len, generations)) + 2 * len(self._test_seeds)
         if not len(self.arena):
             self._save()
         with games_bar(console) as bar:
-            task = bar.add_task("", total=seeds * len(self._gauntlet))
+            task = bar.add_task("", total=self.rounds * len(self._gauntlet))
             for number, generation in enumerate(generations, 1):
                 bar.update(task, description=f"Generation {number} of {len(generations)}")
                 stored = len(self.arena)
@@ -129,6 +137,8 @@ class Tuner:
             bar.update(task, description="Final test")
             rivals = [self._bot, tuned := self._bot.with_settings(search.best())]
             self._points(rivals, self._test_seeds, lambda: bar.advance(task))
+        if lost := self.arena.withdrawn.intersection(map(self.arena.label, rivals)):
+            raise ArenaError(f"The final test cannot be played: {min(lost)} hangs or crashes.")
         entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
         notes.entry, *others = map(self._entry, self._names, entrants)
         notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
@@ -143,7 +153,9 @@ class Tuner:
     ) -> list[float]:
         """A game that a candidate cannot play, having been withdrawn, earns it nothing."""
         halves: Counter[Entrant] = Counter()
-        with closing(self.arena.play(self._plan(candidates, seeds))) as games:
+        # One candidate after another, since a command bot is restarted for new settings.
+        specs = (spec for bot in candidates for spec in self._plan([bot], seeds))
+        with closing(self.arena.play(specs)) as games:
             for spec, row in games:
                 halves[spec.a] += round(2 * row.score_a)
                 halves[spec.b] += round(2 - 2 * row.score_a)
