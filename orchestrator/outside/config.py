@@ -61,7 +61,7 @@ def read_tables(path: Path = BOTS_FILE) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it has more than {MAX_FILE_BYTES:,} bytes")
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\N{NBSP}", " "))
     except FileNotFoundError:
         return {}
     except RecursionError:

@@ -9,7 +9,6 @@ from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.mapgen import SIZES, generate
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource
-from orchestrator.tinyhold.map_files import decode_layout, read_map_file
 
 _SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
 _FIXED = "poc-64x64"
@@ -30,6 +29,8 @@ def find_map(name: str) -> MapSource:
     """The map of this name, under its one canonical spelling; or that of a file."""
     tidy = name.strip().lower()
     if tidy.endswith(".json") or "/" in tidy:
+        from orchestrator.tinyhold.map_files import read_map_file
+
         path = Path(name.strip()).expanduser()
         return MapSource(path.stem, read_map_file(path))
     if tidy == _FIXED:
@@ -63,6 +64,8 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
 
 
 def _from_file(name: str, content: bytes, players: int) -> Layout:
+    from orchestrator.tinyhold.map_files import decode_layout
+
     layout = decode_layout(content)
     if len(layout.spawns) < players:
         raise ArenaError(f"The map {name} has {len(layout.spawns)} spawns, too few for {players}.")

@@ -37,6 +37,7 @@ def entry_of(text):
     [
         "\ufeff" + ENTRY.replace("\n", "\r\n"),
         '\n# mine\n["mine"]\n Command = " node bot.mjs {port} "',
+        ENTRY.replace(" ", "\N{NBSP}"),
         ENTRY + "[other]\nnonsense = 1",
     ],
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -47,7 +46,7 @@ def freeze(name: str, game: Game) -> Code | None:
     details: dict[str, object] = {"name": name, "has_key": bool(given.key), "port": entry.port}
     if entry.url:
         details["entry"] = msgspec.to_builtins(entry)
-        version = entry.version or secrets.token_hex()
+        version = entry.version or os.urandom(16)
         return Code("outside", digest(entry.port, version), details, pack({}), key=given.key)
     try:
         found = BotFiles(entry, MAX_FILES)
