@@ -25,7 +25,7 @@ from orchestrator.cli import _options, _study
 @_options.condition_options
 @_options.arena_options
 def balance(as_json: bool, **options: Any) -> None:
-    """Play the same seeds under variants of the rules, and report what changed.
+    """Play variants of the rules, and report what changed.
 
     \b
         orchestrate balance --set units.spearman.bonusDamage.archer=6,13

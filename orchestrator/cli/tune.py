@@ -22,7 +22,7 @@ from orchestrator.cli import _options, _study
 @_options.condition_options
 @_options.arena_options
 def tune(as_json: bool, **options: Any) -> None:
-    """Search for better values of BOT's parameters, and test them on fresh seeds.
+    """Optimise BOT's parameters, and test them on fresh seeds.
 
     \b
         orchestrate tune rush --against economy,archers,spears
