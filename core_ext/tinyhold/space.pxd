@@ -158,3 +158,9 @@ cdef inline bint next_nearby(const World* w, Nearby* nearby) noexcept nogil:
         )
     nearby.actor = take_lowest(w, nearby.page, &nearby.bits)
     return True
+
+
+cdef inline void narrow(const World* w, Nearby* nearby, Area area) noexcept nogil:
+    """Go on within a smaller area."""
+    nearby.area = area
+    nearby.bits &= inside(&w.pages[nearby.page], area)

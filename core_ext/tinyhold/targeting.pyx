@@ -1,12 +1,12 @@
 """Whom an actor picks by itself: the nearest unit, else a tower, else any building (section 14)."""
-from core_ext.tinyhold.rules cimport TILE, Stats
-from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, gap_between, next_nearby
+from core_ext.numeric cimport clamp
+from core_ext.tinyhold.rules cimport Stats
+from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, gap_between, narrow, next_nearby
 from core_ext.tinyhold.state cimport BUILDINGS, NEVER, ON_FIELD, TEAM_0, UNITS, is_unit, team_of
 
 
 cdef enum:
     UNARMED_PENALTY = 1 << 20  # more than any gap
-    CLOSE = TILE  # in a battle somebody is this close, and the rest need no look
 
 
 cdef inline bint is_shunned(const Actor* a, const Actor* other) noexcept nogil:
@@ -45,6 +45,8 @@ cdef Actor* nearest(
             gap += UNARMED_PENALTY
         if gap < least:
             found, least = other, gap
+            # In a battle most of the crowd then needs no look.
+            narrow(w, &near, around(w, a, kind, team, clamp(gap, 0, sight)).area)
     return found
 
 
@@ -61,8 +63,5 @@ cdef Actor* pick_target(const World* w, const Actor* a, int32_t sight) noexcept 
     cdef Nearby anyone = around(w, a, ON_FIELD, 1 - team, sight)
     if not next_nearby(w, &anyone):
         return NULL
-    if sight > CLOSE:
-        found = nearest(w, a, UNITS, 1 - team, stats.range, CLOSE)
-    if not found:
-        found = nearest(w, a, UNITS, 1 - team, stats.range, sight)
+    found = nearest(w, a, UNITS, 1 - team, stats.range, sight)
     return found if found else nearest(w, a, BUILDINGS, 1 - team, stats.range, sight)
