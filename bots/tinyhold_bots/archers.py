@@ -1,20 +1,16 @@
 from orchestrator.tinyhold import View, param
-from tinyhold_bots.playbook import Strategy, Tactics
+from tinyhold_bots.playbook import Strategy
 
 ARCHERS = {"archer": 100}
 
 
 class Archers(Strategy):
-    """Masses archers, who pick off the weakest enemy in range."""
+    """Masses archers and moves them as one body, so that their volleys land together."""
 
     workers = param(16, 6, 30, "pawns to keep")
     ranges = param(3, 1, 6, "archery ranges to build")
     wave = param(16, 3, 35, "archers in an attack")
     wood_percent = param(38, 10, 60, "share of the pawns that cut wood")
-
-    def on_start(self, view: View) -> None:
-        super().on_start(view)
-        self.tactics = Tactics(view)
 
     def on_turn(self, view: View) -> None:
         attacked = self.army.defend()
@@ -27,5 +23,4 @@ class Archers(Strategy):
 
         if not attacked:
             self.army.launch(self.wave, self.wave // 2)
-        self.army.advance()
-        self.tactics.focus_fire(self.army.wave.units)
+        self.army.advance_together()

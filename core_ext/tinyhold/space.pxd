@@ -153,9 +153,9 @@ cdef inline bint next_nearby(const World* w, Nearby* nearby) noexcept nogil:
         if nearby.page >= w.page_count:
             return False
         page = &w.pages[nearby.page]
-        nearby.bits = (
-            inside(page, nearby.area) & page.sets[nearby.first_set] & page.sets[nearby.second_set]
-        )
+        nearby.bits = page.sets[nearby.first_set] & page.sets[nearby.second_set]
+        if nearby.bits:
+            nearby.bits &= inside(page, nearby.area)
     nearby.actor = take_lowest(w, nearby.page, &nearby.bits)
     return True
 

@@ -1,5 +1,5 @@
 """Whom an actor picks by itself: the nearest unit, else a tower, else any building (section 14)."""
-from core_ext.numeric cimport clamp
+from core_ext.numeric cimport clamp, squared
 from core_ext.tinyhold.rules cimport Stats
 from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, gap_between, narrow, next_nearby
 from core_ext.tinyhold.state cimport BUILDINGS, NEVER, ON_FIELD, TEAM_0, UNITS, is_unit, team_of
@@ -17,25 +17,25 @@ cdef inline bint is_shunned(const Actor* a, const Actor* other) noexcept nogil:
     return False
 
 
-cdef inline Nearby around(
-    const World* w, const Actor* a, int32_t kind, int32_t team, int32_t sight
-) noexcept nogil:
-    cdef int32_t margin = w.rules.max_radius
-    if kind != UNITS:
-        margin = max(margin, w.rules.max_half_footprint)
-    margin += stats_of(w, a).radius if is_unit(a) else w.rules.max_half_footprint
-    return actors_in(area_around(w, a.x, a.y, sight + margin), kind, TEAM_0 + team)
+cdef inline int32_t margin_for(const World* w, const Actor* a, int32_t kind) noexcept nogil:
+    """How much farther apart two centres can be than the edges."""
+    cdef int32_t corner = w.rules.max_half_footprint * 3 // 2
+    cdef int32_t other = w.rules.max_radius if kind == UNITS else max(w.rules.max_radius, corner)
+    return other + (stats_of(w, a).radius if is_unit(a) else corner) + 1
 
 
 cdef Actor* nearest(
     const World* w, const Actor* a, int32_t kind, int32_t team, int32_t reach, int32_t sight
 ) noexcept nogil:
-    cdef Nearby near = around(w, a, kind, team, sight)
+    cdef int32_t margin = margin_for(w, a, kind), bound = sight + margin
+    cdef Nearby near = actors_in(area_around(w, a.x, a.y, bound), kind, TEAM_0 + team)
     cdef Actor* found = NULL
     cdef Actor* other
     cdef int32_t least = NEVER, gap
     while next_nearby(w, &near):
         other = near.actor
+        if squared(other.x - a.x, other.y - a.y) > bound * bound:
+            continue
         gap = gap_between(w, a, other)
         if gap > sight or gap >= least or other == a or not worth_targeting(w, a, other):
             continue
@@ -46,7 +46,8 @@ cdef Actor* nearest(
         if gap < least:
             found, least = other, gap
             # In a battle most of the crowd then needs no look.
-            narrow(w, &near, around(w, a, kind, team, clamp(gap, 0, sight)).area)
+            bound = clamp(gap, 0, sight) + margin
+            narrow(w, &near, area_around(w, a.x, a.y, bound))
     return found
 
 
@@ -60,7 +61,9 @@ cdef Actor* pick_target(const World* w, const Actor* a, int32_t sight) noexcept 
     if found or not stats.attacks:
         return found
     sight = max(sight, stats.range)
-    cdef Nearby anyone = around(w, a, ON_FIELD, 1 - team, sight)
+    cdef Nearby anyone = actors_in(
+        area_around(w, a.x, a.y, sight + margin_for(w, a, ON_FIELD)), ON_FIELD, TEAM_0 + 1 - team
+    )
     if not next_nearby(w, &anyone):
         return NULL
     found = nearest(w, a, UNITS, 1 - team, stats.range, sight)
