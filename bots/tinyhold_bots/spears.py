@@ -23,4 +23,4 @@ class Spears(Strategy):
 
         if not attacked:
             self.army.launch(self.pack, self.pack // 2)
-        self.army.advance("pawn")
+        self.army.advance_together("pawn")

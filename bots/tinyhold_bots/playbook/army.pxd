@@ -21,5 +21,5 @@ cdef class Army:
     cpdef bint defend(self) except -1
     cpdef launch(self, int size, int reinforcements)
     cpdef advance(self, str prey=*)
-    cpdef advance_together(self)
+    cpdef advance_together(self, str prey=*)
     cpdef withdraw(self)

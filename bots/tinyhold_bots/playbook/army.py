@@ -77,14 +77,14 @@ class Army:
         if self.target is not None:
             self.wave.head_for(self.target)
 
-    def advance_together(self) -> None:
+    def advance_together(self, prey: str = "building") -> None:
         """Like `advance`, in stages, so that the fast wait for the slow."""
         view = self.view
         centre = view.centre(self.wave.units)
         if centre is None or view.tick < self.retarget_at:
             return
         self.retarget_at = view.tick + TARGET_TICKS
-        target = view.nearest_enemy(centre, "building")
+        target = view.nearest_enemy(centre, prey) or view.nearest_enemy(centre, "building")
         way = view.path(view.nearest(self.wave.units, centre) or centre, target) if target else None
         if way:
             self.wave.head_for(way[min(STAGE_TILES, len(way) - 1)])

@@ -5,7 +5,7 @@ from math import ceil
 import orchestrator.tinyhold as th
 
 FIGHTERS = ("warrior", "spearman", "archer")
-REACH_BONUS = 0.2  # for each tile of range: more of the army gets to strike
+REACH_BONUS = 0.3  # for each tile of range: more of the army gets to strike
 TOWER_WORTH = 4  # in soldiers
 
 
