@@ -11,8 +11,9 @@ class Expert(Strategy):
     workers = param(17, 8, 35, "pawns to keep")
     wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
     wave = param(12, 3, 35, "the fewest soldiers in an attack")
-    attack_odds = param(1.8, 0.5, 5.0, "strength over the enemy's that it needs to attack")
+    attack_odds = param(2.2, 0.5, 5.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.4, 0.0, 2.0, "strength over the enemy's at which it turns back")
+    safe_odds = param(2.0, 0.5, 5.0, "strength over the enemy's at which buildings come first")
     patience = param(3000, 0, 8000, "ticks that a full army waits for good odds")
     monk_percent = param(8, 0, 30, "share of monks in the army")
     luxuries_at = param(22, 5, 35, "soldiers before the monastery and the tower")
@@ -32,7 +33,7 @@ class Expert(Strategy):
         self.workforce.gather(self.wood_percent)
         if not self.town.keep_up(3):
             self.town.train_workers(self.workers)
-            if attacked or self.odds < 1:
+            if attacked or self.odds < self.safe_odds:
                 self.town.train_army(self.mix)
             if not self.town.build_up(self.plan) and not self.town.expand(self.expand_below):
                 self.town.train_army(self.mix)

@@ -9,7 +9,7 @@ class Spears(Strategy):
 
     workers = param(15, 6, 30, "pawns to keep")
     barracks = param(3, 1, 6, "barracks to build")
-    pack = param(13, 3, 35, "spearmen in a raid")
+    pack = param(18, 3, 35, "spearmen in a raid")
     wood_percent = param(32, 10, 60, "share of the pawns that cut wood")
 
     def on_turn(self, view: View) -> None:

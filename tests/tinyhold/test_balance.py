@@ -20,8 +20,7 @@ def with_units(**units):
 def test_at_equal_cost_each_soldier_beats_the_next(counter, victim, budget):
     rules = with_units()
     for slot, kinds in enumerate([(counter, victim), (victim, counter)]):
-        wins = sum(fight(rules, kinds, budget, seed)[slot] > 0 for seed in range(12))
-        assert wins > 6
+        assert all(fight(rules, kinds, budget, seed)[slot] > 0 for seed in range(4))
 
 
 def test_twins_are_even():

@@ -6,6 +6,7 @@ RETRY_TICKS = 160  # after finding no site
 INSPECT_TICKS = 256
 MINE_SERVED_TILES = 11  # a castle this near makes a mine quick to work
 FRONT_TILES = 4
+MINOR_SHARE = 25  # percent
 
 
 def towards_the_enemy(view: th.View, tiles: int) -> tuple[int, int]:
@@ -132,13 +133,13 @@ class Town:
                     view.train(building, unit)
 
     def most_wanted(self, units: tuple[str, ...], mix: dict[str, int]) -> str | None:
-        """The mix is in percent; a unit that is well over its share is not wanted."""
+        """The mix is in percent. A unit with a minor share is never trained beyond it."""
         view = self.view
-        wanted, greatest = None, -100
+        wanted, greatest = None, -1_000_000
         for unit in units:
             share = mix.get(unit, 0)
             if share and view.can_afford(unit):
                 shortfall = share * (view.count("army") + 1) - 100 * view.count(unit)
-                if shortfall > greatest:
+                if shortfall > greatest and (shortfall > 0 or share > MINOR_SHARE):
                     wanted, greatest = unit, shortfall
         return wanted
