@@ -116,6 +116,7 @@ def imagine(Roster view not None, uint64_t seed):
         fork.journals[i].size = fork.journals[i].written_tick = fork.journals[i].read_tick = 0
         fork.journals[i].due = NEVER
     for i in range(w.page_count):
+        memset(w.pages[i].alarms, 0, sizeof(w.pages[i].alarms))  # they sway who thinks first
         w.pages[i].sets[WALKING] = 0
         w.pages[i].sets[JOSTLED] = w.pages[i].sets[UNITS]
     while next_member(w, &living):
