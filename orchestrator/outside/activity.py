@@ -49,13 +49,21 @@ class Activity:
     def is_awake(self) -> bool:
         return self._sweep() is None
 
+    def includes(self, pid: int | None) -> bool:
+        return VISIBLE and any(process.pid == pid for process in self._processes())
+
     def cpu_seconds(self) -> float:
         total = 0.0
+        for process in self._processes():
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+    def _processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
             if top := self._parent or self._root:
-                for process in [psutil.Process(top), *psutil.Process(top).children(recursive=True)]:
-                    total += sum(process.cpu_times()[:4])
-        return total
+                return [psutil.Process(top), *psutil.Process(top).children(recursive=True)]
+        return []
 
     def _roots(self) -> Iterable[int]:
         with suppress(OSError):

@@ -20,6 +20,7 @@ from orchestrator.tinyhold import Bot, Match, load_rules
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.wire import session
 from orchestrator.tinyhold.wire.broadcast import Broadcast
+from orchestrator.tinyhold.wire.server import Conversation
 from tests.wire.support import KEY, PYTHON, built_in, outsider, play, served, setup_of
 
 RUSH = built_in("rush")
@@ -38,6 +39,13 @@ def test_a_served_bot_plays_as_in_process(name):
     setup, bot = setup_of("random-forest-64", 7, max_ticks=9000), built_in(name)
     with served(bot) as (port, reports), at(port) as remote:
         assert same_game(play(setup, RUSH, remote), play(setup, RUSH, bot)), reports
+
+
+def test_a_late_answer_to_hello_is_waited_for(monkeypatch):
+    greet = Conversation.__init__
+    monkeypatch.setattr(Conversation, "__init__", lambda *given: time.sleep(0.1) or greet(*given))
+    with served(RUSH) as (port, _), at(port) as remote:
+        assert same_game(play(setup_of(), RUSH, remote), play(setup_of(), RUSH, RUSH))
 
 
 def test_also_in_teams_online_and_under_other_rules(home):

@@ -18,6 +18,7 @@ MAX_MESSAGES_PER_TURN = 10_000
 RETRY_SECONDS = 0.01
 KEY_SECONDS = 2.0  # from listening to printing its key
 REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
+CONFIG_SECONDS = 0.5
 FIRST_NAP, LONGEST_NAP = 2e-5, 1e-3  # seconds between looks at a working bot
 
 
@@ -67,6 +68,7 @@ class Link:
         self.session = Session(connection, self._key, rules)
         try:
             self.rest(seconds)
+            self._await_config()
         except Closed as failure:
             raise Closed(f"{failure} right after `hello`, as a bot does on a wrong key") from None
 
@@ -164,6 +166,14 @@ class Link:
                 self.on_wait()
                 time.sleep(RETRY_SECONDS)
             self._key = self.process.key
+
+    def _await_config(self) -> None:
+        """A threaded bot that we cannot see may answer `hello` after its pongs."""
+        if not self.received and not self.activity.includes(listener_on(self._port)):
+            patience = Patience(self.activity, CONFIG_SECONDS)
+            while not self.received and not patience.is_spent():
+                self.on_wait()
+                self.exchange(SLICE_SECONDS)
 
     def _waiting(self, seconds: float, complaint: str) -> Iterator[None]:
         """Step it in every round of a wait; it raises when the time is up."""
