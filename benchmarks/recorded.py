@@ -1,15 +1,17 @@
 """A game that hands back recorded TinyHold results at once, so that the driver is what is slow.
 
-Run as a module, it plays that many games on Ray and prints what the driver used.
+Run as a module, it plays that many games on Ray, with standings and report, and prints what the
+driver used.
 """
 
 import json
 import os
 import pickle
-import resource
+import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -33,15 +35,22 @@ def _recordings() -> Iterator[Played]:
 
 
 def main(games: int, out: str) -> None:
-    import orchestrator
+    from orchestrator.cli import orchestrate
     from orchestrator.tournament import arena
 
+    def play(seeds: int, folder: str) -> None:
+        options = ["--game=recorded", "--bots=idle,idle", f"--seeds={seeds}", f"--out={folder}"]
+        with redirect_stdout(sys.stderr):
+            orchestrate(options, standalone_mode=False)
+
     arena.MAX_BATCH = BATCH_GAMES
-    orchestrator.run("idle,idle", game="recorded", seeds=100, out=f"{out}/warm")
+    play(100, f"{out}/warm")
     wall, cpu = time.perf_counter(), time.process_time()
-    orchestrator.run("idle,idle", game="recorded", seeds=games // 2, out=f"{out}/run")
+    play(games // 2, f"{out}/run")
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(json.dumps([wall, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000]))
+    # getrusage would report the peak of the process that started this one, if that was larger.
+    [peak_kb] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    print(json.dumps([wall, cpu, int(peak_kb) / 1000]))
 
 
 GAME = Recorded()

@@ -24,10 +24,12 @@ ray.shutdown()
 
 def measure() -> Iterator[Row]:
     for argument in ("--help", "bots"):
-        seconds = _seconds([*ORCHESTRATE, argument], repeats=9)
+        seconds = statistics.median(_seconds([*ORCHESTRATE, argument]) for _ in range(9))
         yield Row(f"`orchestrate {argument}`", seconds, "s", at_most=0.2)
-    ours = _seconds([*ORCHESTRATE, "--bots=rush,economy,expert", "--seeds=1"], repeats=3)
-    bare = _seconds([sys.executable, "-c", BARE_RAY], repeats=3)
+    tournament = [*ORCHESTRATE, "--bots=rush,economy,expert", "--seeds=1"]
+    # In turns, so that a change in the machine's load falls on both.
+    turns = [(_seconds(tournament), _seconds([sys.executable, "-c", BARE_RAY])) for _ in range(5)]
+    ours, bare = map(statistics.median, zip(*turns, strict=True))
     yield Row(
         "Three bots and one seed, start to exit, less a bare Ray start and stop",
         ours - bare,
@@ -37,13 +39,10 @@ def measure() -> Iterator[Row]:
     )
 
 
-def _seconds(command: list[str], repeats: int) -> float:
-    times = []
+def _seconds(command: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         ours = {"RAY_TMPDIR": folder, "RAY_AUTH_TOKEN": os.urandom(16).hex()}
         environment = os.environ | PRIVATE | QUIET | ours
-        for _ in range(repeats):
-            started = time.perf_counter()
-            subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-            times.append(time.perf_counter() - started)
-    return statistics.median(times)
+        started = time.perf_counter()
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        return time.perf_counter() - started

@@ -8,6 +8,7 @@ from pathlib import Path
 import orchestrator
 from benchmarks.row import Row
 from benchmarks.watched import SIX_BOTS, UNTUNED_SEED, watch
+from orchestrator.tournament.workers.ray_link import LINK
 
 SECONDS = 60  # of the run on two workers
 
@@ -22,14 +23,19 @@ def measure() -> Iterator[Row]:
     yield Row("A worker's memory, its two processes together", worker, "MB", at_most=200)
 
     seeds = round(2 * SECONDS * games["seed"].nunique() / games["cpu_seconds"].sum())
-    _seconds(seeds=1, workers=2)  # starts Ray, which has a row of its own
     two, one = _seconds(seeds, workers=2), _seconds(seeds, workers=1)
     detail = f"{seeds} seeds in {two:.1f} s and {one:.1f} s"
     yield Row("Two Ray workers against one", one / two, "times", at_least=1.85, detail=detail)
 
 
 def _seconds(seeds: int, workers: int) -> float:
+    # On a Ray with a core to spare, one worker would idle between batches and flatter the two.
+    LINK.close()
     with tempfile.TemporaryDirectory() as out:
+        # This starts Ray, which has a row of its own.
+        orchestrator.run(SIX_BOTS, seeds=1, workers=workers, out=f"{out}/start")
         started = time.perf_counter()
-        orchestrator.run(SIX_BOTS, seeds=seeds, seed=UNTUNED_SEED, workers=workers, out=out)
+        orchestrator.run(
+            SIX_BOTS, seeds=seeds, seed=UNTUNED_SEED, workers=workers, out=f"{out}/run"
+        )
         return time.perf_counter() - started
