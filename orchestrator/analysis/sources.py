@@ -22,7 +22,11 @@ def read_sources(
     if absent := [path for path in paths if not path.exists()]:
         raise ArenaError(f"There is no run or file {absent[0]}.")
     runs = {path: Run(path) for path in paths if (path / MANIFEST).exists()}
-    frames = [read_games(path) for path in paths if path not in runs]
+    files = [path for path in paths if path not in runs]
+    for path in files:
+        if inner := max(path.glob(f"*/{MANIFEST}"), default=None):
+            raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")
+    frames = [read_games(path) for path in files]
     labels = _common_labels(list(runs.values()))
     for run in runs.values():
         games = run.rated_games(variant)

@@ -24,6 +24,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command:
         if name not in (known := self.list_commands(ctx)):
+            if ctx.params.get("bots"):
+                ctx.fail(f"{name!r} belongs to no option. Join names with commas and no spaces.")
             ctx.fail(f"There is no command {name!r}. {did_you_mean(name, known)}")
         members = vars(import_module(f"{__name__}.{name}")).values()
         return next(member for member in members if isinstance(member, click.Command))

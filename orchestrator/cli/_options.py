@@ -20,9 +20,20 @@ def _with_default(name: str, default: object, metavar: str, text: str) -> Decora
     return click.option(name, default=default, metavar=metavar, help=text, show_default=True)
 
 
+def list_option(name: str, text: str) -> Decorator:
+    """Given twice, it means both lists, where click would keep only the last."""
+    return click.option(
+        name,
+        metavar="A,B,...",
+        help=text,
+        multiple=True,
+        callback=lambda _context, _option, lists: ",".join(lists) if lists else None,
+    )
+
+
 game_option = _with_default("--game", DEFAULT_GAME, "NAME", "The game to play.")
 seed_option = _with_default("--seed", FIRST_SEED, "S", "The first seed.")
-maps_option = click.option("--maps", metavar="A,B", help="Names or files; see `orchestrate maps`.")
+maps_option = list_option("--maps", "Names or files; see `orchestrate maps`.")
 teams_option = click.option("--teams", is_flag=True, help="Two copies of each bot to a side.")
 
 # The arguments of `make_conditions`.

@@ -18,10 +18,8 @@ INCOMPLETE = 3  # exit statuses
 INTERRUPTED = 130
 
 tournament_options = _options.together(
-    click.option(
-        "--bots",
-        metavar="A,B,...",
-        help="Names (see `orchestrate bots`), files, name:parameter=value or name@RUN.",
+    _options.list_option(
+        "--bots", "Names (see `orchestrate bots`), files, name:parameter=value or name@RUN."
     ),
     _options.maps_option,
     click.option(
@@ -76,12 +74,13 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
 def _show_results(path: Path, with_report: bool) -> None:
     from rich.console import Console
 
+    from orchestrator.analysis.digest import condensed_games
     from orchestrator.analysis.report import write_report
     from orchestrator.analysis.terminal import show_standings
     from orchestrator.store.run import Run
 
     run = Run(path)
-    show_standings(run.rated_games(), Console())
+    show_standings(condensed_games(run), Console())
     click.echo(inert(f"Results: {path}"))
     if with_report:
         click.echo(inert(f"Report:  {write_report(run)}"))

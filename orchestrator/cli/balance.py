@@ -16,7 +16,7 @@ from orchestrator.cli import _options, _study
     metavar="RULE=A,B",
     help="A rule and its values. Repeat it to play every combination.",
 )
-@click.option("--bots", metavar="A,B,...", help="The strategies.  [default: the game's own]")
+@_options.list_option("--bots", "The strategies.  [default: the game's own]")
 @click.option("--seeds", type=int, metavar="N", help="Seeds per map and variant.  [default: 100]")
 @_study.json_option
 @_options.maps_option

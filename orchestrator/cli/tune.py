@@ -9,8 +9,8 @@ from orchestrator.cli import _options, _study
 
 @click.command()
 @click.argument("bot")
-@click.option("--against", metavar="A,B", help="The opponents.  [default: the bot as it is]")
-@click.option("--params", metavar="A,B", help="Tune only these.  [default: all that it declares]")
+@_options.list_option("--against", "The opponents.  [default: the bot as it is]")
+@_options.list_option("--params", "Tune only these.  [default: all that it declares]")
 @click.option("--games", type=int, metavar="N", help="To search with.  [default: 12000]")
 @click.option(
     "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"

@@ -74,6 +74,7 @@ def test_maps_are_listed_and_drawn():
         (["--seeds=3"], "--bots"),
         (["--game=auction", "bots"], "after 'bots'"),
         (["--bots=rsh,expert"], "Did you mean 'rush'"),
+        (["--bots", "rush,", "expert"], "commas and no spaces"),
         (["new", "../mine"], "will not do"),
         (["new", "rush"], "installed bot"),
         (["maps", "poc-64x64", "--out=absent/a.png"], "Cannot write"),
@@ -83,6 +84,26 @@ def test_mistakes_get_a_message(arguments, message):
     result = invoke(*arguments)
     assert result.exit_code != 0
     assert message in result.output
+
+
+def test_a_list_given_twice_means_both():
+    options = ["--bots=idle", "--bots=random", "--maps=poc-64x64", "--maps=random-open-32"]
+    invoke(*options, "--seeds=1", "--max-ticks=50", "--workers=0", "--out=run")
+    assert orchestrator.load("run").games["map"].value_counts().tolist() == [2, 2]
+
+
+def test_a_traceback_shows_only_the_bots_own_frames():
+    Path("mine.py").write_text(
+        "from orchestrator.tinyhold import Bot\nclass Mine(Bot):\n"
+        "    def on_turn(self, view): view.own('castel')"
+    )
+    run = orchestrator.run("./mine.py,idle", seeds=1, workers=0)
+    assert re.findall(r'File "(.*?)"', run.players["error"].dropna().iloc[0]) == ["mine.py"]
+
+
+def test_ratings_of_a_folder_of_runs_names_one(play):
+    path = play("even,fair").path
+    assert f"such as {path}" in invoke("ratings", "results").output
 
 
 def test_opening_a_run_executes_none_of_its_code(play, write_bot):

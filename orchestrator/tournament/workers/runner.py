@@ -25,6 +25,7 @@ from orchestrator.tournament.workers.messages import (
 
 BATCH_SECONDS = 1.5  # after which a batch is cut short, so that results keep reaching the disk
 MAX_TEXT = 8000  # characters of an error or a logged text
+OUR_FRAMES = ("orchestrator/", "core_ext/", "<frozen")
 
 
 class Runner:
@@ -146,9 +147,7 @@ class Runner:
         lines, hidden = [], False
         for line in error.replace(f"{self._folder / digest}/", "").rstrip().split("\n"):
             if not line.startswith("    "):
-                hidden = line.startswith('  File "') and (
-                    "orchestrator/" in line or "<frozen" in line
-                )
+                hidden = line.startswith('  File "') and any(part in line for part in OUR_FRAMES)
             if not hidden:
                 lines.append(line)
         return _storable("\n".join(lines))
