@@ -36,3 +36,10 @@ def play(map_name: str, seeds: int, bots: Sequence[str] = SERIOUS_BOTS, **option
         run = orchestrator.run(bots, [map_name], seeds, out=folder, **options)
         cpu_seconds = time.process_time() - began
         return Timed(run.games, cpu_seconds)
+
+
+def scores_of(bot: str, games: pd.DataFrame) -> "pd.Series[float]":
+    """In percent, by opponent."""
+    as_a = games[games["bot_a"] == bot].groupby("bot_b", observed=True)["score_a"].mean()
+    as_b = games[games["bot_b"] == bot].groupby("bot_a", observed=True)["score_a"].mean()
+    return 50 * (as_a + 1 - as_b)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from benchmarks.row import Row
-from benchmarks.tinyhold import SERIOUS_BOTS, play
+from benchmarks.tinyhold import SERIOUS_BOTS, play, scores_of
 
 MIRROR_GAMES = 2000
 
@@ -15,18 +13,12 @@ def measure() -> Iterator[Row]:
         games = play(map_name, 60, workers=None).games
         decided = 100 * games["outcome"].eq("decided").mean()
         yield Row(f"Decided among the six on {map_name}", decided, "%", at_least=95)
-        scores = expert_scores(games)
+        scores = scores_of("expert", games)
         what = f"expert's worst score on {map_name}"
         yield Row(what, scores.min(), "%", at_least=70, detail=f"against {scores.idxmin()}")
     for bot in SERIOUS_BOTS:
         yield from mirror_rows(bot, "random-forest-96")
     yield from mirror_rows("expert", "poc-64x64")
-
-
-def expert_scores(games: pd.DataFrame) -> "pd.Series[float]":
-    as_a = games[games["bot_a"] == "expert"].groupby("bot_b", observed=True)["score_a"].mean()
-    as_b = games[games["bot_b"] == "expert"].groupby("bot_a", observed=True)["score_a"].mean()
-    return 50 * (as_a + 1 - as_b)
 
 
 def mirror_rows(bot: str, map_name: str) -> Iterator[Row]:

@@ -27,5 +27,5 @@ class Economy(Strategy):
                 self.town.train_army(MIX)
 
         if not attacked:
-            self.army.launch(self.wave, self.wave // 3)
-        self.army.advance()
+            self.army.launch(self.wave, self.wave * 2 // 3)
+        self.army.advance_together()

@@ -2,21 +2,22 @@ from orchestrator.tinyhold import View, param
 from tinyhold_bots.playbook import Matchups, Strategy, Tactics
 
 REVIEW_TICKS = 64
+LATE_GAME = 8000  # ticks
 RICH = 500  # gold
 
 
 class Expert(Strategy):
     """Counters the enemy's army, expands, and fights only when the odds are good."""
 
-    workers = param(17, 8, 35, "pawns to keep")
-    wood_percent = param(40, 10, 60, "share of the pawns that cut wood")
-    wave = param(12, 3, 35, "the fewest soldiers in an attack")
+    workers = param(20, 8, 35, "pawns to keep")
+    wood_percent = param(47, 10, 60, "share of the pawns that cut wood")
+    wave = param(22, 3, 35, "the fewest soldiers in an attack")
     attack_odds = param(2.2, 0.5, 5.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.4, 0.0, 2.0, "strength over the enemy's at which it turns back")
     safe_odds = param(2.0, 0.5, 5.0, "strength over the enemy's at which buildings come first")
-    patience = param(3000, 0, 8000, "ticks that a full army waits for good odds")
+    patience = param(1700, 0, 8000, "ticks that a full army waits for good odds")
     monk_percent = param(8, 0, 30, "share of monks in the army")
-    luxuries_at = param(22, 5, 35, "soldiers before the monastery and the tower")
+    luxuries_at = param(27, 5, 35, "soldiers before the monastery and the tower")
     expand_below = param(3000, 0, 12000, "gold left in its mines at which it takes another")
 
     def on_start(self, view: View) -> None:
@@ -50,7 +51,9 @@ class Expert(Strategy):
         if self.odds < self.retreat_odds and not restless:
             self.army.withdraw()
         elif not attacked and (self.odds > self.attack_odds or restless):
-            self.army.launch(self.wave, self.wave // 2)
+            # Late in a game, a beaten enemy must not get the time to rebuild.
+            size = self.wave if view.tick < LATE_GAME else self.wave // 3
+            self.army.launch(size, size // 2)
 
     def review(self, view: View) -> None:
         """Choose the army, and the buildings for it, from what the enemy has."""

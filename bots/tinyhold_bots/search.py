@@ -1,6 +1,8 @@
 from orchestrator.tinyhold import Match, View, param
 from tinyhold_bots.expert import Expert
 
+FEWEST = 12  # soldiers with which an attack is worth a thought
+
 
 class Committed(Expert):
     """Plays as `expert` does, but has made up its mind whether to attack."""
@@ -17,7 +19,7 @@ class Committed(Expert):
 class Search(Committed):
     """Plays out an attack and a wait in forks of the game, and does whichever ends better."""
 
-    budget = param(8000, 1000, 40_000, "ticks simulated for one decision")
+    budget = param(4000, 1000, 40_000, "ticks simulated for one decision")
     horizon = param(2000, 500, 5000, "ticks that one fork looks ahead")
     ponder_ticks = param(320, 64, 2000, "ticks between decisions")
     margin = param(300, 0, 2000, "what an attack must gain over a wait, in gold and wood")
@@ -27,7 +29,7 @@ class Search(Committed):
         self.ponder_at = view.tick
 
     def choose_battle(self, view: View, attacked: bool) -> None:
-        if view.tick >= self.ponder_at and view.count("army") >= 4:
+        if view.tick >= self.ponder_at and (self.attacking or view.count("army") >= FEWEST):
             self.ponder_at = view.tick + self.ponder_ticks
             seeds = range(max(1, self.budget // (2 * self.horizon)))
             gain = sum(self.try_out(view, True, s) - self.try_out(view, False, s) for s in seeds)

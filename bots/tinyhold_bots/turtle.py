@@ -38,4 +38,4 @@ class Turtle(Strategy):
 
         if not attacked:
             self.army.launch(self.wave, self.wave // 2)
-        self.army.advance()
+        self.army.advance_together()
