@@ -39,6 +39,8 @@ def compiled(sources: list[Path], root: Path, **directives: bool) -> list[Extens
             "language_level": 3,
             "auto_pickle": False,
             "binding": False,
+            "embedsignature": True,  # for help(), notebooks and stubtest
+            "embedsignature.format": "clinic",
             **directives,
         },
         annotate=bool(os.environ.get("ARENA_ANNOTATE")),
