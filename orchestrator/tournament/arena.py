@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 MAX_LOSSES = 5  # of workers that were playing one game
-BATCH_SECONDS = 0.2
+MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.2, 1.0
+BATCH_SHARE = 0.04  # of the time played: long batches cost less, but leave cores idle at the end
 DRIVER_SECONDS = 0.004  # batches grow with the cluster, to come at most about this often
 MAX_BATCH = 500  # games
 
@@ -136,11 +137,11 @@ class Arena:
         askers: dict[str, list[GameSpec]] = {}  # of the games that are queued or under way
         queue: deque[Task] = deque()
         losses: Counter[str] = Counter()
-        under_way = 0
+        under_way, started = 0, time.monotonic()
         try:
             while True:
                 while not under_way or under_way < self._pool.width():
-                    size = self._batch_size(under_way)
+                    size = self._batch_size(under_way, time.monotonic() - started)
                     yield from self._fill(queue, size, source, askers)
                     if not queue:
                         break
@@ -194,10 +195,11 @@ class Arena:
                 batch.append(task)
         return batch
 
-    def _batch_size(self, under_way: int) -> int:
+    def _batch_size(self, under_way: int, elapsed: float) -> int:
         if self._seconds_per_game is None:
             return 1
-        seconds = min(max(BATCH_SECONDS, DRIVER_SECONDS * under_way), 1.0)
+        wanted = max(MIN_BATCH_SECONDS, DRIVER_SECONDS * under_way, BATCH_SHARE * elapsed)
+        seconds = min(wanted, MAX_BATCH_SECONDS)
         return max(1, min(int(seconds / self._seconds_per_game), MAX_BATCH))
 
     def _accept(self, batch: Batch, reply: Reply) -> dict[str, GameRow]:
