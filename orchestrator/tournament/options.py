@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 
@@ -50,5 +51,9 @@ def make_conditions(
 
 
 def check_range(option: str, value: float, low: float, high: float) -> None:
+    """A whole `low` asks for a whole number."""
+    kind, wanted = (Integral, "a whole number") if isinstance(low, int) else (Real, "a number")
+    if not issubclass(type(value), kind):
+        raise ArenaError(f"{option} must be {wanted}, not {value!r}.")
     if not low <= value <= high:
         raise ArenaError(f"{option} must be from {low:,} to {high:,}, not {value}.")

@@ -13,6 +13,7 @@ from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
 
 MAX_MAPS = 1000
 
+MapNames = str | PathLike[str] | Sequence[str | PathLike[str]]
 Pairing = Callable[[Sequence[Entrant]], Iterable[tuple[Entrant, Entrant]]]
 FORMATS: dict[str, Pairing] = {
     "round-robin": lambda bots: combinations(bots, 2),
@@ -56,11 +57,14 @@ class Plan:
                     yield GameSpec(b, a, setup)
 
 
-def find_maps(game: Game, maps: str | Sequence[str | PathLike[str]] | None) -> list[MapSource]:
-    pieces = (
-        maps.split(",") if isinstance(maps, str) else [game.default_map] if maps is None else maps
-    )
-    names = [name for piece in pieces if (name := fspath(piece).strip())]
+def find_maps(game: Game, maps: MapNames | None) -> list[MapSource]:
+    if maps is None:
+        maps = [game.default_map]
+    elif isinstance(maps, str):
+        maps = maps.split(",")
+    elif isinstance(maps, PathLike):
+        maps = [maps]
+    names = [name for piece in maps if (name := fspath(piece).strip())]
     if not 1 <= len(names) <= MAX_MAPS:
         raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")
     return list(dict.fromkeys(map(game.find_map, names)))

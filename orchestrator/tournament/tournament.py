@@ -22,7 +22,7 @@ from orchestrator.tournament.bots.registry import BotName, Entrant, find_bots
 from orchestrator.tournament.catalog import conditions_hash
 from orchestrator.tournament.estimate import estimate
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
-from orchestrator.tournament.plan import FORMATS, Plan, find_maps, seed_range
+from orchestrator.tournament.plan import FORMATS, MapNames, Plan, find_maps, seed_range
 
 if TYPE_CHECKING:
     from orchestrator.store.run import Run
@@ -33,7 +33,7 @@ class Tournament:
     """The options of `orchestrate`, by the same names."""
 
     bots: str | Sequence[BotName]
-    maps: str | Sequence[str | PathLike[str]] | None = None
+    maps: MapNames | None = None
     seeds: int = DEFAULT_SEEDS
     seed: int = FIRST_SEED
     out: str | PathLike[str] | None = None
@@ -94,7 +94,7 @@ class Tournament:
 
 def run(
     bots: str | Sequence[BotName],
-    maps: str | Sequence[str | PathLike[str]] | None = None,
+    maps: MapNames | None = None,
     seeds: int = DEFAULT_SEEDS,
     **options: Any,
 ) -> Run:
