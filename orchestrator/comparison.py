@@ -61,6 +61,7 @@ class Comparison:
         meetings = [(bot, opponent) for opponent in field for bot in (self._new, self._old)]
         self._plan = replace(gauntlet, pairs=meetings) if field else gauntlet
         self._games_per_pair = 2 * len(self._plan.pairs)
+        test.maps = len(gauntlet.maps)
         self.arena, self.test, self.max_pairs = arena, test, len(gauntlet.seeds)
         self.new, self.old = arena.label(self._new), arena.label(self._old)
         self.against = [arena.label(opponent) for opponent in field]
@@ -128,6 +129,8 @@ class Comparison:
             "counts": test.counts,
             "llr_better": test.llr_better,
             "llr_worse": test.llr_worse,
+            "evidence_better": test.evidence_better,
+            "evidence_worse": test.evidence_worse,
             "llr_bounds": [test.lower, test.upper],
             "forfeits": dict(self.forfeits),
             "run": str(self.arena.path),

@@ -17,6 +17,10 @@ Verdict = Literal["better", "worse", "within-margin", "undecided"]
 # hypothesis stays possible.
 UNSEEN = 1e-3
 MAX_ELO = 2000
+# The ratio for a small margin grows slowly however wide the gap is. Bets on each pair, of these
+# shares of their capital, grow fast on a wide one; together they get BETS_WEIGHT of the evidence.
+STAKES = (0.9, 0.5, 0.25, 0.125)
+BETS_WEIGHT = 0.1
 
 
 def llr(counts: Sequence[float], elo0: float, elo1: float) -> float:
@@ -67,6 +71,8 @@ class SequentialTest:
         self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
         self.counts = [0] * (8 * opponents + 1 if opponents else 5)
         self.llr_better = self.llr_worse = 0.0
+        self.evidence_better = self.evidence_worse = 0.0  # the ratios, blended with the bets
+        self.maps = 1  # that the pairs take in turn
         # By Ville's inequality a true hypothesis ever falls behind by log(1 / p) with a chance of
         # at most p. Equal bots can be misjudged in two directions, so each gets half the rate.
         self.upper, self.lower = math.log(2 / error_rate), math.log(error_rate)
@@ -79,9 +85,11 @@ class SequentialTest:
 
     @property
     def verdict(self) -> Verdict:
-        if self.llr_better >= self.upper:
+        if self.pairs % self.maps:  # the first few maps may all suit one bot
+            return "undecided"
+        if self.evidence_better >= self.upper:
             return "better"
-        if self.llr_worse >= self.upper:
+        if self.evidence_worse >= self.upper:
             return "worse"
         if max(self.llr_better, self.llr_worse) <= self.lower:
             return "within-margin"
@@ -92,6 +100,8 @@ class SequentialTest:
         equal = _likelihood(self.counts, 0.5)
         self.llr_better = _likelihood(self.counts, 0.5 + self._shift) - equal
         self.llr_worse = _likelihood(self.counts, 0.5 - self._shift) - equal
+        self.evidence_better = _evidence(self.llr_better, self.counts)
+        self.evidence_worse = _evidence(self.llr_worse, self.counts[::-1])
 
     def estimate(self) -> Estimate:
         """The lead in Elo or, against opponents, in percentage points of score."""
@@ -114,6 +124,20 @@ class SequentialTest:
 
     def _lead(self, mean: float) -> float:
         return 200 * (mean - 0.5) if self.opponents else elo_of(mean)
+
+
+def _evidence(ratio: float, counts: Sequence[int]) -> float:
+    """The log of a weighted mean of the likelihood ratio and of what the bets have made of 1.
+
+    Between equal bots each bet is fair, so Ville's inequality holds for the mean as well.
+    """
+    last = len(counts) - 1
+    logs = [math.log(1 - BETS_WEIGHT) + ratio]
+    for stake in STAKES:
+        gains = [n * math.log1p(stake * (2 * i / last - 1)) for i, n in enumerate(counts)]
+        logs.append(math.log(BETS_WEIGHT / len(STAKES)) + sum(gains))
+    top = max(logs)
+    return top + math.log(sum([math.exp(log - top) for log in logs]))
 
 
 def _likelihood(counts: Sequence[float], mean: float) -> float:

@@ -99,10 +99,10 @@ def _progress(comparison: Comparison) -> RenderableType:
 
     test = comparison.test
     evidence = Table.grid(padding=(0, 1))
-    for question, llr in (("Better?", test.llr_better), ("Worse?", test.llr_worse)):
+    for question, llr in (("Better?", test.evidence_better), ("Worse?", test.evidence_worse)):
         bar = ProgressBar(test.upper - test.lower, llr - test.lower, width=30)
         evidence.add_row(
-            question, "no", bar, "yes", f" LLR {llr:+.2f} ({test.lower:+.2f}, {test.upper:+.2f})"
+            question, "no", bar, "yes", f" {llr:+.2f} ({test.lower:+.2f}, {test.upper:+.2f})"
         )
     state = f"{test.pairs:,} of at most {comparison.max_pairs:,} pairs: {comparison.lead()}"
     return Group(Text(state), evidence)

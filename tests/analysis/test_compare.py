@@ -59,7 +59,9 @@ def test_it_stops_as_soon_as_it_knows(options):
 
 
 def test_json_counts_the_stored_pairs(options):
-    found = json.loads(command("random", "even", "--max-pairs=30", "--json").stdout)
+    found = json.loads(
+        command("random", "even", "--max-pairs=30", "--error-rate=1e-9", "--json").stdout
+    )
     games = orchestrator.load("run").games
     points = games["score_a"].where(games["bot_a"] == "random", 1 - games["score_a"])
     by_seed = list(points.groupby(games["seed"]).sum())
@@ -76,6 +78,8 @@ def test_against_a_field_the_lead_is_the_difference_of_scores(options):
 
 
 def test_pairs_count_in_seed_order_whichever_ends_first(options):
+    options["error_rate"] = 1e-9  # so that it reaches the cap
+
     def trace(order):
         with open_comparison("random", "even", maps="short,long", max_pairs=25, **options) as run:
             play = run.arena.play
@@ -87,6 +91,7 @@ def test_pairs_count_in_seed_order_whichever_ends_first(options):
 
 
 def test_a_stopped_comparison_resumes_to_its_cap(options):
+    options["error_rate"] = 1e-9
     with open_comparison("random", "even", max_pairs=20, **options) as stopped:
         for _ in stopped.play():
             if stopped.test.pairs == 7:

@@ -91,5 +91,24 @@ def test_a_perfect_score_is_bounded_from_below_only():
     test = SequentialTest()
     assert decide(test, [2] * 200) == "better"
     lead = test.estimate()
-    assert 400 < lead.low < lead.value < math.inf
+    assert 200 < lead.low < lead.value < math.inf
     assert lead.high is None
+
+
+@pytest.mark.parametrize(("points", "right"), [(2, "better"), (0, "worse")])
+def test_a_clean_sweep_is_decided_in_twelve_pairs(points, right):
+    test = SequentialTest()
+    assert (decide(test, [points] * 200), test.pairs) == (right, 12)
+
+
+def test_early_luck_rarely_parts_equal_bots():
+    rng = np.random.default_rng(4)
+    all_or_nothing = 2 * rng.integers(2, size=(400, 60))
+    verdicts = Counter(decide(SequentialTest(), points) for points in all_or_nothing.tolist())
+    assert verdicts["undecided"] >= 0.99 * 400
+
+
+def test_a_verdict_waits_for_every_map():
+    test = SequentialTest()
+    test.maps = 40
+    assert decide(test, ([2] * 20 + [0] * 20) * 3) == "undecided"
