@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -27,11 +27,20 @@ def read_sources(
         if inner := max(path.glob(f"*/{MANIFEST}"), default=None):
             raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")
     frames = [read_games(path) for path in files]
-    labels = _common_labels(list(runs.values()))
-    for run in runs.values():
+    bots = _common_labels(
+        {
+            path: {label: bot.identity for label, bot in run.manifest.bots.items()}
+            for path, run in runs.items()
+        }
+    )
+    sources = _common_labels({path: run.manifest.maps for path, run in runs.items()})
+    for path, run in runs.items():
         games = run.rated_games(variant)
-        names = {label: labels[bot.identity] for label, bot in run.manifest.bots.items()}
-        frames.append(games.assign(**{side: games[side].map(names) for side in ("bot_a", "bot_b")}))
+        labels = {"bot_a": bots[path], "bot_b": bots[path], "map": sources[path]}
+        for column, names in labels.items():
+            if unknown := set(games[column].unique()) - names.keys():
+                raise ArenaError(f"The manifest of {path} has no entry {unknown.pop()!r}.")
+        frames.append(games.assign(**{key: games[key].map(labels[key]) for key in labels}))
     games = pd.concat(frames, ignore_index=True)
     if map_name is None:
         return games
@@ -41,14 +50,18 @@ def read_sources(
     return games.loc[maps.index[maps == map_name]]
 
 
-def _common_labels(runs: Sequence[Run]) -> dict[str, str]:
-    """One label for each version of a bot. Versions that share one get their runs' names."""
-    first: dict[str, tuple[str, str]] = {}
-    for run in runs:
-        for label, bot in run.manifest.bots.items():
-            first.setdefault(bot.identity, (label, str(run.path)))
+def _common_labels(runs: Mapping[Path, Mapping[str, Hashable]]) -> dict[Path, dict[str, str]]:
+    """One label for each version of a bot or map. Versions that share one get their runs' names."""
+    first: dict[Hashable, tuple[str, Path]] = {}
+    for run, versions in runs.items():
+        for label, version in versions.items():
+            first.setdefault(version, (label, run))
     claims = Counter(label for label, _ in first.values())
+    common = {
+        version: label if claims[label] == 1 else f"{label}@{run}"
+        for version, (label, run) in first.items()
+    }
     return {
-        identity: label if claims[label] == 1 else f"{label}@{run}"
-        for identity, (label, run) in first.items()
+        run: {label: common[version] for label, version in versions.items()}
+        for run, versions in runs.items()
     }

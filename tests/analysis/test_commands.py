@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.analysis import rate
 from orchestrator.analysis.digest import condensed_games
+from orchestrator.analysis.sources import read_sources
 from orchestrator.cli import orchestrate
 
 BOT = "from auction import Bot\nclass B(Bot):\n  def bid(self, view):\n    return {}\n"
@@ -100,3 +102,16 @@ def test_report_writes_the_page_and_prints_its_path(play):
     shutil.rmtree("run/figures")
     Path("run/figures").touch()
     assert "Cannot write the report" in command("report", "run").stderr
+
+
+def test_map_files_of_one_name_stay_apart_across_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "ab":
+        run = orchestrator.run(
+            "idle,rush", seeds=1, max_ticks=8, workers=0, out=name, seed=ord(name)
+        )
+        [(label, source)] = run.manifest.maps.items()
+        run.manifest.maps[label] = replace(source, content=name.encode())
+        (run.path / "manifest.json").write_bytes(run.manifest.encode())
+    games = read_sources([Path("a"), Path("b")])
+    assert games["map"].value_counts().to_dict() == {f"{label}@a": 2, f"{label}@b": 2}
