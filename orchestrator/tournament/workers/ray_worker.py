@@ -5,12 +5,15 @@ import threading
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import ray
 
+import core_ext
 from orchestrator.errors import ArenaError
 from orchestrator.installed import load_game
+from orchestrator.text import digest
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Reply
 from orchestrator.tournament.workers.supervisor import Supervisor
@@ -30,7 +33,13 @@ class Job(NamedTuple):
 
 
 def core_version(game: str) -> str:
-    return f"{_RELEASE} (simulation {load_game(game).sim_version})"
+    return f"{_RELEASE} (simulation {load_game(game).sim_version}, core {_CORE})"
+
+
+def _core_digest() -> str:
+    """Of the sources, which unlike the binaries are the same on every kind of machine."""
+    sources = sorted(Path(core_ext.__file__).parent.rglob("*.p[yx][xd]"))
+    return digest(*(path.read_text(encoding="utf-8") for path in sources))[:8]
 
 
 def play_batch(payload: bytes, codes: Mapping[str, Any]) -> Reply | ArenaError:
@@ -44,7 +53,7 @@ def play_batch(payload: bytes, codes: Mapping[str, Any]) -> Reply | ArenaError:
     with _lock:
         supervisor = _supervisors.setdefault(job, Supervisor(job.game, job.limits, job.cwd))
         try:
-            reply = supervisor.play(tasks, lambda digest: ray.get(codes[digest]))
+            reply = supervisor.play(tasks, lambda code: ray.get(codes[code]))
         except ArenaError as error:
             return error
         finally:
@@ -66,3 +75,4 @@ def _close() -> None:
 
 
 _RELEASE = version("tinyhold-arena")
+_CORE = _core_digest()
