@@ -11,14 +11,16 @@ import cloudpickle
 
 from orchestrator.errors import ArenaError
 from orchestrator.text import digest
+from orchestrator.tournament.bots.references import WRITING_MODES
 
 
-def dump(bot: type) -> tuple[bytes, str, set[str]]:
-    """The class with all that it uses, a digest of that, and the modules that it needs."""
+def dump(bot: type) -> tuple[bytes, str, set[str], set[str]]:
+    """The class with all that it uses, a digest of that, its modules, and its possible files."""
     try:
         description = _Describer(buffer := io.BytesIO())
         description.dump(bot)
-        return cloudpickle.dumps(bot), digest(buffer.getvalue()), description.modules
+        files = description.strings - description.written
+        return cloudpickle.dumps(bot), digest(buffer.getvalue()), description.modules, files
     except (pickle.PicklingError, TypeError) as error:
         raise ArenaError(f"The class {bot.__name__} cannot be sent to workers: {error}") from None
 
@@ -34,13 +36,19 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.modules: set[str] = set()
+        self.strings: set[str] = set()
+        self.written: set[object] = set()  # the constants of functions that write files
         self._class_ids: set[str] = set()
 
     def persistent_id(self, value: Any) -> Any:
         if type(value) is str:  # by value, since whether equal strings are one object varies
+            if len(value) < 256 and value.isprintable():
+                self.strings.add(value)
             return b"" if value in self._class_ids else value.encode(errors="replace")
         if isinstance(value, CodeType):
             self.modules.update(value.co_names)  # any of which a function might import
+            if "open" in value.co_names and WRITING_MODES & {*value.co_consts}:
+                self.written.update(value.co_consts)
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         if type(value) in (set, frozenset):
             return sorted(value, key=repr)

@@ -17,8 +17,9 @@ from orchestrator.game import Game
 from orchestrator.installed import arena_packages, installed_bots
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code, Listing, Settings, pack
+from orchestrator.tournament.bots.references import NAMES_FILES, parse
 from orchestrator.tournament.bots.sandbox import MAIN, Sandbox
-from orchestrator.tournament.bots.sources import Sources, parse
+from orchestrator.tournament.bots.sources import Sources
 from orchestrator.tournament.options import Limits
 
 FOLDER = Path("bots")
@@ -70,12 +71,14 @@ def freeze_class(bot: type[BaseBot]) -> Code:
 
     from orchestrator.tournament.bots import cells
 
-    pickled, description, imports = cells.dump(bot)
+    pickled, description, imports, strings = cells.dump(bot)
     script = getattr(module, "__file__", None)
     home = Path(script).resolve().parent if script else Path.cwd()
     sources = Sources(home, _root_for(home))
     for name in imports - {bot.__module__}:
         sources.add_import(name)
+    names = filter(NAMES_FILES.fullmatch, strings)
+    sources.add_named({(name, False) for name in names}, Path(script or "cell").resolve())
     return _freeze_sources(bot.__name__, sources, home, {"pickle": description}, pickled=pickled)
 
 
@@ -179,7 +182,7 @@ def _freeze_sources(
     # Relative to the bot, so that the fingerprint is the same from any working directory.
     parts = [part for path in files for part in (os.path.relpath(path, home), files[path])]
     if not details.get("installed"):
-        parts += _inherited(sources)
+        parts += [*_inherited(sources), *sources.digests_in_place()]
     root = (
         home
         if all(path.is_relative_to(home) for path in files) and not sources.data

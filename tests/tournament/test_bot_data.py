@@ -1,0 +1,114 @@
+"""A bot's data is fingerprinted and frozen, however its code comes by the path."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots.registry import find_bots
+from tests.tournament.test_bots import spent
+
+TOP = """
+import glob, os
+from importlib import import_module
+from pathlib import Path
+HERE = Path(__file__).resolve().parent
+unknown = "SIZE".lower()
+"""
+
+
+@pytest.fixture
+def fingerprint(auction):
+    return lambda bot="mine": find_bots(auction, [bot], in_process=True)[0].fingerprint
+
+
+@pytest.mark.parametrize(
+    ("file", "path"),
+    [
+        ("size.json", 'HERE / f"{unknown}.json"'),
+        ("size.json", 'HERE / (unknown + ".json")'),
+        ("size.json", 'HERE / ("%s.json" % unknown)'),
+        ("size.json", 'HERE.joinpath("{}.json".format(unknown))'),
+        ("size.json", 'f"{HERE}/{unknown}.json"'),
+        ("size.json", 'os.path.dirname(__file__) + "/size.json"'),
+        ("size.json", 'os.path.join(os.path.dirname(__file__), f"{unknown}.json")'),
+        ("size.json", 'Path(__file__).with_name(unknown).with_suffix(".json")'),
+        ("size.json", 'next(HERE.glob("*.json"))'),
+        ("size.json", 'glob.glob(str(HERE / "*.json"))[0]'),
+        ("size.json", '[p for p in HERE.iterdir() if p.suffix[1:] == "json"][0]'),
+        ("size", "HERE / unknown"),
+        ("a/b/size.json", 'next(HERE.rglob("*.json"))'),
+        ("size/net.bin", 'HERE / unknown / "net.bin"'),
+        ("mine.cfg", '__file__.replace(".py", ".cfg")'),
+        ("../shared/size.json", 'Path(__file__).parents[1] / "shared" / f"{unknown}.json"'),
+    ],
+)
+def test_a_computed_path_is_followed(play, write_bot, fingerprint, file, path):
+    write_bot("mine", f"return int(open({path}).read())", TOP)
+    data = Path("bots", file)
+    data.parent.mkdir(parents=True, exist_ok=True)
+    data.write_text("3")
+    before = fingerprint()
+    for bystander in ("bots/neighbour.py", "secret.json", "bots/mine.log"):
+        Path(bystander).write_text("# new")
+    assert fingerprint() == before
+    play("mine,even", out="old")
+    data.write_text("5")
+    assert fingerprint() != before
+    shutil.rmtree("bots")
+    assert spent(play("mine@old,even"), "mine@old") == {3}
+
+
+def test_a_computed_import_is_followed(play, write_bot):
+    write_bot("mine", "return SIZE", TOP + 'SIZE = import_module(f"plans.{unknown}").SIZE')
+    Path("bots/plans").mkdir()
+    Path("bots/plans/size.py").write_text("SIZE = 4")
+    assert spent(play("mine,even"), "mine") == {4}
+
+
+def test_a_file_that_is_trained_and_read_counts(play, write_bot):
+    top = TOP + 'NET = HERE / "net.txt"\ndef train(): NET.write_text("1")'
+    write_bot("mine", "return int(NET.read_text())", top)
+    Path("bots/net.txt").write_text("6")
+    assert spent(play("mine,even"), "mine") == {6}
+
+
+def test_a_file_at_an_absolute_path_counts(write_bot, fingerprint, tmp_path_factory):
+    net = tmp_path_factory.mktemp("elsewhere") / "net.txt"
+    write_bot("mine", f"return int(open({str(net)!r}).read())")
+    net.write_text("1")
+    before = fingerprint()
+    net.write_text("2")
+    assert fingerprint() != before
+
+
+def test_the_file_of_a_class_from_a_cell_counts(auction, fingerprint):
+    class Cell(auction.bot_class):
+        __module__ = "notebook"
+
+        def __init__(self):
+            self.size = int(Path("size.txt").read_text())
+
+    Path("size.txt").write_text("1")
+    before = fingerprint(Cell)
+    Path("size.txt").write_text("2")
+    assert fingerprint(Cell) != before
+
+
+def test_the_working_directory_is_never_taken_whole(play, write_bot):
+    Path("size").write_text("2")
+    top = TOP + "def beside(name): return HERE / name"
+    write_bot("./known.py", 'return int(beside("size").read_text())', top)
+    assert spent(play("./known.py,even"), "known") == {2}
+    write_bot("./open.py", "return int(beside(unknown).read_text())", top)
+    with pytest.raises(ArenaError, match="any file of the working directory"):
+        play("./open.py,even")
+
+
+def test_data_out_of_reach_is_refused(play, write_bot, monkeypatch):
+    write_bot("mine", top=TOP + 'FOUND = (HERE.parent / "net.txt").exists()')
+    Path("net.txt").touch()
+    monkeypatch.chdir("bots")
+    with pytest.raises(ArenaError, match="a folder that holds both"):
+        play("./mine.py,even")
