@@ -52,6 +52,10 @@ class Catalog:
         label = next((label for label, bot in bots.items() if bot.identity == identity), None)
         self._writer.save_archive(code.digest, code.archive)
         if label is None:
+            # Frozen from another folder, the same code is laid out otherwise than its one archive.
+            details = next(
+                (b.details for b in bots.values() if b.code == code.digest), code.details
+            )
             wanted = f"{entrant.name}@{entrant.origin}" if entrant.origin else entrant.name
             label = _unused(wanted, entrant.fingerprint, bots)
             bots[label] = FrozenBot(
@@ -61,7 +65,7 @@ class Catalog:
                 settings,
                 code.kind,
                 code.digest,
-                code.details,
+                details,
                 code.repeatable,
             )
             self._writer.save_manifest()

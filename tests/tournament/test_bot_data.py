@@ -112,3 +112,12 @@ def test_data_out_of_reach_is_refused(play, write_bot, monkeypatch):
     monkeypatch.chdir("bots")
     with pytest.raises(ArenaError, match="a folder that holds both"):
         play("./mine.py,even")
+
+
+def test_a_bot_frozen_from_two_folders_thaws_both_times(play, write_bot, monkeypatch, tmp_path):
+    write_bot("mine", 'return int((HERE / "size.txt").read_text())', TOP)
+    Path("bots/size.txt").write_text("3")
+    play("mine,even", out="run")
+    monkeypatch.chdir("bots")
+    play("./mine.py,./mine.py", out=tmp_path / "run")
+    assert spent(play("mine#2@../run,even"), "mine@run") == {3}
