@@ -1,9 +1,11 @@
 """Parquet parts. Part N of every table holds the same games, and counts once `games` has it."""
 
+import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from zlib import crc32
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,6 +13,8 @@ import pyarrow.parquet as pq
 from orchestrator.errors import ArenaError
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
+_PART = re.compile(r"part-[0-9]+\.parquet")
+_SEAL, _DIGITS = b"tinyhold-arena crc32 ", 8
 
 
 def part_name(number: int) -> str:
@@ -22,30 +26,41 @@ def part_number(name: str) -> int:
 
 
 def list_parts(run: Path, table: str = "games") -> list[str]:
-    return sorted(
-        (path.name for path in (run / table).glob("part-*[0-9].parquet")), key=part_number
-    )
+    names = (path.name for path in (run / table).glob("part-*"))
+    return sorted(filter(_PART.fullmatch, names), key=part_number)
 
 
 def write_part(run: Path, name: str, tables: Mapping[str, pa.Table]) -> None:
     for table in TABLES:
-        # Samples change slowly, so their differences pack smaller and faster than a dictionary.
-        deltas = tables[table].column_names[1:] if table == "timeline" else []
-        with _draft(run / table / name).open("wb") as file:
-            pq.write_table(
-                tables[table],
-                file,
-                compression="zstd",
-                use_dictionary=["game_id"] if deltas else table != "commands",
-                column_encoding=dict.fromkeys(deltas, "DELTA_BINARY_PACKED") or None,
-                write_statistics=["game_id"],
-                write_page_checksum=True,
-                store_schema=False,
-            )
-            file.flush()
-            os.fsync(file.fileno())
+        _write_draft(run / table / name, encode_part(run / table / name, tables[table]))
     for table in TABLES:
         _draft(run / table / name).replace(run / table / name)
+
+
+def encode_part(path: Path, rows: pa.Table) -> bytes:
+    table, buffer = path.parent.name, io.BytesIO()
+    # Samples change slowly, so their differences pack smaller and faster than a dictionary.
+    deltas = rows.column_names[1:] if table == "timeline" else []
+    with pq.ParquetWriter(
+        buffer,
+        rows.schema,
+        compression="zstd",
+        use_dictionary=["game_id"] if deltas else table != "commands",
+        column_encoding=dict.fromkeys(deltas, "DELTA_BINARY_PACKED") or None,
+        write_statistics=["game_id"],
+        store_schema=False,
+    ) as writer:
+        writer.write_table(rows)
+        writer.add_key_value_metadata({"checksum": _SEAL + b"0" * _DIGITS})
+    return _sealed(path, buffer.getvalue())
+
+
+def _sealed(path: Path, content: bytes) -> bytes:
+    """With the checksum of its place and of all its other bytes; Parquet's own skip the footer."""
+    before, seal, rest = content.rpartition(_SEAL)
+    checksum = crc32(f"{path.parent.name}/{path.name}".encode())
+    checksum = crc32(after := rest[_DIGITS:], crc32(before, checksum))
+    return b"%b%b%08x%b" % (before, seal, checksum, after)
 
 
 def check_complete(run: Path) -> None:
@@ -66,32 +81,38 @@ def discard_unfinished(run: Path) -> None:
             draft.unlink()
 
 
-@contextmanager
-def open_part(path: Path) -> Iterator[pq.ParquetFile]:
+def checked_bytes(path: Path) -> bytes:
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            yield file
-    except (OSError, pa.ArrowException) as error:
-        state = f"damaged ({error})" if path.exists() else "missing"
-        raise ArenaError(
-            f"{path} is {state}. Restore it, or delete {path.parents[1] / 'games' / path.name} "
-            "and resume the run to play its games again."
-        ) from None
+        if _sealed(path, content := path.read_bytes()) == content:
+            return content
+        state = "damaged or altered"
+    except FileNotFoundError:
+        state = "missing"
+    except OSError as error:
+        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
+    raise ArenaError(
+        f"{path} is {state}. Restore it, or delete {path.parents[1] / 'games' / path.name} "
+        "and resume the run to play its games again."
+    )
 
 
 def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    with open_part(path) as file:
+    with pq.ParquetFile(pa.BufferReader(checked_bytes(path))) as file:
         if absent := set(columns or ()) - set(file.schema_arrow.names):
             raise ArenaError(f"{path} has no column {min(absent)!r}.")
-        return file.read(columns, use_threads=False)
+        return file.read(columns, use_threads=False).replace_schema_metadata()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    _write_draft(path, data)
+    _draft(path).replace(path)
+
+
+def _write_draft(path: Path, data: bytes) -> None:
     with _draft(path).open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    _draft(path).replace(path)
 
 
 def _draft(path: Path) -> Path:

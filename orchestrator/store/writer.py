@@ -119,8 +119,7 @@ class Writer:
     def _stored_ids(self) -> Iterator[str]:
         for name in parts.list_parts(self.path):
             for table in parts.TABLES[:-1]:
-                with parts.open_part(self.path / table / name):
-                    pass
+                parts.checked_bytes(self.path / table / name)
             game_ids = parts.read_part(self.path / "games" / name)["game_id"].to_pylist()
             self._names.append(name)
             self._starts.append(self._starts[-1] + len(game_ids))

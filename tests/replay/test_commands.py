@@ -14,6 +14,7 @@ from PIL import Image
 import orchestrator
 from orchestrator.analysis.losses import telling_losses
 from orchestrator.replay.stills import Stills
+from orchestrator.store.parts import encode_part
 from tests.replay.conftest import WITNESS, command
 from tests.wire.support import PROGRAMS, plain
 
@@ -22,7 +23,8 @@ def alter(run, table, column, change):
     for path in (run.path / table).iterdir():
         part = pq.read_table(path)
         values = pa.array(map(change, part[column].to_pylist()), part[column].type)
-        pq.write_table(part.set_column(part.column_names.index(column), column, values), path)
+        altered = part.set_column(part.column_names.index(column), column, values)
+        path.write_bytes(encode_part(path, altered))
 
 
 def test_a_page_lands_in_the_run_and_is_small(run, game):

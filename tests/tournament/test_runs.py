@@ -4,7 +4,6 @@ from itertools import count, islice
 from pathlib import Path
 
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 
 import orchestrator
@@ -159,15 +158,30 @@ def test_a_damaged_part_is_named_and_can_be_replaced(play, table, harm):
     assert rows(play("even,fair", out="run")) == whole
 
 
-def test_a_flipped_bit_is_noticed(play):
-    run = play("even,fair")
-    part = run.path / "commands" / parts.list_parts(run.path)[-1]
-    content = bytearray(part.read_bytes())
-    second_column = pq.read_metadata(part).row_group(0).column(1)
-    content[second_column.data_page_offset - 2] ^= 1
-    part.write_bytes(content)
-    with pytest.raises(ArenaError, match="damaged"):
-        run.table("commands")
+@pytest.mark.parametrize("table", parts.TABLES)
+def test_a_flipped_bit_is_noticed_anywhere(play, table):
+    run = play("even,fair", seeds=1)
+    part = run.path / table / parts.list_parts(run.path)[-1]
+    whole = part.read_bytes()
+    for at in range(0, len(whole), 3):
+        part.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        with pytest.raises(ArenaError, match="damaged"):
+            parts.read_part(part)
+
+
+@pytest.mark.parametrize("other", ["logs/part-000001.parquet", "players/part-000000.parquet"])
+def test_a_part_in_the_place_of_another_is_noticed(play, other):
+    run = play("even,fair", seeds=1)
+    (run.path / "players/part-000001.parquet").write_bytes((run.path / other).read_bytes())
+    with pytest.raises(ArenaError, match=r"players/part-000001\.parquet is damaged"):
+        run.table("players")
+
+
+def test_a_file_managers_copy_of_a_part_does_not_count(play):
+    whole = rows(play("even,fair", out="run"))
+    part = Path("run/games/part-000001.parquet")
+    part.with_stem("part-000001 2").write_bytes(part.read_bytes())
+    assert rows(play("even,fair", out="run")) == whole
 
 
 @pytest.mark.parametrize(
