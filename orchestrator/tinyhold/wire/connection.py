@@ -2,7 +2,6 @@
 
 import select
 import socket
-import struct
 from collections import deque
 from contextlib import suppress
 from itertools import islice
@@ -17,6 +16,7 @@ from websockets.uri import parse_uri
 from orchestrator.tinyhold.wire import ORIGIN, BotFailure
 
 MAX_READ_BYTES = 16 << 20  # of one message, which is answered with `too-large` up to here
+FRAGMENT_BYTES = 1 << 17
 MAX_PIECES = 1000  # in one system call
 READ_BYTES = 1 << 16
 
@@ -57,18 +57,17 @@ class Connection:
         return self._protocol.state is State.OPEN
 
     def send(self, pieces: list[bytes]) -> None:
-        """One text message, under the mask 0, so that a megabyte needs no pass and no copy.
-
-        Random masks keep web pages from fooling proxies, and on loopback there is neither.
-        """
-        size = sum(map(len, pieces))
-        if size < 126:
-            header = struct.pack("!BB4x", 0x81, 0x80 | size)
-        elif size < 1 << 16:
-            header = struct.pack("!BBH4x", 0x81, 0x80 | 126, size)
-        else:
-            header = struct.pack("!BBQ4x", 0x81, 0x80 | 127, size)
-        self._queue([header, *pieces])
+        """One text message. A large one goes in fragments, which are masked within the cache."""
+        if not self.is_open:
+            return  # the next `exchange` reports why
+        first = size = 0
+        for end, piece in enumerate(pieces, 1):
+            size += len(piece)
+            if size >= FRAGMENT_BYTES or end == len(pieces):
+                write = self._protocol.send_continuation if first else self._protocol.send_text
+                write(b"".join(pieces[first:end]), end == len(pieces))
+                self._queue(self._protocol.data_to_send())
+                first, size = end, 0
 
     def ping(self) -> None:
         if self.is_open:

@@ -88,6 +88,6 @@ function readFrames(socket, close, onText) {
 }
 
 function unmasked(payload, mask) {
-  if (mask.readUInt32BE()) for (let i = 0; i < payload.length; i++) payload[i] ^= mask[i & 3];
+  for (let i = 0; i < payload.length; i++) payload[i] ^= mask[i & 3];
   return payload;
 }
