@@ -154,6 +154,14 @@ def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):
     assert load_rules(home / "captured" / "rules-______x.json") == load_rules()
 
 
+def test_a_mine_richer_than_our_rules_allow_does_not_stop_the_bot():
+    _, hello, started = real_messages()
+    with served(RUSH) as (port, _), as_game(port) as game:
+        game.send(hello)
+        game.send(re.sub(r'"amount": \d+', '"amount": 100000', started))
+        assert json.loads(game.recv(10))["commands"]
+
+
 PAGE = """<script>
 const link = new URLSearchParams(location.search), socket = new WebSocket(link.get("bot"));
 socket.onopen = () => {

@@ -14,6 +14,7 @@ from orchestrator.tinyhold.rules import Catalog
 from orchestrator.tinyhold.wire.messages import GameStarted, Hello
 
 UNTOUCHED_TICKS = 100  # before anybody can have harvested
+MAX_DEPOSIT = 60_000  # the most that the rules allow
 
 
 def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
@@ -24,7 +25,7 @@ def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
     for rule, kind in (("mineGold", "goldmine"), ("treeWood", "tree")):
         amounts = [entity.amount for entity in started.snapshot.entities if entity.type == kind]
         if amounts and started.snapshot.tick < UNTOUCHED_TICKS:
-            arena[rule] = max(1, min(int(median_low(amounts)), 65_535))
+            arena[rule] = max(1, min(int(median_low(amounts)), MAX_DEPOSIT))
     return hello.rules | {"arena": arena}
 
 
