@@ -126,7 +126,7 @@ class Session:
             match message.get("type"):
                 case "commands":
                     self._commands(message)
-                case "turnDone":
+                case "turnDone" if self.says_turn_done:
                     self.owes_turn_done &= message.get("tick") != self._shown_tick
                 case "queryBuild":
                     self._query_build(message)
@@ -199,6 +199,7 @@ class Session:
             raise BadMessage(f"`snapshotEveryTurns` must be from 1 to {MAX_EVERY_TURNS}.")
         self._every_turns = turns
         self.says_turn_done = asked.get("turnDone", self.says_turn_done)
+        self.owes_turn_done &= self.says_turn_done
         self._wants_deltas = asked.get("deltas", self._wants_deltas)
 
     def _error(self, code: str, cause: Message, text: str = "") -> None:
