@@ -1,6 +1,8 @@
 """Real Ray nodes, each with its own network, processes and /tmp, and with no route out."""
 
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,6 +16,7 @@ import pytest
 
 import orchestrator
 from tests.tournament.support import ORCHESTRATE, errors, rows, stored, wait_until
+from tests.wire.support import PROGRAMS
 
 UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
 RAY = str(Path(sys.executable).with_name("ray"))
@@ -40,6 +43,15 @@ class Mine(Base):
             assert not list(Path(__file__).parents[1].rglob("secret*"))
             Path("/tmp/played").touch()
             time.sleep(PAUSE * (socket.gethostname() == "node3"))
+"""
+
+START = f"""#!/bin/sh
+echo started on $(hostname)
+STRIDE=$(cat data/stride) exec {shlex.quote(sys.executable)} plain.py "$@" asyncio
+"""
+ENTRIES = """
+free = { command = "./start {port} {key}", cwd = "mine" }
+fixed = { command = "./start 27777 own", cwd = "mine", port = 27777 }
 """
 
 # Ray finds its own address by looking up a route, by default the one to a public DNS server.
@@ -156,6 +168,30 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     assert logs
     assert not [log for log in logs if b"via external connectivity" in log.read_bytes()]
     assert rows(orchestrator.load("run")) == rows(orchestrator.load("local"))
+
+
+def test_the_folders_of_command_bots_travel_to_every_node(cluster, monkeypatch):
+    head, join = cluster
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
+    Path("mine/data").mkdir(parents=True)
+    shutil.copy(PROGRAMS / "plain.py", "mine")
+    Path("mine/data/stride").write_text("70")
+    Path("mine/start").write_text(START)
+    Path("mine/start").chmod(0o755)
+    Path("bots.toml").write_text(ENTRIES)
+    options = ["--bots=free,fixed,idle", "--maps=random-open-32", "--seeds=4", "--max-ticks=120"]
+    command = [*ORCHESTRATE, *options]
+    subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
+
+    join(2), join(3)
+    remote = head.command(*command, "--address", HEAD, "--out=run", cwd=Path.cwd())
+    subprocess.run(remote, check=True, timeout=180)
+    run, local = orchestrator.load("run"), orchestrator.load("local")
+    assert not errors(run)
+    assert rows(run) == rows(local)
+    assert run.games.state_hash.nunique() > 8  # more than the maps alone would give
+    output = "".join(log.read_text() for log in Path("run/output").iterdir())
+    assert set(re.findall(r"started on (\w+)", output)) == {"node2", "node3"}
 
 
 @pytest.mark.skipif(not find_spec("aiohttp_cors"), reason="ray job submit needs ray[default]")
