@@ -22,6 +22,8 @@ from orchestrator.tournament.bots.code import MAX_FILES, Code, Listing, Settings
 from orchestrator.tournament.bots.python import FOLDER
 from orchestrator.tournament.options import Limits
 
+KEY_MARK = b"[the key from bots.toml]"
+
 
 def listings(game: Game) -> Iterator[Listing]:
     for name, table in read_tables().items() if isinstance(game, OpenGame) else ():
@@ -55,6 +57,9 @@ def freeze(name: str, game: Game) -> Code | None:
         hint = "Give its folder, and no more, as cwd"
         raise ArenaError(f"In {BOTS_FILE}, [{name}]: {str(error).rstrip('.')}. {hint}.") from None
     files = {str(path.relative_to(found.root)): path.read_bytes() for path in sorted(found.files)}
+    if given.key:  # a run stores no key, not even one that is written into the bot's source
+        keyed = details["keyed"] = [path for path in files if given.key.encode() in files[path]]
+        files |= {path: files[path].replace(given.key.encode(), KEY_MARK) for path in keyed}
     _rewrite(entry, found.renamed)
     entry.cwd = str(found.home.relative_to(found.root))
     details |= {"entry": msgspec.to_builtins(entry), **found.layout()}
@@ -94,6 +99,9 @@ def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator[
     if not isinstance(game, OpenGame):
         raise ArenaError(f"{game.name} is not played by outside programs.")
     entry = msgspec.convert(code.details["entry"] | {"key": code.key}, Entry)
+    for path in code.details.get("keyed", ()):
+        content = (folder / path).read_bytes()
+        (folder / path).write_bytes(content.replace(KEY_MARK, code.key.encode()))
     for path in code.details.get("executables", ()):
         (folder / path).chmod(0o700)
     for path, target in code.details.get("links", {}).items():
