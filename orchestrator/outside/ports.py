@@ -2,12 +2,17 @@
 
 import os
 import socket
-import tempfile
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
+
+LOCKS = "/tmp"  # not TMPDIR, which differs from run to run, whereas a port is the machine's
+IDLE_SECONDS = 0.5  # without a game, after which a port goes to whoever waits for it
+SHARE_SECONDS = 30.0  # of games in a row, likewise
 
 
 def claim_port() -> socket.socket:
@@ -24,15 +29,71 @@ def claim_port() -> socket.socket:
                 return claim
 
 
+class Lease:
+    """A bot's own port. Its holder keeps it between games, until another needs it.
+
+    `vacate` ends the bot or the connection. While the port is lent, another thread calls it.
+    """
+
+    def __init__(self, port: int, vacate: Callable[[], object] = lambda: None) -> None:
+        stem = Path(LOCKS, f"arena-{os.getuid()}-port-{port}")
+        self._held = FileLock(f"{stem}.lock", thread_local=False)
+        self._next = FileLock(f"{stem}.next", thread_local=False)  # held by whoever waits
+        self._vacate = vacate
+        self._since = 0.0
+        self._recalled = threading.Event()
+        self._watcher: threading.Thread | None = None
+
+    def take(self, on_wait: Callable[[], None]) -> None:
+        """Of several ports, take the lowest first, so that no two games wait for each other."""
+        self.recall()
+        if self._held.is_locked and time.monotonic() - self._since > SHARE_SECONDS:
+            self._give_way()
+        if not self._held.is_locked:
+            with _acquired(self._next, on_wait):
+                _acquired(self._held, on_wait)
+            self._since = time.monotonic()
+
+    def lend(self) -> None:
+        """Until `take` or `recall`, the port goes to anybody who waits for it."""
+
+        def watch() -> None:
+            while self._held.is_locked and not self._recalled.wait(IDLE_SECONDS):
+                self._give_way()
+
+        self._recalled.clear()
+        self._watcher = threading.Thread(target=watch, daemon=True)
+        self._watcher.start()
+
+    def recall(self) -> None:
+        self._recalled.set()
+        if self._watcher:
+            self._watcher.join()
+
+    def release(self) -> None:
+        self._held.release()
+
+    def _give_way(self) -> None:
+        try:
+            with self._next.acquire(blocking=False):
+                pass
+        except Timeout:
+            self._vacate()
+            self.release()
+
+
 @contextmanager
 def reserved(ports: Iterable[int], on_wait: Callable[[], None]) -> Iterator[None]:
-    """Games of bots with ports of their own take turns."""
-    with ExitStack() as locks:
-        for port in sorted(set(ports)):  # in one order, so that no two games wait for each other
-            lock = FileLock(Path(tempfile.gettempdir(), f"arena-{os.getuid()}-port-{port}.lock"))
-            while not lock.is_locked:
-                on_wait()
-                with suppress(Timeout):
-                    lock.acquire(timeout=0.02, poll_interval=0.01)
-            locks.callback(lock.release)
+    """Have these ports for the length of the block."""
+    with ExitStack() as leases:
+        for lease in map(Lease, sorted(set(ports))):
+            lease.take(on_wait)
+            leases.callback(lease.release)
         yield
+
+
+def _acquired(lock: BaseFileLock, on_wait: Callable[[], None]) -> AbstractContextManager[object]:
+    while True:
+        on_wait()
+        with suppress(Timeout):
+            return lock.acquire(timeout=0.02, poll_interval=0.01)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 import zipfile
 from pathlib import Path
@@ -14,13 +15,15 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
-from orchestrator.outside.ports import claim_port
+from orchestrator.outside import ports
 from orchestrator.tinyhold.wire import session
 from tests.wire.support import KEY, built_in, outsider, plain, play, served, setup_of
 
+IDLE = built_in("idle")
+
 
 def free_port():
-    with claim_port() as claim:
+    with ports.claim_port() as claim:
         return claim.getsockname()[1]
 
 
@@ -79,9 +82,54 @@ def test_a_bot_with_its_own_port_and_key_takes_turns():
     result = run("fixed,idle", seeds=2, workers=2)
     assert list(result.games.outcome) == ["tick-limit"] * 4
     log = (result.path / "output" / "fixed.log").read_text()
-    assert log.count("botklic=[key]") == log.count("key [key]") == 4
+    assert log.count("key [key]") == 4
+    assert 1 <= log.count("botklic=[key]") < 4
     with pytest.raises(ArenaError, match=f"two bots on port {port}"):
         run("fixed,fixed")
+
+
+def test_a_fixed_port_is_kept_between_games_until_another_bot_needs_it():
+    port = free_port()
+    entry = {"command": plain(port=port), "port": port}
+    with outsider(**entry) as one, outsider(**entry) as other:
+        games = [play(setup_of(max_ticks=8), bot, IDLE) for bot in (one, one, other, one)]
+    assert [game.seats[0].output.split()[1] for game in games] == ["g1", "g2", "g1", "g3"]
+    assert len({game.seats[0].output.split()[3] for game in games[:2]}) == 1  # its pid
+
+
+def test_a_busy_holder_shares_its_port(monkeypatch):
+    monkeypatch.setattr(ports, "SHARE_SECONDS", 0.1)
+    port, events = free_port(), []
+    holder = ports.Lease(port, lambda: events.append("vacated"))
+    holder.take(lambda: None)
+
+    def wait_for_it():
+        with ports.reserved([port], lambda: None):
+            events.append("taken")
+
+    threading.Thread(target=wait_for_it, daemon=True).start()
+    for _ in range(3000):
+        if not events:
+            time.sleep(0.01)
+            holder.take(lambda: None)
+    holder.release()
+    assert events == ["vacated", "taken"]
+
+
+def test_a_url_bot_has_one_connection_for_many_games():
+    with served(IDLE) as (port, reports), outsider(url=f"ws://localhost:{port}", key=KEY) as bot:
+        assert {play(setup_of(), bot, IDLE).outcome for _ in range(3)} == {"tick-limit"}
+    assert reports.count("The game has connected.") == 1
+
+
+def test_a_key_that_is_also_in_the_source_is_not_stored():
+    Path("own.py").write_text(
+        Path("plain.py").read_text().replace("secrets.token_hex(12)", repr(KEY))
+    )
+    enter(mine={"command": plain(key="own").replace("plain.py", "own.py"), "key": KEY})
+    assert list(run("mine,idle", out="a").games.outcome) == ["tick-limit"] * 2
+    assert list(run("mine@a,idle", out="b").games.outcome) == ["tick-limit"] * 2
+    assert KEY.encode() not in everything_in("a") + everything_in("b")
 
 
 def test_a_url_bot_is_pooled_only_under_a_version_and_its_key_is_not_stored():

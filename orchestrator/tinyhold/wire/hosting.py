@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
 from orchestrator.game import WATCH_CALLS, Setup
-from orchestrator.outside.ports import reserved
 from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS, BotFailure
 from orchestrator.tinyhold.wire.seat import RemoteSeat
 
@@ -23,24 +22,26 @@ def host_game(
 
     seats = {slot: bot for slot, bot in enumerate(bots) if isinstance(bot, RemoteSeat)}
     realtime = setup.conditions.realtime or any(seat.realtime for seat in seats.values())
-    with reserved(filter(None, (seat.link.program.entry.port for seat in seats.values())), on_wait):
-        try:
-            for slot, seat in seats.items():
-                seat.link.on_wait, seat.realtime = on_wait, realtime
-                try:
-                    seat.join(engine, slot, setup.map.name)
-                except BotFailure as failure:
-                    referee.failures[slot] = failure
-            if realtime:
-                _keep_clock(engine, referee, seats, on_wait)
-            referee.run()
-            forfeiters = {slot % 2 for slot in referee.failures}
-            for slot, seat in seats.items():
-                seat.leave(referee.failures.get(slot), forfeiters)
-        except BaseException:
-            for seat in seats.values():
-                seat.link.close()
-            raise
+    try:
+        for seat in sorted(seats.values(), key=lambda seat: seat.link.program.entry.port or 0):
+            if seat.link.lease:
+                seat.link.lease.take(on_wait)
+        for slot, seat in seats.items():
+            seat.link.on_wait, seat.realtime = on_wait, realtime
+            try:
+                seat.join(engine, slot, setup.map.name)
+            except BotFailure as failure:
+                referee.failures[slot] = failure
+        if realtime:
+            _keep_clock(engine, referee, seats, on_wait)
+        referee.run()
+        forfeiters = {slot % 2 for slot in referee.failures}
+        for slot, seat in seats.items():
+            seat.leave(referee.failures.get(slot), forfeiters)
+    except BaseException:
+        for seat in seats.values():
+            seat.link.close()
+        raise
     return seats
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience, listener_on
-from orchestrator.outside.ports import claim_port
+from orchestrator.outside.ports import Lease, claim_port
 from orchestrator.outside.process import BotProcess, Program, fresh_key
 from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.connection import Closed, Connection, connect
@@ -19,6 +19,7 @@ RETRY_SECONDS = 0.01
 KEY_SECONDS = 2.0  # from listening to printing its key
 REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
 CONFIG_SECONDS = 0.5
+VACATE_SECONDS = 3.0  # for the copy that a killed worker left on a fixed port to end
 FIRST_NAP, LONGEST_NAP = 2e-5, 1e-3  # seconds between looks at a working bot
 
 
@@ -36,6 +37,7 @@ class Link:
         self.received = 0  # messages in this turn
         self.activity = Activity()
         self._port = program.entry.port or 0
+        self.lease = Lease(self._port, self._stop) if self._port else None
         self._key = program.entry.key or fresh_key()
         self._prints_key = False  # and we have yet to read it
         self._claim: socket.socket | None = None
@@ -47,7 +49,7 @@ class Link:
                 return self.rest()
         self.disconnect()
         if self.process and self.process.ending():
-            self.close()
+            self._stop()
         if self.process or self.program.entry.url:
             return self.greet(rules, self.program.turn_timeout)
         self._start()
@@ -127,6 +129,15 @@ class Link:
 
     def close(self) -> str:
         """Returns the rest of the bot's output."""
+        if not self.lease:
+            return self._stop()
+        self.lease.recall()
+        try:
+            return self._stop()
+        finally:
+            self.lease.release()
+
+    def _stop(self) -> str:
         self.disconnect()
         if self._claim:
             self._claim.close()
@@ -134,10 +145,13 @@ class Link:
         return process.end() if process else ""
 
     def _start(self) -> None:
-        if self.program.entry.port and (stranger := connect(self._port)):
+        entry, patience = self.program.entry, Patience(Activity(), VACATE_SECONDS)
+        while entry.port and (stranger := connect(self._port)):
             stranger.close()
-            raise BotFailure(f"cannot have port {self._port}, where another program listens")
-        entry = self.program.entry
+            if patience.is_spent():
+                raise BotFailure(f"cannot have port {self._port}, where another program listens")
+            self.on_wait()
+            time.sleep(2 * SLICE_SECONDS)
         if not entry.port:
             self._claim = claim_port()
             self._port = self._claim.getsockname()[1]

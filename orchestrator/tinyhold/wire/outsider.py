@@ -45,6 +45,8 @@ class WebSocketBot:
 
     def _keep(self, link: Link) -> None:
         self._idle.append(link)
+        if link.lease:
+            link.lease.lend()
         if len(self._idle) > MAX_IDLE:
             self._idle.pop(0).close()
 

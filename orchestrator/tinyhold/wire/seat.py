@@ -70,7 +70,7 @@ class RemoteSeat(Remote):
             raise BotFailure(f"timed out: it did not answer within {seconds:g} s")
 
     def leave(self, failure: BaseException | None, forfeiters: set[int]) -> None:
-        """The bot is kept for another game, unless it failed or its port is needed elsewhere."""
+        """The bot is kept for another game, unless it failed."""
         link, session = self.link, self.link.session
         self.refused += session.refused if session else 0
         self.cpu_seconds = max(link.activity.cpu_seconds() - self._cpu_before, 0)
@@ -83,7 +83,7 @@ class RemoteSeat(Remote):
                     session.end_game(forfeiters)
                 link.rest()
                 is_sound = True
-        if is_sound and not link.program.entry.port:
+        if is_sound:
             self.output = link.process.take_output() if link.process else ""
             self._give_back(link)
         else:
