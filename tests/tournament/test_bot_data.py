@@ -121,3 +121,12 @@ def test_a_bot_frozen_from_two_folders_thaws_both_times(play, write_bot, monkeyp
     monkeypatch.chdir("bots")
     play("./mine.py,./mine.py", out=tmp_path / "run")
     assert spent(play("mine#2@../run,even"), "mine@run") == {3}
+
+
+def test_a_relative_path_reaches_the_frozen_copy_in_mid_game(play, write_bot):
+    write_bot("mine", 'return int(Path("bots/size.txt").read_text())', TOP)
+    Path("bots/size.txt").write_text("3")
+    play("mine,even", out="old")
+    Path("bots/size.txt").write_text("5")
+    run = play("mine,mine@old")
+    assert (spent(run, "mine"), spent(run, "mine@old")) == ({5}, {3})

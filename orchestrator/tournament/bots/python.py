@@ -4,7 +4,7 @@ import ast
 import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, nullcontext, suppress
 from importlib import import_module
 from importlib.util import find_spec
@@ -106,6 +106,13 @@ class PythonBot:
 
     def seat(self, settings: Settings) -> BaseBot:
         with self._bot_class() as bot_class:
+            if self._details.get("uses_cwd") and not self._installed:
+                calls = {
+                    name: _in_folder(self._folder, getattr(bot_class, name))
+                    for name, _ in inspect.getmembers(self._base, inspect.isfunction)
+                    if not name.startswith("_")
+                }
+                bot_class = type(bot_class.__name__, (bot_class,), calls)
             # Set before __init__, which may read them and need not take them.
             bot: BaseBot = bot_class.__new__(bot_class)
             for name, value in settings.items():
@@ -143,6 +150,14 @@ class PythonBot:
             names = ", ".join(sorted(bot.__name__ for bot in leaves))
             raise ArenaError(f"It defines several bots ({names}). Keep one to a file.")
         return leaves[0]
+
+
+def _in_folder(folder: Path, method: Callable[..., Any]) -> Callable[..., Any]:
+    def moved(*arguments: Any, **keywords: Any) -> Any:
+        with chdir(folder):
+            return method(*arguments, **keywords)
+
+    return moved
 
 
 def _freeze_module(module: str, attribute: str) -> Code:
@@ -195,6 +210,7 @@ def _freeze_sources(
         "home": str(home.relative_to(root)),
         "names": sorted(helpers),
         "data": bool(sources.data),
+        "uses_cwd": sources.uses_cwd or bool(pickled and sources.data),
     }
     if main:
         layout["main"] = str(main.relative_to(root))

@@ -28,6 +28,7 @@ class References(NamedTuple):
     named: set[tuple[str, bool]]  # relative, and whether a folder may be meant
     beside: set[str]  # made from __file__
     absolute: set[str]
+    opened: set[str]  # those that are read relative to the working directory
 
 
 def parse(source: bytes, path: Path) -> ast.Module:
@@ -72,7 +73,9 @@ def references(source: bytes, path: Path) -> References:
     for output in outputs:
         written.update(_patterns([_last_step(assigned.get(ast.unparse(output), output))]))
     read = set(_patterns(nodes)) - written
-    found = References(imports, {(pattern, pattern in in_paths) for pattern in read}, set(), set())
+    opened = {pattern for pattern in paths.of_all(inputs) if pattern[:1] not in "/*"}
+    named = {(pattern, pattern in in_paths) for pattern in read}
+    found = References(imports, named, set(), set(), opened)
 
     # A file that is written counts only if it is also plainly read, as trained weights are.
     built = {text for text in paths.of_all(_whole_paths(nodes)) if "/" in text}

@@ -26,6 +26,7 @@ class Sources:
         self._package = package  # if given, the only one that is searched
         self.modules: set[Path] = set()
         self.data: set[Path] = set()
+        self.uses_cwd = False  # to reach some of its data
         self._in_place: set[Path] = set()  # named by an absolute path, and so read where they are
         self.elsewhere: set[str] = set()  # imported names that are not the bot's own
 
@@ -63,6 +64,8 @@ class Sources:
         self.add_named(found.named, path)
         for pattern in found.beside:
             self._add_beside(os.path.normpath(pattern), path)
+        opened = (match for pattern in found.opened for match in _matches(pattern, self.root))
+        self.uses_cwd |= not self.data.isdisjoint(opened)
         for pattern in found.absolute:
             if not pattern.startswith(SYSTEM):
                 self._in_place.update(filter(os.path.isfile, _matches(pattern, self.root)))
