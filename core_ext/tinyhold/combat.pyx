@@ -132,18 +132,21 @@ cdef bint take_on(World* w, Actor* a, Actor* target) noexcept nogil:
     return True
 
 
-cdef bint worth_switching(
-    const World* w, const Actor* a, const Actor* target, const Actor* other
-) noexcept nogil:
-    """Not for a small gain, or a unit between two enemies would dither."""
+cdef Actor* reconsider(const World* w, const Actor* a, Actor* target, int32_t sight) noexcept nogil:
+    """Keep the target unless another is clearly better, or a unit between two would dither."""
+    cdef int32_t reach = reach_for(w, a, target), gap = gap_between(w, a, target)
+    cdef int32_t better_gap = max(reach, gap - TILE)
+    cdef bint duel = is_unit(target) and not stats_of(w, a).heals
+    cdef Actor* other = pick_target(w, a, min(sight, better_gap) if duel else sight)
+    if not other or (duel and not is_unit(other)):
+        return target
     if (
         is_unit(other) != is_unit(target)
         or not allied(other, target)
         or (not is_unit(other) and stats_of(w, other).attacks > stats_of(w, target).attacks)
     ):
-        return True
-    cdef int32_t reach = reach_for(w, a, target), gap = gap_between(w, a, target)
-    return gap > reach and gap_between(w, a, other) <= max(reach, gap - TILE)
+        return other
+    return other if gap > reach and gap_between(w, a, other) <= better_gap else target
 
 
 cdef Actor* attacker_of(const World* w, const Actor* a) noexcept nogil:
@@ -156,7 +159,7 @@ cdef Actor* attacker_of(const World* w, const Actor* a) noexcept nogil:
 cdef void fight_freely(World* w, Actor* a) noexcept nogil:
     """Idle units, who keep a post, and those on an attack-move, who have a goal."""
     cdef Actor* target = live_target(w, a)
-    cdef Actor* better
+    cdef int32_t sight
     cdef bint roams
     if target and gives_up(w, a, target):
         target = NULL
@@ -165,9 +168,8 @@ cdef void fight_freely(World* w, Actor* a) noexcept nogil:
         a.look_at = w.tick + LOOK_TICKS
         if a.calm_until != NEVER:
             roams = w.tick >= a.calm_until and (a.sweep != 0 if a.has_goal else a.type != PAWN)
-            better = pick_target(w, a, w.rules.aggro_range if roams else 0)
-            if better and (not target or worth_switching(w, a, target, better)):
-                target = better
+            sight = w.rules.aggro_range if roams else 0
+            target = reconsider(w, a, target, sight) if target else pick_target(w, a, sight)
     if a.provoked and not target:
         target = attacker_of(w, a)
     a.provoked = False
