@@ -16,7 +16,7 @@ def blows(scene, victim, ticks):
     [
         ("warrior", "pawn", 9, 15),
         ("warrior", "warrior", 7, 13),
-        ("archer", "warrior", 19, 23),
+        ("archer", "warrior", 19, 21),
         ("spearman", "archer", 20, 24),
         ("spearman", "monk", 37, 41),
         ("pawn", "castle", 1, 2),

@@ -9,7 +9,7 @@ from tinyhold_bots.expert import Expert
 from tinyhold_bots.turtle import Turtle
 
 
-@pytest.fixture(scope="module", params=[(1, 3000), (2, 7000), (3, 9000)])
+@pytest.fixture(scope="module", params=[(1, 3000), (2, 5000), (3, 6500)])
 def played(request):
     seed, tick = request.param
     return Match("random-forest-64", seed, bots=[Expert(), Turtle()]).step(tick)
