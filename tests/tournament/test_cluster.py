@@ -29,7 +29,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 BOT = """
-import os, socket, time
+import os, socket, subprocess, time
 from pathlib import Path
 from helper import Base
 
@@ -40,7 +40,8 @@ class Mine(Base):
         super().on_start(view)
         if socket.gethostname().startswith("node"):
             assert not os.path.exists({driver!r})
-            assert not list(Path(__file__).parents[1].rglob("secret*"))
+            # A glob here would make the file part of the bot.
+            assert b"secret" not in subprocess.check_output(["find", Path(__file__).parents[1]])
             Path("/tmp/played").touch()
             time.sleep(PAUSE * (socket.gethostname() == "node3"))
 """
