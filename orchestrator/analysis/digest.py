@@ -17,7 +17,7 @@ from orchestrator.analysis.results import OPTIONAL, REQUIRED, TIMES, condense
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 
-CHUNK_ROWS = 50_000
+CHUNK_ROWS = 10_000  # which sets the peak of memory
 SAMPLE = 200  # games whose timelines are read, for each bot's wins, draws and losses
 CURVE_POINTS = 60
 MAX_FAILURES = 20  # different ones, for each bot
@@ -111,7 +111,7 @@ def digest_timeline(run: StoredRun, games: Games) -> Play:
     metrics = list(dict.fromkeys([*units, *(m for parts in game.charts.values() for m in parts)]))
     wanted = pa.array(sample["game_id"].unique())
     sampled = (
-        chunk.filter(pc.is_in(chunk["game_id"], wanted))
+        chunk.filter(pc.is_in(chunk["game_id"], wanted)).combine_chunks()
         for chunk in _chunks(run.batches("timeline", ["game_id", "slot", "tick", *metrics]))
     )
     step = max(1, int(sample["ticks"].quantile(0.95)) // CURVE_POINTS)
