@@ -1,7 +1,7 @@
 """A game that hands back recorded TinyHold results at once, so that the driver is what is slow.
 
-Run as a module, it plays that many games on Ray, with standings and report, and prints what the
-driver used.
+Run as a module, it plays that many games on Ray and prints what the driver used: the time of
+playing them, and the peak of memory, closing standings and report included.
 """
 
 import json
@@ -35,19 +35,17 @@ def _recordings() -> Iterator[Played]:
 
 
 def main(games: int, out: str) -> None:
-    from orchestrator.cli import orchestrate
+    import orchestrator
+    from orchestrator.cli._tournament import show_results
     from orchestrator.tournament import arena
 
-    def play(seeds: int, folder: str) -> None:
-        options = ["--game=recorded", "--bots=idle,idle", f"--seeds={seeds}", f"--out={folder}"]
-        with redirect_stdout(sys.stderr):
-            orchestrate(options, standalone_mode=False)
-
     arena.MAX_BATCH = BATCH_GAMES
-    play(100, f"{out}/warm")
+    orchestrator.run("idle,idle", game="recorded", seeds=100, out=f"{out}/warm")
     wall, cpu = time.perf_counter(), time.process_time()
-    play(games // 2, f"{out}/run")
+    run = orchestrator.run("idle,idle", game="recorded", seeds=games // 2, out=f"{out}/run")
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    with redirect_stdout(sys.stderr):
+        show_results(run.path, with_report=True)
     # getrusage would report the peak of the process that started this one, if that was larger.
     [peak_kb] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     print(json.dumps([wall, cpu, int(peak_kb) / 1000]))

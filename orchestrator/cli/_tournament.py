@@ -61,7 +61,7 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
             raise ArenaError(f"{error}\n{_how_to_resume(options, arena.path)}") from None
 
     if len(arena):
-        _show_results(arena.path, with_report=status != INTERRUPTED)
+        show_results(arena.path, with_report=status != INTERRUPTED)
     if arena.unplayed or arena.withdrawn:
         withdrawn = f" Withdrawn: {', '.join(sorted(arena.withdrawn))}." * bool(arena.withdrawn)
         click.echo(inert(f"{arena.unplayed:,} games were left unplayed.{withdrawn}"), err=True)
@@ -71,7 +71,7 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
     ctx.exit(status)
 
 
-def _show_results(path: Path, with_report: bool) -> None:
+def show_results(path: Path, with_report: bool) -> None:
     from rich.console import Console
 
     from orchestrator.analysis.digest import condensed_games
