@@ -39,3 +39,12 @@ class BaseBot:
     def parameters(cls) -> dict[str, Parameter]:
         members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
         return {name: value for name, value in members.items() if isinstance(value, Parameter)}
+
+
+class Remote(BaseBot):
+    """A player in another program. The game fills these in for its `Seat`."""
+
+    error: str | None = None
+    refused = 0  # commands
+    output = ""
+    cpu_seconds = 0.0

@@ -2,6 +2,7 @@
 cimport cython
 
 from core_ext.grid.bitgrid cimport Tile
+from core_ext.referee cimport add_logs
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     ATTACK,
@@ -37,8 +38,6 @@ from random import Random
 cdef enum:
     # Two full messages a turn stay within the game's 20 messages a second (section 5.2).
     COMMANDS_PER_TURN = 200
-    MAX_LOGS = 100_000
-    MAX_LOG_TEXT = 200
 
 
 cdef int32_t id_from(entity) except? -2:
@@ -200,10 +199,7 @@ cdef class View(Survey):
         return self.give(start(&command, SURRENDER))
 
     def log(self, **values):
-        for name, value in values.items():
-            if len(self.logs) < MAX_LOGS:
-                value = float(value) if hasattr(value, "__float__") else str(value)[:MAX_LOG_TEXT]
-                self.logs.append((self.slot, self.tick, name[:MAX_LOG_TEXT], value))
+        add_logs(self.logs, self.slot, self.tick, values)
 
     @property
     def random(self):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -14,14 +13,15 @@ from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.referee import METRICS, Referee
-from orchestrator.bot import BaseBot
+from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
-from orchestrator.game import WATCH_CALLS, WATCH_SLOT, MapSource, Played, Player, Seat, Setup
+from orchestrator.game import MapSource, Played, Player, Setup
+from orchestrator.seating import result, seat_players
 from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.rules import load_rules, rule_book
-from orchestrator.tinyhold.wire import TICK_SECONDS, Remote
+from orchestrator.tinyhold.wire import TICK_SECONDS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,64 +101,22 @@ class TinyHold:
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         engine = engine_for(setup)
-        bots: list[BaseBot | None] = [None] * len(players)
-        failures: dict[int, BaseException] = {}
-        for slot, player in enumerate(players):
-            watch[WATCH_SLOT] = slot
-            watch[WATCH_CALLS] += 1
-            try:
-                bots[slot] = player()
-            except (Exception, SystemExit) as failure:
-                failures[slot] = failure
-        watch[WATCH_SLOT] = -1
+        bots, failures = seat_players(players, watch)
         referee = Referee(engine, bots, watch)
         referee.failures.update(failures)
-        if not setup.conditions.realtime and not any(isinstance(bot, Remote) for bot in bots):
+        if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
+            from orchestrator.tinyhold.wire.hosting import host_game
+
+            host_game(setup, engine, referee, bots, watch)
+        else:
             referee.run()
-            return self._result(engine, referee)
-
-        from orchestrator.tinyhold.wire.hosting import host_game
-
-        remote_seats = host_game(setup, engine, referee, bots, watch)
-        played = self._result(engine, referee)
-        for slot, remote in remote_seats.items():
-            seat = played.seats[slot]
-            seat.rejected_commands += remote.refused
-            seat.error, seat.fatal = remote.error or seat.error, remote.error is not None
-            seat.output, seat.cpu_seconds = remote.output, remote.cpu_seconds
-        return played
+        commands = msgspec.msgpack.encode([engine.record(slot) for slot in range(engine.players)])
+        return result(engine, referee, self.totals, commands, bots)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tinyhold.wire.outsider import WebSocketBot
 
         return WebSocketBot(program)
-
-    def _result(self, engine: Engine, referee: Referee) -> Played:
-        losers = {slot % 2 for slot in referee.failures}
-        if engine.winner is not None:
-            losers = {1 - engine.winner}
-        slots = range(engine.players)
-        return Played(
-            score_a=float(losers.pop()) if len(losers) == 1 else 0.5,
-            outcome=engine.outcome or "forfeit",
-            ticks=engine.tick,
-            unit_ticks=engine.unit_ticks,
-            state_hash=engine.state_hash,
-            seats=[self._seat(engine, referee, slot) for slot in slots],
-            timeline=referee.timeline,
-            commands=msgspec.msgpack.encode([engine.record(slot) for slot in slots]),
-            logs=[entry for view in referee.views for entry in view.logs],
-        )
-
-    def _seat(self, engine: Engine, referee: Referee, slot: int) -> Seat:
-        totals = engine.totals(slot)
-        failure = referee.failures.get(slot)
-        return Seat(
-            totals=[totals[name] for name in self.totals],
-            think_seconds=referee.think_seconds(slot),
-            rejected_commands=totals["rejected_commands"],
-            error=None if failure is None else "".join(traceback.format_exception(failure)),
-        )
 
     def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
         return fights.all_fights(rules, seed)

@@ -1,7 +1,5 @@
 """The Bot API over WebSockets: the arena as the game (`hosting`), and as a bot (`server`)."""
 
-from orchestrator.bot import BaseBot
-
 ORIGIN = "https://tinyhold.cz"
 TICK_SECONDS = 0.033
 TICKS_PER_TURN = 4
@@ -13,10 +11,6 @@ MAX_MESSAGE_BYTES = 256 << 10
 MAX_COMMANDS = 100
 MESSAGES_PER_SECOND = 20
 MAX_EVERY_TURNS = 30
-
-
-class Remote(BaseBot):
-    """A player in another program."""
 
 
 class BotFailure(Exception):

@@ -14,9 +14,7 @@ LISTEN_SECONDS = 0.004  # in real time, how long a message may wait for its answ
 
 def host_game(
     setup: Setup, engine: Engine, referee: Referee, bots: Sequence[object], watch: memoryview
-) -> dict[int, RemoteSeat]:
-    """Returns the outside bots' seats, by slot."""
-
+) -> None:
     def on_wait() -> None:
         watch[WATCH_CALLS] += 1  # the time limits are ours to keep here, not a supervisor's
 
@@ -42,7 +40,6 @@ def host_game(
         for seat in seats.values():
             seat.link.close()
         raise
-    return seats
 
 
 def _keep_clock(

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from core_ext.tinyhold.engine import Engine
+from orchestrator.bot import Remote
 from orchestrator.outside.activity import Patience
-from orchestrator.tinyhold.wire import BotFailure, Remote
+from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.connection import Closed
 from orchestrator.tinyhold.wire.link import Link
@@ -23,10 +24,6 @@ class RemoteSeat(Remote):
 
     def __init__(self, link: Link, realtime: bool, give_back: Callable[[Link], None]) -> None:
         self.link, self.realtime, self._give_back = link, realtime, give_back
-        self.refused = 0
-        self.error: str | None = None
-        self.output = ""
-        self.cpu_seconds = 0.0
         self._game: Broadcast | None = None
         self._cpu_before = 0.0
         self._losses = 0

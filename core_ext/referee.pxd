@@ -1,0 +1,23 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+
+cdef enum:
+    MAX_SEATS = 32
+
+
+cdef class BaseReferee:
+    cdef list bots
+    cdef Py_buffer watch[1]  # Cython lets the collector clear a bare one without releasing it
+    cdef uint32_t started  # slots
+    cdef int64_t think_nanoseconds[MAX_SEATS]
+    cdef int32_t sampled_at
+    cdef readonly tuple views
+    cdef readonly dict failures  # what a bot raised, by its slot
+    cdef readonly object timeline
+
+    cdef int seat(self, list bots, tuple views, watch) except -1
+    cdef int call_bot(self, int32_t slot) except -1
+    cdef int after_turn(self, int32_t slot) except -1
+
+
+cdef int add_logs(list logs, int32_t slot, int32_t tick, dict values) except -1
