@@ -1,0 +1,1 @@
+"""The simulation of Tuxánci. state.pxd is the page to start from."""

@@ -1,0 +1,3 @@
+from core_ext.tuxanci.layout import Layout
+
+def generate(seed: int, with_devices: bool) -> Layout: ...

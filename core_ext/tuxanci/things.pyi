@@ -1,0 +1,28 @@
+class Thing:
+    id: int
+    x: int
+    y: int
+    width: int
+    height: int
+
+class Tux(Thing):
+    alive: bool
+    visible: bool
+    facing: int
+    score: int
+    gun: int
+    rounds: int
+    bonus: int
+    bonus_ticks: int
+    def ammo(self, gun: int) -> int: ...
+
+class Item(Thing):
+    kind: int
+    author: int
+
+class Shot(Thing):
+    dx: int
+    dy: int
+    gun: int
+    author: int
+    hits_author: bool

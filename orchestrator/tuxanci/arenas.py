@@ -1,0 +1,63 @@
+"""Tuxánci's arenas, by name or path."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from core_ext.tuxanci.field import Field
+from core_ext.tuxanci.mapgen import generate
+from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource
+from orchestrator.text import did_you_mean, digest
+from orchestrator.tuxanci import arena_file
+
+DEFAULT_ARENA = "random-walls"
+_HAS_DEVICES = {DEFAULT_ARENA: False, "random-pipes": True}
+ARENAS: Mapping[str, str] = {
+    DEFAULT_ARENA: "800 by 600 pixels, with up to twelve walls.",
+    "random-pipes": "The same, with four pipes and two teleports.",
+    "FILE": "One of the game's own arenas: its zip, or a bare arena.map.",
+}
+
+
+def find_arena(name: str, whole: bool = False) -> MapSource:
+    """Of a zip it keeps only the map, unless the `whole` is wanted for clients to download."""
+    if (tidy := name.strip().lower()) in _HAS_DEVICES:
+        return MapSource(tidy)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own methods raise for odd names)
+    if not os.path.isfile(path):  # noqa: PTH113
+        hint = "" if "." in name or "/" in name else f" {did_you_mean(name, _HAS_DEVICES)}"
+        raise ArenaError(f"There is no arena or file {name!r}.{hint}")
+    try:
+        if path.stat().st_size > arena_file.MAX_FILE_BYTES:
+            raise ValueError(f"it has more than {arena_file.MAX_FILE_BYTES >> 20} MB")
+        content = path.read_bytes()
+        field_of(text := arena_file.map_in(content))
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ArenaError(f"Cannot use the arena {name}: {cause}.") from None
+    return MapSource(path.stem, content if whole else text)
+
+
+def make_field(source: MapSource, seed: int) -> Field:
+    if not 0 <= seed < 2**63:
+        raise ArenaError(f"A seed is a whole number from 0 to {2**63 - 1}, not {seed}.")
+    if source.content is None:
+        return Field(generate(seed, _HAS_DEVICES[source.name]))
+    return field_of(source.content)
+
+
+@lru_cache(maxsize=16)
+def field_of(content: bytes) -> Field:
+    return Field(arena_file.parse(content).layout)
+
+
+def for_download(source: MapSource, seed: int) -> tuple[str, bytes]:
+    """The arena's name in the protocol, and its zip."""
+    if source.content is None:
+        layout = make_field(source, seed).layout
+        name = f"R{digest(layout)[:10]}"  # clients keep arenas by name
+        return name, arena_file.zipped(arena_file.written(layout, name))
+    name = arena_file.parse(source.content).net_name or f"F{digest(source.content)[:10]}"
+    return name, arena_file.zipped(source.content)

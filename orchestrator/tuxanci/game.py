@@ -1,0 +1,108 @@
+"""Tuxánci behind the arena's `Game` protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from core_ext.tuxanci.engine import Engine
+from core_ext.tuxanci.referee import METRICS, Referee
+from orchestrator.bot import BaseBot, Remote
+from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource, Played, Player, Setup
+from orchestrator.seating import result, seat_players
+from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena, make_field
+from orchestrator.tuxanci.bot import Bot
+from orchestrator.tuxanci.match import DEFAULT_MAX_TICKS
+from orchestrator.tuxanci.rules import TICK_SECONDS, load_rules
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from orchestrator.game import Outsider
+    from orchestrator.outside.process import Program
+    from orchestrator.replay.film import Film
+
+
+def engine_for(setup: Setup, commands: bytes = b"") -> Engine:
+    """The game at tick 0; given its stored commands, it replays itself."""
+    conditions = setup.conditions
+    if conditions.teams or conditions.online:
+        raise ArenaError("A game of Tuxánci is a duel: it has no --teams and no --online.")
+    try:
+        rules = msgspec.json.decode(conditions.rules)
+        field = make_field(setup.map, setup.seed)
+        engine = Engine(field, setup.seed, max_ticks=conditions.max_ticks, **rules)
+        engine.load_record(commands)
+    except ValueError as error:
+        raise ArenaError(f"Cannot set up {setup.map.name}, seed {setup.seed}: {error}.") from None
+    return engine
+
+
+class Tuxanci:
+    name = "tuxanci"
+    sim_version = 1
+    tick_seconds = TICK_SECONDS
+    default_map = DEFAULT_ARENA
+    default_max_ticks = DEFAULT_MAX_TICKS
+    bot_class: type[BaseBot] = Bot
+    totals: tuple[str, ...] = ("points", "kills", "deaths", "suicides", "fired", "pickups")
+    metrics: tuple[str, ...] = METRICS
+    charts: Mapping[str, tuple[str, ...]] = {
+        "Points": ("points",),
+        "Rounds fired": ("fired",),
+        "Items picked up": ("pickups",),
+    }
+    unit_metrics: tuple[str, ...] = ()
+    maps = ARENAS
+    strategies = ("hunter", "sniper", "collector")
+
+    def load_rules(self, path: Path | None) -> dict[str, Any]:
+        return msgspec.structs.asdict(load_rules(path))
+
+    def find_map(self, name: str) -> MapSource:
+        return find_arena(name)
+
+    def draw_map(self, setup: Setup) -> Figure:
+        from orchestrator.tuxanci.arena_picture import draw_arena
+
+        return draw_arena(engine_for(setup), f"{setup.map.name}, seed {setup.seed}")
+
+    def starter(self, name: str, language: str) -> Mapping[str, str]:
+        if language.lower() != "python":
+            raise ArenaError(f"There is no Tuxánci starter in {language}. Choose python.")
+        return {f"{name}.py": files(__package__).joinpath("starters/bot.py").read_text("utf-8")}
+
+    def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
+        engine = engine_for(setup)
+        bots, failures = seat_players(players, watch)
+        referee = Referee(engine, bots, watch)
+        referee.failures.update(failures)
+        if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
+            from orchestrator.tuxanci.net.rated import host_duel
+
+            host_duel(setup, engine, referee, bots, watch)
+        referee.run()
+        return result(engine, referee, self.totals, engine.record(), bots)
+
+    def outsider(self, program: Program) -> Outsider:
+        from orchestrator.tuxanci.net.rated import OutsideClient
+
+        return OutsideClient(program)
+
+    def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
+        engine = engine_for(setup, commands)
+        engine.advance(ticks)
+        return engine.state_hash
+
+    def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
+        from orchestrator.tuxanci.painter import film_record
+
+        return film_record(engine_for(setup, commands), ticks)
+
+
+GAME = Tuxanci()

@@ -1,0 +1,165 @@
+"""The client's side of the protocol: a copy of the game, kept up by prediction and by the lines."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from core_ext.tuxanci import names, staging
+from core_ext.tuxanci.engine import Engine
+from core_ext.tuxanci.field import Field
+from core_ext.tuxanci.view import View
+from orchestrator.errors import ArenaError
+from orchestrator.tuxanci.bot import Bot
+from orchestrator.tuxanci.net import lines
+from orchestrator.tuxanci.net.lines import Line, datagram
+from orchestrator.tuxanci.rules import TICK_SECONDS
+
+TICKS_PER_SECOND = round(1 / TICK_SECONDS)
+HELLO_TICKS = 10
+MEMORY_TICKS = 200  # for ids; well beyond the last resend
+ECHO_TICKS = 8  # within which a shot of ours is the answer to our firing
+MAX_EARLY_LINES = 2000
+HALF_TUX = 15
+_REFUSALS = {
+    lines.BAD_VERSION: f"The server does not take clients of version {lines.VERSION}.",
+    lines.FULL: "The server is full.",
+}
+_FIRED_FROM_CENTRE = (names.PISTOL, names.SCATTER, names.BOMBBALL)
+
+
+class Client:
+    """Give it each datagram, and call `tick` twenty times a second. Its own tux has slot 0."""
+
+    def __init__(
+        self,
+        field: Field,
+        bot: Bot,
+        name: str,
+        send: Callable[[bytes], object],
+        notify: Callable[[str], None] = lambda text: None,
+        seed: int = 0,
+    ) -> None:
+        self._bot, self._name, self._send, self._notify = bot, lines.wire_name(name), send, notify
+        self.engine = Engine(field, seed, predicting=True)
+        self.view: View | None = None
+        self.ended = False
+        self._ticks = self._heard_at = self._hello_at = self._delay = 0
+        self._early: deque[Line] = deque(maxlen=MAX_EARLY_LINES)  # those that overtook `init`
+        self._checked: dict[int, int] = {}  # check ids, and when they came
+        self._deleted: dict[int, int] = {}
+        self._shots: dict[int, tuple[int, int, int]] = {}  # gun, author, and when it was told
+        self._sent: deque[list[int]] = deque(maxlen=TICKS_PER_SECOND)  # actions, by tick
+        self._fired: tuple[int, int, int] | None = None  # when, and from where we believed
+
+    def receive(self, data: bytes) -> None:
+        if (line := lines.parse_server_line(data)) is None:
+            return
+        self._heard_at = self._ticks
+        if line.command in lines.CHECKED:
+            *numbers, check = line.numbers
+            self._send(datagram("check", check))
+            if check in self._checked:
+                return
+            self._checked[check], line = self._ticks, line._replace(numbers=tuple(numbers))
+        if line.command == "end":
+            self.ended = True
+        elif line.command == "chat":
+            self._notify(lines.readable(line.text))
+        elif line.command == "error" and self.view is None and line.numbers[0] in _REFUSALS:
+            raise ArenaError(_REFUSALS[line.numbers[0]])
+        else:
+            self._take(line)
+
+    def _take(self, line: Line) -> None:
+        with suppress(ValueError):  # numbers out of range, or a tux that we have not been told of
+            if self.view:
+                self._apply(line.command, line.numbers, self.view.me.id)
+            elif line.command == "init":
+                self._begin(*line.numbers[:3])
+            else:
+                self._early.append(line)
+
+    def _begin(self, tux_id: int, x: int, y: int) -> None:
+        # A guess at the rest, since the `newtux` that follows is not sent again if it is lost.
+        guess = (0, names.DOWN, 0, 0, names.PISTOL, names.NO_BONUS, 5, *[0] * 8)
+        staging.newtux(self.engine, (tux_id, x - HALF_TUX, y - HALF_TUX, *guess))
+        self.view = View(self.engine, 0)
+        # After a second `hello` it is unknown which one is answered.
+        self._delay = self._ticks - 1 if self._hello_at == 0 else 0
+        while self._early:
+            self._take(self._early.popleft())
+
+    def _apply(self, command: str, numbers: tuple[int, ...], own_id: int) -> None:
+        if not numbers or numbers[0] in self._deleted:
+            return
+        engine, subject = self.engine, numbers[0]
+        if command == "event" and subject != own_id:
+            engine.act(staging.slot_with(engine, subject), numbers[1])
+        elif command in ("newtux", "module movetux"):
+            (staging.newtux if command == "newtux" else staging.movetux)(engine, numbers)
+            if subject == own_id and numbers[8:9] != (names.HIDDEN,):
+                self._repeat_moves_on_their_way()
+        elif command == "kill":
+            staging.kill(engine, numbers)
+        elif command == "additem":
+            staging.additem(engine, numbers)
+        elif command == "del" and subject != own_id:
+            self._deleted[subject] = self._ticks
+            staging.delete(engine, numbers)
+        elif command == "shot":
+            staging.shot(engine, numbers)
+            _, x, y, _, _, _, gun, author, has_bounced = numbers
+            if author == own_id and not has_bounced and subject not in self._shots:
+                self._correct_place(x, y, gun)
+            self._shots[subject] = gun, author, self._ticks
+        elif command == "module moveshot":
+            gun, author, _ = self._shots.get(subject, (names.PISTOL, -1, 0))
+            staging.shot(engine, (*numbers, gun, author, 1))
+            self._shots[subject] = gun, author, self._ticks
+
+    def _repeat_moves_on_their_way(self) -> None:
+        self._fired = None
+        for actions in list(self._sent)[-self._delay :] if self._delay > 0 else ():
+            for action in actions:
+                if action in names.DIRECTIONS:
+                    self.engine.act(0, action)
+
+    def _correct_place(self, x: int, y: int, gun: int) -> None:
+        """The server seldom says where we are, but our shots start at our centre."""
+        fired, self._fired = self._fired, None
+        if fired and self.view and gun != names.LASER and self._ticks - fired[0] < ECHO_TICKS:
+            self.view.update()
+            me = self.view.me
+            place = me.x + x - fired[1] - HALF_TUX, me.y + y - fired[2] - HALF_TUX
+            staging.movetux(self.engine, (me.id, *place))
+
+    def tick(self) -> None:
+        if (self._ticks - self._heard_at) * TICK_SECONDS > lines.SILENCE_SECONDS:
+            raise ArenaError(f"The server has been silent for {lines.SILENCE_SECONDS:g} seconds.")
+        if self.view:
+            self._play(self.view)
+        elif self._ticks % HELLO_TICKS == 0:
+            self._hello_at = self._ticks
+            self._send(datagram("hello", lines.VERSION, self._name))
+        self._ticks += 1
+        if self._ticks % TICKS_PER_SECOND == 0:
+            self._send(b"ping\n")
+            oldest = self._ticks - MEMORY_TICKS
+            self._checked = {key: at for key, at in self._checked.items() if at > oldest}
+            self._deleted = {key: at for key, at in self._deleted.items() if at > oldest}
+            self._shots = {key: shot for key, shot in self._shots.items() if shot[2] > oldest}
+
+    def _play(self, view: View) -> None:
+        view.update()
+        if self.engine.tick == 0:
+            self._bot.on_start(view)
+        self._bot.on_turn(view)
+        actions, me = self.engine.orders(0), view.me
+        self._sent.append(actions)
+        for action in actions:
+            self._send(datagram("event", action))
+        fires = names.FIRE in actions and not view.cooldown and me.gun in _FIRED_FROM_CENTRE
+        self.engine.advance(self.engine.tick + 1)
+        view.update()
+        if fires:
+            self._fired = self._ticks, me.x, me.y

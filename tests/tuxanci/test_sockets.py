@@ -1,0 +1,143 @@
+"""`host`, `join` and outside clients, on real sockets of the loopback interface."""
+
+import contextlib
+import shlex
+import socket
+import struct
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import orchestrator
+from orchestrator.errors import ArenaError
+from orchestrator.tuxanci import Bot, arena_file
+from orchestrator.tuxanci.arenas import find_arena
+from orchestrator.tuxanci.net.hosting import Host
+from orchestrator.tuxanci.net.joining import download_arena, join, parse_address
+from tuxanci_bots.fighters import Hunter
+
+ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
+CLIENT = """
+import socket, sys, time
+link = socket.socket(type=socket.SOCK_DGRAM)
+link.connect(("127.0.0.1", int(sys.argv[1])))
+link.send(b"hello 0.21.0 plain\\n")
+print(link.recv(128).split()[0].decode())
+for _ in range(int(sys.argv[2])):
+    for action in [b"4", b"8"] * 5:
+        link.send(b"event " + action + b"\\n")
+    time.sleep(0.05)
+sys.exit(3)
+"""
+
+
+@contextlib.contextmanager
+def hosted(arena="random-pipes", **options):
+    host = Host(find_arena(arena, whole=True), 1, **options)
+    thread = threading.Thread(target=host.run)
+    thread.start()
+    try:
+        yield host
+    finally:
+        host.stop.set()
+        thread.join()
+
+
+def fetch(address, request):
+    with socket.create_connection(address, 5) as connection:
+        connection.sendall(request)
+        return connection.makefile("rb").read()
+
+
+def test_the_arena_is_downloaded_as_it_is(tmp_path):
+    content = arena_file.zipped(b'netName Mine\narena w="300" h="200"\n')
+    (path := tmp_path / "mine.zip").write_bytes(content)
+    with hosted(str(path)) as host, socket.create_connection(host.address):  # which stays silent
+        assert fetch(host.address, b"GETARENA Mine\n") == b"OK %d\n" % len(content) + content
+        assert fetch(host.address, b"GETARENA ../mine.zip\n") == b"[Error] Arena not found\n"
+        with pytest.raises(ArenaError, match="Arena not found"):
+            download_arena(host.address, "Other")
+        with pytest.raises(ArenaError, match=r"Cannot listen on 127\.0\.0\.1"):
+            Host(find_arena("random-walls"), address=host.address)
+
+
+def test_a_bot_joins_and_a_failing_opponent_stops_nobody():
+    notes, hunter = [], Hunter()
+    with hosted(bots=[("broken", Bot())], notify=notes.append) as host:
+        join(host.address, hunter, "Žofie the tux", seconds=1)
+        assert host.engine.tick >= 10
+    assert any(note.startswith("broken failed") for note in notes)
+    assert "Žofie_the_tux joined." in notes
+    assert hasattr(hunter, "pilot")
+
+
+def test_the_master_server_is_told_of_start_and_end():
+    with socket.create_server(("127.0.0.1", 0)) as master:
+        with hosted(master=master.getsockname()) as host:
+            pass
+        for letter in (b"p", b"u"):
+            with master.accept()[0] as connection:
+                assert connection.recv(64) == letter + struct.pack("=II", host.address[1], 0)
+
+
+@pytest.mark.parametrize("text", ["", ":1", "a:0", "a:70000", "a:b"])
+def test_a_bad_address(text):
+    with pytest.raises(ArenaError, match="not HOST or HOST:PORT"):
+        parse_address(text)
+
+
+def test_the_commands_host_and_join(tmp_path):
+    options = {"stdout": subprocess.PIPE, "text": True, "cwd": tmp_path}
+    with subprocess.Popen([*ORCHESTRATE, "host", "--port", "0"], **options) as host:
+        try:
+            address = host.stdout.readline().split()[3].rstrip(".")
+            assert address.startswith("127.0.0.1:")
+            with subprocess.Popen([*ORCHESTRATE, "join", address, "sniper"], **options) as client:
+                assert host.stdout.readline() == "sniper joined.\n"
+                host.terminate()
+                assert "Left with a score of" in client.stdout.read()
+                host.wait()
+        finally:
+            host.terminate()
+    assert (host.returncode, client.returncode) == (0, 0)
+
+
+@pytest.fixture
+def rate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    (tmp_path / "client.py").write_text(CLIENT)
+    python = shlex.quote(sys.executable)
+    (tmp_path / "bots.toml").write_text(
+        f'[flood]\ncommand = "{python} client.py {{port}} 1000"\n'
+        f'[quitter]\ncommand = "{python} client.py {{port}} 4"\n'
+        f'[ours]\ncommand = "{python} -m orchestrator join 127.0.0.1:{{port}} random"\n'
+        '[missing]\ncommand = "no-such-program {port}"\n'
+    )
+    return lambda *bots, **options: orchestrator.run(
+        bots, game="tuxanci", **{"seeds": 1, "workers": 0, "max_ticks": 30} | options
+    )
+
+
+def test_outside_clients_are_rated_under_the_cap(rate):
+    run = rate("flood", "ours")
+    assert (
+        run.games[["outcome", "ticks", "repeatable"]].values.tolist()
+        == [["tick-limit", 30, False]] * 2
+    )
+    rejected = run.players.groupby("bot")["rejected_commands"]
+    assert rejected.min()["flood"] > 100
+    assert rejected.max()["ours"] == 0
+    assert run.replay(run.games["game_id"][0]).film.state_hash == run.games["state_hash"][0]
+
+
+def test_a_client_that_exits_forfeits_and_one_that_cannot_start_is_refused(rate):
+    run = rate("quitter", "idle", max_ticks=200)
+    assert set(run.games["outcome"]) == {"forfeit"}
+    assert all(
+        "exited with status 3" in error for error in run.players.query("bot == 'quitter'")["error"]
+    )
+    with pytest.raises(ArenaError, match="The bot missing cannot start"):
+        rate("missing", "idle")
