@@ -70,7 +70,7 @@ def test_maps_are_listed_and_drawn():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["bost"], "Did you mean 'bots'"),
+        (["botz"], "Did you mean 'bots'"),
         (["--seeds=3"], "--bots"),
         (["--game=auction", "bots"], "after 'bots'"),
         (["--bots=rsh,expert"], "Did you mean 'rush'"),
