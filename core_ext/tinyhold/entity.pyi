@@ -1,3 +1,6 @@
+from typing import final
+
+@final
 class Entity:
     id: int
     uid: int

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 from random import Random
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 from core_ext.tinyhold.entity import Entity
 from core_ext.tinyhold.survey import Survey, _Place
@@ -8,6 +8,7 @@ from core_ext.tinyhold.survey import Survey, _Place
 _Target: TypeAlias = Entity | int
 _Units: TypeAlias = _Target | Iterable[_Target] | None
 
+@final
 class View(Survey):
     random: Random
     logs: list[tuple[int, int, str, float | str]]
