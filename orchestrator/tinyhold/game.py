@@ -102,6 +102,10 @@ class TinyHold:
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         engine = engine_for(setup)
         bots, failures = seat_players(players, watch)
+        if setup.conditions.realtime:
+            from orchestrator.tinyhold.wire.clocked import on_the_clock
+
+            bots = on_the_clock(bots, engine)
         referee = Referee(engine, bots, watch)
         referee.failures.update(failures)
         if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):

@@ -7,6 +7,7 @@ from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
 from orchestrator.game import WATCH_CALLS, Setup
 from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire.clocked import ClockedBot
 from orchestrator.tinyhold.wire.seat import RemoteSeat
 
 LISTEN_SECONDS = 0.004  # in real time, how long a message may wait for its answer
@@ -31,7 +32,8 @@ def host_game(
             except BotFailure as failure:
                 referee.failures[slot] = failure
         if realtime:
-            _keep_clock(engine, referee, seats, on_wait)
+            clocked = [bot for bot in bots if isinstance(bot, ClockedBot)]
+            _keep_clock(engine, referee, seats, clocked, on_wait)
         referee.run()
         forfeiters = {slot % 2 for slot in referee.failures}
         for slot, seat in seats.items():
@@ -43,14 +45,21 @@ def host_game(
 
 
 def _keep_clock(
-    engine: Engine, referee: Referee, seats: Mapping[int, RemoteSeat], on_wait: Callable[[], None]
+    engine: Engine,
+    referee: Referee,
+    seats: Mapping[int, RemoteSeat],
+    clocked: Sequence[ClockedBot],
+    on_wait: Callable[[], None],
 ) -> None:
     """A tick every 33 ms; between two, the bots' messages are answered."""
     due = time.monotonic()
     while engine.outcome is None and not referee.failures:
+        for bot in clocked:
+            bot.deliver()
         referee.run(engine.tick + 1)
-        # After a stall the clock slips, since catching up would rob the bots of their time.
-        due = max(due, time.monotonic() - TURN_SECONDS) + TICK_SECONDS
+        if seats:  # after a stall the clock slips, since catching up would rob them of their time
+            due = max(due, time.monotonic() - TURN_SECONDS)
+        due += TICK_SECONDS
         while not referee.failures:
             on_wait()
             for slot, seat in seats.items():
