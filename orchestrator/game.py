@@ -117,6 +117,14 @@ class Game(Protocol):
 
 
 @runtime_checkable
+class ChecksConditions(Protocol):
+    """Optional, for a game that lacks some of the options."""
+
+    def check_conditions(self, conditions: Conditions) -> None:
+        """Raises ArenaError, before a run is begun."""
+
+
+@runtime_checkable
 class HasStrategies(Protocol):
     """Optional. Without it, `orchestrate balance` plays every installed bot."""
 

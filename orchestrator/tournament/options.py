@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions, Game
+from orchestrator.game import ChecksConditions, Conditions, Game
 
 RESULTS = Path("results")
 DEFAULT_SEEDS = 50
@@ -47,7 +47,10 @@ def make_conditions(
     check_range("--max-ticks", max_ticks, 1, MAX_TICKS)
     loaded = game.load_rules(None if rules is None else Path(rules))
     canonical = json.dumps(loaded, sort_keys=True, separators=(",", ":"))
-    return Conditions(canonical, int(max_ticks), bool(teams), bool(online), bool(realtime))
+    conditions = Conditions(canonical, int(max_ticks), bool(teams), bool(online), bool(realtime))
+    if isinstance(game, ChecksConditions):
+        game.check_conditions(conditions)
+    return conditions
 
 
 def check_range(option: str, value: float, low: float, high: float) -> None:

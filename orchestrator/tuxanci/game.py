@@ -13,7 +13,7 @@ from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.referee import METRICS, Referee
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
-from orchestrator.game import MapSource, Played, Player, Setup
+from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import result, seat_players
 from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena, make_field
 from orchestrator.tuxanci.bot import Bot
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 def engine_for(setup: Setup, commands: bytes = b"") -> Engine:
     """The game at tick 0; given its stored commands, it replays itself."""
     conditions = setup.conditions
-    if conditions.teams or conditions.online:
-        raise ArenaError("A game of Tuxánci is a duel: it has no --teams and no --online.")
     try:
         rules = msgspec.json.decode(conditions.rules)
         field = make_field(setup.map, setup.seed)
@@ -63,6 +61,10 @@ class Tuxanci:
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return msgspec.structs.asdict(load_rules(path))
+
+    def check_conditions(self, conditions: Conditions) -> None:
+        if conditions.teams or conditions.online:
+            raise ArenaError("A game of Tuxánci is a duel: it has no --teams and no --online.")
 
     def find_map(self, name: str) -> MapSource:
         return find_arena(name)

@@ -54,6 +54,7 @@ def test_rules_set_the_score_and_mistakes_are_named(tmp_path):
         GAME.load_rules(rules)
     with pytest.raises(ArenaError, match="no --teams"):
         orchestrator.run(["hunter", "idle"], teams=True, **options | {"out": tmp_path / "teams"})
+    assert not (tmp_path / "teams").exists()
 
 
 def test_the_starter_beats_random(tmp_path):
