@@ -130,3 +130,30 @@ def test_a_relative_path_reaches_the_frozen_copy_in_mid_game(play, write_bot):
     Path("bots/size.txt").write_text("5")
     run = play("mine,mine@old")
     assert (spent(run, "mine"), spent(run, "mine@old")) == ({5}, {3})
+
+
+@pytest.mark.parametrize(
+    ("path", "kept"),
+    [
+        ('"mine.log"', "mine.log"),
+        ('f"logs/{unknown}.txt"', "logs/size.txt"),
+        ('HERE / "mine.log"', "bots/mine.log"),
+    ],
+)
+@pytest.mark.parametrize("bid", ["3", 'int(Path("bots/size.txt").read_text())'])
+def test_a_log_lands_where_it_would_without_freezing(play, write_bot, path, kept, bid):
+    write_bot("mine", f'with open({path}, "a") as log:\n    log.write("x")\nreturn {bid}', TOP)
+    Path("bots/size.txt").write_text("3")
+    Path("logs").mkdir()
+    assert spent(play("mine,even"), "mine") == {3}
+    first = Path(kept).read_text()
+    play("mine,even", out="again")
+    assert Path(kept).read_text() == 2 * first != ""
+
+
+def test_changing_a_frozen_file_spares_the_original(play, write_bot):
+    top = TOP + 'SIZE = HERE / "size.txt"'
+    write_bot("mine", 'SIZE.write_text("4")\nreturn int(SIZE.read_text())', top)
+    Path("bots/size.txt").write_text("3")
+    assert spent(play("mine,even"), "mine") == {4}
+    assert Path("bots/size.txt").read_text() == "3"

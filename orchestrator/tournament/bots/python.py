@@ -20,6 +20,7 @@ from orchestrator.tournament.bots.code import Code, Listing, Settings, pack
 from orchestrator.tournament.bots.references import NAMES_FILES, parse
 from orchestrator.tournament.bots.sandbox import MAIN, Sandbox
 from orchestrator.tournament.bots.sources import Sources
+from orchestrator.tournament.bots.written import keep_written
 from orchestrator.tournament.options import Limits
 
 FOLDER = Path("bots")
@@ -98,6 +99,8 @@ class PythonBot:
         self._names = frozenset(code.details["names"])
         self._main = folder / code.details["main"] if "main" in code.details else None
         self._installed = _still_installed(code)
+        if "origin" in code.details:
+            keep_written(folder, Path(code.details["origin"]))
         with self._bot_class() as bot:
             self._parameters = bot.parameters()
 
@@ -212,6 +215,8 @@ def _freeze_sources(
         "data": bool(sources.data),
         "uses_cwd": sources.uses_cwd or bool(pickled and sources.data),
     }
+    if not details.get("installed"):
+        layout["origin"] = os.path.relpath(root)
     if main:
         layout["main"] = str(main.relative_to(root))
     archived = {str(path.relative_to(root)): content for path, content in files.items()}
