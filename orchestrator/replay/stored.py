@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -38,13 +38,14 @@ def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
     return run / "replays" / f"{quote(game_id, safe='')}{suffix}.html"
 
 
-def write_pages(run: Run, game_ids: Iterable[str]) -> None:
+def write_pages(run: Run, game_ids: Collection[str]) -> None:
     """For the report to link to. A game that cannot be replayed goes without."""
 
     def write(game_id: str) -> None:
         with suppress(ArenaError):
             replay_of(run, game_id).save(page_path(run.path, game_id))
 
+    run.locate(game_ids)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(write, game_ids))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -42,6 +42,7 @@ class Run:
         self._parts = parts.list_parts(path)
         self.manifest = read_manifest(path)
         parts.check_complete(path)
+        self._places: dict[str, list[tuple[str, str]]] = {}  # parts and ids, by an id's start
 
     @cached_property
     def game(self) -> Game:
@@ -103,16 +104,26 @@ class Run:
 
     def rows(self, table: str, game_id: str) -> pa.Table:
         """One game's rows of a table."""
-        found = [
-            (name, match)
-            for name, ids in self._ids.items()
-            for match in ids.filter(pc.starts_with(ids, game_id))[:2].to_pylist()
-        ]
+        self.locate([game_id])
+        found = self._places[game_id]
         if len(found) != 1:
             count = "more than one" if found else "no"
             raise ArenaError(f"{self.path} has {count} game whose id starts with {game_id!r}.")
         [(name, match)] = found
         return parts.read_part(self.path / table / name).filter(pc.field("game_id") == match)
+
+    def locate(self, game_ids: Iterable[str]) -> None:
+        """Find games in one pass over the run, so that reading their rows needs no other."""
+        places: dict[str, list[tuple[str, str]]] = {
+            start: [] for start in game_ids if start not in self._places
+        }
+        for name in self._parts if places else ():
+            ids = parts.read_part(self.path / "games" / name, ["game_id"])["game_id"]
+            for start, found in places.items():
+                matches = ids.filter(pc.starts_with(ids, start))[:2].to_pylist()
+                found += [(name, match) for match in matches]
+        self._places |= {place[1]: [place] for found in places.values() for place in found}
+        self._places |= places
 
     def setup(self, game_id: str) -> Setup:
         """With `commands`, what replays a game."""
@@ -141,13 +152,6 @@ class Run:
         if self.manifest.study and not self.games.empty:
             return self.findings()._repr_html_()
         return None if self.games.empty else self.ratings()._repr_html_()
-
-    @cached_property
-    def _ids(self) -> dict[str, pa.ChunkedArray]:
-        return {
-            name: parts.read_part(self.path / "games" / name, ["game_id"])["game_id"]
-            for name in self._parts
-        }
 
     def _pieces(self, table: str, columns: Sequence[str] | None) -> Iterator[pa.Table]:
         if not self._parts:
