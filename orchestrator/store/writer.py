@@ -95,6 +95,8 @@ class Writer:
         self._raise_failure()
 
     def _open(self) -> None:
+        if self.path.is_file():
+            raise ArenaError(f"{self.path} is a file, and a run is a folder. Name a new folder.")
         self.path.mkdir(parents=True, exist_ok=True)
         if not (self.path / MANIFEST).exists() and any(self.path.glob("[!.]*")):
             raise ArenaError(f"{self.path} holds other files and is not a run. Name a new folder.")
@@ -160,7 +162,7 @@ class Writer:
         try:
             yield
         except OSError as error:
-            raise ArenaError(
-                f"Cannot write to {self.path}: {error.strerror or error}. "
-                "Any games stored there are safe, and the run can be resumed."
-            ) from None
+            message = f"Cannot write to {self.path}: {error.strerror or error}."
+            if self._starts[-1]:
+                message += " The games stored there are safe, and the run can be resumed."
+            raise ArenaError(message) from None

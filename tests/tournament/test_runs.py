@@ -253,3 +253,12 @@ def test_a_mistake_is_named_before_anything_is_made(play, options, message):
     with pytest.raises(ArenaError, match=message):
         play(**{"bots": "even,fair"} | options)
     assert not Path("results").exists()
+
+
+def test_a_file_is_refused_as_a_run_without_talk_of_its_games(play, tmp_path):
+    (tmp_path / "notes.md").write_text("mine")
+    with pytest.raises(ArenaError, match="is a file, and a run is a folder"):
+        play("even,fair", out="notes.md")
+    with pytest.raises(ArenaError, match=r"Not a directory\.$"):
+        play("even,fair", out="notes.md/run")
+    assert (tmp_path / "notes.md").read_text() == "mine"
