@@ -55,3 +55,5 @@ arena_options = together(
     _with_default("--turn-timeout", Limits.turn_timeout, "SECONDS", "A slower turn forfeits."),
     _with_default("--memory-limit", Limits.memory_limit, "GB", "A bot that needs more forfeits."),
 )
+
+playing_options = together(maps_option, seed_option, game_option, condition_options, arena_options)

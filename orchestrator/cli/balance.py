@@ -19,11 +19,7 @@ from orchestrator.cli import _options, _study
 @_options.list_option("--bots", "The strategies.  [default: the game's own]")
 @click.option("--seeds", type=int, metavar="N", help="Seeds per map and variant.  [default: 100]")
 @_study.json_option
-@_options.maps_option
-@_options.seed_option
-@_options.game_option
-@_options.condition_options
-@_options.arena_options
+@_options.playing_options
 def balance(as_json: bool, **options: Any) -> None:
     """Play variants of the rules, and report what changed.
 

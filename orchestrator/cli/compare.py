@@ -26,16 +26,12 @@ REDRAW_SECONDS = 0.25
 @click.command()
 @click.argument("new")
 @click.argument("old")
-@click.option("--against", metavar="A,B", help="Compare their scores against these bots instead.")
+@_options.list_option("--against", "Compare their scores against these bots instead.")
 @click.option("--margin", type=float, metavar="ELO", help="Less is no difference.  [default: 10]")
 @click.option("--error-rate", type=float, metavar="P", help="Of a verdict.  [default: 0.05]")
 @click.option("--max-pairs", type=int, metavar="N", help="Then give up.  [default: 20000]")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
-@_options.maps_option
-@_options.seed_option
-@_options.game_option
-@_options.condition_options
-@_options.arena_options
+@_options.playing_options
 @click.pass_context
 def compare(ctx: click.Context, /, against: str | None, as_json: bool, **options: Any) -> None:
     """Play until it is clear whether NEW is better than OLD.

@@ -32,7 +32,11 @@ def write_bot(path, body):
         ([TIMID, "fair"], 4, f"{TIMID} is worse than fair: -"),
         (["fair", "fair"], 5, "fair and fair#2 do not differ, to within 10 Elo: +0 Elo"),
         (["fair", "even", "--max-pairs", "3"], 6, "It is undecided whether fair is better"),
-        (["fair", TIMID, "--against", "even,random"], 0, f"fair is better than {TIMID} against"),
+        (
+            ["fair", TIMID, "--against=even", "--against=random"],
+            0,
+            f"fair is better than {TIMID} against even, random",
+        ),
         (["fair", "fair", "--against", "even"], 5, "fair and fair#2 do not differ against even"),
     ],
 )
