@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from orchestrator.analysis.ratings import Ratings
 from orchestrator.text import inert
+
+if TYPE_CHECKING:
+    from orchestrator.analysis.ratings import Ratings
 
 MAX_NAMES = 12
 

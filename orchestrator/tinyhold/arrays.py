@@ -1,12 +1,14 @@
 """A position as NumPy arrays."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core_ext.tinyhold.layout import TREE
-from orchestrator.tinyhold.match import Match
+
+if TYPE_CHECKING:
+    from orchestrator.tinyhold.match import Match
 
 ENTITY = np.dtype(
     [
@@ -30,7 +32,7 @@ class Arrays(NamedTuple):
     trees: NDArray[np.bool_]
 
 
-def arrays_of(match: Match) -> Arrays:
+def arrays_of(match: "Match") -> Arrays:
     engine, layout = match.engine, match.engine.landscape.layout
     view = match.view(0)
     entities = [
