@@ -5,7 +5,8 @@ import tempfile
 import click
 
 import orchestrator
-from benchmarks.watched import SIX_BOTS, UNTUNED_SEED, watch
+from benchmarks.lineup import BOTS_OPTION, FIRST_SEED
+from benchmarks.watched import watch
 
 GAMES_PER_SEED = 30
 
@@ -16,7 +17,7 @@ def main(games: int) -> None:
     seeds = -(-games // GAMES_PER_SEED)
     click.echo("| minutes | driver, MB | largest worker, MB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as out:
-        options = [f"--bots={SIX_BOTS}", f"--seeds={seeds}", f"--seed={UNTUNED_SEED}", "--out", out]
+        options = [BOTS_OPTION, f"--seeds={seeds}", f"--seed={FIRST_SEED}", "--out", out]
         for seconds, driver, worker in watch(options, every=60):
             click.echo(f"| {seconds / 60:.0f} | {driver:.0f} | {worker:.0f} |")
         played = orchestrator.load(out).games

@@ -1,6 +1,5 @@
 """Timed TinyHold tournaments, for the groups that need them."""
 
-import secrets
 import tempfile
 import time
 from collections.abc import Sequence
@@ -9,10 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import orchestrator
-
-SERIOUS_BOTS = ("rush", "economy", "turtle", "archers", "spears", "expert")
-# Drawn anew for every run of the benchmark, so that nothing can be tuned to them.
-FIRST_SEED = secrets.randbelow(2**40)
+from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS
 
 
 class Timed(NamedTuple):

@@ -11,8 +11,6 @@ from typing import NamedTuple
 import psutil
 
 ORCHESTRATE = [str(Path(sys.executable).with_name("orchestrate"))]
-SIX_BOTS = "rush,economy,turtle,archers,spears,expert"
-UNTUNED_SEED = 7_000_000
 
 
 class Sample(NamedTuple):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from benchmarks.lineup import SERIOUS_BOTS
 from benchmarks.row import Row
-from benchmarks.tinyhold import SERIOUS_BOTS, play, scores_of
+from benchmarks.tinyhold import play, scores_of
 
 MIRROR_GAMES = 2000
 

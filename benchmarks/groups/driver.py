@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
 
+from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS
 from benchmarks.row import Row
-from benchmarks.watched import SIX_BOTS, UNTUNED_SEED
 from orchestrator.game import Played, Setup
 from orchestrator.installed import installed_bots, load_game
 from orchestrator.tournament.options import make_conditions
@@ -48,12 +48,12 @@ def measure() -> Iterator[Row]:
 
 def _record(max_ticks: int | None) -> list[Played]:
     game = load_game("tinyhold")
-    bots = [installed_bots(game)[name].load() for name in SIX_BOTS.split(",")]
+    bots = [installed_bots(game)[name].load() for name in SERIOUS_BOTS]
     source, conditions = game.find_map(game.default_map), make_conditions(game, None, max_ticks)
     watch = memoryview(bytearray(16)).cast("q")
     return [
         game.play(Setup(source, seed, conditions), pair, watch)
-        for seed in range(UNTUNED_SEED, UNTUNED_SEED + 8)
+        for seed in range(FIRST_SEED, FIRST_SEED + 8)
         for pair in permutations(bots, 2)
     ]
 

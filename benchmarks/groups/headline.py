@@ -4,9 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.lineup import FIRST_SEED
 from benchmarks.microrts import measure_peer
 from benchmarks.row import Row
-from benchmarks.tinyhold import FIRST_SEED, play
+from benchmarks.tinyhold import play
 from orchestrator.tinyhold.game import GAME
 
 MAP = "random-forest-96"

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator
 
+from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
-from benchmarks.tinyhold import FIRST_SEED, play
+from benchmarks.tinyhold import play
 from core_ext.tinyhold.layout import GROUND, Layout
 from orchestrator.tinyhold import Match
 from tinyhold_bots.economy import Economy

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator
 
+from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
-from benchmarks.tinyhold import FIRST_SEED, play, scores_of
+from benchmarks.tinyhold import play, scores_of
 from orchestrator.tinyhold import Match, View
 from tinyhold_bots.expert import Expert
 from tinyhold_bots.search import Search

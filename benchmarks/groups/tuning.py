@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 
 import orchestrator
+from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
-from benchmarks.tinyhold import FIRST_SEED
 from orchestrator.bot import param
 from orchestrator.tuning.result import Tuning
 from orchestrator.tuning.tuner import GAMES

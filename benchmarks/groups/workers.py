@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import orchestrator
+from benchmarks.lineup import BOTS_OPTION, FIRST_SEED, SERIOUS_BOTS
 from benchmarks.row import Row
-from benchmarks.watched import SIX_BOTS, UNTUNED_SEED, watch
+from benchmarks.watched import watch
 from orchestrator.tournament.workers.ray_link import LINK
 
 SECONDS = 60  # of the run on two workers
@@ -15,7 +16,7 @@ SECONDS = 60  # of the run on two workers
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        options = [f"--bots={SIX_BOTS}", f"--seeds={SECONDS // 2}", "--out", folder]
+        options = [BOTS_OPTION, f"--seeds={SECONDS // 2}", "--out", folder]
         worker = max(sample.worker_mb for sample in watch(options, every=0.5))
         games = orchestrator.load(folder).games
         size = sum(part.stat().st_size for part in Path(folder).glob("*/*.parquet"))
@@ -33,9 +34,9 @@ def _seconds(seeds: int, workers: int) -> float:
     LINK.close()
     with tempfile.TemporaryDirectory() as out:
         # This starts Ray, which has a row of its own.
-        orchestrator.run(SIX_BOTS, seeds=1, workers=workers, out=f"{out}/start")
+        orchestrator.run(SERIOUS_BOTS, seeds=1, workers=workers, out=f"{out}/start")
         started = time.perf_counter()
         orchestrator.run(
-            SIX_BOTS, seeds=seeds, seed=UNTUNED_SEED, workers=workers, out=f"{out}/run"
+            SERIOUS_BOTS, seeds=seeds, seed=FIRST_SEED, workers=workers, out=f"{out}/run"
         )
         return time.perf_counter() - started

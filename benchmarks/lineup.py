@@ -1,0 +1,8 @@
+"""The bots and seeds with which TinyHold is measured."""
+
+import secrets
+
+SERIOUS_BOTS = ("rush", "economy", "turtle", "archers", "spears", "expert")
+BOTS_OPTION = f"--bots={','.join(SERIOUS_BOTS)}"
+# Drawn anew for every run of the benchmark, so that nothing can be tuned to them.
+FIRST_SEED = secrets.randbelow(2**40)
