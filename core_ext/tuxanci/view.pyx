@@ -80,16 +80,17 @@ cdef class View:
         cdef const state.World* w = self.world
         cdef bint was_told = other.told_count != tux.told_count
         cdef bint in_range = tux.now.bonus != HIDDEN and is_nearby(self.own.now.box, tux.now.box)
+        cdef bint was_placed = was_told and tux.told.bonus != HIDDEN
         if w.predicting:
             other.visible = in_range and w.tick - tux.told_at < STALE_TICKS
         else:
             other.visible = in_range and (
-                other.visible or was_told or w.tick % TICKS_PER_SECOND == 0
+                other.visible or was_placed or w.tick % TICKS_PER_SECOND == 0
             )
         if other.visible:
             other.learn(&tux.now, True)
         elif was_told:
-            other.learn(&tux.told, tux.told.bonus != HIDDEN)
+            other.learn(&tux.told, was_placed)
         if tux.now.dead:
             other.alive, other.bonus = False, NO_BONUS
         other.told_count = tux.told_count

@@ -40,6 +40,21 @@ def test_a_hidden_tux_stays_where_it_was_last_seen():
     assert (enemy.visible, enemy.x) == (True, 485)
 
 
+def test_dying_by_its_own_mine_does_not_show_where_a_hidden_tux_is():
+    scene = Scene()
+    a, b = scene.tux(100, 100), scene.tux(400, 300)
+    scene.run(1, a)
+    scene.item(HIDDEN, 435, 300)
+    scene.item(MINE, 495, 310, author=b.me.id)
+    scene.act(b, RIGHT)
+    scene.run(1, a)
+    scene.act(b, *[RIGHT] * 9)
+    scene.run(1, a)
+    [enemy] = a.enemies
+    assert {fields[1:3] for fields in scene.news("newtux")} == {(-100, -100)}
+    assert (enemy.alive, enemy.score, enemy.visible, enemy.x) == (False, -1, False, 415)
+
+
 def test_far_tuxes_and_shots_are_unknown_until_a_server_would_tell():
     scene = Scene(Layout(2500, 2500))
     a, b = scene.tux(100, 100), scene.tux(1700, 100, LEFT)
