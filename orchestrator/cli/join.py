@@ -20,13 +20,13 @@ def join(
     """Let a Python bot play on a Tuxánci server."""
     from orchestrator.tournament.bots.single import python_bot
     from orchestrator.tournament.options import MAX_SEED, check_range
-    from orchestrator.tuxanci.arenas import find_arena, make_field
+    from orchestrator.tuxanci.arenas import find_arena
     from orchestrator.tuxanci.game import GAME
     from orchestrator.tuxanci.net import joining
 
     address = joining.parse_address(server)
     check_range("--seed", seed, 0, MAX_SEED)
-    field = None if arena is None else make_field(find_arena(arena), seed)
+    source = None if arena is None else find_arena(arena)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with python_bot(GAME, bot) as make_bot:
         click.echo(inert(f"Joining {address[0]}:{address[1]}. Ctrl-C leaves the game."))
@@ -34,7 +34,7 @@ def join(
             address,
             make_bot(seed),
             name or Path(bot.partition(":")[0]).stem,
-            field=field,
+            arena=source,
             seconds=seconds,
             seed=seed,
             notify=lambda text: click.echo(inert(text)),

@@ -37,7 +37,9 @@ def find_arena(name: str, whole: bool = False) -> MapSource:
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise ArenaError(f"Cannot use the arena {name}: {cause}.") from None
-    return MapSource(path.stem, content if whole else text)
+    is_unnamed = path.name.lower() == arena_file.MAP_NAME  # as every arena's map is called
+    label = arena_file.parse(text).net_name if is_unnamed else ""
+    return MapSource(label or path.stem, content if whole else text)
 
 
 def make_field(source: MapSource, seed: int) -> Field:
@@ -59,5 +61,6 @@ def for_download(source: MapSource, seed: int) -> tuple[str, bytes]:
         layout = make_field(source, seed).layout
         name = f"R{digest(layout)[:10]}"  # clients keep arenas by name
         return name, arena_file.zipped(arena_file.written(layout, name))
-    name = arena_file.parse(source.content).net_name or f"F{digest(source.content)[:10]}"
+    text = arena_file.map_in(source.content)
+    name = arena_file.parse(text).net_name or f"F{digest(text)[:10]}"
     return name, arena_file.zipped(source.content)

@@ -44,6 +44,11 @@ def test_the_stock_arenas_load_and_play(name, shared_data, tmp_path):
     assert Match(str(packed), bots=[Hunter(), Collector()]).play().outcome == "decided"
 
 
+def test_a_bare_map_goes_by_the_name_in_it(tmp_path):
+    (path := tmp_path / "arena.map").write_bytes(TEXT)
+    assert find_arena(str(path)).name == "Mine"
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -14,6 +15,7 @@ import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.tuxanci import Bot, arena_file
 from orchestrator.tuxanci.arenas import find_arena
+from orchestrator.tuxanci.net import joining, lines
 from orchestrator.tuxanci.net.hosting import Host
 from orchestrator.tuxanci.net.joining import download_arena, join, parse_address
 from tuxanci_bots.fighters import Hunter
@@ -70,6 +72,29 @@ def test_a_bot_joins_and_a_failing_opponent_stops_nobody():
         assert host.engine.tick >= 10
     assert any(note.startswith("broken failed") for note in notes)
     assert "Žofie_the_tux joined." in notes
+    assert hasattr(hunter, "pilot")
+
+
+def test_a_download_that_outlasts_the_time_out_does_not_end_the_game(monkeypatch):
+    def slowly(address, name):
+        with monkeypatch.context() as patch:
+            patch.setattr(lines, "SILENCE_SECONDS", 0)
+            time.sleep(1.3)  # past a sweep
+        return download_arena(address, name)
+
+    monkeypatch.setattr(joining, "download_arena", slowly)
+    notes, hunter = [], Hunter()
+    with hosted() as host:
+        join(host.address, hunter, "late", seconds=0.5, notify=notes.append)
+    assert (notes, hasattr(hunter, "pilot")) == ([], True)
+
+
+def test_join_refuses_an_arena_that_is_not_the_servers():
+    arena, hunter = find_arena("random-pipes"), Hunter()
+    with hosted() as host:
+        with pytest.raises(ArenaError, match=r"plays the arena R\w+, but --map is R\w+"):
+            join(host.address, hunter, "lost", arena=arena, seed=2)
+        join(host.address, hunter, "right", arena=arena, seed=1, seconds=0.5)
     assert hasattr(hunter, "pilot")
 
 

@@ -4,12 +4,15 @@ import re
 import select
 import socket
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from core_ext.tuxanci.field import Field
 from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource
 from orchestrator.tuxanci import arena_file
+from orchestrator.tuxanci.arenas import for_download, make_field
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.net import lines
 from orchestrator.tuxanci.net.client import Client
@@ -31,27 +34,24 @@ def join(
     bot: Bot,
     name: str,
     *,
-    field: Field | None = None,
+    arena: MapSource | None = None,
     seconds: float | None = None,
     seed: int = 0,
     notify: Callable[[str], None] = lambda text: None,
 ) -> int:
     """Play until the server ends the game, the time is up or Ctrl-C; returns the bot's score."""
-    with socket.socket(type=socket.SOCK_DGRAM) as link:
-        link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
-        try:
-            link.connect(address)  # from here on, only the server's datagrams arrive
-        except (OSError, TypeError) as error:
-            cause = getattr(error, "strerror", error)
-            raise ArenaError(f"Cannot reach {address[0]}:{address[1]}: {cause}.") from None
-        link.setblocking(False)
-
-        def send(data: bytes) -> None:
-            with suppress(OSError):  # as good as lost on the way
-                link.send(data)
-
-        field = field or download_arena(link.getpeername(), _ask_arena(link, send))
-        client, began = Client(field, bot, name, send, notify, seed), time.monotonic()
+    # Asked from another port: 5 seconds later, as after a long download, that one is sent `end`.
+    with _connected(address) as link:
+        address, served = link.getpeername(), _ask_arena(link)
+    if arena is None:
+        field = download_arena(address, served)
+    elif (given := for_download(arena, seed)[0]) == served:
+        field = make_field(arena, seed)
+    else:
+        raise ArenaError(f"The server plays the arena {served[:32]}, but --map is {given}.")
+    with _connected(address) as link:
+        client = Client(field, bot, name, partial(_send, link), notify, seed)
+        began = time.monotonic()
         try:
             for due in tick_times():
                 if client.ended or (seconds is not None and due - began > seconds):
@@ -61,8 +61,28 @@ def join(
         except KeyboardInterrupt:
             pass
         finally:
-            send(b"end\n")
+            _send(link, b"end\n")
+    if client.ended:
+        notify("The server has ended the game.")
     return client.engine.totals(0)["points"] if client.view else 0
+
+
+@contextmanager
+def _connected(address: Address) -> Iterator[socket.socket]:
+    with socket.socket(type=socket.SOCK_DGRAM) as link:
+        link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+        try:
+            link.connect(address)  # from here on, only the server's datagrams arrive
+        except (OSError, TypeError) as error:
+            cause = getattr(error, "strerror", error)
+            raise ArenaError(f"Cannot reach {address[0]}:{address[1]}: {cause}.") from None
+        link.setblocking(False)
+        yield link
+
+
+def _send(link: socket.socket, data: bytes) -> None:
+    with suppress(OSError):  # as good as lost on the way
+        link.send(data)
 
 
 def _listen(link: socket.socket, deadline: float, receive: Callable[[bytes], None]) -> None:
@@ -74,10 +94,10 @@ def _listen(link: socket.socket, deadline: float, receive: Callable[[bytes], Non
             return
 
 
-def _ask_arena(link: socket.socket, send: Callable[[bytes], None]) -> str:
+def _ask_arena(link: socket.socket) -> str:
     status: dict[str, str] = {}
     for _ in range(STATUS_TRIES):
-        send(b"status\n")
+        _send(link, b"status\n")
         for _ in range(5):
             deadline = time.monotonic() + lines.SILENCE_SECONDS / STATUS_TRIES / 5
             _listen(link, deadline, lambda data: status.update(lines.parse_status(data)))
