@@ -1,4 +1,5 @@
 import json
+import os
 import random
 from itertools import count, islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.options import make_conditions
 from orchestrator.tournament.plan import GameSpec
+from orchestrator.tournament.workers.ray_link import LINK
 from tests.tournament.support import rows
 
 
@@ -262,3 +264,10 @@ def test_a_file_is_refused_as_a_run_without_talk_of_its_games(play, tmp_path):
     with pytest.raises(ArenaError, match=r"Not a directory\.$"):
         play("even,fair", out="notes.md/run")
     assert (tmp_path / "notes.md").read_text() == "mine"
+
+
+def test_ray_leaves_breakpoint_to_the_user(play, monkeypatch):
+    LINK.close()
+    monkeypatch.delenv("PYTHONBREAKPOINT", raising=False)
+    play("even,fair", workers=1)
+    assert "PYTHONBREAKPOINT" not in os.environ

@@ -81,7 +81,10 @@ class RayLink:
             self._host = _Host(cpus)
 
     def connect(self) -> None:
-        with _environment(QUIET | (self._host.environment if self._host else {})), _sigterm_kept():
+        # Named so that it is put back: Ray would keep breakpoint() for its own debugger.
+        variables = QUIET | {"PYTHONBREAKPOINT": os.environ.get("PYTHONBREAKPOINT", "")}
+        variables |= self._host.environment if self._host else {}
+        with _environment(variables), _sigterm_kept():
             import ray
 
             if ray.is_initialized():
