@@ -19,7 +19,9 @@ def changes(title: str, unit: str, rows: pd.DataFrame, letters: Mapping[str, str
     before = changed[["item"]].merge(rows[rows["variant"] == reference], "left", "item")
     figure, (levels, moves) = canvas.bot_rows(
         title,
-        "With 95% intervals. A change is filled in where its interval leaves out 0.",
+        "With 95% intervals. A change is filled in where its interval leaves out 0."
+        if rows["low"].notna().any()
+        else "Too few seeds for intervals, so any change may be luck.",
         list(names),
         [unit, "Change"],
         legend=True,

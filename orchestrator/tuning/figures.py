@@ -28,7 +28,8 @@ def progress(trials: pd.DataFrame) -> Figure:
     aside = 0.5 * ((generations.cumcount() + 0.5) / generations["score"].transform("size") - 0.5)
     axes.scatter(trials["generation"] + aside, trials["score"], 10, DOT, linewidths=0)
     axes.plot(generations["score"].mean(), "o-", color=BLUE, linewidth=2, markersize=4)
-    axes.set(xlabel="Generation", ylabel="Score", ylim=(-0.03, 1.03))
+    span = trials["generation"].min() - 0.6, trials["generation"].max() + 0.6
+    axes.set(xlabel="Generation", ylabel="Score", xlim=span, ylim=(-0.03, 1.03))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
