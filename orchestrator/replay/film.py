@@ -76,6 +76,7 @@ class Film:
     state_hash: str  # at the last frame
     orders: Sequence[Order] = ()
     details: Sequence[Detail] = ()
+    speed: int = 8  # at which the page starts to play: a power of two, up to 64
 
 
 def frame_step(ticks: int, finest: int) -> int:

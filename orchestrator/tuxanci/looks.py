@@ -78,7 +78,8 @@ def _added(look: Look) -> int:
 
 
 TUX = {facing: _added(_tux(facing)) for facing in _AXES}
-CORPSE = _added(Look("corpse", Layer.MARKS, [_shape(star(17, 7, 4), TEAM, INK)], in_key=True))
+_CROSS = [[(-15, -10 * y), (-10, -15 * y), (15, 10 * y), (10, 15 * y)] for y in (1, -1)]
+CORPSE = _added(Look("corpse", Layer.MARKS, [_shape(bar, TEAM) for bar in _CROSS], in_key=True))
 SHOT_BY_SIZE = {
     (5, 5): _added(Look("bullet", Layer.EFFECTS, [_shape(disc(3.5, sides=8), TEAM)], min_pixels=3)),
     (20, 20): _added(Look("rolling bombball", Layer.EFFECTS, [_shape(disc(10), INK, TEAM)])),

@@ -90,4 +90,5 @@ def film_record(engine: Engine, ticks: int) -> Film:
         tick_seconds=TICK_SECONDS,
         state_hash=engine.state_hash,
         details=_DETAILS,
+        speed=1,  # a bullet crosses the screen in a second
     )
