@@ -98,6 +98,15 @@ def test_join_refuses_an_arena_that_is_not_the_servers():
     assert hasattr(hunter, "pilot")
 
 
+def test_a_bot_that_fails_while_joined_is_shown_where():
+    class Broken(Bot):
+        def on_turn(self, view):
+            raise OSError("oops")
+
+    with hosted() as host, pytest.raises(ArenaError, match=r"(?s)bot failed.*in on_turn.*oops"):
+        join(host.address, Broken(), "broken")
+
+
 def test_the_master_server_is_told_of_start_and_end():
     with socket.create_server(("127.0.0.1", 0)) as master:
         with hosted(master=master.getsockname()) as host:

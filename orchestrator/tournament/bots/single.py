@@ -19,7 +19,7 @@ from orchestrator.tournament.bots.sandbox import seed_generators
 def python_bot(game: Game, name: str) -> Iterator[Callable[[int], Any]]:
     """Gives a function that makes a new player for the game with a given seed."""
     if name.partition(":")[0] in read_tables():
-        raise ArenaError(f"{name} is in {BOTS_FILE}, so it is a server already: start it yourself.")
+        raise ArenaError(f"{name} is in {BOTS_FILE}, so it is its own program: start it yourself.")
     [entrant] = find_bots(game, [name], in_process=True)
     importing = threading.Lock()
     with tempfile.TemporaryDirectory(prefix="arena-bots-") as folder:

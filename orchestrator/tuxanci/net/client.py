@@ -1,5 +1,6 @@
 """The client's side of the protocol: a copy of the game, kept up by prediction and by the lines."""
 
+import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +12,7 @@ from core_ext.tuxanci.view import View
 from orchestrator.errors import ArenaError
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.net import lines
-from orchestrator.tuxanci.net.lines import Line, datagram
+from orchestrator.tuxanci.net.lines import HALF_TUX, Line, datagram
 from orchestrator.tuxanci.rules import TICK_SECONDS
 
 TICKS_PER_SECOND = round(1 / TICK_SECONDS)
@@ -19,7 +20,6 @@ HELLO_TICKS = 10
 MEMORY_TICKS = 200  # for ids; well beyond the last resend
 ECHO_TICKS = 8  # within which a shot of ours is the answer to our firing
 MAX_EARLY_LINES = 2000
-HALF_TUX = 15
 _REFUSALS = {
     lines.BAD_VERSION: f"The server does not take clients of version {lines.VERSION}.",
     lines.FULL: "The server is full.",
@@ -151,9 +151,12 @@ class Client:
 
     def _play(self, view: View) -> None:
         view.update()
-        if self.engine.tick == 0:
-            self._bot.on_start(view)
-        self._bot.on_turn(view)
+        try:
+            if self.engine.tick == 0:
+                self._bot.on_start(view)
+            self._bot.on_turn(view)
+        except Exception:
+            raise ArenaError(f"The bot failed.\n{traceback.format_exc().rstrip()}") from None
         actions, me = self.engine.orders(0), view.me
         self._sent.append(actions)
         for action in actions:

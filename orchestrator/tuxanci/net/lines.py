@@ -10,6 +10,7 @@ MAX_BYTES = 127  # and a C string's terminator make the protocol's 128
 MAX_NAME_BYTES = 31
 MAX_ID = 1_000_000
 SILENCE_SECONDS = 5.0
+HALF_TUX = 15  # `init` gives a tux's centre, and the other lines its corner
 BAD_VERSION, BAD_COMMAND, FULL = 1, 3, 5
 
 # For each command of a server: how many words follow, and which of them is not a number.

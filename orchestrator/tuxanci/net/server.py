@@ -13,13 +13,12 @@ from core_ext.tuxanci.names import DIRECTIONS, FIRE, SWITCH
 from core_ext.tuxanci.staging import slot_with
 from orchestrator.tuxanci.net import lines
 from orchestrator.tuxanci.net.door import Address, Door
-from orchestrator.tuxanci.net.lines import Line, datagram, words_of
+from orchestrator.tuxanci.net.lines import HALF_TUX, Line, datagram, words_of
 
 RESEND_SECONDS = 0.1
 MAX_SENDS = 31
 MAX_STRANGERS = 1024  # more are answered, but not remembered
 TABLE_ROWS = 100
-HALF_TUX = 15
 _STRANGERS_COMMANDS = ("hello", "status", "list", "echo")
 _PLAYERS_COMMANDS = ("event", "check", "chat", "ping", "module", "end")
 
