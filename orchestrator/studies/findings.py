@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from matplotlib.figure import Figure
 from rich.console import Console
@@ -20,7 +20,9 @@ from orchestrator.analysis.terminal import show_sheet
 from orchestrator.analysis.wording import Sheet, printable
 from orchestrator.errors import ArenaError
 from orchestrator.store.parts import write_atomically
-from orchestrator.store.run import Run
+
+if TYPE_CHECKING:
+    from orchestrator.store.run import Run
 
 
 class Section(NamedTuple):
