@@ -26,7 +26,8 @@ import socket, sys, time
 link = socket.socket(type=socket.SOCK_DGRAM)
 link.connect(("127.0.0.1", int(sys.argv[1])))
 link.send(b"hello 0.21.0 plain\\n")
-print(link.recv(128).split()[0].decode())
+while not link.recv(128).startswith(b"init"):
+    pass
 for _ in range(int(sys.argv[2])):
     for action in [b"4", b"8"] * 5:
         link.send(b"event " + action + b"\\n")
@@ -165,6 +166,14 @@ def test_outside_clients_are_rated_under_the_cap(rate):
     assert rejected.min()["flood"] > 100
     assert rejected.max()["ours"] == 0
     assert run.replay(run.games["game_id"][0]).film.state_hash == run.games["state_hash"][0]
+
+
+def test_waiting_silently_for_a_slow_opponent_is_no_forfeit(rate, monkeypatch, tmp_path):
+    monkeypatch.setattr(lines, "SILENCE_SECONDS", 1.5)
+    with (tmp_path / "bots.toml").open("a") as file:
+        command = f"sleep 2.5; {shlex.quote(sys.executable)} client.py {{port}} 1000"
+        file.write(f'[slow]\ncommand = "{command}"\n')
+    assert set(rate("flood", "slow", max_ticks=5).games["outcome"]) == {"tick-limit"}
 
 
 def test_a_client_that_exits_forfeits_and_one_that_cannot_start_is_refused(rate):

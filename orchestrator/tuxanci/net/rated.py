@@ -65,6 +65,12 @@ class _DuelServer(Server):
             for player in self.players:
                 super().on_join(player)
 
+    def keep_time(self) -> None:
+        if self._unclaimed:  # a client need not ping before its `init`
+            for peer in self.players.values():
+                peer.heard = self._clock()
+        super().keep_time()
+
     def on_action(self, slot: int, action: int) -> None:
         seat = self._seats[slot]
         if len(seat.waiting) < MAX_WAITING and not self._unclaimed:
