@@ -13,6 +13,7 @@ cdef struct Point:  # in world units
 cdef class Survey(Roster):
     cdef Promised promised
 
+    cdef Tile tile_at(self, Point point) noexcept
     cdef Tile tile_on_map(self, place) except *
     cdef list near(self, place, double radius, uint32_t owners, uint32_t types)
     cpdef double distance(self, first, second) except -1

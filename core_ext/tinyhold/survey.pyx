@@ -46,12 +46,14 @@ cdef Point point_of(place) except *:
 
 
 cdef class Survey(Roster):
+    cdef Tile tile_at(self, Point point) noexcept:
+        """A point between two tiles, such as a farm's centre, falls alike for both sides."""
+        cdef int32_t back = self.engine.world.players[self.slot].facing < 0
+        return Tile((point.x - back) >> TILE_SHIFT, (point.y - back) >> TILE_SHIFT)
+
     cdef Tile tile_on_map(self, place) except *:
-        cdef Point point = point_of(place)
-        return Tile(
-            clamp(point.x >> TILE_SHIFT, 0, self.width - 1),
-            clamp(point.y >> TILE_SHIFT, 0, self.height - 1),
-        )
+        cdef Tile tile = self.tile_at(point_of(place))
+        return Tile(clamp(tile.x, 0, self.width - 1), clamp(tile.y, 0, self.height - 1))
 
     cpdef double distance(self, first, second) except -1:
         cdef Point a = point_of(first), b = point_of(second)
@@ -60,10 +62,14 @@ cdef class Survey(Roster):
     cpdef tuple centre(self, entities):
         cdef int64_t x = 0, y = 0, count = 0
         cdef Point point
+        cdef Tile tile
         for entity in entities:
             point = point_of(entity)
             x, y, count = x + point.x, y + point.y, count + 1
-        return (x // count >> TILE_SHIFT, y // count >> TILE_SHIFT) if count else None
+        if not count:
+            return None
+        tile = self.tile_at(Point(x // count, y // count))
+        return tile.x, tile.y
 
     cpdef Entity nearest(self, entities, place):
         cdef Point origin = point_of(place)

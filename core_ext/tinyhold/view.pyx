@@ -27,11 +27,11 @@ from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity cimport Entity
 from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.production cimport can_enqueue
-from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE_SHIFT, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.sites cimport MAX_PROMISED
-from core_ext.tinyhold.space cimport footprint_at, on_map
+from core_ext.tinyhold.space cimport footprint_at, middle, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
-from core_ext.tinyhold.survey cimport Point, point_of
+from core_ext.tinyhold.survey cimport point_of
 
 from random import Random
 
@@ -55,10 +55,11 @@ cdef inline Command* start(Command* command, int32_t kind, int32_t subject=0, in
     return command
 
 
-cdef Command* aimed(Command* command, place) except NULL:
-    cdef Point point = point_of(place)
-    cdef int32_t shift = 0 if command.kind == MOVE else TILE_SHIFT
-    command.x, command.y = point.x >> shift, point.y >> shift
+cdef Command* aimed(View view, Command* command, place) except NULL:
+    cdef Tile tile = view.tile_at(point_of(place))
+    command.x, command.y = tile.x, tile.y
+    if command.kind == MOVE:
+        command.x, command.y = middle(tile.x), middle(tile.y)
     return command
 
 
@@ -117,12 +118,12 @@ cdef class View(Survey):
 
     cpdef bint move(self, units, to) except -1:
         cdef Command command
-        return to is not None and self.give_to(units, aimed(start(&command, MOVE), to))
+        return to is not None and self.give_to(units, aimed(self, start(&command, MOVE), to))
 
     cpdef bint attack_move(self, units, to, bint sweep=True) except -1:
         cdef Command command
         start(&command, ATTACK_MOVE, 0, sweep)
-        return to is not None and self.give_to(units, aimed(&command, to))
+        return to is not None and self.give_to(units, aimed(self, &command, to))
 
     cpdef bint stop(self, units) except -1:
         cdef Command command
@@ -157,7 +158,7 @@ cdef class View(Survey):
         cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
         if at is None:
             return False
-        aimed(start(&command, BUILD, 0, code), at)
+        aimed(self, start(&command, BUILD, 0, code), at)
         cdef World* w = self.engine.ready()
         cdef Tile origin = Tile(command.x, command.y)
         if not on_map(w, origin.x, origin.y) or own_site_at(w, self.slot, code, origin):
@@ -192,7 +193,7 @@ cdef class View(Survey):
     cpdef bint rally(self, building, to) except -1:
         cdef Command command
         start(&command, RALLY_CLEAR if to is None else RALLY, id_from(building))
-        return self.give(&command if to is None else aimed(&command, to))
+        return self.give(&command if to is None else aimed(self, &command, to))
 
     def surrender(self):
         cdef Command command

@@ -39,7 +39,10 @@ class Town:
         site = view.find_site(what, near, 24)
         if site is None:
             self.search_at = view.tick + RETRY_TICKS
-        elif view.build(self.crew(site, builders), what, site):
+            return False
+        size = view.rules["buildings"][what]["size"]
+        middle = site[0] + (size["w"] - 1) / 2, site[1] + (size["h"] - 1) / 2
+        if view.build(self.crew(middle, builders), what, site):
             self.builder_turn = view.turn
         return False
 
