@@ -23,6 +23,11 @@ def installed_bots(game: Game) -> dict[str, EntryPoint]:
     return {bot.name: bot for bot in _entry_points().select(group=f"{GROUP}.bots.{game.name}")}
 
 
+def games_with_bot(name: str) -> list[str]:
+    bots = (entry for entry in _entry_points().select(name=name) if ".bots." in entry.group)
+    return sorted(entry.group.removeprefix(f"{GROUP}.bots.") for entry in bots)
+
+
 def arena_packages() -> set[str]:
     """The top-level packages of the arena, its games and their bots."""
     return {"core_ext", "orchestrator"} | {

@@ -74,6 +74,7 @@ def test_maps_are_listed_and_drawn():
         (["--seeds=3"], "--bots"),
         (["--game=auction", "bots"], "after 'bots'"),
         (["--bots=rsh,expert"], "Did you mean 'rush'"),
+        (["--bots=hunter,sniper"], "Add --game tuxanci"),
         (["--bots", "rush,", "expert"], "commas and no spaces"),
         (["new", "../mine"], "will not do"),
         (["new", "rush"], "installed bot"),

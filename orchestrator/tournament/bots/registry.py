@@ -15,7 +15,7 @@ from typing import NamedTuple
 from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
-from orchestrator.installed import installed_bots
+from orchestrator.installed import games_with_bot, installed_bots
 from orchestrator.store.manifest import archive_path, read_manifest
 from orchestrator.text import did_you_mean, digest, inert
 from orchestrator.tournament.bots import python
@@ -154,6 +154,8 @@ def _find(game: Game, bot: BotName) -> _Found:
         return _Found(_short(name), code, settings)
     if name.endswith(".py"):
         raise ArenaError(f"There is no file {name}.")
+    if others := games_with_bot(name):
+        raise ArenaError(f"{name!r} is a bot of another game. Add --game {others[0]}.")
     known = [listing.name for listing in listings(game)]
     known += [f"./{path}" for path in Path().glob("*.py") if path.stem == name]
     raise ArenaError(f"There is no bot {name!r}. {did_you_mean(name, known)}")
