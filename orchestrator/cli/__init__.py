@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from orchestrator.cli._tournament import play, tournament_options
+from orchestrator.cli._tournament import INTERRUPTED, play, tournament_options
 from orchestrator.errors import ArenaError
 from orchestrator.text import did_you_mean, inert
 
@@ -33,6 +33,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # for click, which ends quietly
         except (ArenaError, OSError) as error:

@@ -57,7 +57,7 @@ def test_an_interrupt_prints_the_standings_and_how_to_finish(expected, interrupt
         wait_until(lambda: stored(path))
         driver.send_signal(interrupt)
         output, _ = driver.communicate(timeout=60)
-    assert driver.returncode == 130
+    assert driver.returncode == 130, output
     assert "Elo" in output
     assert "Traceback" not in output
     finish(shlex.split(output.splitlines()[-1])[1:])
