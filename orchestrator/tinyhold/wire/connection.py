@@ -16,7 +16,7 @@ from websockets.uri import parse_uri
 from orchestrator.tinyhold.wire import ORIGIN, BotFailure
 
 MAX_READ_BYTES = 16 << 20  # of one message, which is answered with `too-large` up to here
-FRAGMENT_BYTES = 1 << 17
+FRAGMENT_BYTES = 1 << 16  # from 128 kB, malloc gives each copy fresh pages, at twice the cost
 MAX_PIECES = 1000  # in one system call
 READ_BYTES = 1 << 16
 
