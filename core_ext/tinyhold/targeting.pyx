@@ -1,7 +1,14 @@
 """Whom an actor picks by itself: the nearest unit, else a tower, else any building (section 14)."""
 from core_ext.numeric cimport clamp, squared
 from core_ext.tinyhold.rules cimport Stats
-from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, gap_between, narrow, next_nearby
+from core_ext.tinyhold.space cimport (
+    Nearby,
+    actors_in,
+    area_around,
+    gap_between,
+    narrow,
+    next_nearby,
+)
 from core_ext.tinyhold.state cimport BUILDINGS, NEVER, ON_FIELD, TEAM_0, UNITS, is_unit, team_of
 
 
