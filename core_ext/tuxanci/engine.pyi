@@ -1,9 +1,10 @@
-from typing import Literal
+from typing import Literal, final
 
 from core_ext.tuxanci.field import Field
 
 MAX_PLAYERS: int
 
+@final
 class Engine:
     field: Field
     seed: int

@@ -1,3 +1,5 @@
+from typing import final
+
 class Thing:
     id: int
     x: int
@@ -5,6 +7,7 @@ class Thing:
     width: int
     height: int
 
+@final
 class Tux(Thing):
     alive: bool
     visible: bool
@@ -16,10 +19,12 @@ class Tux(Thing):
     bonus_ticks: int
     def ammo(self, gun: int) -> int: ...
 
+@final
 class Item(Thing):
     kind: int
     author: int
 
+@final
 class Shot(Thing):
     dx: int
     dy: int

@@ -1,4 +1,5 @@
 from random import Random
+from typing import final
 
 from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.layout import Layout
@@ -6,6 +7,7 @@ from core_ext.tuxanci.things import Item, Shot, Tux
 
 HORIZON: int
 
+@final
 class View:
     slot: int
     tick: int
