@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NoReturn
 
@@ -41,13 +42,24 @@ def main(folder: str, cpus: str, answer: str) -> None:
     signal.pause()
 
 
+def _stragglers() -> Iterator[psutil.Process]:
+    """A worker that Ray started just as it was killed has lost its parent, but not our session."""
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            ours = process.pid != os.getpid() and os.getsid(process.pid) == os.getpid()
+            if ours and process.status() != psutil.STATUS_ZOMBIE:
+                yield process
+
+
 def _end_with_driver(folder: str) -> NoReturn:
     os.read(0, 1)
     processes = psutil.Process().children(recursive=True)
-    for process in processes:
-        with suppress(psutil.Error):
-            process.kill()
-    psutil.wait_procs(processes, timeout=0.05)
+    while processes:
+        for process in processes:
+            with suppress(psutil.Error):
+                process.kill()
+        psutil.wait_procs(processes, timeout=0.05)
+        processes = list(_stragglers())
     shutil.rmtree(folder, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)
     raise SystemExit
