@@ -3,12 +3,9 @@
 import math
 import os
 import pickle
-import signal
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -69,22 +66,19 @@ class RayPool:
         task = self._task
         if realtime:
             task = self._anywhere.options(num_cpus=1 / REALTIME_GAMES_PER_CORE, **self._placement)
-        with _interrupts_held():
-            reference = task.remote(self._game, self._version, payload, shipped)
-            self._under_way[reference] = batch
+        reference = task.remote(self._game, self._version, payload, shipped)
+        self._under_way[reference] = batch
         if realtime:
             self._realtime.add(reference)
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
         import ray
 
-        with _interrupts_held():
-            ready, _ = ray.wait(list(self._under_way), timeout=RECOUNT_SECONDS)
+        ready, _ = ray.wait(list(self._under_way), timeout=RECOUNT_SECONDS)
         for reference in ready:
             batch = self._under_way.pop(reference)
             try:
-                with _interrupts_held():
-                    node, host, answer = ray.get(reference)
+                node, host, answer = ray.get(reference)
             except ray.exceptions.RayError as error:
                 yield batch, str(error)
                 continue
@@ -96,10 +90,13 @@ class RayPool:
             yield batch, answer
 
     def cancel(self) -> None:
+        # Ray can abort the driver if a task ends just as it is cancelled. A batch takes about a
+        # second and is simply abandoned; only one that keeps the real clock is worth that risk.
         while self._under_way:
-            import ray
+            if (reference := self._under_way.popitem()[0]) in self._realtime:
+                import ray
 
-            ray.cancel(self._under_way.popitem()[0])
+                ray.cancel(reference)
 
     def close(self) -> None:
         self.cancel()
@@ -118,8 +115,7 @@ class RayPool:
     def _count_cpus(self) -> None:
         import ray
 
-        with _interrupts_held():
-            nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
         usable = [node for node in nodes if node["NodeID"] not in self._refused]
         self._cpus = int(sum(node["Resources"].get("CPU", 0) for node in usable))
         self._counted = time.monotonic()
@@ -134,32 +130,6 @@ class RayPool:
             self._placement = {"label_selector": elsewhere}
             self._task = self._anywhere.options(**self._placement)
             self._count_cpus()
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C takes effect after a call into Ray's C++, which it would otherwise leave half done.
-
-    A second one is not held, in case that call hangs.
-    """
-    in_main = threading.current_thread() is threading.main_thread()
-    candidates = (signal.SIGINT, signal.SIGTERM) if in_main else ()
-    numbers = [n for n in candidates if signal.getsignal(n) is signal.default_int_handler]
-    held = []
-
-    def hold(number: int, _: object) -> None:
-        held.append(number)
-        signal.signal(number, signal.default_int_handler)
-
-    for number in numbers:
-        signal.signal(number, hold)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.default_int_handler)
-    if held:
-        raise KeyboardInterrupt
 
 
 def _portable_task() -> Callable[..., tuple[str, str, object]]:
