@@ -25,8 +25,16 @@ def watch(page, tmp_path):
     return watch
 
 
+def drawn(page):
+    """An action shows in the next frame, and a canvas gets its size just after that one."""
+    for _ in range(2):
+        page.evaluate("new Promise(requestAnimationFrame)")
+    return page
+
+
 def at_tick(page, tick):
     expect(page.locator("#clock")).to_have_text(re.compile(f"tick {tick}$"))
+    drawn(page)
 
 
 def point(page, film, x, y):
@@ -40,18 +48,16 @@ def point(page, film, x, y):
 
 
 def screen(page):
-    page.evaluate("new Promise(requestAnimationFrame)")
-    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    return Image.open(io.BytesIO(drawn(page).screenshot())).convert("RGB")
 
 
 def field(page):
-    return page.evaluate("new Promise(requestAnimationFrame).then(() => field.toDataURL())")
+    return drawn(page).evaluate("field.toDataURL()")
 
 
 def card(page):
     expect(page.locator("#inspector")).to_be_visible()
-    field(page)
-    cells = page.locator("#inspector dl > *").all_text_contents()
+    cells = drawn(page).locator("#inspector dl > *").all_text_contents()
     return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
@@ -70,9 +76,9 @@ def test_play_speed_scrubbing_and_keys(page, watch, run, game):
     expect(page.locator("#play")).to_have_text("Pause")
     expect(page.locator("#play")).to_have_text("Play", timeout=30_000)
     at_tick(page, game.ticks)
-    page.locator("#gauges canvas").first.click(position={"x": 0, "y": 20})
+    page.locator("#gauges canvas").first.click(position={"x": 1, "y": 20})
+    assert int(drawn(page).input_value("#scrubber")) < game.ticks / 50
     assert page.locator("#gauges b").first.text_content()
-    assert int(page.input_value("#scrubber")) < game.ticks / 50
 
 
 def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):
@@ -105,7 +111,7 @@ def test_zoom_keeps_what_is_under_the_pointer_and_dragging_pans(page, watch, run
     page.mouse.down()
     page.mouse.move(500, 400)
     page.mouse.up()
-    expect(page.locator("#inspector")).to_be_hidden()
+    expect(drawn(page).locator("#inspector")).to_be_hidden()
     page.mouse.click(500, 400)
     assert card(page)["Id"] == str(mine.id)
 
