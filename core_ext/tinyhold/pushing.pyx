@@ -6,24 +6,30 @@ crowd squeezes through a gap and does not lock.
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from core_ext.numeric cimport clamp, length
+from core_ext.tinyhold.contacts cimport (
+    Contacts,
+    add_leads,
+    clear_contacts,
+    file_unit,
+    follow_leads,
+    has_room_for_leads,
+)
 from core_ext.tinyhold.movement cimport shift
-from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby
 from core_ext.tinyhold.state cimport (
     HOLDING,
     JOSTLED,
     MAX_PAGES,
     UNITS,
-    UNPAIRED,
     WALKING,
     Actor,
     Members,
     Page,
     allied,
     join_set,
-    leave_set,
     members_of,
     next_member,
     stats_of,
+    take_highest,
     take_lowest,
 )
 
@@ -84,29 +90,38 @@ cdef inline void give_way(World* w, Actor* a) noexcept nogil:
     shift(w, a, clamp(x, -MAX_PUSH, MAX_PUSH), clamp(y, -MAX_PUSH, MAX_PUSH))
 
 
+cdef void separate_all(World* w, Contacts* contacts) noexcept nogil:
+    cdef int32_t i
+    while contacts.lead_count:
+        follow_leads(w, contacts)
+        for i in range(contacts.pair_count):
+            separate(w, &w.actors[contacts.pairs[i].later], &w.actors[contacts.pairs[i].earlier])
+
+
 cdef void push_apart(World* w) noexcept nogil:
     cdef int32_t number
     cdef uint64_t[MAX_PAGES] restless
+    cdef uint64_t calm
     cdef Page* page
     cdef Actor* a
-    cdef Nearby near
+    cdef Contacts contacts
+    clear_contacts(w, &contacts)
     # Two units that have both stood still since the last pass cannot have come to overlap.
     for number in range(w.page_count):
         page = &w.pages[number]
         restless[number] = (page.sets[WALKING] | page.sets[JOSTLED]) & page.sets[UNITS]
-        page.sets[UNPAIRED] = page.sets[UNITS]
+        calm = page.sets[UNITS] & ~restless[number]
         page.sets[JOSTLED] = 0
-    for number in range(w.page_count):
+        while calm:
+            file_unit(&contacts, take_lowest(w, number, &calm))
+    for number in reversed(range(w.page_count)):
         while restless[number]:
-            a = take_lowest(w, number, &restless[number])
-            leave_set(w, a, UNPAIRED)
-            near = actors_in(
-                area_around(w, a.x, a.y, stats_of(w, a).radius + w.rules.max_radius),
-                UNPAIRED,
-                UNPAIRED,
-            )
-            while next_nearby(w, &near):
-                separate(w, a, near.actor)
+            a = take_highest(w, number, &restless[number])
+            add_leads(&contacts, a)
+            file_unit(&contacts, a)
+            if not has_room_for_leads(&contacts):
+                separate_all(w, &contacts)
+    separate_all(w, &contacts)
 
     cdef Members pushed = members_of(JOSTLED)
     while next_member(w, &pushed):

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from core_ext.grid.bitgrid cimport BitGrid, Tile
 from core_ext.grid.regions cimport Regions
 from core_ext.grid.search cimport Search
-from core_ext.numeric cimport lowest_bit
+from core_ext.numeric cimport leading_zeros, lowest_bit
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOODS, MAX_QUEUE, UNIT_TYPES, Rules, Stats
 
 
@@ -41,7 +41,6 @@ cdef enum:
     DROPOFFS  # finished buildings that accept goods
     WALKING
     JOSTLED  # may overlap a neighbour without walking
-    UNPAIRED  # scratch for the pushing pass
     STRUCK  # have `wounds` to take at the end of the tick
     TEAM_0, TEAM_1
     SET_COUNT
@@ -53,6 +52,7 @@ cdef struct Route:
 cdef struct Actor:
     int32_t x, y  # of the centre; a unit's is always on a passable tile
     int32_t index  # in World.actors
+    int32_t cell_mate  # scratch for contacts.pxd
     uint8_t type, owner, order, phase
 
     # The walk, valid while `walking`.
@@ -227,6 +227,12 @@ cdef inline Actor* take_lowest(const World* w, int32_t page, uint64_t* bits) noe
     cdef Actor* a = &w.actors[(page << PAGE_SHIFT) + lowest_bit(bits[0])]
     bits[0] &= bits[0] - 1
     return a
+
+
+cdef inline Actor* take_highest(const World* w, int32_t page, uint64_t* bits) noexcept nogil:
+    cdef int32_t bit = PAGE_SIZE - 1 - leading_zeros(bits[0])
+    bits[0] ^= <uint64_t>1 << bit
+    return &w.actors[(page << PAGE_SHIFT) + bit]
 
 
 cdef inline Members members_of(int32_t which) noexcept nogil:

@@ -1,0 +1,91 @@
+# Finds the pairs of units that may touch, at a cost per unit that does not grow with the army.
+#
+# Units are filed one by one in square cells, and each is paired with those filed before it nearby.
+# In a crowd no processor can guess whether a cell is empty or a neighbour near, so nothing here
+# branches on that: an entry is always written, and the list grows by one only if it counts.
+from libc.stdint cimport int16_t, int32_t, uint64_t
+from libc.string cimport memset
+
+from core_ext.numeric cimport squared
+from core_ext.tinyhold.state cimport NOBODY, Actor, World
+
+
+cdef enum:
+    FEWEST_CELL_BITS = 4  # of a side of the table, which wraps round the map
+    MOST_CELL_BITS = 7
+    CELLS_PER_ACTOR = 4
+    SCALE_BITS = 24
+    MAX_LEADS = 256
+
+# Places in World.actors.
+cdef struct Pair:
+    int32_t later, earlier
+
+cdef struct Contacts:
+    int32_t reach  # units farther apart than this do not touch
+    int32_t side_bits
+    uint64_t scale  # from world units to cells
+    int32_t lead_count, pair_count
+    Pair leads[MAX_LEADS]  # a unit, and how far it has got through the units of one cell
+    Pair pairs[MAX_LEADS]
+    int16_t last_filed[1 << 2 * MOST_CELL_BITS]  # the rest of a cell follow by `cell_mate`
+
+
+cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nogil:
+    cdef int32_t bits = FEWEST_CELL_BITS
+    while bits < MOST_CELL_BITS and 1 << 2 * bits < CELLS_PER_ACTOR * w.actor_count:
+        bits += 1
+    contacts.reach = 2 * w.rules.max_radius
+    # A cell is at least two reaches wide, so that two by two of them cover a unit's surroundings.
+    contacts.scale = (1 << SCALE_BITS) // (2 * contacts.reach)
+    contacts.side_bits, contacts.lead_count = bits, 0
+    memset(contacts.last_filed, NOBODY, sizeof(int16_t) << 2 * bits)
+
+
+cdef inline int32_t band_of(const Contacts* contacts, int32_t position) noexcept nogil:
+    return position * contacts.scale >> SCALE_BITS
+
+
+cdef inline int16_t* cell_at(Contacts* contacts, int32_t column, int32_t row) noexcept nogil:
+    cdef int32_t mask = (1 << contacts.side_bits) - 1
+    return &contacts.last_filed[(row & mask) << contacts.side_bits | column & mask]
+
+
+cdef inline void file_unit(Contacts* contacts, Actor* a) noexcept nogil:
+    """Cells are offset by a reach, so that the coordinates in `add_leads` are never negative."""
+    cdef int16_t* cell = cell_at(
+        contacts, band_of(contacts, a.x + contacts.reach), band_of(contacts, a.y + contacts.reach)
+    )
+    a.cell_mate = cell[0]
+    cell[0] = a.index
+
+
+cdef inline bint has_room_for_leads(const Contacts* contacts) noexcept nogil:
+    return contacts.lead_count <= MAX_LEADS - 4
+
+
+cdef inline void add_leads(Contacts* contacts, const Actor* a) noexcept nogil:
+    cdef int32_t left = band_of(contacts, a.x), top = band_of(contacts, a.y)
+    cdef int32_t count = contacts.lead_count, place = a.index, corner, other
+    for corner in range(4):
+        other = cell_at(contacts, left + (corner & 1), top + (corner >> 1))[0]
+        contacts.leads[count] = Pair(place, other)
+        count += other != NOBODY
+    contacts.lead_count = count
+
+
+cdef inline void follow_leads(const World* w, Contacts* contacts) noexcept nogil:
+    """Take each lead one unit further; `pairs` gets those that are within reach."""
+    cdef int32_t leads = 0, pairs = 0, reach = contacts.reach, i, mate
+    cdef const Actor* a
+    cdef const Actor* b
+    cdef Pair lead
+    for i in range(contacts.lead_count):
+        lead = contacts.leads[i]
+        a, b = &w.actors[lead.later], &w.actors[lead.earlier]
+        mate = b.cell_mate
+        contacts.pairs[pairs] = lead
+        pairs += squared(a.x - b.x, a.y - b.y) < reach * reach
+        contacts.leads[leads] = Pair(lead.later, mate)
+        leads += mate != NOBODY
+    contacts.lead_count, contacts.pair_count = leads, pairs
