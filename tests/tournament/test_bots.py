@@ -124,6 +124,36 @@ def test_helpers_of_the_same_name_stay_apart(play, write_bot):
     assert "util" not in sys.modules
 
 
+@pytest.mark.parametrize(
+    ("helper", "top"),
+    [
+        ("bots/lib/util.py", "sys.path.insert(0, str(HERE / 'lib'))\nimport util"),
+        ("lib/util.py", "sys.path.append(os.path.join(HERE, '..', 'lib'))\nimport util"),
+        ("lib/util.py", "sys.path.append('lib')\nimport util"),
+        ("lib/util.py", "sys.path.append('CWD/lib')\nimport util"),
+        ("util.py", "sys.path.insert(0, str(HERE.parent))\nimport util"),
+        ("util.py", "import util"),
+        ("bots/util.py", "from bots import util"),
+    ],
+)
+def test_a_helper_in_another_folder_is_frozen_and_kept_apart(play, write_bot, helper, top):
+    start = "import os, pathlib, sys\nHERE = pathlib.Path(__file__).parent\n"
+    write_bot("mine", "return util.SIZE", start + top.replace("CWD", str(Path.cwd())))
+    Path(helper).parent.mkdir(exist_ok=True)
+    Path(helper).write_text("SIZE = 3")
+    play("mine,even", out="old")
+    Path(helper).write_text("SIZE = 5")
+    run = play("mine,mine@old")
+    assert (spent(run, "mine"), spent(run, "mine@old")) == ({5}, {3})
+
+
+def test_a_helper_out_of_reach_is_refused(play, write_bot, tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("elsewhere")).joinpath("util.py").touch()
+    write_bot("mine", top=f"import sys\nsys.path.append({str(folder)!r})\nimport util")
+    with pytest.raises(ArenaError, match=r"util\.py, which cannot be frozen"):
+        play("mine,even")
+
+
 def test_no_state_carries_to_another_seat_or_game(play, write_bot):
     top = "import dataclasses, util\ncalls = []\n@dataclasses.dataclass\nclass Note: size: 'int'"
     write_bot("mine", "calls.append(1), util.calls.append(1)\nreturn len(calls + util.calls)", top)

@@ -95,8 +95,9 @@ def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator[
 class PythonBot:
     def __init__(self, code: Code, folder: Path, game: Game) -> None:
         self._details, self._folder, self._base = code.details, folder, game.bot_class
-        self._home = folder / code.details["home"]
-        self._names = frozenset(code.details["names"])
+        homes = dict.fromkeys(code.details["names"], code.details["home"])
+        homes |= code.details.get("away", {})
+        self._homes = {name: folder / home for name, home in homes.items()}
         self._main = folder / code.details["main"] if "main" in code.details else None
         self._installed = _still_installed(code)
         if "origin" in code.details:
@@ -130,7 +131,7 @@ class PythonBot:
             return
         # Relative paths reach the frozen data while the bot starts.
         place = chdir(self._folder) if self._details["data"] else nullcontext()
-        with Sandbox(self._home, self._names, self._main), place:
+        with Sandbox(self._homes, self._main), place:
             if "pickle" in self._details:
                 from orchestrator.tournament.bots import cells
 
@@ -201,17 +202,13 @@ def _freeze_sources(
     parts = [part for path in files for part in (os.path.relpath(path, home), files[path])]
     if not details.get("installed"):
         parts += [*_inherited(sources), *sources.digests_in_place()]
-    root = (
-        home
-        if all(path.is_relative_to(home) for path in files) and not sources.data
-        else sources.root
-    )
-    helpers = {
-        path.relative_to(home).parts[0].partition(".")[0] for path in sources.modules - {main}
-    }
+    at_home = all(folder.is_relative_to(home) for folder in sources.packages.values())
+    root = home if at_home and not sources.data else sources.root
+    away = {name: folder for name, folder in sources.packages.items() if folder != home}
     layout = {
         "home": str(home.relative_to(root)),
-        "names": sorted(helpers),
+        "names": sorted(sources.packages),
+        "away": {name: str(folder.relative_to(root)) for name, folder in away.items()},
         "data": bool(sources.data),
         "uses_cwd": sources.uses_cwd or bool(pickled and sources.data),
     }

@@ -29,6 +29,7 @@ class References(NamedTuple):
     beside: set[str]  # made from __file__
     absolute: set[str]
     opened: set[str]  # those that are read relative to the working directory
+    searched: list[str]  # folders that it adds to sys.path
 
 
 def parse(source: bytes, path: Path) -> ast.Module:
@@ -50,6 +51,7 @@ def references(source: bytes, path: Path) -> References:
     assigned: dict[str, ast.expr] = {}
     outputs: list[ast.expr] = []
     inputs: list[ast.expr] = []
+    searched: list[str] = []
     for node in nodes:
         if isinstance(node, ast.Import):
             imports |= {(0, alias.name) for alias in node.names}
@@ -65,6 +67,8 @@ def references(source: bytes, path: Path) -> References:
             if name in ("import_module", "__import__") and node.args:
                 for module in paths.of(node.args[0]):
                     imports.add((len(module) - len(module.lstrip(".")), module.lstrip(".")))
+            elif name in ("append", "insert") and ast.unparse(node.func) == f"sys.path.{name}":
+                searched += sorted(path.removeprefix(HERE) for path in paths.of_all(node.args[-1:]))
             elif name in PATH_CALLS:
                 in_paths.update(_patterns(node.args))
             outputs += (writes := _outputs(name, node))
@@ -75,7 +79,7 @@ def references(source: bytes, path: Path) -> References:
     read = set(_patterns(nodes)) - written
     opened = {pattern for pattern in paths.of_all(inputs) if pattern[:1] not in "/*"}
     named = {(pattern, pattern in in_paths) for pattern in read}
-    found = References(imports, named, set(), set(), opened)
+    found = References(imports, named, set(), set(), opened, searched)
 
     # A file that is written counts only if it is also plainly read, as trained weights are.
     built = {text for text in paths.of_all(_whole_paths(nodes)) if "/" in text}

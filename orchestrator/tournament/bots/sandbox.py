@@ -7,7 +7,7 @@ and two bots' helpers may share a name. This separates bots; it does not confine
 import builtins
 import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -38,11 +38,11 @@ def _seed_numpy() -> None:
 
 
 class Sandbox:
-    """While it is entered, imports find this copy's modules."""
+    """While it is entered, imports find this copy's modules, each top-level name in its home."""
 
-    def __init__(self, home: Path, names: frozenset[str], main: Path | None) -> None:
-        self._home, self._main = str(home), main
-        self._names = names | {MAIN}
+    def __init__(self, homes: Mapping[str, Path], main: Path | None) -> None:
+        self._homes, self._main = homes, main
+        self._names = {*homes, MAIN}
         self._builtins = {**vars(builtins), "__import__": self._import}
         self._modules: dict[str, ModuleType] = {}
         self._found: set[str] = set()
@@ -64,6 +64,7 @@ class Sandbox:
         self._depth -= 1
         if self._depth == 0:
             sys.meta_path.remove(self)
+            sys.path[:] = dict.fromkeys(sys.path)  # or what a bot adds would pile up, seat by seat
             self._modules = {
                 name: sys.modules.pop(name) for name in self._found if name in sys.modules
             }
@@ -77,7 +78,7 @@ class Sandbox:
         if name == MAIN:
             spec = spec_from_file_location(name, self._main)
         else:
-            spec = PathFinder.find_spec(name, path or [self._home])
+            spec = PathFinder.find_spec(name, path or [str(self._homes[name])])
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path, self._builtins)
         self._found.add(name)

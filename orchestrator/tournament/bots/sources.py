@@ -19,10 +19,15 @@ SYSTEM = ("/dev/", "/proc/", "/sys/")
 
 
 class Sources:
-    """Modules are looked for in `home`, and data beside its module and in `root`."""
+    """Modules are looked for in `home`, then where the code points sys.path, then in `root`.
+
+    Data is looked for beside its module and in `root`.
+    """
 
     def __init__(self, home: Path, root: Path, package: str | None = None) -> None:
-        self._home, self.root = home, root
+        self.root = root
+        self._searched = [home]
+        self.packages: dict[str, Path] = {}  # the folder of each top-level name
         self._package = package  # if given, the only one that is searched
         self.modules: set[Path] = set()
         self.data: set[Path] = set()
@@ -33,9 +38,10 @@ class Sources:
     def add_import(self, name: str) -> None:
         steps = name.split(".")
         if "*" in name:
-            for match in _matches("/".join(steps) + ".py", self._home):
-                if (module := match.relative_to(self._home).with_suffix("")).name.isidentifier():
-                    self.add_import(".".join(module.parts))
+            for folder in self._searched.copy():
+                for match in _matches("/".join(steps) + ".py", folder):
+                    if (module := match.relative_to(folder).with_suffix("")).name.isidentifier():
+                        self.add_import(".".join(module.parts))
             return
         if self._package:
             own = steps[0] == self._package
@@ -44,21 +50,26 @@ class Sources:
         if not own:
             self.elsewhere.add(name)
             return
-        for depth in range(1, len(steps) + 1):
-            stem = self._home.joinpath(*steps[:depth])
-            choices = [f"{stem}{end}" for end in ("/__init__.py", ".py", *EXTENSION_SUFFIXES)]
-            if found := next(filter(os.path.isfile, choices), None):
-                self.add_module(Path(found))
+        for folder in (*self._searched, self.root):
+            if files := list(_module_files(folder, steps)):
+                if not folder.is_relative_to(self.root):
+                    raise _out_of_reach("A bot", files[0])
+                self.packages.setdefault(steps[0], folder)
+                for path in files:
+                    self.add_module(path, path.relative_to(folder).parts[:-1])
+                return
 
-    def add_module(self, path: Path) -> None:
+    def add_module(self, path: Path, package: tuple[str, ...] = ()) -> None:
         if path in self.modules:
             return
         self.modules.add(path)
         if path.suffix != ".py":
             return
         found = references(path.read_bytes(), path)
-        package = path.relative_to(self._home).parts[:-1]
-        for level, name in found.imports:
+        for pattern in found.searched:
+            if "*" not in pattern and "-packages" not in pattern:
+                self._searched += _matches(pattern, self.root)
+        for level, name in sorted(found.imports):
             above = package[: len(package) - level + 1] if level else ()
             self.add_import(".".join(filter(None, [*above, name])))
         self.add_named(found.named, path)
@@ -100,10 +111,7 @@ class Sources:
             if match.suffix == ".py" and not name.endswith(".py"):
                 continue  # a neighbour
             if not match.is_relative_to(self.root) and match.is_file():
-                raise ArenaError(
-                    f"{module.name} uses {match}, which cannot be frozen with it from here. "
-                    "Start the arena in a folder that holds both."
-                )
+                raise _out_of_reach(module.name, match)
             self._add_data(match, module, may_be_folder=name == "*")
 
     def _add_data(self, path: Path, module: Path, may_be_folder: bool) -> None:
@@ -117,6 +125,21 @@ class Sources:
         elif may_be_folder and path.is_dir() and not _is_run_or_environment(path):
             for inner in path.glob("[!.]*"):
                 self._add_data(inner, module, may_be_folder=not inner.is_symlink())
+
+
+def _module_files(folder: Path, steps: list[str]) -> Iterator[Path]:
+    """Those of a dotted name and of the packages above it."""
+    for depth in range(1, len(steps) + 1):
+        stem = folder.joinpath(*steps[:depth])
+        choices = [f"{stem}{end}" for end in ("/__init__.py", ".py", *EXTENSION_SUFFIXES)]
+        yield from map(Path, islice(filter(os.path.isfile, choices), 1))
+
+
+def _out_of_reach(user: str, path: Path) -> ArenaError:
+    return ArenaError(
+        f"{user} uses {path}, which cannot be frozen with it from here. "
+        "Start the arena in a folder that holds both."
+    )
 
 
 def _matches(pattern: str, base: Path) -> Iterator[Path]:
