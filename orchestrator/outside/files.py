@@ -34,6 +34,7 @@ class BotFiles:
         self._max_files = max_files
         self._folders: set[Path] = set()
         self._add_named(entry)
+        self.names_files = bool(self.files)  # if not, a program is the bot itself
         if entry.cwd or not (self.files or self.programs):
             self._add_folder(self.home)
         self._add_packages()

@@ -7,6 +7,7 @@ import pytest
 
 from orchestrator.errors import ArenaError
 from orchestrator.tournament.bots.registry import find_bots
+from tests.tournament.support import stored
 from tests.tournament.test_bots import spent
 
 TOP = """
@@ -40,6 +41,7 @@ def fingerprint(auction):
         ("size", "HERE / unknown"),
         ("a/b/size.json", 'next(HERE.rglob("*.json"))'),
         ("size/net.bin", 'HERE / unknown / "net.bin"'),
+        ("size.json", 'Path.cwd() / "bots" / f"{unknown}.json"'),
         ("mine.cfg", '__file__.replace(".py", ".cfg")'),
         ("../shared/size.json", 'Path(__file__).parents[1] / "shared" / f"{unknown}.json"'),
     ],
@@ -74,25 +76,68 @@ def test_a_file_that_is_trained_and_read_counts(play, write_bot):
     assert spent(play("mine,even"), "mine") == {6}
 
 
-def test_a_file_at_an_absolute_path_counts(write_bot, fingerprint, tmp_path_factory):
-    net = tmp_path_factory.mktemp("elsewhere") / "net.txt"
-    write_bot("mine", f"return int(open({str(net)!r}).read())")
-    net.write_text("1")
+@pytest.fixture
+def far(tmp_path_factory, monkeypatch):
+    """A folder outside the working directory, which is also the home folder."""
+    folder = tmp_path_factory.mktemp("far")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("NET", str(folder / "net"))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("file", "read"),
+    [
+        ("net.txt", 'open("FAR/net.txt").read()'),
+        ("net", 'open("FAR/net").read()'),
+        ("net.txt", 'linecache.getline("FAR/net.txt", 1)'),
+        ("size", '(Path("FAR") / unknown).read_text()'),
+        ("net.txt", '(Path.home() / "net.txt").read_text()'),
+        ("net.txt", 'open(os.path.expanduser("~/net.txt")).read()'),
+        ("net", 'open(os.environ["NET"]).read()'),
+        ("net", 'Path(os.environ.get("NET", "other")).read_text()'),
+    ],
+)
+def test_a_file_at_an_absolute_path_counts(play, write_bot, fingerprint, far, file, read):
+    write_bot("mine", f"return int({read.replace('FAR', str(far))})", TOP + "import linecache")
+    (far / file).write_text("1")
     before = fingerprint()
-    net.write_text("2")
+    assert spent(play("mine,even", out="old"), "mine") == {1}
+    (far / file).write_text("22")
     assert fingerprint() != before
+    with pytest.raises(ArenaError, match=f"{far / file}, which has changed"):
+        play("mine@old,even")
 
 
-def test_the_file_of_a_class_from_a_cell_counts(auction, fingerprint):
+def test_no_game_is_stored_once_such_a_file_has_changed(play, write_bot, far):
+    (far / "net.txt").write_text("1")
+    write_bot("mine", 'return int((Path.home() / "net.txt").read_text())', TOP)
+    write_bot("editor", 'os.system("echo 22 > ~/net.txt")\nreturn 1', TOP)
+    with pytest.raises(ArenaError, match="which has changed"):
+        play("mine,editor", out="run")
+    assert stored("run") == 1
+
+
+def test_a_bot_may_rewrite_its_own_file_at_an_absolute_path(play, write_bot, far):
+    (far / "net.txt").write_text("1")
+    top = TOP + 'NET = Path.home() / "net.txt"'
+    write_bot("mine", 'NET.write_text(NET.read_text() + " ")\nreturn 1', top)
+    assert len(play("mine,even").games) == 4
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_the_file_of_a_class_from_a_cell_counts(auction, fingerprint, far, absolute):
+    name = str(far / "size.txt") if absolute else "size.txt"
+
     class Cell(auction.bot_class):
         __module__ = "notebook"
 
         def __init__(self):
-            self.size = int(Path("size.txt").read_text())
+            self.size = int(Path(name).read_text())
 
-    Path("size.txt").write_text("1")
+    Path(name).write_text("1")
     before = fingerprint(Cell)
-    Path("size.txt").write_text("2")
+    Path(name).write_text("22")
     assert fingerprint(Cell) != before
 
 

@@ -16,6 +16,7 @@ from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tournament.bots import outside
 from orchestrator.tournament.options import Limits
+from orchestrator.tournament.workers.pools import inspect_bots
 from tests.wire.support import KEY, built_in, plain, play, setup_of
 
 ENTRY = '[mine]\ncommand = "node bot.mjs {port}"\n'
@@ -130,6 +131,15 @@ def test_a_script_elsewhere_is_frozen_too(tmp_path):
         code = frozen(command=f"python {path} {{port}}")
         assert names_in(code) == {"far/bot.py", "far/helper.py"}
         assert code.details["entry"]["command"].endswith("../far/bot.py {port}")
+
+
+def test_a_program_that_was_rebuilt_never_plays_as_its_earlier_version(tmp_path):
+    write({(program := tmp_path / "far/bot"): f"#!/bin/sh\n{plain(port='$1', key='$2')}\n"})
+    code = frozen(command=f"{program} {{port}} {{key}}")
+    write({program: "rebuilt"})
+    assert frozen(command=f"{program} {{port}} {{key}}").digest != code.digest
+    with pytest.raises(ArenaError, match="far/bot, which has changed"):
+        inspect_bots(GAME, [("mine", code)], Limits(), in_process=True)
 
 
 LAYOUT = make_layout(find_map("random-open-48"), 1, 4)

@@ -1,6 +1,7 @@
 """The paths that a module's expressions may come to, as glob patterns. None of it is run.
 
 A name stands for everything that the module ever binds to it, and what cannot be told is `*`.
+The home folder and environment variables are spelled as in a shell.
 """
 
 import ast
@@ -20,6 +21,7 @@ JOINING = {"Path", "PurePath", "join", "joinpath"}
 UNCHANGING = {"absolute", "abspath", "expanduser", "fspath", "normpath", "realpath", "resolve"}
 UNCHANGING |= {"as_posix", "list", "sorted", "str", "tuple"}
 LISTING = {"iterdir", "listdir", "scandir", "walk"}
+FOLDERS = {"home": "~", "cwd": ".", "getcwd": "."}
 _FIELD = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9.]*[a-z]")
 
 Patterns = frozenset[str]
@@ -98,6 +100,8 @@ class Paths:
                 return self._any_of([first, second])
             case ast.Subscript(text, ast.Slice(None, ast.UnaryOp(_, ast.Constant(int(cut))), None)):
                 return _combine(lambda whole: whole[:-cut] or "*", self.of(text))
+            case ast.Subscript(table, ast.Constant(str(name))) if _name(table) == "environ":
+                return frozenset({f"${{{name}}}"})
             case ast.Subscript(inner, index) if not isinstance(index, ast.Slice):
                 return self.of(inner)
             case ast.FormattedValue(inner, -1, None):
@@ -117,6 +121,10 @@ class Paths:
     def _call(self, call: ast.Call) -> Patterns:
         name, parts = called(call), [self.of(argument) for argument in call.args]
         owner = getattr(call.func, "value", None)
+        if parts and (name == "getenv" or (name == "get" and owner and _name(owner) == "environ")):
+            return _combine("${{{}}}".format, parts[0]).union(*parts[1:])
+        if name in FOLDERS and not parts:
+            return frozenset({FOLDERS[name]})
         if name == "join" and owner and _name(owner) != "path":
             return ANY  # of strings
         if owner and name != "join" and not _is_module(owner):

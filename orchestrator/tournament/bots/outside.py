@@ -18,6 +18,7 @@ from orchestrator.installed import installed_bots
 from orchestrator.outside.config import BOTS_FILE, Entry, check_entry, read_tables
 from orchestrator.outside.files import BotFiles
 from orchestrator.text import digest
+from orchestrator.tournament.bots import in_place
 from orchestrator.tournament.bots.code import MAX_FILES, Code, Listing, Settings, check_size, pack
 from orchestrator.tournament.bots.python import FOLDER
 from orchestrator.tournament.options import Limits
@@ -63,8 +64,10 @@ def freeze(name: str, game: Game) -> Code | None:
     _rewrite(entry, found.renamed)
     entry.cwd = str(found.home.relative_to(found.root))
     details |= {"entry": msgspec.to_builtins(entry), **found.layout()}
-    contents = [part for file in files.items() for part in file]
-    contents += [path.read_bytes() for path in found.programs]
+    programs = in_place.digests(found.programs)
+    if not found.names_files:  # an interpreter may differ from node to node
+        details["in_place"] = programs
+    contents = [*(part for file in files.items() for part in file), *programs.values()]
     return Code("outside", digest(details["entry"], *contents), details, pack(files), key=given.key)
 
 

@@ -16,8 +16,9 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.installed import arena_packages, installed_bots
 from orchestrator.text import digest
+from orchestrator.tournament.bots import in_place
 from orchestrator.tournament.bots.code import Code, Listing, Settings, pack
-from orchestrator.tournament.bots.references import NAMES_FILES, parse
+from orchestrator.tournament.bots.references import ABSOLUTE, HAS_SUFFIX, NAMES_FILES, parse
 from orchestrator.tournament.bots.sandbox import MAIN, Sandbox
 from orchestrator.tournament.bots.sources import Sources
 from orchestrator.tournament.bots.written import keep_written
@@ -80,6 +81,9 @@ def freeze_class(bot: type[BaseBot]) -> Code:
         sources.add_import(name)
     names = filter(NAMES_FILES.fullmatch, strings)
     sources.add_named({(name, False) for name in names}, Path(script or "cell").resolve())
+    for name in filter(HAS_SUFFIX.fullmatch, strings):
+        if name.startswith(ABSOLUTE) and "*" not in name and not name.endswith((".log", ".py")):
+            sources.add_in_place(name, is_written=False)
     return _freeze_sources(bot.__name__, sources, home, {"pickle": description}, pickled=pickled)
 
 
@@ -201,7 +205,7 @@ def _freeze_sources(
     # Relative to the bot, so that the fingerprint is the same from any working directory.
     parts = [part for path in files for part in (os.path.relpath(path, home), files[path])]
     if not details.get("installed"):
-        parts += [*_inherited(sources), *sources.digests_in_place()]
+        parts += [*_inherited(sources), *in_place.digests(sources.in_place).values()]
     at_home = all(folder.is_relative_to(home) for folder in sources.packages.values())
     root = home if at_home and not sources.data else sources.root
     away = {name: folder for name, folder in sources.packages.items() if folder != home}
@@ -214,6 +218,7 @@ def _freeze_sources(
     }
     if not details.get("installed"):
         layout["origin"] = os.path.relpath(root)
+        layout["in_place"] = in_place.digests(sources.in_place - sources.rewritten)
     if main:
         layout["main"] = str(main.relative_to(root))
     archived = {str(path.relative_to(root)): content for path, content in files.items()}

@@ -19,6 +19,8 @@ WRITING_METHODS = {"mkdir", "touch", "write_bytes", "write_text"}
 NAMES_FILES = re.compile(r"(?!/)[./]*[^*?[./]([^*?[]*|[^*?[]*/.*|.*\.\w+)")
 READING_CALLS = re.compile(r"open|i?glob|load.*|read_.*|fromfile|genfromtxt")
 HAS_SUFFIX = re.compile(r".*\.[A-Za-z]\w*")
+ABSOLUTE = ("/", "~/", "${")
+ANY_TOP_FILE = re.compile(r"(/[^/]*)?/\*")  # as f"/tmp/{name}", which says nothing about a bot
 
 
 class References(NamedTuple):
@@ -27,7 +29,7 @@ class References(NamedTuple):
     imports: set[tuple[int, str]]  # with their levels
     named: set[tuple[str, bool]]  # relative, and whether a folder may be meant
     beside: set[str]  # made from __file__
-    absolute: set[str]
+    absolute: set[tuple[str, bool]]  # and whether it is written too
     opened: set[str]  # those that are read relative to the working directory
     searched: list[str]  # folders that it adds to sys.path
 
@@ -77,23 +79,28 @@ def references(source: bytes, path: Path) -> References:
     for output in outputs:
         written.update(_patterns([_last_step(assigned.get(ast.unparse(output), output))]))
     read = set(_patterns(nodes)) - written
-    opened = {pattern for pattern in paths.of_all(inputs) if pattern[:1] not in "/*"}
+    opened = {pattern for pattern in paths.of_all(inputs) if pattern[:1] not in "/~$*"}
     named = {(pattern, pattern in in_paths) for pattern in read}
     found = References(imports, named, set(), set(), opened, searched)
 
     # A file that is written counts only if it is also plainly read, as trained weights are.
     built = {text for text in paths.of_all(_whole_paths(nodes)) if "/" in text}
-    computed = built - paths.of_all(outputs) | paths.of_all(inputs)
-    for pattern in filter(str.isprintable, computed):
+    texts = paths.of_all(node for node in nodes if isinstance(node, ast.Constant))
+    built |= {text for text in texts if text.startswith(ABSOLUTE) and "*" not in text}
+    changed, plainly_read = paths.of_all(outputs), paths.of_all(inputs)
+    for pattern in filter(str.isprintable, built - changed | plainly_read):
+        has_suffix = HAS_SUFFIX.fullmatch(pattern)
         if pattern.startswith(HERE):
             found.beside.add(pattern.removeprefix(HERE))
-        elif HAS_SUFFIX.fullmatch(pattern) and not pattern.endswith(".log"):
-            if pattern.startswith("*/"):  # a folder that another module works out
-                found.beside.add(glob.escape(str(path.parent)) + pattern[1:])
-            elif pattern.startswith("/"):
-                found.absolute.add(pattern)
-            else:
-                found.named.add((pattern, False))
+        elif pattern.endswith(".log"):
+            continue
+        elif pattern.startswith(ABSOLUTE):
+            if has_suffix or (pattern in plainly_read and not ANY_TOP_FILE.fullmatch(pattern)):
+                found.absolute.add((pattern, pattern in changed))
+        elif has_suffix and pattern.startswith("*/"):  # a folder that another module works out
+            found.beside.add(glob.escape(str(path.parent)) + pattern[1:])
+        elif has_suffix:
+            found.named.add((pattern, False))
     return found
 
 

@@ -1,7 +1,6 @@
 """Which files belong to a Python bot: those that its code imports or names. None of it is run."""
 
 import glob
-import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -32,7 +31,8 @@ class Sources:
         self.modules: set[Path] = set()
         self.data: set[Path] = set()
         self.uses_cwd = False  # to reach some of its data
-        self._in_place: set[Path] = set()  # named by an absolute path, and so read where they are
+        self.in_place: set[Path] = set()  # named by an absolute path, and so read where they are
+        self.rewritten: set[Path] = set()  # those of them that the bot writes too
         self.elsewhere: set[str] = set()  # imported names that are not the bot's own
 
     def add_import(self, name: str) -> None:
@@ -77,22 +77,21 @@ class Sources:
             self._add_beside(os.path.normpath(pattern), path)
         opened = (match for pattern in found.opened for match in _matches(pattern, self.root))
         self.uses_cwd |= not self.data.isdisjoint(opened)
-        for pattern in found.absolute:
-            if not pattern.startswith(SYSTEM):
-                self._in_place.update(filter(os.path.isfile, _matches(pattern, self.root)))
+        for pattern, is_written in found.absolute:
+            self.add_in_place(pattern, is_written)
+
+    def add_in_place(self, pattern: str, is_written: bool) -> None:
+        if not pattern.startswith(SYSTEM):
+            files = set(filter(os.path.isfile, _matches(pattern, self.root)))
+            self.in_place |= files
+            if is_written:
+                self.rewritten |= files
 
     def add_named(self, patterns: Iterable[tuple[str, bool]], module: Path) -> None:
         for pattern, may_be_folder in patterns:
             for base in {module.parent, self.root}:
                 for match in _matches(pattern, base):
                     self._add_data(match, module, may_be_folder)
-
-    def digests_in_place(self) -> list[bytes]:
-        digests = []
-        for path in sorted(self._in_place):
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "blake2b").digest())
-        return digests
 
     def read(self, name: str) -> dict[Path, bytes]:
         paths = sorted(self.modules | self.data)
@@ -143,6 +142,7 @@ def _out_of_reach(user: str, path: Path) -> ArenaError:
 
 
 def _matches(pattern: str, base: Path) -> Iterator[Path]:
+    pattern = os.path.expanduser(os.path.expandvars(pattern))  # noqa: PTH111
     for match in islice(glob.iglob(pattern, root_dir=base, recursive=True), MAX_FILES + 1):  # noqa: PTH207
         yield Path(os.path.normpath(base / match))
 

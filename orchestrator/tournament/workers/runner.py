@@ -13,6 +13,7 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, Player
 from orchestrator.store.records import GameRow, LogRow, Record, SeatRow
 from orchestrator.tournament.bots.code import Code, Opened, kind_named
+from orchestrator.tournament.bots.in_place import check_unchanged
 from orchestrator.tournament.bots.sandbox import seed_generators
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
@@ -78,8 +79,9 @@ class Runner:
         return self._record(task, played, started)
 
     def _open(self, name: str, digest: str, slot: int) -> Opened:
+        code, watch = self._codes[digest], self._watch
+        check_unchanged(name, code.details.get("in_place", {}))
         if digest not in self._opened:
-            code, watch = self._codes[digest], self._watch
             watch[WATCH_CALLS] += 1
             watch[WATCH_SLOT], watch[WATCH_IMPORTING] = slot, True
             try:
