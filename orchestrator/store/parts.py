@@ -67,7 +67,8 @@ def check_complete(run: Path) -> None:
     """Name a part that has gone from the games table; the other tables' are missed on reading."""
     for name in set(list_parts(run, TABLES[0])) - set(list_parts(run)):
         path = run / "games" / name
-        if not _draft(path).exists() and not path.exists():
+        # In this order, since a writer may be committing the part, or discarding it.
+        if not _draft(path).exists() and not path.exists() and (run / TABLES[0] / name).exists():
             raise ArenaError(f"{path} is missing. Resume the run to play its games again.")
 
 

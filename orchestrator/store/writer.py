@@ -115,6 +115,8 @@ class Writer:
             (self.path / table).mkdir(exist_ok=True)
         parts.discard_unfinished(self.path)
         self._index = GameIndex(self._stored_ids())
+        if not self._index:
+            self.manifest.conditions.clear()  # those of a false start bind nobody
         if not self._names:
             self._commit([])  # so that every table opens, with its columns, from the start
 

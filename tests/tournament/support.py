@@ -50,6 +50,13 @@ def wait_until(condition, seconds=90):
     return result
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Driver(subprocess.Popen):
     """`orchestrate` in the background, with a mark that all its descendants inherit."""
 

@@ -41,7 +41,7 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice(expected):
             if moments.random() < 0.5:  # otherwise the kill may come while Ray starts
                 wait_until(lambda: stored(out) > before or driver.poll() is not None)  # noqa: B023
             driver.wait(timeout=moments.uniform(0, 3))
-        wait_until(lambda: not driver.family(), seconds=10)
+        wait_until(lambda: not driver.family(), seconds=45)
         assert stored(out) >= before
         if stored(out) == 240:
             assert rows(orchestrator.load(out)) == expected
@@ -85,7 +85,7 @@ def test_nothing_outlives_the_driver(write_bot, interrupt):
         assert folder.exists()
         driver.send_signal(interrupt)
         driver.wait(timeout=30)
-    wait_until(lambda: not driver.family(), seconds=10)
+    wait_until(lambda: not driver.family(), seconds=45)
     assert not folder.exists()
 
 

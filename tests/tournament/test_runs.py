@@ -5,6 +5,7 @@ from itertools import count, islice
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 import orchestrator
@@ -13,10 +14,10 @@ from orchestrator.game import MapSource, Setup
 from orchestrator.store import index, parts
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
-from orchestrator.tournament.options import make_conditions
+from orchestrator.tournament.options import Limits, make_conditions
 from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.ray_link import LINK
-from tests.tournament.support import rows
+from tests.tournament.support import has_ended, rows, wait_until
 
 
 def test_every_pair_plays_every_seed_from_both_sides(play):
@@ -90,6 +91,15 @@ def test_other_conditions_are_refused(play):
         play("even,fair", out="run", max_ticks=3, online=True)
 
 
+def test_the_conditions_of_a_false_start_are_forgotten(play, write_bot):
+    write_bot("stopped", "raise KeyboardInterrupt")
+    with pytest.raises(KeyboardInterrupt):
+        play("stopped,even", out="run", max_ticks=3)
+    play("even,fair", out="run")
+    with pytest.raises(ArenaError, match="different --max-ticks"):
+        play("even,fair", out="run", max_ticks=3)
+
+
 def test_a_folder_of_other_files_is_left_alone(play):
     Path("notes.txt").touch()
     with pytest.raises(ArenaError, match="is not a run"):
@@ -122,6 +132,22 @@ def test_an_arena_plays_an_endless_plan_lazily_and_each_game_once(auction, worke
     assert all(row == first.get(spec.setup.seed, row) for spec, row in again)
     assert games["game_id"].is_unique
     assert set(games["bot_b"]) == {"fair:zeal=0.0", "fair:zeal=1.0", "fair:zeal=2.0"}
+
+
+def test_stopping_early_ends_the_real_time_games_under_way(auction, write_bot):
+    mark = Path("pid").resolve()
+    bid = f"os.symlink(str(os.getpid()), {str(mark)!r})\ntime.sleep(1000)"
+    write_bot("endless", bid, "import os, time")
+    even, fair, endless = find_bots(auction, "even,fair,endless")
+    setup = Setup(MapSource("short"), 1, make_conditions(auction, realtime=True))
+    with Arena(auction, "run", 2, limits=Limits(turn_timeout=1000)) as arena:
+        games = arena.play([GameSpec(even, endless, setup), GameSpec(even, fair, setup)])
+        assert next(games)[0].b is fair
+        wait_until(mark.is_symlink)
+        playing = psutil.Process(int(mark.readlink().name))
+        games.close()
+        wait_until(lambda: has_ended(playing))
+        assert len(list(arena.play([GameSpec(fair, even, setup)]))) == 1
 
 
 def test_a_run_has_one_writer_and_any_readers(play, auction):

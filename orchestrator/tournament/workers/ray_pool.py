@@ -38,7 +38,8 @@ class RayPool:
         self._placement: dict[str, Any] = {}
         address = address or os.environ.get("RAY_ADDRESS") or "local"
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        LINK.prepare(None if address == "local" else address, workers or cores or 1)
+        self._wanted = None if address == "local" else address, workers or cores or 1
+        LINK.prepare(*self._wanted)
 
     def width(self) -> int:
         if time.monotonic() - self._counted > RECOUNT_SECONDS:
@@ -61,7 +62,7 @@ class RayPool:
         shipped = {digest: self._shipped[digest] for digest in digests}
         payload = pickle.dumps((self._job, batch))
         realtime = batch[0].setup.conditions.realtime or any(
-            codes[side.code].realtime for side in batch[0].sides
+            codes[digest].realtime for digest in digests
         )
         task = self._task
         if realtime:
@@ -90,19 +91,22 @@ class RayPool:
             yield batch, answer
 
     def cancel(self) -> None:
-        # Ray can abort the driver if a task ends just as it is cancelled. A batch takes about a
-        # second and is simply abandoned; only one that keeps the real clock is worth that risk.
-        while self._under_way:
-            if (reference := self._under_way.popitem()[0]) in self._realtime:
-                import ray
-
-                ray.cancel(reference)
+        # ray.cancel can abort the driver if the task ends just then. A batch takes about a second
+        # and is simply abandoned; one that keeps the real clock ends with the connection.
+        lasting = not self._realtime.isdisjoint(self._under_way)
+        self._under_way.clear()
+        self._realtime.clear()
+        if lasting:
+            self._shipped.clear()
+            self._task = None
+            LINK.close()
 
     def close(self) -> None:
         self.cancel()
         self._shipped.clear()
 
     def _connect(self) -> None:
+        LINK.prepare(*self._wanted)
         LINK.connect()
         import ray
 
@@ -110,7 +114,8 @@ class RayPool:
 
         self._job = Job(uuid.uuid4().hex, self._game, self._limits, str(Path.cwd()))
         self._version = core_version(self._game)
-        self._task = self._anywhere = ray.remote(num_cpus=1, max_retries=0)(_portable_task())
+        self._anywhere = ray.remote(num_cpus=1, max_retries=0)(_portable_task())
+        self._task = self._anywhere.options(**self._placement)
 
     def _count_cpus(self) -> None:
         import ray
