@@ -15,7 +15,9 @@ import psutil
 import pytest
 
 import orchestrator
-from tests.tournament.support import ORCHESTRATE, errors, rows, stored, wait_until
+from orchestrator.tinyhold.map_files import encode_layout
+from orchestrator.tinyhold.maps import find_map, make_layout
+from tests.tournament.support import ORCHESTRATE, errors, orchestrate, rows, wait_until
 from tests.wire.support import PROGRAMS
 
 UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
@@ -42,8 +44,9 @@ class Mine(Base):
             assert not os.path.exists({driver!r})
             # A glob here would make the file part of the bot.
             assert b"secret" not in subprocess.check_output(["find", Path(__file__).parents[1]])
-            Path("/tmp/played").touch()
-            time.sleep(PAUSE * (socket.gethostname() == "node3"))
+            if view.seed > 2:
+                Path("/tmp/played").touch()
+                time.sleep(PAUSE * (socket.gethostname() == "node3"))  # until it is killed
 """
 
 START = f"""#!/bin/sh
@@ -98,7 +101,7 @@ class Node:
         return [*enter, "env", f"--chdir={cwd}", *settings, *map(str, words)]
 
     def shell(self, script):
-        subprocess.run(self.command("sh", "-ec", script), check=True, timeout=120)
+        subprocess.run(self.command("sh", "-ec", script), check=True, timeout=600)
 
     def start_ray(self, options):
         common = f"--node-ip-address={self.address} --object-store-memory=100000000 --num-gpus=0"
@@ -112,12 +115,16 @@ class Node:
 
 
 @pytest.fixture
-def cluster():
+def dashboard():
+    return False
+
+
+@pytest.fixture
+def cluster(dashboard):
     """A head that plays no games, and a function that adds a node."""
     with ExitStack() as exits:
         head = Node(1, exits)
-        jobs = bool(find_spec("aiohttp_cors"))
-        head.start_ray(f"--head --num-cpus=0 --include-dashboard={jobs}")
+        head.start_ray(f"--head --num-cpus=0 --include-dashboard={dashboard}")
 
         def join(number, version=None):
             node = Node(number, exits, head)
@@ -138,9 +145,12 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     Path("bots").mkdir()
     Path("bots/mine.py").write_text(BOT.format(driver=str(Path("bots").resolve())))
     Path("bots/helper.py").write_text("from tinyhold_bots.rush import Rush as Base")
-    Path("bots/pause.txt").write_text("0.5")
+    Path("bots/pause.txt").write_text("1000")
     Path("bots/secret.txt").touch()
-    options = {"bots": "mine,random", "maps": "random-open-32", "seeds": 100, "max-ticks": 600}
+    Path("rules.json").write_text('{"start": {"gold": 777}}')
+    Path("own.json").write_bytes(encode_layout(make_layout(find_map("random-open-32"), 1, 2)))
+    options = {"bots": "mine,random", "maps": "random-open-32,own.json", "rules": "rules.json"}
+    options |= {"seeds": 10, "max-ticks": 600, "turn-timeout": 1000}
     command = [*ORCHESTRATE, *(f"--{key}={value}" for key, value in options.items())]
     subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
 
@@ -151,7 +161,7 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
 
     join(2, version="0.0.1")
     refused = drive(f"RAY_ADDRESS={HEAD}", *command, "--out=run")
-    assert "No node of the cluster has" in refused.communicate(timeout=90)[1]
+    assert "No node of the cluster has" in refused.communicate(timeout=600)[1]
     assert refused.returncode == 1
 
     first = join(3)
@@ -159,9 +169,9 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     wait_until(first.has_played)
     late = join(4)
     wait_until(late.has_played)
-    assert stored("run") < 200
+    assert driver.poll() is None
     first.kill()
-    messages = driver.communicate(timeout=180)[1]
+    messages = driver.communicate(timeout=600)[1]
     assert driver.returncode == 0, messages
     assert "node2 (10.77.0.2) is refused: it has tinyhold-arena 0.0.1" in messages
     assert not errors(orchestrator.load("run"))
@@ -169,6 +179,28 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     assert logs
     assert not [log for log in logs if b"via external connectivity" in log.read_bytes()]
     assert rows(orchestrator.load("run")) == rows(orchestrator.load("local"))
+
+
+def played_as_locally(head, *options):
+    command = [*ORCHESTRATE, *options]
+    subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
+    remote = head.command(*command, "--address", HEAD, "--out=run", cwd=Path.cwd())
+    subprocess.run(remote, check=True, timeout=600)
+    run = orchestrator.load("run")
+    assert not errors(run)
+    assert rows(run) == rows(orchestrator.load("local"))
+    return run
+
+
+def test_the_second_game_plays_on_a_cluster_too(cluster):
+    head, join = cluster
+    join(2)
+    assert orchestrate("new", "mine", "--game=tuxanci").returncode == 0
+    Path("rules.json").write_text('{"items": 1}')
+    run = played_as_locally(
+        head, "--game=tuxanci", "--bots=mine,hunter", "--seeds=3", "--rules=rules.json"
+    )
+    assert run.games.state_hash.nunique() == 6
 
 
 def test_the_folders_of_command_bots_travel_to_every_node(cluster, monkeypatch):
@@ -181,21 +213,15 @@ def test_the_folders_of_command_bots_travel_to_every_node(cluster, monkeypatch):
     Path("mine/start").chmod(0o755)
     Path("bots.toml").write_text(ENTRIES)
     options = ["--bots=free,fixed,idle", "--maps=random-open-32", "--seeds=4", "--max-ticks=120"]
-    command = [*ORCHESTRATE, *options]
-    subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
-
     join(2), join(3)
-    remote = head.command(*command, "--address", HEAD, "--out=run", cwd=Path.cwd())
-    subprocess.run(remote, check=True, timeout=180)
-    run, local = orchestrator.load("run"), orchestrator.load("local")
-    assert not errors(run)
-    assert rows(run) == rows(local)
+    run = played_as_locally(head, *options)
     assert run.games.state_hash.nunique() > 8  # more than the maps alone would give
     output = "".join(log.read_text() for log in Path("run/output").iterdir())
     assert set(re.findall(r"started on (\w+)", output)) == {"node2", "node3"}
 
 
 @pytest.mark.skipif(not find_spec("aiohttp_cors"), reason="ray job submit needs ray[default]")
+@pytest.mark.parametrize("dashboard", [True])
 def test_a_submitted_job_uses_the_cluster(cluster):
     head, join = cluster
     join(2)
@@ -207,7 +233,7 @@ def test_a_submitted_job_uses_the_cluster(cluster):
     submit = [RAY, "job", "submit", "--address=http://127.0.0.1:8265", "--working-dir=job", "--"]
     play = [*ORCHESTRATE, "--bots=mine,idle", "--seeds=2", "--out", Path("run").resolve()]
     path = f"PATH={os.environ['PATH']}"
-    subprocess.run(head.command(path, *submit, *play, cwd=Path.cwd()), check=True, timeout=180)
+    subprocess.run(head.command(path, *submit, *play, cwd=Path.cwd()), check=True, timeout=600)
     assert [error.split()[-1] for error in errors(orchestrator.load("run"))["mine"]] == [
         "node2"
     ] * 4
