@@ -16,6 +16,7 @@ cdef enum:
     CELLS_PER_ACTOR = 4
     SCALE_BITS = 24
     MAX_LEADS = 256
+    CELLS_AROUND = 4
 
 # Places in World.actors.
 cdef struct Pair:
@@ -61,13 +62,13 @@ cdef inline void file_unit(Contacts* contacts, Actor* a) noexcept nogil:
 
 
 cdef inline bint has_room_for_leads(const Contacts* contacts) noexcept nogil:
-    return contacts.lead_count <= MAX_LEADS - 4
+    return contacts.lead_count <= MAX_LEADS - CELLS_AROUND
 
 
 cdef inline void add_leads(Contacts* contacts, const Actor* a) noexcept nogil:
     cdef int32_t left = band_of(contacts, a.x), top = band_of(contacts, a.y)
     cdef int32_t count = contacts.lead_count, place = a.index, corner, other
-    for corner in range(4):
+    for corner in range(CELLS_AROUND):
         other = cell_at(contacts, left + (corner & 1), top + (corner >> 1))[0]
         contacts.leads[count] = Pair(place, other)
         count += other != NOBODY

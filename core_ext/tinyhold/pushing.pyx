@@ -15,6 +15,7 @@ from core_ext.tinyhold.contacts cimport (
     has_room_for_leads,
 )
 from core_ext.tinyhold.movement cimport shift
+from core_ext.tinyhold.rules cimport TILE
 from core_ext.tinyhold.state cimport (
     HOLDING,
     JOSTLED,
@@ -37,21 +38,32 @@ from core_ext.tinyhold.state cimport (
 cdef enum:
     TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
     MAX_PUSH = 64
+    MAX_BAR = TILE - 2  # the most that `shift` takes
 
 
 cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
     return not a.walking and (a.order == HOLDING or (other.walking and not allied(a, other)))
 
 
-cdef inline void bar_the_way(Actor* walker, const Actor* guard) noexcept nogil:
-    """An enemy on hold is solid: a walker can slide round it, but not squeeze by."""
-    if guard.order != HOLDING or not walker.walking or allied(walker, guard):
+cdef inline void bar_the_way(
+    const World* w, Actor* a, const Actor* guard, int32_t overlap_x, int32_t overlap_y
+) noexcept nogil:
+    """An enemy on hold is solid: a unit can slide round it, but not squeeze by."""
+    if guard.order != HOLDING or allied(a, guard):
         return
-    cdef int32_t ahead_x = walker.heading_x - walker.x, ahead_y = walker.heading_y - walker.y
-    cdef int32_t distance = length(ahead_x, ahead_y)
-    if (guard.x - walker.x) * ahead_x + (guard.y - walker.y) * ahead_y > 0:
-        walker.push_x -= ahead_x * MAX_PUSH // distance
-        walker.push_y -= ahead_y * MAX_PUSH // distance
+    a.bar_x += overlap_x
+    a.bar_y += overlap_y
+    if not a.walking:
+        return
+    cdef int32_t x = a.heading_x - a.x, y = a.heading_y - a.y, distance = max(length(x, y), 1)
+    cdef int32_t walked = PUSH_PERIOD * stats_of(w, a).speed
+    cdef int32_t past = ((a.x - guard.x) * x + (a.y - guard.y) * y) // distance
+    cdef int32_t back = walked + max(past, 0)
+    cdef int32_t aside = walked // 2 * (1 if x * overlap_y - y * overlap_x >= 0 else -1)
+    # Unless it was beyond the guard already at the last pass, it goes back and steps aside.
+    if past < walked + MAX_PUSH:
+        a.bar_x -= (x * back + y * aside) // distance
+        a.bar_y -= (y * back - x * aside) // distance
 
 
 cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
@@ -73,21 +85,24 @@ cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
     b.push_x -= half_x * (2 - halves)
     b.push_y -= half_y * (2 - halves)
     if halves != 1:
-        bar_the_way(a, b)
-        bar_the_way(b, a)
+        bar_the_way(w, a, b, 2 * half_x, 2 * half_y)
+        bar_the_way(w, b, a, -2 * half_x, -2 * half_y)
     join_set(w, a, JOSTLED)
     join_set(w, b, JOSTLED)
 
 
 cdef inline void give_way(World* w, Actor* a) noexcept nogil:
-    cdef int32_t x = a.push_x, y = a.push_y, side
+    cdef int32_t x = a.push_x, y = a.push_y, limit = MAX_PUSH, side
     cdef int64_t ahead_x = a.heading_x - a.x, ahead_y = a.heading_y - a.y
-    a.push_x = a.push_y = 0
-    if a.walking and x * ahead_x + y * ahead_y < 0:
+    if a.bar_x or a.bar_y:
+        # The crowd behind counts for nothing, or it would press the unit through the guard.
+        x, y, limit = a.bar_x, a.bar_y, MAX_BAR
+    elif a.walking and x * ahead_x + y * ahead_y < 0:
         # Pushed back, a walker also steps aside, to whichever side it already leans.
         side = 1 if ahead_x * y - ahead_y * x >= 0 else -1
         x, y = x + side * y // 2, y - side * x // 2
-    shift(w, a, clamp(x, -MAX_PUSH, MAX_PUSH), clamp(y, -MAX_PUSH, MAX_PUSH))
+    a.push_x = a.push_y = a.bar_x = a.bar_y = 0
+    shift(w, a, clamp(x, -limit, limit), clamp(y, -limit, limit))
 
 
 cdef void separate_all(World* w, Contacts* contacts) noexcept nogil:

@@ -65,7 +65,8 @@ cdef struct Actor:
     int32_t nearest  # the least way that has been left so far
     int32_t stalled
     int32_t rooted_until  # the last tick of recovery after a blow
-    int32_t push_x, push_y
+    int32_t push_x, push_y  # from all its neighbours, summed over one pass
+    int32_t bar_x, bar_y  # likewise from enemies on hold
     Tile destination
     Route route
 

@@ -1,13 +1,23 @@
 from libc.stdint cimport int32_t, int64_t
 
+from core_ext.tinyhold.rules cimport Stats
 from core_ext.tinyhold.state cimport Actor, World, allied, stats_of
+
+
+cdef enum:
+    HALF_DIAGONAL = 182  # of a tile
 
 
 cdef int32_t use_weapon(World* w, Actor* a, Actor* target) noexcept nogil
 
 
 cdef inline int32_t reach_for(const World* w, const Actor* a, const Actor* target) noexcept nogil:
-    return stats_of(w, a).heal_range if allied(a, target) else stats_of(w, a).range
+    """Walks end in the middle of a tile, so even the shortest weapon reaches its corners."""
+    cdef const Stats* stats = stats_of(w, a)
+    return max(
+        stats.heal_range if allied(a, target) else stats.range,
+        HALF_DIAGONAL - stats.radius - stats_of(w, target).radius,
+    )
 
 
 cdef inline int32_t mana_now(const World* w, const Actor* a) noexcept nogil:

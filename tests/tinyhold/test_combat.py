@@ -157,3 +157,14 @@ def test_7_an_archer_shoots_across_water_that_a_warrior_gives_up_on():
     scene.order("attack", [archer, warrior], target=pawn)
     assert scene.step(20).is_idle(warrior)
     scene.until(lambda: pawn not in scene, 300)
+
+
+@pytest.mark.parametrize("start", [(5, 5), (5, 10), (16, 4)])
+@pytest.mark.parametrize("target", ["farm", "monk"])
+def test_the_shortest_weapon_reaches_its_target(start, target):
+    small = {"pawn": {"radius": 1, "attack": {"range": 1}}, "monk": {"radius": 1}}
+    scene = Scene(rules={"units": small})
+    victim, pawn = scene.place(target, 1, 10, 10), scene.place("pawn", 0, *start)
+    health = scene[victim]["hp"]
+    scene.order("attack", pawn, target=victim)
+    scene.until(lambda: scene[victim]["hp"] < health, 200)

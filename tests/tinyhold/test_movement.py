@@ -116,6 +116,19 @@ def test_6_2_a_walker_slides_round_an_enemy_on_hold():
     scene.step().until(lambda: scene.where(walker) == (15, 5), 160)
 
 
+@pytest.mark.parametrize("speed", [16, 22, 31, 40])
+@pytest.mark.parametrize("what", UNITS)
+def test_a_crowd_cannot_squeeze_past_an_enemy_on_hold(what, speed):
+    units = {name: {"speed": speed, "maxHp": 5000} for name in UNITS}
+    scene = Scene(PASS, {"units": units})
+    guard = scene.place("warrior", 1, 12, 3)
+    scene.order("hold", guard)
+    crowd = scene.crowd(what, 0, 12, 6, 2, rows=3)
+    scene.move(crowd, 18, 3)
+    scene.step(380)
+    assert max(scene[unit]["pos"]["x"] for unit in crowd) < scene[guard]["pos"]["x"] + 128
+
+
 def test_6_2_a_move_is_given_up_after_400_ticks_without_progress():
     scene = blocked_pass()
     unit = scene.place("pawn", 0, 8, 3)
