@@ -64,11 +64,12 @@ def clone_row() -> Row:
         match = Match(seed=seed, bots=[Expert(), Economy()]).step(MID_GAME)
         began = time.process_time()
         for _ in range(500):
-            match.clone()
+            match.clone().step(1)  # so that what a clone puts off until its first use counts
         clone_seconds += (time.process_time() - began) / 500
         copy = match.clone()
         began = time.process_time()
         copy.step(500)  # the engine alone: a clone has no bots
         tick_seconds += (time.process_time() - began) / (copy.tick - match.tick)
+    what = "Cloning a mid-game Match, with the clone's first tick"
     detail = f"{clone_seconds / 40 * 1e6:.1f} µs against {tick_seconds / 40 * 1e6:.2f} µs a tick"
-    return Row("Cloning a mid-game Match", clone_seconds / tick_seconds, "ticks", None, 10, detail)
+    return Row(what, clone_seconds / tick_seconds, "ticks", at_most=10, detail=detail)

@@ -21,6 +21,7 @@ cdef struct Regions:
 
 cdef Regions* new_regions(int32_t width, int32_t height) noexcept nogil  # NULL without memory
 cdef void free_regions(Regions* regions) noexcept nogil
+cdef void copy_regions(Regions* copy, const Regions* original, int32_t height) noexcept nogil
 cdef void label_regions(Regions* regions, const BitGrid* grid) noexcept nogil
 
 # Call one of these after each change to a rectangle within the grid.

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from core_ext.grid.bitgrid cimport ROW_BITS, BitGrid, is_open, row_bits
 from core_ext.numeric cimport lowest_bit
@@ -26,6 +26,12 @@ cdef void free_regions(Regions* regions) noexcept nogil:
         free(regions.labels)
         free(regions.runs)
         free(regions)
+
+
+cdef void copy_regions(Regions* copy, const Regions* original, int32_t height) noexcept nogil:
+    copy.last_label, copy.is_fresh = original.last_label, original.is_fresh
+    if original.is_fresh:
+        memcpy(copy.labels, original.labels, sizeof(int32_t) * original.stride * (height + 2))
 
 
 cdef inline int32_t add_runs(

@@ -5,6 +5,10 @@ from core_ext.tinyhold.rules cimport GOLD, GOODS, WOOD
 from core_ext.tinyhold.state cimport Actor, Player, World
 
 
+cdef enum:
+    MAX_GOODS = 1_000_000_000
+
+
 cdef int32_t closest_tree(World* w, Tile start, int32_t facing, int32_t max_tiles) noexcept nogil
 cdef void aim_at_deposit(const World* w, Actor* a, int32_t deposit) noexcept nogil
 cdef void order_gather(World* w, Actor* a, int32_t deposit) noexcept nogil

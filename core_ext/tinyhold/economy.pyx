@@ -36,7 +36,6 @@ from core_ext.tinyhold.state cimport (
 cdef enum:
     NEXT_DEPOSIT_TILES = 10  # how far a worker looks when its tree or mine is gone
     CHUNK = ROW_BITS - 1
-    MAX_GOODS = 1_000_000_000
 
 
 cdef uint64_t edge_trees(const World* w, int32_t x, int32_t y) noexcept nogil:

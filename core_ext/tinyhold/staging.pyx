@@ -2,6 +2,7 @@
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
+from core_ext.tinyhold.economy cimport MAX_GOODS
 from core_ext.tinyhold.engine cimport Engine, type_code
 from core_ext.tinyhold.lifecycle cimport add_site, add_unit, finish_building, free_place
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
@@ -15,10 +16,6 @@ from core_ext.tinyhold.space cimport (
     on_map,
 )
 from core_ext.tinyhold.state cimport LIVING, Actor, Player, World, id_of
-
-
-cdef enum:
-    MAX_GOODS = 100_000_000
 
 
 cdef bint is_clear(const World* w, Area area) noexcept nogil:

@@ -7,6 +7,6 @@ cdef int allocate_world(World* w) except -1
 cdef int copy_world(World* copy, const World* original) except -1
 cdef int ensure_caches(World* w) except -1
 cdef void drop_caches(World* w) noexcept nogil
-cdef void free_world(World* w) noexcept nogil
+cdef void free_world(World* w) noexcept
 cdef void use_places_up_to(World* w, int32_t index) noexcept nogil
 cdef uint64_t hash_world(const World* w) noexcept nogil

@@ -4,8 +4,8 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from core_ext.grid.bitgrid cimport bind_grid, grid_words
-from core_ext.grid.regions cimport free_regions, new_regions
-from core_ext.grid.search cimport free_search, new_search
+from core_ext.grid.regions cimport Regions, copy_regions, forget_regions, free_regions, new_regions
+from core_ext.grid.search cimport Search, free_search, new_search
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.rules cimport GOLD, WOOD
 from core_ext.tinyhold.state cimport (
@@ -17,6 +17,15 @@ from core_ext.tinyhold.state cimport (
     members_of,
     next_member,
 )
+
+
+cdef struct Caches:
+    Search* search
+    Regions* regions
+    int32_t width, height
+
+# Those of the last World freed, for the next: allocating them costs more than a clone itself.
+cdef Caches spare
 
 
 cdef size_t amount_words(const World* w) noexcept nogil:
@@ -62,29 +71,37 @@ cdef int copy_world(World* copy, const World* original) except -1:
     lay_out(copy)
     memcpy(copy.amounts, original.amounts, map_bytes(copy) + copy.page_count * sizeof(Page))
     memcpy(copy.actors, original.actors, copy.actor_end * sizeof(Actor))
+    ensure_caches(copy)
+    copy_regions(copy.regions, original.regions, copy.terrain.height)
     return 0
 
 
 cdef int ensure_caches(World* w) except -1:
-    if not w.search:
-        w.search = new_search(w.terrain.width, w.terrain.height)
-    if not w.regions:
-        w.regions = new_regions(w.terrain.width, w.terrain.height)
+    if spare.width == w.terrain.width and spare.height == w.terrain.height:
+        w.search, w.regions = spare.search, spare.regions
+        spare.search, spare.regions, spare.width = NULL, NULL, 0
+        forget_regions(w.regions)
+        return 0
+    w.search = new_search(w.terrain.width, w.terrain.height)
+    w.regions = new_regions(w.terrain.width, w.terrain.height)
     if not w.search or not w.regions:
+        drop_caches(w)
         raise MemoryError
     return 0
 
 
 cdef void drop_caches(World* w) noexcept nogil:
-    if w.search:
-        free_search(w.search)
-    if w.regions:
-        free_regions(w.regions)
+    free_search(w.search)
+    free_regions(w.regions)
     w.search = NULL
     w.regions = NULL
 
 
-cdef void free_world(World* w) noexcept nogil:
+cdef void free_world(World* w) noexcept:
+    if w.regions:
+        w.search, spare.search = spare.search, w.search
+        w.regions, spare.regions = spare.regions, w.regions
+        spare.width, spare.height = w.passable.width, w.passable.height
     drop_caches(w)
     free(w.amounts)
     w.amounts = NULL
