@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
 
 import click
 import numpy as np
+from pyastar2d import astar_path
 from scipy.sparse.csgraph import dijkstra
 
 from benchmarks.movingai import graph_of, read_map, read_scenarios
@@ -30,8 +30,6 @@ def seconds_each(calls: Iterable[Callable[[], object]]) -> float:
 
 
 def time_paths(map_path: Path) -> tuple[float, float]:
-    from pyastar2d import astar_path
-
     passable, scenarios = read_map(map_path), read_scenarios(map_path)
     ends = [(start, goal) for start, goal, _ in scenarios[:: len(scenarios) // PATHS]]
     grid = Grid(passable)
@@ -67,8 +65,5 @@ def measure() -> Iterator[Row]:
     if not DATA.is_dir():
         click.echo(f"Skipping the path rows: the Moving AI maps are not in {DATA}.", err=True)
         return
-    if find_spec("pyastar2d"):
-        yield compare("`Grid.path` against pyastar2d", time_paths, 45)
-    else:
-        click.echo("Skipping `Grid.path`: install the `bench` extra for pyastar2d.", err=True)
+    yield compare("`Grid.path` against pyastar2d", time_paths, 45)
     yield compare("`Grid.distances` against SciPy's dijkstra", time_distances, 10)

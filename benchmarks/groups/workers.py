@@ -16,12 +16,13 @@ SECONDS = 60  # of the run on two workers
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        options = [BOTS_OPTION, f"--seeds={SECONDS // 2}", "--out", folder]
+        options = [BOTS_OPTION, f"--seeds={SECONDS // 2}", f"--seed={FIRST_SEED}", "--out", folder]
         worker = max(sample.worker_mb for sample in watch(options, every=0.5))
         games = orchestrator.load(folder).games
         size = sum(part.stat().st_size for part in Path(folder).glob("*/*.parquet"))
     yield Row("A stored game, replay included", size / len(games) / 1000, "kB", at_most=10)
-    yield Row("A worker's memory, its two processes together", worker, "MB", at_most=200)
+    what = "A worker's memory, its two processes together"
+    yield Row(what, worker, "MB", at_least=1, at_most=200)  # 0 would mean that none was found
 
     seeds = round(2 * SECONDS * games["seed"].nunique() / games["cpu_seconds"].sum())
     two, one = _seconds(seeds, workers=2), _seconds(seeds, workers=1)
