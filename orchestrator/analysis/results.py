@@ -53,7 +53,7 @@ class Results:
                 "tick limit, teams or pace), so they cannot be rated together."
             )
         if "game_id" in games:
-            games = games[~games["game_id"].duplicated() | games["game_id"].isna()]
+            games = _once_each(games)
         if games.empty:
             raise ArenaError("There are no games to rate.")
         (a, names_a), (b, names_b) = (pd.factorize(games[side]) for side in ("bot_a", "bot_b"))
@@ -133,6 +133,21 @@ def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
     keys = [*REQUIRED, "map", "seed", "outcome", "conditions"]
     rows = games[keys].assign(seed=_seed_classes(games), **{TIMES: 1})
     return pd.concat([earlier, rows]).groupby(keys, as_index=False, sort=False).sum()
+
+
+def _once_each(games: pd.DataFrame) -> pd.DataFrame:
+    repeated = games["game_id"].duplicated() & games["game_id"].notna()
+    if repeated.any():
+        clashes = repeated & ~games.duplicated(["game_id", *REQUIRED])
+        # A run's id names one game even if a random bot played it differently the second time.
+        if "conditions" in games:
+            clashes &= games["conditions"].isna()
+        if clashes.any():
+            raise ArenaError(
+                f"The game_id {str(games['game_id'][clashes].iloc[0])!r} stands for two different "
+                "games. Make the ids unique, or remove that column."
+            )
+    return games[~repeated]
 
 
 def _seed_classes(games: pd.DataFrame) -> Ints:

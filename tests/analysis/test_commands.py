@@ -56,6 +56,21 @@ def test_a_game_in_two_runs_counts_once(play):
     assert games_by_bot("first", "second", "./first") == {"fair": 16, "even": 16}
 
 
+def test_files_that_each_number_their_games_from_one_lose_none(tmp_path):
+    header = "game_id,bot_a,bot_b,score_a\n"
+    (monday := tmp_path / "monday.csv").write_text(header + "1,a,b,1\n2,b,a,1\n")
+    (tuesday := tmp_path / "tuesday.csv").write_text(header + "1,a,b,1\n2,b,a,0\n")
+    assert "game_id '2' stands for two different" in command("ratings", monday, tuesday).stderr
+    tuesday.write_text(header + "2,b,a,1\n3,b,a,0\n")
+    assert games_by_bot(monday, tuesday) == {"a": 3, "b": 3}
+
+
+def test_a_game_that_a_run_played_differently_still_counts_once(play):
+    games = play("run").games
+    again = games.assign(score_a=1 - games["score_a"])
+    assert rate(pd.concat([games, again])).total_games == len(games)
+
+
 def test_versions_of_a_bot_are_kept_apart_and_each_is_pooled(play):
     Path("mine.py").write_text(BOT.format(90))
     play("old", "./mine.py,even")
