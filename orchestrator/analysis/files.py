@@ -21,15 +21,19 @@ from orchestrator.errors import ArenaError
 
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t|"
-SPELLED_SCORES = {"1-0": 1, "0-1": 0, "1/2-1/2": 0.5, "½-½": 0.5, "1/2": 0.5, "½": 0.5}
+SPELLED_SCORES = {
+    **dict.fromkeys(("1-0", "true"), 1.0),
+    **dict.fromkeys(("1/2-1/2", "½-½", "1/2", "½"), 0.5),
+    **dict.fromkeys(("0-1", "false"), 0.0),
+}
 
 
 def read_games(path: Path) -> pd.DataFrame:
     """The columns that ratings use, from a CSV file, a Parquet file or a folder of those parts."""
     try:
         if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
-            return _read_parquet(path)
-        return _read_csv(path.read_text(encoding="utf-8-sig"))
+            return _games(_parquet_cells(path), "Row")
+        return _games(_csv_cells(path.read_text(encoding="utf-8-sig")), "Line")
     except UnicodeDecodeError:
         cause = 'It is not UTF-8 text. Save it as "CSV UTF-8", or as a .parquet file.'
     except (ArenaError, OSError, pa.ArrowException, csv.Error, pd.errors.ParserError) as error:
@@ -67,31 +71,18 @@ def _require(columns: dict[str, int]) -> None:
         )
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    dataset = pq.ParquetDataset(path)
-    columns = _find_columns(dataset.schema.names)
-    _require(columns)
-    table = dataset.read([dataset.schema.names[place] for place in columns.values()])
-    games: pd.DataFrame = table.rename_columns(list(columns)).to_pandas(ignore_metadata=True)
-    return games.astype({"bot_a": "string", "bot_b": "string"})
-
-
-def _read_csv(text: str) -> pd.DataFrame:
-    games = _cells(text)
-    header = games.iloc[0]
-    # Files that were joined end to end repeat their header.
-    is_header = np.all([games[name] == header[name] for name in REQUIRED], axis=0)
-    filled = np.any([games[name] != "" for name in REQUIRED], axis=0)
-    games = games.loc[pd.Series(filled & ~is_header, games.index, bool)]
-
+def _games(cells: pd.DataFrame, row: str) -> pd.DataFrame:
+    """From tidy text, whose index numbers what messages call a `row`."""
+    filled = np.any([cells[name] != "" for name in REQUIRED], axis=0)
+    games = cells.loc[pd.Series(filled, cells.index, bool)]
     for side in ("bot_a", "bot_b"):
         if len(nameless := games.index[games[side] == ""]):
-            raise ArenaError(f"Line {nameless[0]} has no {side}.")
+            raise ArenaError(f"{row} {nameless[0]} has no {side}.")
     _check_names([*games["bot_a"].unique(), *games["bot_b"].unique()])
     scores = _each(games["score_a"], _score).astype(float)
     if len(wrong := games["score_a"][~scores.isin([0, 0.5, 1])]):
         raise ArenaError(
-            f"Line {wrong.index[0]} has the score_a {wrong.iloc[0]!r}; it must be 1, 0.5 or 0."
+            f"{row} {wrong.index[0]} has the score_a {wrong.iloc[0]!r}; it must be 1, 0.5 or 0."
         )
     optional = {name: games[name].where(games[name] != "") for name in OPTIONAL if name in games}
     if "outcome" in games:
@@ -102,8 +93,19 @@ def _read_csv(text: str) -> pd.DataFrame:
     return games.assign(score_a=scores, **optional)
 
 
-def _cells(text: str) -> pd.DataFrame:
-    """The known columns as tidy text, from the header on, indexed by line."""
+def _parquet_cells(path: Path) -> pd.DataFrame:
+    dataset = pq.ParquetDataset(path)
+    headings = dataset.schema.names
+    columns = _find_columns(headings)
+    _require(columns)
+    table = dataset.read([headings[place] for place in columns.values()])
+    texts = [column.cast(pa.string()).fill_null("") for column in table.columns]
+    cells = pa.table(texts, list(columns)).to_pandas(strings_to_categorical=True)
+    cells.index += 1
+    return pd.DataFrame({name: _each(cells[name], _tidy) for name in columns})
+
+
+def _csv_cells(text: str) -> pd.DataFrame:
     *top, rest = text.split("\n", MAX_TITLE_LINES)
     headers = [
         (number, separator, _find_columns(cells))
@@ -128,7 +130,10 @@ def _cells(text: str) -> pd.DataFrame:
         dtype=defaultdict(lambda: "object", repetitive),
     )
     cells.index += skipped + 1
-    return pd.DataFrame({name: _each(cells[place], _tidy) for name, place in columns.items()})
+    cells = pd.DataFrame({name: _each(cells[place], _tidy) for name, place in columns.items()})
+    # Files that were joined end to end repeat their header.
+    is_header = np.all([cells[name] == cells[name].iloc[0] for name in REQUIRED], axis=0)
+    return cells.loc[pd.Series(~is_header, cells.index, bool)]
 
 
 def _each(cells: pd.Series, read: Callable[[str], object]) -> pd.Series:
@@ -148,7 +153,7 @@ def _score(text: str) -> float:
     try:
         return float(number[:-1]) / 100 if number.endswith("%") else float(number)
     except ValueError:
-        return SPELLED_SCORES.get(number, -1)
+        return SPELLED_SCORES.get(number.lower(), -1)
 
 
 def _seed(text: str) -> int | str | None:

@@ -70,6 +70,41 @@ def test_seeds_may_be_text_or_missing(read, seeds):
     assert rate(games).total_games == 3
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {},
+        {"bot_a": pd.Categorical(["7 ", "b"])},
+        {"score_a": [True, False]},
+        {"score_a": ["1-0", "0%"]},
+        {"seed": [3.0, None], "map": None, "outcome": ["Forfeit", None]},
+    ],
+)
+def test_parquet_is_read_as_its_csv_would_be(read, columns):
+    games = pd.DataFrame({"bot_a": ["7", "b"], "bot_b": [8, 7], "score_a": [1, 0]} | columns)
+    found = read(games.to_parquet(), "games.parquet")
+    assert found[["bot_a", "bot_b", "score_a"]].to_numpy().tolist() == [
+        ["7", "8", 1],
+        ["b", "7", 0],
+    ]
+    pd.testing.assert_frame_equal(rate(found).table, rate(read(games.to_csv())).table)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"bot_a": ["a", ""]}, "Row 2 has no bot_a"),
+        ({"bot_a": ["a", "B"]}, "'B' and 'b' look like one name"),
+        ({"score_a": [1, None]}, "Row 2 has the score_a ''"),
+        ({"map": [[1], [2]]}, "list"),
+    ],
+)
+def test_doubtful_parquet_is_refused_with_the_cause(read, columns, cause):
+    games = pd.DataFrame({"bot_a": ["a", "a"], "bot_b": "b", "score_a": 1} | columns)
+    with pytest.raises(ArenaError, match=rf"games\.parquet: .*{cause}"):
+        read(games.to_parquet(), "games.parquet")
+
+
 def test_a_damaged_parquet_file_is_named(read):
     with pytest.raises(ArenaError, match=r"games\.parquet: "):
         read(b"PAR1 and no more", "games.parquet")
