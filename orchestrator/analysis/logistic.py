@@ -111,13 +111,22 @@ def uncertainty(
     information = games * expected * (1 - expected)
     modelled = np.asarray(np.linalg.pinv(_gram(design, information), 1e-13, hermitian=True), float)
 
-    observation, stratum = results.observations()
     residuals = results.times * (results.score - expected[pairings.of_row])
-    shape = (len(stratum), len(lead))
-    by_observation = sparse.csr_array(
-        (residuals * measurable[pairings.of_row], (observation, pairings.of_row)), shape
-    )
-    spread = _scatter(by_observation @ design, stratum)
+    residuals *= measurable[pairings.of_row]
+
+    def measure(by_pair: bool) -> tuple[sparse.csr_array, Floats]:
+        observation, stratum = results.observations(by_pair)
+        shape = (len(stratum), len(lead))
+        sums = sparse.csr_array((residuals, (observation, pairings.of_row)), shape)
+        return sums, _scatter(sums @ design, stratum)
+
+    by_observation, spread = measure(by_pair=False)
+    if results.has_few_seeds:
+        # Pairs tell each bot's spread, and all bots together how much more whole seeds differ.
+        of_seeds = spread.trace()
+        by_observation, spread = measure(by_pair=True)
+        if of_seeds > spread.trace() > 1e-9:
+            spread *= of_seeds / spread.trace()
     spread += _gram(design, information * ~measurable)
 
     by_observation.data[:] = 1

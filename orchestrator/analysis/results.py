@@ -25,7 +25,7 @@ MAX_BOTS = 1000
 SEED_CLASSES = 1009
 NO_SEED = -1
 # From this many seeds on, all games of a seed are one observation: a map that suits a bot suits
-# it against everyone. Fewer are too few to measure spread by, so each pair of games stands alone.
+# it against everyone. Fewer are too few to measure each bot's own spread by.
 ENOUGH_SEEDS = 10
 TIMES = "times_seen"  # in a condensed table, the number of games that a row stands for
 
@@ -106,18 +106,20 @@ class Results:
         total = np.bincount(self.a * size + self.b, self.times * value, size * size)
         return np.asarray(total, float).reshape(size, size)
 
-    def observations(self) -> tuple[Ints, Ints]:
-        """Each row's independent observation, and each observation's stratum.
+    @property
+    def has_few_seeds(self) -> bool:
+        seeds = (self.map * SEED_CLASSES + self.seed)[self.seed != NO_SEED]
+        return 0 < int(np.count_nonzero(np.bincount(seeds))) < ENOUGH_SEEDS
+
+    def observations(self, by_pair: bool) -> tuple[Ints, Ints]:
+        """Each row's observation (a seed, or two bots' games on it), and each one's stratum.
 
         The observations of a stratum repeat one experiment on different seeds.
         """
         size = len(self.bots)
         seeded = self.seed != NO_SEED
         stratum = self.map
-        if (
-            np.count_nonzero(np.bincount((stratum * SEED_CLASSES + self.seed)[seeded]))
-            < ENOUGH_SEEDS
-        ):
+        if by_pair:
             pair = np.minimum(self.a, self.b) * size + np.maximum(self.a, self.b)
             stratum = stratum * size * size + pair
         numbers, keys = pd.factorize((stratum * SEED_CLASSES + self.seed)[seeded])

@@ -59,7 +59,12 @@ def test_three_wins_in_four_are_191_elo():
 
 @pytest.mark.parametrize(
     ("bots", "seeds", "luck"),
-    [(2, 40, {"pair_luck": 0.9}), (6, 5, {}), (6, 25, {"pair_luck": 0.4, "map_luck": 0.4})],
+    [
+        (2, 40, {"pair_luck": 0.9}),
+        (6, 5, {}),
+        (6, 25, {"pair_luck": 0.4, "map_luck": 0.4}),
+        (20, 3, {"pair_luck": 0.4, "map_luck": 0.4}),
+    ],
 )
 def test_intervals_cover_the_truth(rng, bots, seeds, luck):
     covered = []
