@@ -1,5 +1,7 @@
 import pytest
 
+from tests.browser import browser, page  # noqa: F401
+
 
 @pytest.fixture
 def awkward_names():

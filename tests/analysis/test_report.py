@@ -1,7 +1,5 @@
 import html
 import re
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -98,21 +96,26 @@ def test_losses_give_the_replay_command_and_link_to_pages_that_exist(run):
     assert f"orchestrate replay '{run.path}' {second.game_id}" in page
 
 
+def test_long_names_that_differ_in_the_middle_stay_apart_in_figures(tmp_path):
+    elo = {f"rush:barracks=5,reinforcements={n},wave=28,wood_percent=27": n for n in range(5)}
+    write_report(SimulatedRun(tmp_path, tournament(elo, 2)))
+    for figure in (tmp_path / "figures").iterdir():
+        numbers = {text[:7] for text in texts(figure) if "rush" in text}
+        assert figure.stem == "lengths" or numbers == {f"{n}. rush" for n in range(1, 6)}
+
+
 @pytest.mark.filterwarnings("error")
-def test_names_and_errors_stay_text_in_figures_and_a_browser(tmp_path, awkward_names):
+def test_names_and_errors_stay_text_in_figures_and_a_browser(tmp_path, awkward_names, page):
     games = tournament(dict.fromkeys([*awkward_names, "bell\a"], 0), 1, maps=["<i>$x_$"])
     path = write_report(SimulatedRun(tmp_path / "<u>", games.assign(outcome="forfeit"), SCRIPT))
     names = {*awkward_names, r"bell\x07"}
     for figure in (path.parent / "figures").iterdir():
         assert figure.stem == "lengths" or names <= set(texts(figure)), figure.name
 
-    browser = shutil.which("chromium") or pytest.skip("chromium is not installed")
-    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command = [browser, *options, f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-    assert names <= set(map(html.unescape, re.findall(r"<h3>([^<]*)</h3>", dom)))
-    assert f"<pre>{html.escape(SCRIPT)}</pre>" in dom
-    assert not re.search("<(script|i|u)>", dom)
+    page.goto(path.as_uri())
+    assert names <= set(page.locator("h3").all_text_contents())
+    assert set(page.locator("pre").all_text_contents()) == {SCRIPT}
+    assert page.locator("script, i, u").count() == 0
 
 
 @pytest.mark.filterwarnings("error")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import io
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -77,8 +78,17 @@ def label(name: str, limit: int = MAX_LABEL) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
 
 
+def labels(names: Sequence[str], limit: int = MAX_LABEL) -> list[str]:
+    """Names that would shorten alike are told apart by their numbers in the tables."""
+    alike = Counter(label(name, limit) for name in names)
+    return [
+        label(f"{number}. {name}" if alike[label(name, limit)] > 1 else name, limit)
+        for number, name in enumerate(names, 1)
+    ]
+
+
 def label_room(names: Sequence[str]) -> float:
-    return CHARACTER * max(cell_len(label(name)) for name in names) + 2 * EDGE
+    return CHARACTER * max(map(cell_len, labels(names))) + 2 * EDGE
 
 
 def page(title: str, subtitle: str, height: float) -> Figure:
@@ -122,10 +132,8 @@ def bot_rows(
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Plain texts cost a fraction of what ticks do."""
     x = -0.08 / (axes.get_position().width * WIDTH)
-    for row, name in enumerate(names):
-        axes.text(
-            x, row, label(name), ha="right", va="center", transform=axes.get_yaxis_transform()
-        )
+    for row, name in enumerate(labels(names)):
+        axes.text(x, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
 
 
 def bars(

@@ -73,10 +73,11 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game)
     span = np.maximum(points.max(axis=0) - lowest, [0.01, 1]) * 1.03
     x_ticks, y_ticks = (_ticks(low, reach) for low, reach in zip(lowest, span, strict=True))
     corners, grid = {}, []
+    names = canvas.labels(bots, int(size[0] / 0.08))
     for number, bot in enumerate(bots):
         row, column = divmod(number, columns)
         x, y = corners[bot] = left + column * pitch_x, 0.5 + (rows - 1 - row) * pitch_y
-        axes.text(x, y + size[1] + 0.06, canvas.label(bot, int(size[0] / 0.08)), size=9)
+        axes.text(x, y + size[1] + 0.06, names[number], size=9)
         for share, text in y_ticks:
             level = y + share * size[1]
             grid.append([(x, level), (x + size[0], level)])

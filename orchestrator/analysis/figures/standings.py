@@ -83,7 +83,7 @@ def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     left = canvas.label_room(bots)
     cell_width = min(2, (WIDTH - left - 0.8) / len(columns))
     cell_height = 0.4 if len(bots) <= 12 else 0.2
-    headings = [canvas.label(name) for name in columns]
+    headings = canvas.labels(columns)
     heading = canvas.label_room(columns) - 0.2
     level = heading <= cell_width or cell_width > 0.9
     if level:
