@@ -1,8 +1,15 @@
 """HTML from the templates. Whatever is put into one is escaped."""
 
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from orchestrator.analysis import wording
+from orchestrator.errors import ArenaError
+from orchestrator.store.parts import write_atomically
 
 _TEMPLATES = Environment(
     loader=PackageLoader("orchestrator.analysis"),
@@ -17,5 +24,26 @@ _TEMPLATES.filters.update(
 )
 
 
+class Image(NamedTuple):
+    title: str
+    svg: bytes
+
+    @property
+    def address(self) -> str:
+        return f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
+
+
 def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values)
+
+
+def save_report(run: Path, page: str, images: Mapping[str, Image]) -> Path:
+    path, folder = run / "report.html", run / "figures"
+    try:
+        folder.mkdir(exist_ok=True)
+        for name, image in images.items():
+            (folder / f"{name}.svg").write_bytes(image.svg)
+        write_atomically(path, page.encode())
+    except OSError as error:
+        raise ArenaError(f"Cannot write the report in {run}: {error}") from None
+    return path

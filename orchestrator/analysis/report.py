@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-from base64 import b64encode
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -22,10 +21,8 @@ from orchestrator.analysis.digest import (
 )
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
-from orchestrator.analysis.pages import render
-from orchestrator.errors import ArenaError
+from orchestrator.analysis.pages import render, save_report
 from orchestrator.replay.stored import write_pages
-from orchestrator.store.parts import write_atomically
 from orchestrator.store.run import Run
 
 MAX_REPLAYS = 48
@@ -33,22 +30,8 @@ MAX_REPLAYS = 48
 
 def write_report(run: StoredRun) -> Path:
     """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-    try:
-        return _write(run, digest_games(run), digest_players(run))
-    except OSError as error:
-        raise ArenaError(f"Cannot write the report in {run.path}: {error}") from None
-
-
-def _write(run: StoredRun, games: Games, players: Players) -> Path:
-    folder = run.path / "figures"
-    folder.mkdir(exist_ok=True)
-    images = {}
-    with canvas.style():
-        for name, figure in _figures(run, games, players):
-            svg = canvas.to_svg(figure)
-            (folder / f"{name}.svg").write_bytes(svg)
-            images[name] = {"title": figure.texts[0].get_text(), "data": b64encode(svg).decode()}
-
+    games, players = digest_games(run), digest_players(run)
+    images = canvas.to_images(_figures(run, games, players))
     weak_spots = weaknesses(games)
     if isinstance(run, Run):
         # Every bot's first loss comes before anyone's second.
@@ -61,7 +44,6 @@ def _write(run: StoredRun, games: Games, players: Players) -> Path:
         page = f"replays/{quote(game_id, safe='')}.html"
         return page if (run.path / page).exists() else None
 
-    path = run.path / "report.html"
     page = render(
         "report.html",
         name=run.path.resolve().name,
@@ -76,8 +58,7 @@ def _write(run: StoredRun, games: Games, players: Players) -> Path:
             ["orchestrate", "replay", str(run.path), game_id]
         ),
     )
-    write_atomically(path, page.encode())
-    return path
+    return save_report(run.path, page, images)
 
 
 def _figures(run: StoredRun, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:

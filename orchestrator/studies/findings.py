@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 from abc import ABC, abstractmethod
-from base64 import b64encode
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,11 +14,9 @@ from rich.console import Console
 from rich.text import Text
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.pages import render
+from orchestrator.analysis.pages import Image, render, save_report
 from orchestrator.analysis.terminal import show_sheet
 from orchestrator.analysis.wording import Sheet, printable
-from orchestrator.errors import ArenaError
-from orchestrator.store.parts import write_atomically
 
 if TYPE_CHECKING:
     from orchestrator.store.run import Run
@@ -61,15 +58,7 @@ class Findings(ABC):
 
     def write_report(self) -> Path:
         """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-        path, folder = self.run.path / "report.html", self.run.path / "figures"
-        try:
-            folder.mkdir(exist_ok=True)
-            for name, (_, svg) in self._images.items():
-                (folder / f"{name}.svg").write_bytes(svg)
-            write_atomically(path, self._render("study.html").encode())
-        except OSError as error:
-            raise ArenaError(f"Cannot write the report in {self.run.path}: {error}") from None
-        return path
+        return save_report(self.run.path, self._render("study.html"), self._images)
 
     def __repr__(self) -> str:
         text = io.StringIO()
@@ -80,17 +69,9 @@ class Findings(ABC):
         return self._render("findings.html")
 
     def _render(self, template: str) -> str:
-        images = {
-            name: {"title": title, "data": b64encode(svg).decode()}
-            for name, (title, svg) in self._images.items()
-        }
         name = self.run.path.resolve().name
-        return render(template, name=name, sections=list(self.sections()), images=images)
+        return render(template, name=name, sections=list(self.sections()), images=self._images)
 
     @cached_property
-    def _images(self) -> dict[str, tuple[str, bytes]]:
-        with canvas.style():
-            return {
-                name: (figure.texts[0].get_text(), canvas.to_svg(figure))
-                for name, figure in self.figures()
-            }
+    def _images(self) -> dict[str, Image]:
+        return canvas.to_images(self.figures())

@@ -9,7 +9,6 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 import matplotlib.style
 import numpy as np
@@ -21,6 +20,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
+from orchestrator.analysis.pages import Image
 from orchestrator.analysis.wording import printable
 
 # Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
@@ -58,18 +58,16 @@ _STYLE = {
 }
 
 
-@contextmanager
-def style() -> Iterator[None]:
-    """Figures are made and saved inside this, whatever the user's own settings."""
+def to_images(figures: Iterator[tuple[str, Figure]]) -> dict[str, Image]:
+    """The figures must be made as they are asked for, to get this style and not the user's."""
+    images = {}
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
-
-
-def to_svg(figure: Figure) -> bytes:
-    svg = io.BytesIO()
-    FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
-    return svg.getvalue()
+        for name, figure in figures:
+            svg = io.BytesIO()
+            FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
+            images[name] = Image(figure.texts[0].get_text(), svg.getvalue())
+    return images
 
 
 def label(name: str, limit: int = MAX_LABEL) -> str:
