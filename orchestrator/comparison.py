@@ -12,7 +12,7 @@ from typing import Any
 from orchestrator.analysis.sequential import SequentialTest, score_of
 from orchestrator.store.records import GameRow
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName
+from orchestrator.tournament.bots.registry import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
 from orchestrator.tournament.tournament import Tournament
@@ -23,7 +23,7 @@ MAX_PAIRS = 20_000
 
 
 def compare(
-    new: BotName, old: BotName, against: Sequence[BotName] = (), **options: Any
+    new: BotName, old: BotName, against: str | Sequence[BotName] = (), **options: Any
 ) -> Comparison:
     """`options` are those of `orchestrate compare`, by the same names."""
     with open_comparison(new, old, against, **options) as comparison:
@@ -36,12 +36,13 @@ def compare(
 def open_comparison(
     new: BotName,
     old: BotName,
-    against: Sequence[BotName] = (),
+    against: str | Sequence[BotName] = (),
     margin: float = MARGIN,
     error_rate: float = ERROR_RATE,
     max_pairs: int = MAX_PAIRS,
     **options: Any,
 ) -> Iterator[Comparison]:
+    against = split_names(against) if isinstance(against, str) else against
     test = SequentialTest(margin, error_rate, len(against))
     check_range("--max-pairs", max_pairs, 1, MAX_SEEDS)
     gauntlet = Tournament([new, old, *against], seeds=max_pairs, format="gauntlet", **options)
@@ -106,13 +107,7 @@ class Comparison:
 
     def lead(self) -> str:
         lead = self.test.estimate()
-        unit, form = ("points of score", "+z.1f") if self.against else ("Elo", "+z.0f")
-        low, high = (None if end is None else f"{end:{form}}" for end in (lead.low, lead.high))
-        ends = (
-            f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
-        )
-        interval = f" (95% interval {ends})" if low or high else ""
-        return f"{lead.value:{form}} {unit}{interval}"
+        return lead.text("points of score", 1) if self.against else lead.text("Elo")
 
     def summary(self) -> dict[str, object]:
         test = self.test

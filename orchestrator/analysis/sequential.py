@@ -51,6 +51,14 @@ class Estimate:
     low: float | None
     high: float | None
 
+    def text(self, unit: str, digits: int = 0) -> str:
+        value, low, high = (
+            None if number is None else f"{number:+z.{digits}f}"
+            for number in (self.value, self.low, self.high)
+        )
+        ends = f"{low} or more" if not high else f"{low} to {high}" if low else f"{high} or less"
+        return f"{value} {unit} (95% interval {ends})" if low or high else f"{value} {unit}"
+
 
 class SequentialTest:
     """Weighs "equal" against "better by the margin" and against "worse by the margin".

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from orchestrator.cli import _options
+from orchestrator.cli._study import given
 from orchestrator.cli._tournament import INCOMPLETE, INTERRUPTED, _how_to_resume
 from orchestrator.errors import ArenaError
 from orchestrator.text import inert
@@ -33,7 +34,7 @@ REDRAW_SECONDS = 0.25
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 @_options.playing_options
 @click.pass_context
-def compare(ctx: click.Context, /, against: str | None, as_json: bool, **options: Any) -> None:
+def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     """Play until it is clear whether NEW is better than OLD.
 
     \b
@@ -42,12 +43,10 @@ def compare(ctx: click.Context, /, against: str | None, as_json: bool, **options
     The exit status is 0 for better, 4 for worse, 5 for within the margin and 6 for undecided.
     """
     from orchestrator.comparison import open_comparison
-    from orchestrator.tournament.bots.registry import split_names
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    given = {name: value for name, value in options.items() if value is not None}
     stopped = 0
-    with open_comparison(against=split_names(against or ""), **given) as comparison:
+    with open_comparison(**given(options)) as comparison:
         arena = comparison.arena
         try:
             # Slow imports, while Ray starts.

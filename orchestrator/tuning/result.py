@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.analysis.sequential import Estimate
-from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable, signed
+from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
 from orchestrator.installed import DEFAULT_GAME
 from orchestrator.store.run import Run
 from orchestrator.store.subsets import within
@@ -89,15 +89,12 @@ class Tuning(Findings):
             return f"The tuning of {notes.bot} is unfinished. Run its command again to go on."
         if notes.tuned == notes.bot:
             return f"The search found nothing better than {notes.bot} as it is: it gains 0 Elo."
-        gain = self.gain
-        low, high = (None if end is None else signed(end) for end in (gain.low, gain.high))
-        if not (low or high):
+        if self.gain.low is None and self.gain.high is None:
             return f"These opponents cannot tell the tuned bot from {notes.bot}. Try others."
-        ends = f"{low} or more" if not high else f"{low} to {high}" if low else f"{high} or less"
         finding = "is better than" if self.improved else "is not shown to be better than"
         scores = self._candidates(self._test).groupby("bot")["score"].mean()
         return (
-            f"The tuned bot {finding} {notes.bot}: {signed(gain.value)} Elo (95% interval {ends}) "
+            f"The tuned bot {finding} {notes.bot}: {self.gain.text('Elo')} "
             f"in {counted(len(self._test), 'game')} on fresh seeds. Its score against "
             f"{listed(notes.against)} goes from {percent(scores[notes.bot])} "
             f"to {percent(scores[notes.tuned])}."

@@ -81,6 +81,13 @@ def test_against_a_field_the_lead_is_the_difference_of_scores(options):
     assert ratings.meetings["fair"]["even"] == 0
 
 
+def test_opponents_may_be_one_text_as_on_the_command_line(options):
+    assert compare("fair", "even", f"random,{TIMID}", max_pairs=1, **options).against == [
+        "random",
+        TIMID,
+    ]
+
+
 def test_pairs_count_in_seed_order_whichever_ends_first(options):
     options["error_rate"] = 1e-9  # so that it reaches the cap
 
