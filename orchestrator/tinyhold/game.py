@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from core_ext.tinyhold.engine import Engine
-from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.referee import METRICS, Referee
 from orchestrator.bot import BaseBot, Remote
@@ -20,7 +18,8 @@ from orchestrator.seating import result, seat_players
 from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
-from orchestrator.tinyhold.rules import load_rules, rule_book
+from orchestrator.tinyhold.rules import load_rules
+from orchestrator.tinyhold.setups import engine_for, layout_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
 if TYPE_CHECKING:
@@ -29,26 +28,6 @@ if TYPE_CHECKING:
     from orchestrator.game import Outsider
     from orchestrator.outside.process import Program
     from orchestrator.replay.film import Film
-
-
-def layout_for(setup: Setup) -> Layout:
-    return maps.make_layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
-
-
-def engine_for(setup: Setup, commands: bytes | None = None) -> Engine:
-    """The game at tick 0; given its stored commands, it replays itself."""
-    conditions = setup.conditions
-    try:
-        book = rule_book(conditions.rules)
-        engine = Engine(
-            book, layout_for(setup), setup.seed, conditions.max_ticks, conditions.online
-        )
-        records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
-        for slot, record in enumerate(records):
-            engine.load_record(slot, record)
-    except (ValueError, msgspec.DecodeError) as error:
-        raise ArenaError(f"Cannot set up {setup.map.name}, seed {setup.seed}: {error}.") from None
-    return engine
 
 
 class TinyHold:

@@ -10,8 +10,9 @@ from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import check_hash
 from orchestrator.store.run import Run, load
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.game import GAME, engine_for
+from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.match import Match
+from orchestrator.tinyhold.setups import engine_for
 
 
 class StoredMatch(Match):

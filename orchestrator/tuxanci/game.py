@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.referee import METRICS, Referee
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import result, seat_players
-from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena, make_field
+from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.match import DEFAULT_MAX_TICKS
 from orchestrator.tuxanci.rules import TICK_SECONDS, load_rules
+from orchestrator.tuxanci.setups import engine_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,19 +26,6 @@ if TYPE_CHECKING:
     from orchestrator.game import Outsider
     from orchestrator.outside.process import Program
     from orchestrator.replay.film import Film
-
-
-def engine_for(setup: Setup, commands: bytes = b"") -> Engine:
-    """The game at tick 0; given its stored commands, it replays itself."""
-    conditions = setup.conditions
-    try:
-        rules = msgspec.json.decode(conditions.rules)
-        field = make_field(setup.map, setup.seed)
-        engine = Engine(field, setup.seed, max_ticks=conditions.max_ticks, **rules)
-        engine.load_record(commands)
-    except ValueError as error:
-        raise ArenaError(f"Cannot set up {setup.map.name}, seed {setup.seed}: {error}.") from None
-    return engine
 
 
 class Tuxanci:

@@ -7,8 +7,8 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
 from orchestrator.outside.ports import reserved
 from orchestrator.outside.process import Program
-from orchestrator.tinyhold.game import engine_for
 from orchestrator.tinyhold.rules import rule_book
+from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tinyhold.wire import BotFailure, trial
 from orchestrator.tinyhold.wire.link import Link
 from orchestrator.tinyhold.wire.seat import RemoteSeat

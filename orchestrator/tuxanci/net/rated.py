@@ -16,11 +16,11 @@ from orchestrator.outside.activity import Patience
 from orchestrator.outside.ports import reserved
 from orchestrator.outside.process import BotProcess, Program
 from orchestrator.tuxanci.arenas import for_download
-from orchestrator.tuxanci.game import engine_for
 from orchestrator.tuxanci.net.door import LOOPBACK, Door
 from orchestrator.tuxanci.net.pacing import tick_times
 from orchestrator.tuxanci.net.server import Server
 from orchestrator.tuxanci.rules import TICK_SECONDS
+from orchestrator.tuxanci.setups import engine_for
 
 MAX_WAITING = 8  # actions that came early, and wait for a later tick
 
