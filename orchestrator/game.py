@@ -16,6 +16,7 @@ from typing import (
 )
 
 from orchestrator.bot import BaseBot
+from orchestrator.errors import ArenaError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,6 +30,13 @@ Player = Callable[[], BaseBot]
 # The int64 words of a `watch`, which lets a supervisor see who is running.
 WATCH_SLOT = 0  # the slot whose code is running, or -1 while the engine runs
 WATCH_CALLS = 1  # grows with each call into a bot
+
+MAX_SEED = 2**63 - 1
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise ArenaError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed}.")
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from orchestrator.bot import BaseBot, Remote
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Outcome, Played, Player, Seat
 
 
-class Finished(Protocol):
-    """What a result needs of an engine."""
+class Simulation(Protocol):
+    """What the shared code needs of an engine."""
 
     @property
     def tick(self) -> int: ...
@@ -23,6 +23,7 @@ class Finished(Protocol):
     @property
     def winner(self) -> int | None: ...
     def totals(self, slot: int) -> Mapping[str, int]: ...
+    def advance(self, tick: int) -> object: ...
 
 
 def seat_players(
@@ -42,8 +43,18 @@ def seat_players(
     return bots, failures
 
 
+def show_life(watch: memoryview) -> None:
+    """While waiting for outside bots, whose time limits the game keeps and not a supervisor."""
+    watch[WATCH_CALLS] += 1
+
+
+def hash_at(engine: Simulation, tick: int) -> str:
+    engine.advance(tick)
+    return engine.state_hash
+
+
 def result(
-    engine: Finished,
+    engine: Simulation,
     referee: BaseReferee,
     totals: Sequence[str],
     commands: bytes,
@@ -72,7 +83,7 @@ def result(
     )
 
 
-def _seat(engine: Finished, referee: BaseReferee, slot: int, names: Sequence[str]) -> Seat:
+def _seat(engine: Simulation, referee: BaseReferee, slot: int, names: Sequence[str]) -> Seat:
     totals = engine.totals(slot)
     failure = referee.failures.get(slot)
     return Seat(

@@ -14,7 +14,7 @@ from core_ext.tinyhold.referee import METRICS, Referee
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource, Played, Player, Setup
-from orchestrator.seating import result, seat_players
+from orchestrator.seating import hash_at, result, seat_players
 from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
@@ -105,9 +105,7 @@ class TinyHold:
         return fights.all_fights(rules, seed)
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
-        engine = engine_for(setup, commands)
-        engine.advance(ticks)
-        return engine.state_hash
+        return hash_at(engine_for(setup, commands), ticks)
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         from orchestrator.tinyhold.painter import film_record

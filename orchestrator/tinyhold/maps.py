@@ -8,7 +8,7 @@ from pathlib import Path
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.mapgen import SIZES, generate
 from orchestrator.errors import ArenaError
-from orchestrator.game import MapSource
+from orchestrator.game import MapSource, check_seed
 
 _SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
 _FIXED = "poc-64x64"
@@ -51,8 +51,7 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
     """Slot 1 is slot 0's twin under a half turn of the map, and slot 3 is slot 2's."""
     if players not in (2, 4):
         raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
-    if not 0 <= seed < 2**63:
-        raise ArenaError(f"A seed is a whole number from 0 to {2**63 - 1}, not {seed}.")
+    check_seed(seed)
     if source.content is not None:
         return _from_file(source.name, source.content, players)
     name = find_map(source.name).name

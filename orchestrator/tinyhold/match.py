@@ -14,6 +14,7 @@ from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.referee import Referee
 from core_ext.tinyhold.snapshot import SnapshotWriter
 from core_ext.tinyhold.view import View
+from orchestrator.match import TO_THE_END, BaseMatch
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
@@ -28,10 +29,10 @@ DEFAULT_MAP = "random-forest-96"
 DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
 
 
-class Match:
+class Match(BaseMatch[Engine]):
     """Even slots are team 0 and odd slots team 1. A slot whose bot is None waits for commands."""
 
-    __slots__ = ("_bots", "_referee", "_snapshots", "engine")
+    __slots__ = ("_bots", "_referee", "_snapshots")
 
     def __init__(
         self,
@@ -79,42 +80,9 @@ class Match:
             self._referee = Referee(self.engine, [None] * self.engine.players)
         return self._referee
 
-    def __repr__(self) -> str:
-        return f"<Match at tick {self.tick}, {self.outcome or 'running'}>"
-
-    @property
-    def tick(self) -> int:
-        return self.engine.tick
-
-    @property
-    def outcome(self) -> str | None:
-        """None while the game runs; then "decided", "draw" or "tick-limit"."""
-        return self.engine.outcome
-
-    @property
-    def winner(self) -> int | None:
-        """The team that won."""
-        return self.engine.winner
-
-    @property
-    def state_hash(self) -> str:
-        return self.engine.state_hash
-
     def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
         """An independent copy, with its queued commands but with bots of its own."""
         return self.of(self.engine.clone(), bots)
-
-    def step(self, ticks: int = 1) -> Match:
-        """Simulate, giving the bots their turns. What a bot raises is raised here."""
-        referee = self._seated()
-        referee.run(self.tick + ticks)
-        for failure in referee.failures.values():
-            raise failure
-        return self
-
-    def play(self) -> Match:
-        """Simulate to the end of the game."""
-        return self.step(2**31)
 
     def worth(self, team: int) -> int:
         """What a team's units, queues and buildings cost, in gold plus wood, less their damage."""
@@ -146,7 +114,7 @@ class Match:
         """Like `step`, or by default `play`, but returns a replay of what happened."""
         from orchestrator.tinyhold.painter import film_match
 
-        return film_match(self, self._names(), 2**31 if ticks is None else ticks)
+        return film_match(self, self._names(), TO_THE_END if ticks is None else ticks)
 
     def _names(self) -> tuple[str, str]:
         a, b = (

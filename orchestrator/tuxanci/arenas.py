@@ -8,7 +8,7 @@ from pathlib import Path
 from core_ext.tuxanci.field import Field
 from core_ext.tuxanci.mapgen import generate
 from orchestrator.errors import ArenaError
-from orchestrator.game import MapSource
+from orchestrator.game import MapSource, check_seed
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tuxanci import arena_file
 
@@ -43,8 +43,7 @@ def find_arena(name: str, whole: bool = False) -> MapSource:
 
 
 def make_field(source: MapSource, seed: int) -> Field:
-    if not 0 <= seed < 2**63:
-        raise ArenaError(f"A seed is a whole number from 0 to {2**63 - 1}, not {seed}.")
+    check_seed(seed)
     if source.content is None:
         return Field(generate(seed, _HAS_DEVICES[source.name]))
     return field_of(source.content)

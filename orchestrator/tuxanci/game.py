@@ -13,7 +13,7 @@ from core_ext.tuxanci.referee import METRICS, Referee
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
-from orchestrator.seating import result, seat_players
+from orchestrator.seating import hash_at, result, seat_players
 from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.match import DEFAULT_MAX_TICKS
@@ -84,9 +84,7 @@ class Tuxanci:
         return OutsideClient(program)
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
-        engine = engine_for(setup, commands)
-        engine.advance(ticks)
-        return engine.state_hash
+        return hash_at(engine_for(setup, commands), ticks)
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         from orchestrator.tuxanci.painter import film_record

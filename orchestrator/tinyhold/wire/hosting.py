@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
-from orchestrator.game import WATCH_CALLS, Setup
+from orchestrator.game import Setup
+from orchestrator.seating import show_life
 from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS, BotFailure
 from orchestrator.tinyhold.wire.clocked import ClockedBot
 from orchestrator.tinyhold.wire.seat import RemoteSeat
@@ -16,9 +18,7 @@ LISTEN_SECONDS = 0.004  # in real time, how long a message may wait for its answ
 def host_game(
     setup: Setup, engine: Engine, referee: Referee, bots: Sequence[object], watch: memoryview
 ) -> None:
-    def on_wait() -> None:
-        watch[WATCH_CALLS] += 1  # the time limits are ours to keep here, not a supervisor's
-
+    on_wait = partial(show_life, watch)
     seats = {slot: bot for slot, bot in enumerate(bots) if isinstance(bot, RemoteSeat)}
     realtime = setup.conditions.realtime or any(seat.realtime for seat in seats.values())
     try:

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 
 from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.names import FIRE, SWITCH
@@ -11,10 +12,11 @@ from core_ext.tuxanci.referee import Referee
 from core_ext.tuxanci.view import View
 from orchestrator.bot import Remote
 from orchestrator.errors import ArenaError
-from orchestrator.game import WATCH_CALLS, Pace, Setup
+from orchestrator.game import Pace, Setup
 from orchestrator.outside.activity import Patience
 from orchestrator.outside.ports import reserved
 from orchestrator.outside.process import BotProcess, Program
+from orchestrator.seating import show_life
 from orchestrator.tuxanci.arenas import for_download
 from orchestrator.tuxanci.net.door import LOOPBACK, Door
 from orchestrator.tuxanci.net.pacing import tick_times
@@ -143,14 +145,11 @@ class _Table:
 def host_duel(
     setup: Setup, engine: Engine, referee: Referee, bots: Sequence[object], watch: memoryview
 ) -> None:
-    def on_wait() -> None:
-        watch[WATCH_CALLS] += 1  # the time limits are ours to keep here, not a supervisor's
-
     if referee.failures:
         return
     seats = {slot: bot for slot, bot in enumerate(bots) if isinstance(bot, ClientSeat)}
     with ExitStack() as exits:
-        table = _Table(setup, engine, seats, exits, on_wait)
+        table = _Table(setup, engine, seats, exits, partial(show_life, watch))
         table.gather()
         for due in tick_times():
             if engine.outcome or referee.failures or not table.serve_until(due):
