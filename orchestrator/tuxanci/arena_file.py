@@ -28,8 +28,7 @@ def is_zip(content: bytes) -> bool:
     return content.startswith(b"PK")
 
 
-def map_in(content: bytes) -> bytes:
-    """The text of `arena.map`. Like all here, it raises ValueError with the cause."""
+def _map_in(content: bytes) -> bytes:
     if is_zip(content):
         try:
             content = _unzipped(content)
@@ -65,7 +64,8 @@ def zipped(content: bytes) -> bytes:
 
 
 def parse(content: bytes) -> ArenaFile:
-    text = map_in(content).decode("utf-8-sig", errors="replace")  # titles are not used
+    """Raises ValueError with the cause."""
+    text = _map_in(content).decode("utf-8-sig", errors="replace")  # titles are not used
     if "\0" in text:
         raise ValueError("it is not a zip, and not text in UTF-8")
     net_name, sizes = "", []

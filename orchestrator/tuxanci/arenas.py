@@ -22,7 +22,10 @@ ARENAS: Mapping[str, str] = {
 
 
 def find_arena(name: str, whole: bool = False) -> MapSource:
-    """Of a zip it keeps only the map, unless the `whole` is wanted for clients to download."""
+    """A file goes by its `netName` and is written anew, so that an arena has one set of game ids.
+
+    The `whole` file is kept instead for clients to download.
+    """
     if (tidy := name.strip().lower()) in _HAS_DEVICES:
         return MapSource(tidy)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own methods raise for odd names)
@@ -33,13 +36,12 @@ def find_arena(name: str, whole: bool = False) -> MapSource:
         if path.stat().st_size > arena_file.MAX_FILE_BYTES:
             raise ValueError(f"it has more than {arena_file.MAX_FILE_BYTES >> 20} MB")
         content = path.read_bytes()
-        field_of(text := arena_file.map_in(content))
+        arena = arena_file.parse(content)
+        Field(arena.layout)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise ArenaError(f"Cannot use the arena {name}: {cause}.") from None
-    is_unnamed = path.name.lower() == arena_file.MAP_NAME  # as every arena's map is called
-    label = arena_file.parse(text).net_name if is_unnamed else ""
-    return MapSource(label or path.stem, content if whole else text)
+    return MapSource(arena.net_name or path.stem, content if whole else arena_file.written(*arena))
 
 
 def make_field(source: MapSource, seed: int) -> Field:
@@ -60,6 +62,5 @@ def for_download(source: MapSource, seed: int) -> tuple[str, bytes]:
         layout = make_field(source, seed).layout
         name = f"R{digest(layout)[:10]}"  # clients keep arenas by name
         return name, arena_file.zipped(arena_file.written(layout, name))
-    text = arena_file.map_in(source.content)
-    name = arena_file.parse(text).net_name or f"F{digest(text)[:10]}"
-    return name, arena_file.zipped(source.content)
+    layout, name = arena_file.parse(source.content)
+    return name or f"F{digest(layout)[:10]}", arena_file.zipped(source.content)

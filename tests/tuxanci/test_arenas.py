@@ -6,11 +6,12 @@ import zipfile
 
 import pytest
 
+import orchestrator
 from core_ext.tuxanci.field import Field
 from core_ext.tuxanci.mapgen import generate
 from orchestrator.errors import ArenaError
 from orchestrator.tuxanci import Match, arena_file
-from orchestrator.tuxanci.arenas import find_arena
+from orchestrator.tuxanci.arenas import find_arena, for_download
 from tuxanci_bots.fighters import Collector, Hunter
 
 LAYOUT = generate(1, True)
@@ -44,9 +45,24 @@ def test_the_stock_arenas_load_and_play(name, shared_data, tmp_path):
     assert Match(str(packed), bots=[Hunter(), Collector()]).play().outcome == "decided"
 
 
-def test_a_bare_map_goes_by_the_name_in_it(tmp_path):
-    (path := tmp_path / "arena.map").write_bytes(TEXT)
-    assert find_arena(str(path)).name == "Mine"
+def test_an_arena_counts_once_however_it_is_saved(tmp_path):
+    files = {
+        "arena.map": TEXT,
+        "my arena.zip": zip_of({"arena.map": TEXT, "floor.png": ""}),
+        "copy.map": TEXT.replace(b"\n", b"\r\n").replace(b'"none"', b'"floor"'),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    options = {"game": "tuxanci", "seeds": 1, "workers": 0, "out": tmp_path / "run"}
+    for maps in (files, ["copy.map"]):
+        run = orchestrator.run("hunter,idle", maps=[tmp_path / name for name in maps], **options)
+        assert list(run.games["map"]) == ["Mine"] * 2
+
+
+def test_an_arena_without_a_net_name_is_served_under_one_name(tmp_path):
+    (path := tmp_path / "plain.map").write_text('arena w="300" h="200"')
+    assert find_arena(str(path)).name == "plain"
+    assert len({for_download(find_arena(str(path), whole), 0)[0] for whole in (True, False)}) == 1
 
 
 @pytest.mark.parametrize(
