@@ -1,5 +1,8 @@
 """A picture of a map."""
 
+from functools import partial
+from math import dist
+
 import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -33,8 +36,8 @@ def draw_layout(layout: Layout, title: str) -> Figure:
         draw_footprint(x, y, MINE_COLOUR)
     for slot, (x, y) in enumerate(layout.spawns):
         draw_footprint(x, y, TEAM_COLOURS[slot % 2])
-        # The label goes on the side away from the base's mine.
-        mine_x, mine_y = layout.mines[slot]
+        # The label goes on the side away from the nearest mine.
+        mine_x, mine_y = min(layout.mines, key=partial(dist, (x, y)), default=(x, y - 1))
         away = np.sign([x - mine_x, y - mine_y]) * (1.5 + np.array([0.04, 0.02]) * layout.width)
         label = axes.text(x + away[0], y + away[1], f"slot {slot}", ha="center", va="center")
         label.set(size="small", bbox={"color": TERRAIN[GROUND][1], "pad": 1})
