@@ -7,6 +7,7 @@ import msgspec
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
 from orchestrator.errors import ArenaError
+from orchestrator.reading import read_text
 from orchestrator.tinyhold.rules import rule_book
 
 MAX_FILE_BYTES = 1_000_000
@@ -31,9 +32,9 @@ def encode_layout(layout: Layout) -> bytes:
     )
 
 
-def decode_layout(content: bytes) -> Layout:
+def decode_layout(content: str | bytes) -> Layout:
     """Raises ValueError."""
-    document = msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, object])
+    document = msgspec.json.decode(content, type=dict[str, object])
     given = {key.strip().lower(): value for key, value in document.items()}
     for key in sorted(set(_MapFile.__struct_fields__) - given.keys()):
         raise ValueError(f"it has no key {key!r}, only {', '.join(map(repr, given)) or 'none'}")
@@ -51,11 +52,9 @@ def decode_layout(content: bytes) -> Layout:
 def read_map_file(path: Path) -> bytes:
     """Checked, and in one spelling, so that the same map always gives the same game ids."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it has more than {MAX_FILE_BYTES:,} bytes")
-        layout = decode_layout(path.read_bytes())
+        layout = decode_layout(read_text(path, MAX_FILE_BYTES))
         Engine(rule_book(), layout, 0, 1)
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error).replace("`$.", "`")
-        raise ArenaError(f"Cannot use the map {path}: {str(cause).rstrip('.')}.") from None
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        cause = str(error).replace("`$.", "`").rstrip(".")
+        raise ArenaError(f"Cannot use the map {path}: {cause}.") from None
     return encode_layout(layout)

@@ -1,6 +1,7 @@
 """TinyHold's maps, by name."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,7 +32,7 @@ def find_map(name: str) -> MapSource:
     if tidy.endswith(".json") or "/" in tidy:
         from orchestrator.tinyhold.map_files import read_map_file
 
-        path = Path(name.strip()).expanduser()
+        path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111 (Path's raises for ~nobody)
         return MapSource(path.stem, read_map_file(path))
     if tidy == _FIXED:
         return MapSource(tidy)

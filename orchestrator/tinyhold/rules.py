@@ -11,6 +11,7 @@ import msgspec
 from core_ext.tinyhold.names import BUILDING_NAMES, COMMAND_NAMES, UNIT_NAMES
 from core_ext.tinyhold.rules import RuleBook
 from orchestrator.errors import ArenaError
+from orchestrator.reading import read_text
 
 Catalog = dict[str, Any]
 
@@ -27,22 +28,15 @@ def load_rules(source: str | Path | Catalog | None = None) -> Catalog:
         return _defaults()
     try:
         return _completed(source if isinstance(source, dict) else _read(Path(source)))
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         where = "" if isinstance(source, dict) else f" in {source}"
-        raise ArenaError(f"Cannot use the rules{where}: {_cause(error)}.") from None
+        cause = _TOO_DEEP if isinstance(error, RecursionError) else error
+        raise ArenaError(f"Cannot use the rules{where}: {cause}.") from None
 
 
 @lru_cache(maxsize=32)
 def rule_book(catalog_json: str = _DEFAULTS) -> RuleBook:
     return RuleBook(load_rules(msgspec.json.decode(catalog_json)))
-
-
-def _cause(error: Exception) -> object:
-    if isinstance(error, UnicodeDecodeError):
-        return "the file is not UTF-8 text"
-    if isinstance(error, RecursionError):
-        return _TOO_DEEP
-    return error.strerror if isinstance(error, OSError) else error
 
 
 def _defaults() -> Catalog:
@@ -56,11 +50,7 @@ def _number(text: str) -> float:
 
 
 def _read(path: Path) -> Catalog:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"the file has more than {MAX_FILE_BYTES:,} bytes")
-    text = path.read_text(encoding="utf-8-sig")
-    if not text.strip():
-        raise ValueError("the file is empty")
+    text = read_text(path, MAX_FILE_BYTES)
     document = msgspec.json.Decoder(Catalog, float_hook=_number).decode(text)
     is_hello = document.get("type") == "hello" and isinstance(document.get("rules"), dict)
     return document["rules"] if is_hello else document

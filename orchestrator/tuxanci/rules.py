@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from orchestrator.errors import ArenaError
+from orchestrator.reading import read_text
 
 TICK_SECONDS = 0.05
 MAX_FILE_BYTES = 10_000
@@ -21,13 +22,10 @@ def load_rules(path: Path | None) -> Rules:
     if path is None:
         return Rules()
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"the file has more than {MAX_FILE_BYTES:,} bytes")
-        rules = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Rules, strict=False)
+        rules = msgspec.json.decode(read_text(path, MAX_FILE_BYTES), type=Rules, strict=False)
         if rules.items > rules.max_items:
             raise ValueError(f"items is more than max_items, which is {rules.max_items}")
-    except (OSError, ValueError, msgspec.DecodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+    except (ValueError, msgspec.DecodeError) as error:
         keys = ", ".join(Rules.__struct_fields__)
-        raise ArenaError(f"Cannot use the rules in {path}: {cause}. The keys are {keys}.") from None
+        raise ArenaError(f"Cannot use the rules in {path}: {error}. The keys are {keys}.") from None
     return rules
