@@ -75,6 +75,13 @@ def test_the_saved_rules_and_map_give_the_same_game(home):
     assert same_game(play(again, RUSH, RUSH), game)
 
 
+def test_a_map_that_is_the_same_on_every_seed_is_saved_once(home):
+    with served(RUSH) as (port, _), at(port) as remote:
+        for seed in (1, 2):
+            play(setup_of("poc-64x64", seed, max_ticks=4), remote, RUSH)
+    assert [path.name for path in home.glob("captured/poc*")] == ["poc-64x64-1.json"]
+
+
 def real_messages():
     """As the real game would send them: no extensions, and no rules of the arena's."""
     match = Match("random-open-48", 1)

@@ -41,15 +41,20 @@ class Captures:
         self._write("--maps", f"{started.map_id}-{started.seed}", encode_layout(layout))
 
     def _write(self, option: str, name: str, content: bytes) -> None:
-        """No file is replaced: other content under a known name gets a name of its own."""
+        """No file is replaced, and none is repeated: a map saved twice would be played twice."""
         stem = re.sub(r"[^A-Za-z0-9-]", "_", name)[:100]
         path = self._folder / f"{stem}.json"
         try:
-            if path.exists() and path.read_bytes() != content:
+            if any(_holds(saved, content) for saved in self._folder.glob("*.json")):
+                return
+            if path.exists():
                 path = self._folder / f"{stem}-{digest(content)[:8]}.json"
-            if not path.exists():
-                self._folder.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-                self._report(f"Saved for {option}: {path}")
+            self._folder.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            self._report(f"Saved for {option}: {path}")
         except OSError as error:
             self._report(f"Cannot save {path}: {error.strerror}.")
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.stat().st_size == len(content) and path.read_bytes() == content
