@@ -1,5 +1,8 @@
-"""What the bots of every game share: declared parameters."""
+"""What the bots of every game share: declared parameters, and their failures."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from orchestrator.errors import ArenaError
@@ -48,3 +51,12 @@ class Remote(BaseBot):
     refused = 0  # commands
     output = ""
     cpu_seconds = 0.0
+
+
+@contextmanager
+def running_bot_code() -> Iterator[None]:
+    """Outside a tournament, where there is no forfeit, a bot's failure is the user's to mend."""
+    try:
+        yield
+    except Exception:
+        raise ArenaError(f"The bot failed.\n{traceback.format_exc().rstrip()}") from None

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from orchestrator.bot import running_bot_code
 from orchestrator.cli._options import seed_option
 from orchestrator.text import inert
 
@@ -54,10 +55,11 @@ def host(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as loaded, suppress(KeyboardInterrupt):
         source = find_arena(arena, whole=True)
-        players = [
-            (Path(bot.partition(":")[0]).stem, loaded.enter_context(python_bot(GAME, bot))(seed))
-            for bot in split_names(bots)
-        ]
+        players = []
+        for bot in split_names(bots):
+            make_bot = loaded.enter_context(python_bot(GAME, bot))
+            with running_bot_code():
+                players.append((Path(bot.partition(":")[0]).stem, make_bot(seed)))
         server = Host(
             source,
             seed,

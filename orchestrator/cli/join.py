@@ -3,7 +3,9 @@ from pathlib import Path
 
 import click
 
+from orchestrator.bot import running_bot_code
 from orchestrator.cli._options import seed_option
+from orchestrator.game import check_seed
 from orchestrator.text import inert
 
 
@@ -19,20 +21,21 @@ def join(
 ) -> None:
     """Let a Python bot play on a Tuxánci server."""
     from orchestrator.tournament.bots.single import python_bot
-    from orchestrator.tournament.options import MAX_SEED, check_range
     from orchestrator.tuxanci.arenas import find_arena
     from orchestrator.tuxanci.game import GAME
     from orchestrator.tuxanci.net import joining
 
     address = joining.parse_address(server)
-    check_range("--seed", seed, 0, MAX_SEED)
+    check_seed(seed)
     source = None if arena is None else find_arena(arena)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with python_bot(GAME, bot) as make_bot:
+        with running_bot_code():
+            player = make_bot(seed)
         click.echo(inert(f"Joining {address[0]}:{address[1]}. Ctrl-C leaves the game."))
         score = joining.join(
             address,
-            make_bot(seed),
+            player,
             name or Path(bot.partition(":")[0]).stem,
             arena=source,
             seconds=seconds,

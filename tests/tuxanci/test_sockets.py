@@ -139,6 +139,24 @@ def test_the_commands_host_and_join(tmp_path):
     assert (host.returncode, client.returncode) == (0, 0)
 
 
+@pytest.mark.parametrize(
+    ("game", "command"),
+    [
+        ("tuxanci", "host --port 0 --bots"),
+        ("tuxanci", "join 127.0.0.1:{port}"),
+        ("tinyhold", "serve --port 0"),
+    ],
+)
+def test_a_bot_that_cannot_be_made_is_an_error_at_once(game, command, tmp_path):
+    source = f"from orchestrator.{game} import Bot\nclass Mine(Bot):\n def __init__(self): 1 / 0"
+    (tmp_path / "mine.py").write_text(source)
+    with hosted() as host:
+        words = [*ORCHESTRATE, *command.format(port=host.address[1]).split(), "./mine.py"]
+        ended = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert ended.stderr.startswith("Error: The bot failed.")
+    assert ended.stderr.endswith("ZeroDivisionError: division by zero\n")
+
+
 @pytest.fixture
 def rate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,6 +1,5 @@
 """The client's side of the protocol: a copy of the game, kept up by prediction and by the lines."""
 
-import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from core_ext.tuxanci import names, staging
 from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.field import Field
 from core_ext.tuxanci.view import View
+from orchestrator.bot import running_bot_code
 from orchestrator.errors import ArenaError
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.net import lines
@@ -151,12 +151,10 @@ class Client:
 
     def _play(self, view: View) -> None:
         view.update()
-        try:
+        with running_bot_code():
             if self.engine.tick == 0:
                 self._bot.on_start(view)
             self._bot.on_turn(view)
-        except Exception:
-            raise ArenaError(f"The bot failed.\n{traceback.format_exc().rstrip()}") from None
         actions, me = self.engine.orders(0), view.me
         self._sent.append(actions)
         for action in actions:
