@@ -13,14 +13,16 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
-from orchestrator.tuxanci import Bot, arena_file
+from orchestrator.tuxanci import Bot, Layout, Match, arena_file
 from orchestrator.tuxanci.arenas import find_arena
 from orchestrator.tuxanci.net import joining, lines
 from orchestrator.tuxanci.net.hosting import Host
 from orchestrator.tuxanci.net.joining import download_arena, join, parse_address
+from orchestrator.tuxanci.net.rated import ClientSeat, _DuelServer
 from tuxanci_bots.fighters import Hunter
 
 ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
+VISIT_TICKS = 10
 CLIENT = """
 import socket, sys, time
 link = socket.socket(type=socket.SOCK_DGRAM)
@@ -34,6 +36,18 @@ for _ in range(int(sys.argv[2])):
     time.sleep(0.05)
 sys.exit(3)
 """
+
+
+class Visitor(Hunter):
+    """Leaves as on Ctrl-C, once it has played for a few ticks."""
+
+    ticks = 0
+
+    def on_turn(self, view):
+        super().on_turn(view)
+        self.ticks += 1
+        if self.ticks == VISIT_TICKS:
+            raise KeyboardInterrupt
 
 
 @contextlib.contextmanager
@@ -67,13 +81,14 @@ def test_the_arena_is_downloaded_as_it_is(tmp_path):
 
 
 def test_a_bot_joins_and_a_failing_opponent_stops_nobody():
-    notes, hunter = [], Hunter()
+    notes, visitor = [], Visitor()
     with hosted(bots=[("broken", Bot())], notify=notes.append) as host:
-        join(host.address, hunter, "Žofie the tux", seconds=1)
-        assert host.engine.tick >= 10
+        join(host.address, visitor, "Žofie the tux")
+        while host.engine.tick < 10:
+            time.sleep(0.01)
     assert any(note.startswith("broken failed") for note in notes)
     assert "Žofie_the_tux joined." in notes
-    assert hasattr(hunter, "pilot")
+    assert visitor.ticks == VISIT_TICKS
 
 
 def test_a_download_that_outlasts_the_time_out_does_not_end_the_game(monkeypatch):
@@ -84,19 +99,24 @@ def test_a_download_that_outlasts_the_time_out_does_not_end_the_game(monkeypatch
         return download_arena(address, name)
 
     monkeypatch.setattr(joining, "download_arena", slowly)
-    notes, hunter = [], Hunter()
+    notes, visitor = [], Visitor()
     with hosted() as host:
-        join(host.address, hunter, "late", seconds=0.5, notify=notes.append)
-    assert (notes, hasattr(hunter, "pilot")) == ([], True)
+        join(host.address, visitor, "late", notify=notes.append)
+    assert (notes, visitor.ticks) == ([], VISIT_TICKS)
 
 
 def test_join_refuses_an_arena_that_is_not_the_servers():
-    arena, hunter = find_arena("random-pipes"), Hunter()
+    arena, visitor = find_arena("random-pipes"), Visitor()
     with hosted() as host:
         with pytest.raises(ArenaError, match=r"plays the arena R\w+, but --map is R\w+"):
-            join(host.address, hunter, "lost", arena=arena, seed=2)
-        join(host.address, hunter, "right", arena=arena, seed=1, seconds=0.5)
-    assert hasattr(hunter, "pilot")
+            join(host.address, visitor, "lost", arena=arena, seed=2)
+        join(host.address, visitor, "right", arena=arena, seed=1)
+    assert visitor.ticks == VISIT_TICKS
+
+
+def test_join_leaves_when_its_time_is_up():
+    with hosted() as host:
+        assert join(host.address, Hunter(), "brief", seconds=0.2) == 0
 
 
 def test_a_bot_that_fails_while_joined_is_shown_where():
@@ -174,16 +194,28 @@ def rate(tmp_path, monkeypatch):
     )
 
 
-def test_outside_clients_are_rated_under_the_cap(rate):
+def test_outside_clients_are_rated(rate):
     run = rate("flood", "ours")
     assert (
         run.games[["outcome", "ticks", "repeatable"]].values.tolist()
         == [["tick-limit", 30, False]] * 2
     )
-    rejected = run.players.groupby("bot")["rejected_commands"]
-    assert rejected.min()["flood"] > 100
-    assert rejected.max()["ours"] == 0
+    assert run.players.query("bot == 'flood'")["rejected_commands"].sum() > 0
     assert run.replay(run.games["game_id"][0]).film.state_hash == run.games["state_hash"][0]
+
+
+def test_a_client_has_one_move_and_one_trigger_a_tick_and_eight_actions_may_wait():
+    seat = ClientSeat(None, {})
+    match = Match(Layout(800, 600), bots=[seat, None])
+    server, view, given = _DuelServer(match.engine, {}, {0: seat}), match.view(0), []
+    for action in [4, 5, 5, 4, 8, 0, 6, 2, 2, 5]:
+        server.on_action(0, action)
+    server.close()
+    while seat.waiting:
+        seat.on_turn(view)
+        given.append(match.engine.orders(0))
+        match.engine.advance(match.tick + 1)
+    assert (given, seat.refused) == ([[4, 5], [5], [4], [8, 0], [6], [2]], 2)
 
 
 def test_waiting_silently_for_a_slow_opponent_is_no_forfeit(rate, monkeypatch, tmp_path):

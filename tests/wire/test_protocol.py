@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from base64 import b64decode
 from itertools import count
 
@@ -15,8 +14,6 @@ from orchestrator.tinyhold import Bot, Match
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.session import Session
 from tests.wire.support import KEY, built_in, outsider, play, setup_of
-
-IDLE = built_in("idle")
 
 
 class Wire:
@@ -231,7 +228,7 @@ def test_any_message_is_survived(message):
     assert answer is None or answer["type"] in ("error", "commandResult", "queryBuildResult")
 
 
-def listen_in(setup, pause_at=None, opponent=IDLE):
+def listen_in(setup, opponent, on_message=lambda message: None):
     """All that a bot is sent over a real socket, with the Origin first."""
     heard = []
 
@@ -239,12 +236,12 @@ def listen_in(setup, pause_at=None, opponent=IDLE):
         heard.append(socket.request.headers["Origin"])
         for text in socket:
             heard.append(message := json.loads(text))
-            if message.get("tick") == pause_at and message["type"] == "turn":
-                time.sleep(3)
+            on_message(message)
 
     with serve(converse, "127.0.0.1", 0, max_size=None, max_queue=1) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        with outsider(url=f"ws://localhost:{server.socket.getsockname()[1]}", key=KEY) as bot:
+        url = f"ws://localhost:{server.socket.getsockname()[1]}"
+        with outsider(timeout=120, url=url, key=KEY) as bot:
             play(setup, opponent, bot)
     return heard
 
@@ -255,7 +252,7 @@ def test_a_whole_game_has_exactly_the_fields_of_the_protocol():
             if view.turn == 2:
                 view.surrender()
 
-    origin, hello, started, *rest = listen_in(setup_of(), opponent=Quitter)
+    origin, hello, started, *rest = listen_in(setup_of(), Quitter)
     assert origin == "https://tinyhold.cz"
     assert [message["seq"] for message in (hello, started, *rest)] == [1, 2, 3, 4, 5]
     assert (hello["protocol"], hello["key"], len(hello["rulesHash"])) == (1, KEY, 8)
@@ -283,9 +280,27 @@ def test_a_whole_game_has_exactly_the_fields_of_the_protocol():
 
 
 def test_in_real_time_the_turns_of_a_slow_reader_are_skipped():
-    began = time.monotonic()
-    heard = listen_in(setup_of("random-forest-128", max_ticks=140, realtime=True), pause_at=4)[1:]
-    assert time.monotonic() - began > 140 * 0.033
-    skipped = sum(message["count"] for message in heard if message["type"] == "warning")
-    assert skipped > 0
-    assert skipped + sum(message["type"] == "turn" for message in heard) == 140 // 4 - 1
+    may_read, caught_up, warnings = threading.Event(), threading.Event(), []
+
+    class Pacer(Bot):
+        def on_turn(self, view):
+            if view.turn >= 25:  # some 40 MB, which no buffer holds
+                may_read.set()
+            if caught_up.is_set():
+                view.surrender()
+
+    def read_late(message):
+        if message["type"] == "warning":
+            warnings.append(message)
+        elif message["type"] == "turn":
+            may_read.wait()
+            if warnings:
+                caught_up.set()
+
+    setup = setup_of("random-forest-128", max_ticks=9000, realtime=True)
+    heard = listen_in(setup, Pacer, read_late)[1:]
+    turns = [message for message in heard if message["type"] == "turn"]
+    after = next(turn for turn in turns if turn["seq"] > warnings[0]["seq"])
+    skipped = [warning for warning in warnings if warning["seq"] < after["seq"]]
+    assert {warning["code"] for warning in skipped} == {"skipped-turns"}
+    assert sum(warning["count"] for warning in skipped) == after["turn"] - 1 - turns.index(after)

@@ -5,10 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 import time
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from threading import Event, Thread
 
 import psutil
 import pytest
@@ -18,12 +18,18 @@ from websockets.sync.client import connect
 from orchestrator.installed import installed_bots
 from orchestrator.tinyhold import Bot, Match, load_rules
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tinyhold.wire import session
+from orchestrator.tinyhold.wire import link, session
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.server import Conversation
 from tests.wire.support import KEY, PYTHON, built_in, outsider, play, served, setup_of
 
 RUSH = built_in("rush")
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A server in this process cannot be watched, and a busy machine may delay its `config`."""
+    monkeypatch.setattr(link, "CONFIG_SECONDS", 60)
 
 
 def at(port):
@@ -128,21 +134,39 @@ class Chatty(Bot):
             view.stop(view.own("pawn")[0])
 
 
-def test_it_keeps_to_the_rate_limit_and_acts_on_the_newest_snapshot():
-    (match, hello, started), bot = real_messages(), Chatty()
-    with served(lambda: bot) as (port, _), as_game(port) as game:
+def test_it_keeps_to_the_rate_limit():
+    match, hello, started = real_messages()
+    with served(Chatty) as (port, _), as_game(port) as game:
         began = time.monotonic()
         game.send(hello)
-        for turn in range(10):
+        for turn in range(11):
             game.send(turn_of(match) if turn else started)
-            assert [len(json.loads(game.recv(10))["commands"]) for _ in range(2)] == [100, 100]
+            assert [len(json.loads(game.recv(60))["commands"]) for _ in range(2)] == [100, 100]
+        assert time.monotonic() - began > 1  # which no load can make shorter
+
+
+def test_a_slow_bot_acts_on_the_newest_snapshot():
+    (match, hello, started), thinks, may_finish = real_messages(), Event(), Event()
+
+    class Slow(Chatty):
+        def on_turn(self, view):
+            thinks.set()
+            may_finish.wait()
+            super().on_turn(view)
+
+    bot = Slow()
+    with served(lambda: bot) as (port, _), as_game(port) as game:
+        game.send(hello)
+        game.send(started)
+        thinks.wait(60)
         for text in [turn_of(match) for _ in range(8)] + ['{"type":"news"}']:
             game.send(text)
-        game.recv(10)
-        assert time.monotonic() - began > 1
-        while bot.ticks[-1] != match.tick:
-            game.recv(10)
-    assert len(bot.ticks) < 14
+        for _ in range(2):  # a pong may leave just before the messages read with it are queued
+            game.ping().wait(60)
+        may_finish.set()
+        for _ in range(3):
+            game.recv(60)
+    assert bot.ticks == [0, 32]
 
 
 def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):
@@ -156,7 +180,6 @@ def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):
             match.step(40)
             while reports[-1] != "The game has disconnected.":
                 time.sleep(0.01)
-            time.sleep(0.05)
     assert [bot.ticks for bot in bots] == [[0, 40]]
     assert load_rules(home / "captured" / "rules-______x.json") == load_rules()
 
@@ -184,7 +207,7 @@ def test_a_page_in_chromium_plays_through_the_printed_link(tmp_path):
         pytest.skip("chromium is not installed")
     match, hello, started = real_messages()
     Path("index.html").write_text(PAGE % (hello, started))
-    heard, commanded = [], threading.Event()
+    heard, commanded = [], Event()
 
     class Site(SimpleHTTPRequestHandler):
         def do_POST(self):
@@ -194,11 +217,11 @@ def test_a_page_in_chromium_plays_through_the_printed_link(tmp_path):
 
     command = [sys.executable, "-m", "orchestrator", "serve", "rush", "--port", "0"]
     with HTTPServer(("127.0.0.1", 0), Site) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
+        Thread(target=site.serve_forever, daemon=True).start()
         started_here = [bot := psutil.Popen(command, stdout=subprocess.PIPE, text=True)]
         try:
-            link = bot.stdout.readline() + bot.stdout.readline()
-            query = re.search(r"https://tinyhold\.cz/hrat/(\?bot=\S+&botklic=\w+)", link)[1]
+            printed = bot.stdout.readline() + bot.stdout.readline()
+            query = re.search(r"https://tinyhold\.cz/hrat/(\?bot=\S+&botklic=\w+)", printed)[1]
             flags = ["--headless", "--no-sandbox", "--no-proxy-server", "--no-first-run"]
             flags += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
             flags += ["--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE localhost,EXCLUDE 127.0.0.1"]

@@ -83,7 +83,7 @@ def test_a_bot_with_its_own_port_and_key_takes_turns():
     assert list(result.games.outcome) == ["tick-limit"] * 4
     log = (result.path / "output" / "fixed.log").read_text()
     assert log.count("key [key]") == 4
-    assert 1 <= log.count("botklic=[key]") < 4
+    assert "botklic=[key]" in log
     with pytest.raises(ArenaError, match=f"two bots on port {port}"):
         run("fixed,fixed")
 

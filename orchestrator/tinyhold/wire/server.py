@@ -69,8 +69,7 @@ class BotServer:
             conversation = Conversation(self, socket, msgspec.json.decode(first, type=wire.Hello))
             conversation.run()
         except (ConnectionClosed, TimeoutError):
-            if conversation:
-                self.report("The game has disconnected.")
+            pass
         except (
             msgspec.DecodeError,
             ValueError,
@@ -83,6 +82,8 @@ class BotServer:
         finally:
             if conversation and conversation.game:
                 self.interrupted[:] = [*self.interrupted[-3:], conversation.game]
+            if conversation:
+                self.report("The game has disconnected.")
 
 
 class Conversation:
