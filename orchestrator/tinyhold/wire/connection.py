@@ -91,8 +91,8 @@ class Connection:
             data = b""
         if not data:
             raise Closed("closed the connection")
-        if hasattr(socket, "TCP_QUICKACK"):  # or Nagle's rule holds back the bot's next message
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        # Or Nagle's rule holds back the bot's next message.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         self._protocol.receive_data(data)
         frames = [event for event in self._protocol.events_received() if isinstance(event, Frame)]
         self._queue(self._protocol.data_to_send())
