@@ -65,15 +65,17 @@ class Army:
             self.wave.absorb(self.guard)
             self.whim = view.random.uniform(*WHIM)
 
+    def pick_target(self, place: th.Place, prey: str) -> th.Entity | None:
+        self.retarget_at = self.view.tick + TARGET_TICKS
+        return self.view.nearest_enemy(place, prey) or self.view.nearest_enemy(place, "building")
+
     def advance(self, prey: str = "building") -> None:
         """Lead the wave against the nearest enemy of that kind, or else the nearest building."""
         view = self.view
         if not self.wave.units:
             return
         if self.target is None or not self.target.hp or view.tick >= self.retarget_at:
-            self.retarget_at = view.tick + TARGET_TICKS
-            leader = self.wave.units[0]
-            self.target = view.nearest_enemy(leader, prey) or view.nearest_enemy(leader, "building")
+            self.target = self.pick_target(self.wave.units[0], prey)
         if self.target is not None:
             self.wave.head_for(self.target)
 
@@ -83,8 +85,7 @@ class Army:
         centre = view.centre(self.wave.units)
         if centre is None or view.tick < self.retarget_at:
             return
-        self.retarget_at = view.tick + TARGET_TICKS
-        target = view.nearest_enemy(centre, prey) or view.nearest_enemy(centre, "building")
+        target = self.pick_target(centre, prey)
         way = view.path(view.nearest(self.wave.units, centre) or centre, target) if target else None
         if way:
             self.wave.head_for(way[min(STAGE_TILES, len(way) - 1)])
