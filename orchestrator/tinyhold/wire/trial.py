@@ -9,7 +9,7 @@ from core_ext.tinyhold.engine import Engine
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace
 from orchestrator.tinyhold.match import Match
-from orchestrator.tinyhold.wire import TICKS_PER_TURN, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire import MESSAGES_PER_SECOND, TICKS_PER_TURN, TURN_SECONDS, BotFailure
 from orchestrator.tinyhold.wire.link import Link, Restless
 from orchestrator.tinyhold.wire.seat import RemoteSeat
 
@@ -17,6 +17,7 @@ MAP = "random-open-48"
 TURNS = 36
 TIMED_TURNS = 12
 GOODS = 1000
+BURST_SECONDS = 2.0
 GO_FAST = (
     "To go fast, act when a `turn` arrives and count time in its `tick`; "
     "or send `turnDone` (see docs/protocol.md)."
@@ -36,14 +37,15 @@ def find_pace(link: Link) -> Pace | None:
             if not any(_opening(link, [], slowly=True, awaited=False)[len(first) + 1 :]):
                 return None
             return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
-        second = _opening(link, [])
         counts_ticks = link.session is not None and link.session.says_turn_done
         slow = first if counts_ticks else _opening(link, [], slowly=True)
+        fast = [first, *([_opening(link, [])] if counts_ticks else _burst(link))]
     except BotFailure:
         return None
-    if first == second == slow:
+    repeats = all(trace == first for trace in fast)
+    if repeats and slow == first:
         return Pace(False, True, "")
-    if not counts_ticks and (first == second or _is_busier(slow, first, second)):
+    if not counts_ticks and (repeats or _is_busier(slow, min(fast, key=_busy_turns))):
         return Pace(True, False, f"plays differently when the game runs faster. {GO_FAST}")
     return Pace(False, False, "plays one opening in different ways. Seed it from `gameStarted`.")
 
@@ -67,10 +69,19 @@ def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) ->
     return sum(times[2:]) / max(len(times) - 2, 1) / TICKS_PER_TURN
 
 
-def _is_busier(slow: Trace, *fast: Trace) -> bool:
+def _burst(link: Link) -> list[Trace]:
+    """Openings at full speed, until a bot that keeps the rate limit by the clock has met it."""
+    ends = time.monotonic() + BURST_SECONDS
+    traces = [_opening(link, [])]
+    while 0 < sum(map(_busy_turns, traces)) <= MESSAGES_PER_SECOND and time.monotonic() < ends:
+        traces.append(_opening(link, []))
+    return traces
+
+
+def _is_busier(slow: Trace, fast: Trace) -> bool:
     """By more than the chance of a random bot explains."""
-    slowly, quickly = _busy_turns(slow), sum(map(_busy_turns, fast)) / len(fast)
-    return slowly > 1.5 * quickly + 3
+    slowly, quickly = _busy_turns(slow), _busy_turns(fast)
+    return slowly > (1.5 * quickly + 3 if quickly else 0)
 
 
 def _busy_turns(trace: Trace) -> int:
