@@ -42,6 +42,8 @@ def read_games(path: Path) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    if path.is_file() and _holds_games(path):
+        raise ArenaError(f"--csv saves ratings, and would overwrite the games in {path}.")
     # A spreadsheet would run a name that starts like a formula, even in quotes.
     names = [re.sub(r"^(?=\s*[=+\-@])", "'", printable(bot)) for bot in table["bot"]]
     try:
@@ -50,6 +52,13 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         )
     except OSError as error:
         raise ArenaError(f"Cannot write {path}: {error}") from None
+
+
+def _holds_games(path: Path) -> bool:
+    try:
+        return not read_games(path).empty
+    except ArenaError:
+        return False
 
 
 def _find_columns(headings: Sequence[str]) -> dict[str, int]:

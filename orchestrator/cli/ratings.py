@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from orchestrator.errors import ArenaError
-
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -33,8 +31,6 @@ def ratings(
     from orchestrator.analysis.files import write_csv
     from orchestrator.analysis.sources import read_sources
 
-    if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in sources):
-        raise ArenaError(f"--csv would overwrite the results in {csv}.")
     rated = rate(read_sources(sources, map_name, variant), anchor)
     table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
     if csv:

@@ -104,10 +104,13 @@ def test_map_anchor_and_export(play):
     assert "no run or file nowhere" in command("ratings", "nowhere").stderr
 
 
-def test_an_export_never_replaces_its_source(tmp_path):
-    (path := tmp_path / "games.csv").write_text(text := "bot_a,bot_b,score_a\nA,B,1\n")
-    assert command("ratings", path, "--csv", path).exit_code == 1
-    assert path.read_text() == text
+def test_an_export_replaces_an_export_but_never_games(play):
+    play("run")
+    Path("games.csv").write_text(text := "bot_a,bot_b,score_a\nA,B,1\n")
+    for source in ("games.csv", "run"):
+        assert command("ratings", source, "--csv=ratings.csv").exit_code == 0
+        assert "overwrite the games" in command("ratings", source, "--csv=games.csv").stderr
+    assert Path("games.csv").read_text() == text
 
 
 def test_report_writes_the_page_and_prints_its_path(play):
