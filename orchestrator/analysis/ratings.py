@@ -44,6 +44,7 @@ class Ratings:
 
     def __init__(self, results: Results, anchor: str | None = None) -> None:
         self.anchor = anchor
+        self.maps = results.maps
         self.total_games = int(results.times.sum())
         self._results = results
         self._numbers = {bot: number for number, bot in enumerate(results.bots)}

@@ -12,7 +12,7 @@ from rich.text import Text
 from orchestrator.analysis import wording
 from orchestrator.analysis.ratings import Ratings, rate
 
-MAX_CROSS_TABLE = 40  # bots
+MAX_COLUMNS = 40  # of bots or maps
 
 
 def show_standings(games: pd.DataFrame, console: Console) -> None:
@@ -31,10 +31,10 @@ def show_ratings(ratings: Ratings, console: Console) -> None:
         console.print(Text(caveat, "yellow"))
     if side := wording.side_advantage(ratings):
         console.print(Text(side))
-    if len(ratings.bots) <= MAX_CROSS_TABLE:
+    if len(ratings.bots) <= MAX_COLUMNS:
         title = "Score of the row's bot against the column's"
         show_sheet(title, wording.cross_table(ratings), console)
-    if len(ratings.by_map) > 1:
+    if 1 < len(ratings.maps) <= MAX_COLUMNS:
         show_sheet("Elo on each map", wording.elo_by_map(ratings), console)
     console.print()
 

@@ -42,5 +42,10 @@ def test_no_figure_is_cut_in_a_narrow_terminal():
     assert sorted(re.findall(r"\d+%", narrow)) == sorted(re.findall(r"\d+%", wide))
 
 
+def test_a_map_for_every_game_does_not_bury_the_ranking():
+    games = simulate_games({"a": 0, "b": 0}, 500, np.random.default_rng(1))
+    assert len(shown(games.assign(map=games.index)).splitlines()) < 30
+
+
 def test_a_run_without_games_says_so():
     assert "No games" in shown(pd.DataFrame())
