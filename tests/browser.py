@@ -3,7 +3,10 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120_000  # milliseconds, so that a busy machine fails no test
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +21,7 @@ def browser():
 def page(browser):
     """Fails the test if a script throws, the console complains or the network is asked for."""
     page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.set_default_timeout(PATIENCE)
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda asked: asked.url[:5] in ("file:", "data:") or faults.append(asked))

@@ -7,7 +7,9 @@ from nbclient import NotebookClient
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 LIST_RAYLETS = """
 import psutil
-print([child.pid for child in psutil.Process().children(True) if child.name() == "raylet"])
+children = psutil.Process().children(True)
+names = {p.pid: p.info["name"] for p in psutil.process_iter(["name"])}
+print([child.pid for child in children if names.get(child.pid) == "raylet"])
 """
 
 

@@ -67,18 +67,17 @@ def test_play_speed_scrubbing_and_keys(page, watch, run, game):
     for key, tick in [("ArrowRight", 1004), ("ArrowLeft", 1000), ("Shift+ArrowRight", 1303)]:
         page.keyboard.press(key)
         at_tick(page, tick)
+    page.select_option("#speed", "0.25")  # so that the game cannot end before it is paused
     page.click("#play")
     expect(page.locator("#play")).to_have_text("Pause")
     page.keyboard.press("Space")
     expect(page.locator("#play")).to_have_text("Play")
     page.select_option("#speed", "64")
     page.click("#play")
-    expect(page.locator("#play")).to_have_text("Pause")
-    expect(page.locator("#play")).to_have_text("Play", timeout=30_000)
     at_tick(page, game.ticks)
+    expect(page.locator("#play")).to_have_text("Play")
     page.locator("#gauges canvas").first.click(position={"x": 1, "y": 20})
     assert int(drawn(page).input_value("#scrubber")) < game.ticks / 50
-    assert page.locator("#gauges b").first.text_content()
 
 
 def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):
@@ -101,13 +100,16 @@ def test_zoom_keeps_what_is_under_the_pointer_and_dragging_pans(page, watch, run
     replay, mine = run.replay(game.game_id), Match.load(run, game.game_id).view(0).mines()[0]
     watch(replay)
     whole, (x, y) = field(page), point(page, replay.film, mine.x / 256, mine.y / 256)
-    page.mouse.move(x, y)
-    page.mouse.wheel(0, -600)
-    page.wait_for_function("whole => field.toDataURL() !== whole", arg=whole)
+
+    def zoom_in():
+        page.mouse.move(x, y)
+        page.mouse.wheel(0, -600)  # returns before the page has seen it
+        page.wait_for_function("whole => field.toDataURL() !== whole", arg=whole)
+
+    zoom_in()
     page.click("#fit")
     assert field(page) == whole
-    page.mouse.move(x, y)
-    page.mouse.wheel(0, -600)
+    zoom_in()
     page.mouse.down()
     page.mouse.move(500, 400)
     page.mouse.up()

@@ -37,6 +37,8 @@ def test_a_command_bot_is_tuned_through_its_placeholder(tmp_path, monkeypatch, c
     assert found.entry in ("coward:nerve=2", "coward:nerve=3")
     assert found.improved
     assert "Expect about" in capsys.readouterr().err
-    assert not any("coward.py" in child.cmdline() for child in psutil.Process().children(True))
+    children = psutil.Process().children(True)
+    commands = [p.info["cmdline"] for p in psutil.process_iter(["cmdline"]) if p in children]
+    assert "coward.py" not in str(commands)
     again = orchestrator.tune("coward", "idle", games=250, test_games=60, **options)
     assert (again.entry, len(again.run.games)) == (found.entry, len(found.run.games))
