@@ -121,7 +121,7 @@ class Balance(Findings):
         if seeds < ENOUGH_SEEDS:
             yield f"Intervals need at least {ENOUGH_SEEDS} seeds."
         else:
-            yield "A * marks an interval that leaves out 0. Luck alone marks about one in twenty."
+            yield "Stars mark intervals that leave out 0. Luck alone marks about one in twenty."
             yield "A figure that does not vary from seed to seed has no interval."
 
     def _scaled(self, name: str) -> pd.DataFrame:
