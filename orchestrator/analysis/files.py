@@ -21,6 +21,7 @@ from orchestrator.errors import ArenaError
 
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t|"
+REPETITIVE = [name for name in (*REQUIRED, *OPTIONAL) if name != "game_id"]
 SPELLED_SCORES = {
     **dict.fromkeys(("1-0", "true"), 1.0),
     **dict.fromkeys(("1/2-1/2", "½-½", "1/2", "½"), 0.5),
@@ -109,9 +110,9 @@ def _parquet_cells(path: Path) -> pd.DataFrame:
     _require(columns)
     table = dataset.read([headings[place] for place in columns.values()])
     texts = [column.cast(pa.string()).fill_null("") for column in table.columns]
-    cells = pa.table(texts, list(columns)).to_pandas(strings_to_categorical=True)
+    cells = pa.table(texts, list(columns)).to_pandas(categories=REPETITIVE)
     cells.index += 1
-    return pd.DataFrame({name: _each(cells[name], _tidy) for name in columns})
+    return _tidied(cells)
 
 
 def _csv_cells(text: str) -> pd.DataFrame:
@@ -127,7 +128,7 @@ def _csv_cells(text: str) -> pd.DataFrame:
     # Blank lines stand in for the title and the header is read as a row, so that the parser counts
     # lines as an editor does and refuses a row with more cells than the header.
     body = "\n".join([""] * skipped + [*top[skipped:], rest])
-    repetitive = {place: "category" for name, place in columns.items() if name != "game_id"}
+    repetitive = {place: "category" for name, place in columns.items() if name in REPETITIVE}
     cells = pd.read_csv(
         io.BytesIO(body.encode()),
         sep=separator,
@@ -139,10 +140,14 @@ def _csv_cells(text: str) -> pd.DataFrame:
         dtype=defaultdict(lambda: "object", repetitive),
     )
     cells.index += skipped + 1
-    cells = pd.DataFrame({name: _each(cells[place], _tidy) for name, place in columns.items()})
+    cells = _tidied(pd.DataFrame({name: cells[place] for name, place in columns.items()}))
     # Files that were joined end to end repeat their header.
     is_header = np.all([cells[name] == cells[name].iloc[0] for name in REQUIRED], axis=0)
     return cells.loc[pd.Series(~is_header, cells.index, bool)]
+
+
+def _tidied(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.assign(**{name: _each(cells[name], _tidy) for name in REPETITIVE if name in cells})
 
 
 def _each(cells: pd.Series, read: Callable[[str], object]) -> pd.Series:
