@@ -1,5 +1,7 @@
 """manifest.json: what a run's rows refer to."""
 
+import io
+import zipfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -78,3 +80,10 @@ def read_manifest(run: Path) -> Manifest:
 
 def archive_path(run: Path, code: str) -> Path:
     return run / "bots" / f"{code}.zip"
+
+
+def read_archive(run: Path, code: str) -> bytes:
+    content = (path := archive_path(run, code)).read_bytes()
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        raise ArenaError(f"{path} is damaged.")
+    return content

@@ -184,7 +184,7 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
 def played_as_locally(head, *options):
     command = [*ORCHESTRATE, *options]
     subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
-    remote = head.command(*command, "--address", HEAD, "--out=run", cwd=Path.cwd())
+    remote = head.command(*command, "--address=localhost:6379", "--out=run", cwd=Path.cwd())
     subprocess.run(remote, check=True, timeout=600)
     run = orchestrator.load("run")
     assert not errors(run)

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import socket
 from itertools import count, islice
 from pathlib import Path
 
@@ -281,6 +282,23 @@ def test_a_mistake_is_named_before_anything_is_made(play, options, message):
     with pytest.raises(ArenaError, match=message):
         play(**{"bots": "even,fair"} | options)
     assert not Path("results").exists()
+
+
+def test_an_address_where_nothing_listens_is_refused_at_once(play):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(ArenaError, match=f"Cannot reach Ray at {address}: .*refused"):
+            play("even,fair", workers=None, address=address)
+    assert not Path("results").exists()
+
+
+def test_a_damaged_frozen_bot_is_named(play):
+    play("even,fair", out="run")
+    for archive in Path("run/bots").iterdir():
+        archive.write_bytes(archive.read_bytes()[:-30])
+    with pytest.raises(ArenaError, match=r"run/bots/\w+\.zip is damaged"):
+        play("even@run,fair")
 
 
 def test_a_file_is_refused_as_a_run_without_talk_of_its_games(play, tmp_path):

@@ -16,7 +16,7 @@ from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.installed import games_with_bot, installed_bots
-from orchestrator.store.manifest import archive_path, read_manifest
+from orchestrator.store.manifest import read_archive, read_manifest
 from orchestrator.text import did_you_mean, digest, inert
 from orchestrator.tournament.bots import python
 from orchestrator.tournament.bots.code import KINDS, Code, Settings, kind_named, listings
@@ -191,6 +191,6 @@ def _thaw(game: Game, label: str, run: str) -> _Found:
     namesakes = [bot for bot in manifest.bots.values() if bot.name == _short(name)]
     if not (bot := manifest.bots.get(name) or next(iter(namesakes), None)):
         raise ArenaError(f"{path} has no bot {name!r}. {did_you_mean(name, manifest.bots)}")
-    archive = archive_path(path, bot.code).read_bytes()
+    archive = read_archive(path, bot.code)
     code = Code(bot.kind, bot.code, bot.details, archive, bot.repeatable)
     return _Found(bot.name, code, {**bot.settings, **settings}, path.resolve().name)

@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,10 +12,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from orchestrator.errors import ArenaError
 
 MAX_FOLDER_BYTES = 39  # or the paths of Ray's sockets pass what the system allows
+KNOCK_SECONDS = 10
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working directory
@@ -76,6 +79,8 @@ class RayLink:
             return  # the user's own connection
         if address != self._address or (self._host and self._host.cpus < cpus):
             self.close()
+        if address and not self._connected:
+            _knock(address)
         self._address = address
         if address is None and self._host is None:
             self._host = _Host(cpus)
@@ -110,6 +115,16 @@ class RayLink:
         if self._host:
             self._host.stop()
         self._host, self._address, self._connected = None, None, False
+
+
+def _knock(address: str) -> None:
+    """Ray itself would try for many minutes, and hardly heed Ctrl-C."""
+    try:
+        url = urlsplit(address if "://" in address else f"//{address}")
+        if url.port:
+            socket.create_connection((url.hostname, url.port), KNOCK_SECONDS).close()
+    except (OSError, ValueError) as error:
+        raise ArenaError(f"Cannot reach Ray at {address}: {error}.") from None
 
 
 @contextmanager
