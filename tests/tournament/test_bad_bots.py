@@ -40,6 +40,16 @@ def test_a_bad_bot_forfeits_its_own_games_and_no_others(play, write_bot, misdeed
     assert list(lost["score_a"]) == list(lost["bot_a"] == "even")
 
 
+@pytest.mark.parametrize("hoard", ["self.__dict__", "globals()"])
+def test_a_hoarder_forfeits_even_if_its_opponent_is_the_one_to_run_out(play, write_bot, hoard):
+    write_bot("bad", f"{hoard}[len(view.lots)] = bytes(10**7)\nreturn 1")
+    write_bot("good", "return len(bytes(10**8)) and 1")
+    run = play("bad,good", "long", seeds=1, workers=2, memory_limit=0.4)
+    assert list(errors(run)) == ["bad"]
+    assert run.players["error"].dropna().str.contains("more than half").all()
+    assert list(run.games["score_a"]) == list(run.games["bot_a"] == "good")
+
+
 def test_a_crash_amid_a_batch_leaves_its_other_games_as_they_were(play, write_bot):
     def games(action, workers):
         write_bot(

@@ -23,7 +23,7 @@ from orchestrator.tournament.workers.runner import Runner
 GUARD = 'read _; rm -rf "$0"; kill -9 0'
 
 
-def main(game: str, folder: str, channel: str, memory_bytes: str, turn_timeout: str) -> None:
+def main(game: str, folder: str, channel: str, memory_limit: str, turn_timeout: str) -> None:
     guard = subprocess.Popen(["sh", "-c", GUARD, folder])  # noqa: F841 (kept from being collected)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable(all_threads=False)
@@ -31,10 +31,11 @@ def main(game: str, folder: str, channel: str, memory_bytes: str, turn_timeout: 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with Path(folder, "watch").open("r+b") as file:
         watch = memoryview(mmap.mmap(file.fileno(), WATCH_BYTES)).cast("q")
-    runner = Runner(load_game(game), Path(folder), watch, Limits(float(turn_timeout)))
+    limits = Limits(float(turn_timeout), float(memory_limit))
+    runner = Runner(load_game(game), Path(folder), watch, limits)
     with suppress(ValueError):  # a lower limit is already in force
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        resource.setrlimit(resource.RLIMIT_DATA, (int(memory_bytes), hard))
+        resource.setrlimit(resource.RLIMIT_DATA, (int(limits.memory_limit * 2**30), hard))
 
     supervisor = Connection(int(channel))
     os.set_inheritable(supervisor.fileno(), False)

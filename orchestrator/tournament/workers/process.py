@@ -46,8 +46,7 @@ class GameProcess:
             self._watch = memoryview(mmap.mmap(file.fileno(), WATCH_BYTES)).cast("q")
         self._watch[WATCH_SLOT] = -1
         self._channel, theirs = Pipe()
-        arguments = [game, self._folder, theirs.fileno(), int(limits.memory_limit * 2**30)]
-        arguments.append(limits.turn_timeout)
+        arguments = [game, self._folder, theirs.fileno(), limits.memory_limit, limits.turn_timeout]
         self._process = psutil.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.child", *map(str, arguments)],
             stdin=subprocess.PIPE,

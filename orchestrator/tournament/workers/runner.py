@@ -8,14 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from orchestrator.bot import Parameter
+from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, Player
 from orchestrator.store.records import GameRow, LogRow, Record, SeatRow
-from orchestrator.tournament.bots.code import Code, Opened, kind_named
+from orchestrator.tournament.bots.code import Code, Opened, Settings, kind_named
 from orchestrator.tournament.bots.in_place import check_unchanged
 from orchestrator.tournament.bots.sandbox import seed_generators
 from orchestrator.tournament.options import Limits
+from orchestrator.tournament.workers.memory import hoarder, ran_out
 from orchestrator.tournament.workers.messages import (
     WATCH_GAME,
     WATCH_IMPORTING,
@@ -26,6 +27,7 @@ from orchestrator.tournament.workers.messages import (
 
 BATCH_SECONDS = 1.5  # after which a batch is cut short, so that results keep reaching the disk
 MAX_TEXT = 8000  # characters of an error or a logged text
+HOARDED = "MemoryError: the bot held more than half of the memory limit, and its opponent ran out"
 OUR_FRAMES = ("orchestrator/", "core_ext/", "<frozen")
 
 
@@ -52,7 +54,7 @@ class Runner:
         for index, task in enumerate(tasks):
             self._watch[WATCH_GAME] = index
             record = self._play(task, faults.get(index, {}))
-            spent = any(seat.error and "MemoryError" in seat.error for seat in record.seats)
+            spent = any(ran_out(seat.error) for seat in record.seats)
             # Memory that earlier games leaked is not this game's fault: it gets a new process.
             if self._fresh or not spent:
                 results.append(record)
@@ -64,15 +66,22 @@ class Runner:
     def _play(self, task: Task, faults: Mapping[int, str]) -> Record:
         started = time.process_time()
         players: list[Player] = []
+        seated: tuple[list[object], ...] = [], []  # by side
         for slot in range(4 if task.setup.conditions.teams else 2):
             side = task.sides[slot % 2]
             if any(other % 2 == slot % 2 for other in faults):
                 players.append(_forfeit)
             else:
-                players.append(partial(self._open(side.label, side.code, slot).seat, side.settings))
+                opened = self._open(side.label, side.code, slot)
+                players.append(partial(_seat, opened, side.settings, seated[slot % 2]))
         seed_generators(task.setup.seed)
         played = self._game.play(task.setup, players, self._watch)
         self._watch[WATCH_SLOT] = -1
+        if (
+            not faults
+            and (culprit := hoarder(played, seated, self._limits.memory_limit)) is not None
+        ):
+            return self._play(task, {culprit: HOARDED})
         for slot, reason in faults.items():
             for seat in played.seats[slot % 2 :: 2]:
                 seat.error = reason
@@ -153,6 +162,11 @@ class Runner:
             if not hidden:
                 lines.append(line)
         return _storable("\n".join(lines))
+
+
+def _seat(opened: Opened, settings: Settings, seated: list[object]) -> BaseBot:
+    seated.append(bot := opened.seat(settings))
+    return bot
 
 
 def _forfeit() -> NoReturn:
