@@ -27,7 +27,8 @@ class Writer:
 
     def __init__(self, path: Path, game: Game) -> None:
         self.path, self._game = path, game
-        self._lock = FileLock(path / ".lock", blocking=False, thread_local=False)
+        self._folder = path.absolute()  # for the thread: a bot in this process may change directory
+        self._lock = FileLock(self._folder / ".lock", blocking=False, thread_local=False)
         self._names: list[str] = []  # of the committed parts
         self._starts = [0]  # the position of each part's first game, and of the next part's
         self._waiting: list[Record] = []
@@ -150,7 +151,7 @@ class Writer:
 
     def _commit(self, records: Sequence[Record]) -> None:
         name = parts.part_name(parts.part_number(self._names[-1]) + 1 if self._names else 0)
-        parts.write_part(self.path, name, as_tables(self._game, records))
+        parts.write_part(self._folder, name, as_tables(self._game, records))
         self._names.append(name)
         self._starts.append(self._starts[-1] + len(records))
         pa.default_memory_pool().release_unused()

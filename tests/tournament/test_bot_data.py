@@ -1,12 +1,17 @@
 """A bot's data is fingerprinted and frozen, however its code comes by the path."""
 
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from orchestrator.errors import ArenaError
+from orchestrator.game import MapSource, Setup
+from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.options import make_conditions
+from orchestrator.tournament.plan import GameSpec
 from tests.tournament.support import stored
 from tests.tournament.test_bots import spent
 
@@ -194,6 +199,29 @@ def test_a_log_lands_where_it_would_without_freezing(play, write_bot, path, kept
     first = Path(kept).read_text()
     play("mine,even", out="again")
     assert Path(kept).read_text() == 2 * first != ""
+
+
+def test_a_bot_that_moves_to_its_folder_finds_its_data_and_moves_nobody_else(play, write_bot):
+    start = Path.cwd()
+    write_bot("mine", 'return int(open("size.txt").read())', TOP + "os.chdir(HERE)")
+    write_bot("still", f"assert os.getcwd() == {str(start)!r}\nreturn 1", TOP)
+    write_bot("stray", 'os.chdir("/")\nreturn 2', TOP)
+    Path("bots/size.txt").write_text("3")
+    run = play("mine,still")
+    assert (spent(run, "mine"), spent(run, "still")) == ({3}, {1})
+    assert spent(play("stray,even"), "stray") == {2}
+    assert Path.cwd() == start
+
+
+def test_games_are_stored_while_a_bot_is_in_its_frozen_folder(auction):
+    Path("frozen").mkdir()
+    even, fair = find_bots(auction, "even,fair")
+    setup = Setup(MapSource("short"), 1, make_conditions(auction))
+    with Arena(auction, "run", workers=0) as arena:
+        list(arena.play([GameSpec(even, fair, setup)]))
+        with chdir("frozen"):
+            arena.__exit__()
+    assert stored("run") == 1
 
 
 def test_changing_a_frozen_file_spares_the_original(play, write_bot):

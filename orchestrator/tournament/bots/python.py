@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, nullcontext, suppress
+from contextlib import chdir, contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -98,7 +98,7 @@ def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator[
 
 class PythonBot:
     def __init__(self, code: Code, folder: Path, game: Game) -> None:
-        self._details, self._folder, self._base = code.details, folder, game.bot_class
+        self._details, self._folder, self._base = code.details, folder.resolve(), game.bot_class
         homes = dict.fromkeys(code.details["names"], code.details["home"])
         homes |= code.details.get("away", {})
         self._homes = {name: folder / home for name, home in homes.items()}
@@ -113,10 +113,12 @@ class PythonBot:
         return self._parameters
 
     def seat(self, settings: Settings) -> BaseBot:
+        start = Path.cwd()
         with self._bot_class() as bot_class:
-            if self._details.get("uses_cwd") and not self._installed:
+            place = Path.cwd()  # which its module may have changed
+            if place != start and (self._details.get("uses_cwd") or place != self._folder):
                 calls = {
-                    name: _in_folder(self._folder, getattr(bot_class, name))
+                    name: _in_folder(place, getattr(bot_class, name))
                     for name, _ in inspect.getmembers(self._base, inspect.isfunction)
                     if not name.startswith("_")
                 }
@@ -134,7 +136,7 @@ class PythonBot:
             yield self._installed
             return
         # Relative paths reach the frozen data while the bot starts.
-        place = chdir(self._folder) if self._details["data"] else nullcontext()
+        place = chdir(self._folder if self._details["data"] else ".")
         with Sandbox(self._homes, self._main), place:
             if "pickle" in self._details:
                 from orchestrator.tournament.bots import cells

@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -75,7 +75,8 @@ class Runner:
                 opened = self._open(side.label, side.code, slot)
                 players.append(partial(_seat, opened, side.settings, seated[slot % 2]))
         seed_generators(task.setup.seed)
-        played = self._game.play(task.setup, players, self._watch)
+        with chdir("."):  # back from wherever a bot goes
+            played = self._game.play(task.setup, players, self._watch)
         self._watch[WATCH_SLOT] = -1
         if (
             not faults
