@@ -36,6 +36,7 @@ class Lease:
     """
 
     def __init__(self, port: int, vacate: Callable[[], object] = lambda: None) -> None:
+        # The two empty files stay: removing a lock's file lets two processes hold it at once.
         stem = Path(LOCKS, f"arena-{os.getuid()}-port-{port}")
         self._held = FileLock(f"{stem}.lock", thread_local=False)
         self._next = FileLock(f"{stem}.next", thread_local=False)  # held by whoever waits

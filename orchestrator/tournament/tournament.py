@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
+from itertools import islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -127,7 +128,7 @@ def games_bar(console: Console) -> progress.Progress:
 
 
 def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
-    stored = sum(spec in arena for spec in plan) if len(arena) else 0
+    stored = sum(1 for _ in islice(filter(arena.__contains__, plan), len(arena)))
     missing = (spec for spec in plan if spec not in arena) if stored else plan
     with games_bar(console) as bar, closing(arena.play(missing)) as games:
         task = bar.add_task("Playing", total=len(plan), completed=stored)

@@ -86,6 +86,21 @@ def test_a_run_is_extended_with_only_the_missing_games(play):
     assert rows(extended) == rows(play("even,fair,random", "short,long", seeds=3))
 
 
+def test_a_vast_plan_resumes_without_being_read_to_its_end(play, write_bot, monkeypatch):
+    write_bot("mine", "if os.environ.get('STOP'): raise KeyboardInterrupt\nreturn 1", "import os")
+    play("mine,even", out="run")
+    monkeypatch.setenv("STOP", "1")
+    looked_up, contains = count(), Arena.__contains__
+
+    def counted(arena, spec):
+        assert next(looked_up) < 100
+        return contains(arena, spec)
+
+    monkeypatch.setattr(Arena, "__contains__", counted)
+    with pytest.raises(KeyboardInterrupt):
+        play("mine,even", out="run", seeds=10_000_000)
+
+
 def test_other_conditions_are_refused(play):
     play("even,fair", out="run")
     with pytest.raises(ArenaError, match="different --max-ticks, --online"):
