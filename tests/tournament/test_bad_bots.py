@@ -50,6 +50,16 @@ def test_a_hoarder_forfeits_even_if_its_opponent_is_the_one_to_run_out(play, wri
     assert list(run.games["score_a"]) == list(run.games["bot_a"] == "good")
 
 
+@pytest.mark.parametrize(
+    "action",
+    ["sys.stdout.close()", "sys.stdout = __import__('io').TextIOWrapper(sys.stdout.buffer)"],
+)
+def test_a_bot_cannot_close_its_opponents_output(play, write_bot, action):
+    write_bot("tidy", f"{action}\nreturn 1", IMPORTS)
+    write_bot("chatty", "print('bidding')\nreturn 1")
+    assert errors(play("tidy,chatty", seeds=1, workers=2)) == {}
+
+
 def test_a_crash_amid_a_batch_leaves_its_other_games_as_they_were(play, write_bot):
     def games(action, workers):
         write_bot(

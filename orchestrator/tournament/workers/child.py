@@ -1,6 +1,7 @@
 """The process in which bots run: it answers its supervisor's calls to a `Runner`."""
 
 import faulthandler
+import io
 import mmap
 import os
 import resource
@@ -11,11 +12,12 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TextIO
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import load_game
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.messages import WATCH_BYTES
+from orchestrator.tournament.workers.messages import OUT_OF_MEMORY, WATCH_BYTES
 from orchestrator.tournament.workers.runner import Runner
 
 # Standard input ends when the supervisor does, however that happens. A bot may be looping in C by
@@ -23,9 +25,23 @@ from orchestrator.tournament.workers.runner import Runner
 GUARD = 'read _; rm -rf "$0"; kill -9 0'
 
 
+class _SharedOutput(io.BufferedWriter):
+    def close(self) -> None:
+        """A bot that wraps or closes its output must not take its opponent's away."""
+        self.flush()
+
+
+def _shared(stream: TextIO) -> TextIO:
+    output = _SharedOutput(io.FileIO(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(
+        output, stream.encoding, stream.errors, None, bool(stream.line_buffering)
+    )
+
+
 def main(game: str, folder: str, channel: str, memory_limit: str, turn_timeout: str) -> None:
     guard = subprocess.Popen(["sh", "-c", GUARD, folder])  # noqa: F841 (kept from being collected)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout, sys.stderr = _shared(sys.stdout), _shared(sys.stderr)
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGUSR1, all_threads=False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -45,6 +61,8 @@ def main(game: str, folder: str, channel: str, memory_limit: str, turn_timeout: 
             supervisor.send(getattr(runner, method)(*arguments))
         except ArenaError as error:
             supervisor.send(error)
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)  # there may be none left to print a traceback with
         except BaseException:
             # Reported as a death, with the watch saying whose fault it was.
             traceback.print_exc()

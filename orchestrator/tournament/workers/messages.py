@@ -12,6 +12,8 @@ WATCH_GAME = 2  # the index in its batch of the game being played
 WATCH_IMPORTING = 3
 WATCH_BYTES = 4 * 8
 
+OUT_OF_MEMORY = 86  # an exit status of the process that plays
+
 
 class Side(NamedTuple):
     label: str

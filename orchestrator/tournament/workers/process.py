@@ -19,7 +19,12 @@ import psutil
 from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.messages import WATCH_BYTES, WATCH_GAME, WATCH_IMPORTING
+from orchestrator.tournament.workers.messages import (
+    OUT_OF_MEMORY,
+    WATCH_BYTES,
+    WATCH_GAME,
+    WATCH_IMPORTING,
+)
 
 POLL_SECONDS = 0.05
 ENGINE_TIMEOUT = 120.0  # seconds without a call into any bot
@@ -142,6 +147,8 @@ class GameProcess:
             status = int(self._process.wait(1.0) or 0)
         except psutil.TimeoutExpired:
             return self._death("closed its connection to the arena")
+        if status == OUT_OF_MEMORY:
+            return self._death("used up its memory: MemoryError")
         how = (
             f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
         )
