@@ -55,6 +55,11 @@ class MapSource:
     name: str
     content: bytes | None = None  # of a map file, so that it travels with the run
 
+    @property
+    def identity(self) -> tuple[str, bytes | None]:
+        """A file is the same map under any name."""
+        return self.name if self.content is None else "", self.content
+
 
 @dataclass(frozen=True)
 class Setup:

@@ -4,10 +4,10 @@ import click
 
 from orchestrator.cli._options import game_option, teams_option
 from orchestrator.errors import ArenaError
-from orchestrator.game import Setup
+from orchestrator.game import MAX_SEED, Setup
 from orchestrator.installed import load_game
 from orchestrator.text import inert
-from orchestrator.tournament.options import FIRST_SEED, MAX_SEED, check_range, make_conditions
+from orchestrator.tournament.options import FIRST_SEED, check_range, make_conditions
 
 
 @click.command()

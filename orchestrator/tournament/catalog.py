@@ -74,8 +74,8 @@ class Catalog:
         return self._sides.setdefault(entrant, (side, identity))
 
     def _add_map(self, source: MapSource) -> tuple[str, str]:
-        maps, key = self._manifest.maps, digest(source.name, source.content)
-        label = next((label for label, known in maps.items() if known == source), None)
+        maps, key = self._manifest.maps, digest(*source.identity)
+        label = next((name for name in maps if maps[name].identity == source.identity), None)
         if label is None:
             maps[label := _unused(source.name, key, maps)] = source
             self._writer.save_manifest()

@@ -12,7 +12,6 @@ from orchestrator.game import ChecksConditions, Conditions, Game
 RESULTS = Path("results")
 DEFAULT_SEEDS = 50
 FIRST_SEED = 1
-MAX_SEED = 2**63 - 1
 MAX_SEEDS = 10_000_000
 MAX_TICKS = 10_000_000
 MAX_WORKERS = 4096

@@ -7,9 +7,9 @@ from os import PathLike, fspath
 from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions, Game, MapSource, Setup
+from orchestrator.game import MAX_SEED, Conditions, Game, MapSource, Setup
 from orchestrator.tournament.bots.registry import Entrant
-from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
+from orchestrator.tournament.options import MAX_SEEDS, check_range
 
 MAX_MAPS = 1000
 
@@ -67,7 +67,10 @@ def find_maps(game: Game, maps: MapNames | None) -> list[MapSource]:
     names = [name for piece in maps if (name := fspath(piece).strip())]
     if not 1 <= len(names) <= MAX_MAPS:
         raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")
-    return list(dict.fromkeys(map(game.find_map, names)))
+    found: dict[tuple[str, bytes | None], MapSource] = {}
+    for source in map(game.find_map, names):
+        found.setdefault(source.identity, source)
+    return list(found.values())
 
 
 def seed_range(first: int, seeds: int) -> range:

@@ -20,12 +20,13 @@ from rich.console import Console
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
+from orchestrator.game import MAX_SEED
 from orchestrator.store.manifest import Study
 from orchestrator.studies.folder import earlier_study
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import BotName, Entrant, split_names
-from orchestrator.tournament.options import MAX_SEED, MAX_SEEDS, check_range
+from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import Plan
 from orchestrator.tournament.tournament import (
     Tournament,

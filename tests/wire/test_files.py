@@ -157,6 +157,16 @@ def test_a_map_file_is_played_whatever_its_spelling():
     assert hashes["typed"] == hashes["random-open-48"]
 
 
+def test_a_map_file_counts_once_under_any_name():
+    write(dict.fromkeys(["one.json", "two.json", "three.json"], json.dumps(MAP)))
+    options = {"seeds": 1, "max_ticks": 100, "workers": 0, "out": "run"}
+    assert (
+        list(orchestrator.run("rush,idle", "one.json,two.json", **options).games["map"])
+        == ["one"] * 2
+    )
+    assert len(orchestrator.run("rush,idle", "three.json", **options).games) == 2
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
