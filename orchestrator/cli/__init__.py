@@ -4,8 +4,10 @@ Each module here without a leading underscore holds the subcommand of its name. 
 is slow inside their functions, since `--help` imports them all.
 """
 
+import io
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from itertools import pairwise
@@ -13,7 +15,8 @@ from typing import Any
 
 import click
 
-from orchestrator.cli._tournament import INTERRUPTED, play, tournament_options
+from orchestrator.cli._stopping import INTERRUPTED
+from orchestrator.cli._tournament import play, tournament_options
 from orchestrator.errors import ArenaError
 from orchestrator.text import did_you_mean, inert
 
@@ -74,4 +77,7 @@ def main() -> None:
             [sys.executable, *sys.orig_argv[1:]],
             os.environ | {"PYTHONHASHSEED": "0"},
         )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a bot's name may have any letters
     orchestrate(prog_name="orchestrate")

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-import signal
 from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
-from orchestrator.cli._tournament import INTERRUPTED, _how_to_resume
-from orchestrator.errors import ArenaError
+from orchestrator.cli._stopping import how_to_resume, status_of
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
@@ -38,17 +36,14 @@ def conduct(
 ) -> None:
     from rich.console import Console
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    def play() -> None:
+        import_module("orchestrator.studies.findings")  # slow, and Ray is still starting
+        study.play(Console(stderr=True))
+
     with opening as study:
-        how_to_resume = _how_to_resume(options, study.arena.path)
-        try:
-            import_module("orchestrator.studies.findings")  # slow, and Ray is still starting
-            study.play(Console(stderr=True))
-        except KeyboardInterrupt:
-            click.echo(inert(how_to_resume), err=True)
-            raise click.exceptions.Exit(INTERRUPTED) from None
-        except ArenaError as error:
-            raise ArenaError(f"{error}\n{how_to_resume}") from None
+        if status := status_of(play, study.arena, options):
+            click.echo(inert(how_to_resume(study.arena, options)), err=True)
+            raise click.exceptions.Exit(status)
         run = study.arena.run()
 
     findings = run.findings()

@@ -1,8 +1,5 @@
 """`orchestrate` without a subcommand."""
 
-import shlex
-import signal
-import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,12 +7,9 @@ from typing import Any
 import click
 
 from orchestrator.cli import _options
-from orchestrator.errors import ArenaError
+from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
 from orchestrator.text import inert
 from orchestrator.tournament.options import DEFAULT_SEEDS
-
-INCOMPLETE = 3  # exit statuses
-INTERRUPTED = 130
 
 tournament_options = _options.together(
     _options.list_option(
@@ -49,16 +43,12 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
 
     from orchestrator.tournament.tournament import Tournament, play_missing
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = 0
+    def play_all() -> None:
+        import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
+        play_missing(arena, plan, Console(stderr=True))
+
     with Tournament(**options).open() as (arena, plan):
-        try:
-            import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
-            play_missing(arena, plan, Console(stderr=True))
-        except KeyboardInterrupt:
-            status = INTERRUPTED
-        except ArenaError as error:
-            raise ArenaError(f"{error}\n{_how_to_resume(options, arena.path)}") from None
+        status = status_of(play_all, arena, options)
 
     if len(arena):
         show_results(arena.path, with_report=status != INTERRUPTED)
@@ -67,7 +57,7 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
         click.echo(inert(f"{arena.unplayed:,} games were left unplayed.{withdrawn}"), err=True)
         status = status or INCOMPLETE
     if status:
-        click.echo(inert(_how_to_resume(options, arena.path)), err=True)
+        click.echo(inert(how_to_resume(arena, options)), err=True)
     ctx.exit(status)
 
 
@@ -84,8 +74,3 @@ def show_results(path: Path, with_report: bool) -> None:
     click.echo(inert(f"Results: {path}"))
     if with_report:
         click.echo(inert(f"Report:  {write_report(run)}"))
-
-
-def _how_to_resume(options: dict[str, Any], run: Path) -> str:
-    out = ["--out", str(run)] if options["out"] is None else []
-    return f"To finish the run:\n  {shlex.join(['orchestrate', *sys.argv[1:], *out])}"

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import json
-import signal
 import time
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from orchestrator.cli import _options
+from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
 from orchestrator.cli._study import given
-from orchestrator.cli._tournament import INCOMPLETE, INTERRUPTED, _how_to_resume
-from orchestrator.errors import ArenaError
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
@@ -44,29 +43,21 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     """
     from orchestrator.comparison import open_comparison
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    stopped = 0
     with open_comparison(**given(options)) as comparison:
         arena = comparison.arena
-        try:
-            # Slow imports, while Ray starts.
-            from orchestrator.analysis.report import write_report
-            from orchestrator.store.run import Run
-
-            _watch(comparison)
-        except KeyboardInterrupt:
-            stopped = INTERRUPTED
-        except ArenaError as error:
-            raise ArenaError(f"{error}\n{_how_to_resume(options, arena.path)}") from None
+        stopped = status_of(lambda: _watch(comparison), arena, options)
 
     verdict = comparison.test.verdict
     if verdict == "undecided" and comparison.test.pairs < comparison.max_pairs:
         stopped = stopped or INCOMPLETE
     notes = [f"{bot} forfeited {times:,} games." for bot, times in comparison.forfeits.items()]
     if len(arena) and stopped != INTERRUPTED:
+        from orchestrator.analysis.report import write_report
+        from orchestrator.store.run import Run
+
         notes.append(f"Report: {write_report(Run(arena.path))}")
     if stopped:
-        notes.append(_how_to_resume(options, arena.path))
+        notes.append(how_to_resume(arena, options))
     for note in notes:
         click.echo(inert(note), err=True)
     click.echo(json.dumps(comparison.summary(), indent=2) if as_json else inert(str(comparison)))
@@ -77,6 +68,7 @@ def _watch(comparison: Comparison) -> None:
     from rich.console import Console
     from rich.live import Live
 
+    import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
     console, drawn = Console(stderr=True), 0.0
     live = Live(_progress(comparison), console=console, transient=True, redirect_stdout=False)
     with live:

@@ -1,4 +1,3 @@
-import signal
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -52,7 +51,6 @@ def host(
     from orchestrator.tuxanci.net.joining import parse_address
     from orchestrator.tuxanci.rules import load_rules
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as loaded, suppress(KeyboardInterrupt):
         source = find_arena(arena, whole=True)
         players = []

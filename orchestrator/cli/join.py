@@ -1,4 +1,3 @@
-import signal
 from pathlib import Path
 
 import click
@@ -28,7 +27,6 @@ def join(
     address = joining.parse_address(server)
     check_seed(seed)
     source = None if arena is None else find_arena(arena)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with python_bot(GAME, bot) as make_bot:
         with running_bot_code():
             player = make_bot(seed)

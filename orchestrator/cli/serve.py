@@ -1,5 +1,4 @@
 import re
-import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,7 +32,6 @@ def serve(bot: str, port: int, key: str | None, save: Path) -> None:
     key = fresh_key() if key is None else key
     if not re.fullmatch(KEY, key):
         raise ArenaError("--key must be 16 to 128 letters, digits, _ and -.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with python_bot(GAME, bot) as make_bot:
         with running_bot_code():
             make_bot(0)  # now, and not when the user has opened a game

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -24,6 +25,12 @@ def test_the_main_job_beside_a_users_own_bots_module():
     assert done.returncode == 0, done.stderr
     assert "Ratings from 6 games" in done.stdout
     assert Path(done.stdout.split("Report:")[1].strip()).is_file()
+
+
+def test_results_are_shown_on_a_terminal_that_lacks_their_letters():
+    Path("games.csv").write_text("bot_a,bot_b,score_a\nžába,vlk,1\nvlk,žába,1\n")
+    done = orchestrate("ratings", "games.csv", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, "vlk" in done.stdout) == (0, True), done.stderr
 
 
 def test_sets_of_strings_have_one_order_in_process_and_on_ray(write_bot):
@@ -74,7 +81,7 @@ def test_maps_are_listed_and_drawn():
         (["--seeds=3"], "--bots"),
         (["--game=auction", "bots"], "after 'bots'"),
         (["--bots=rsh,expert"], "Did you mean 'rush'"),
-        (["--bots=hunter,sniper"], "Add --game tuxanci"),
+        (["--bots=hunter,sniper"], "for --game tuxanci"),
         (["--bots", "rush,", "expert"], "commas and no spaces"),
         (["new", "../mine"], "will not do"),
         (["new", "rush"], "installed bot"),

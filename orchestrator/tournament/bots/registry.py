@@ -155,7 +155,7 @@ def _find(game: Game, bot: BotName) -> _Found:
     if name.endswith(".py"):
         raise ArenaError(f"There is no file {name}.")
     if others := games_with_bot(name):
-        raise ArenaError(f"{name!r} is a bot of another game. Add --game {others[0]}.")
+        raise ArenaError(f"{name!r} is a bot for --game {others[0]}, not for {game.name}.")
     known = [listing.name for listing in listings(game)]
     known += [f"./{path}" for path in Path().glob("*.py") if path.stem == name]
     raise ArenaError(f"There is no bot {name!r}. {did_you_mean(name, known)}")

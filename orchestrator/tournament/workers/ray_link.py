@@ -89,6 +89,7 @@ class RayLink:
         # Named so that it is put back: Ray would keep breakpoint() for its own debugger.
         variables = QUIET | {"PYTHONBREAKPOINT": os.environ.get("PYTHONBREAKPOINT", "")}
         variables |= self._host.environment if self._host else {}
+        logging.getLogger("ray.widgets").setLevel(logging.WARNING)  # it asks for ipywidgets
         with _environment(variables), _sigterm_kept():
             import ray
 

@@ -1,0 +1,34 @@
+"""What a command says and returns when its run stops early."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from orchestrator.errors import ArenaError
+
+if TYPE_CHECKING:
+    from orchestrator.tournament.arena import Arena
+
+INCOMPLETE = 3  # exit statuses
+INTERRUPTED = 130
+
+
+def status_of(play: Callable[[], object], arena: Arena, options: dict[str, Any]) -> int:
+    """0 or INTERRUPTED. An error that leaves games behind says how to go on from them."""
+    try:
+        play()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except ArenaError as error:
+        if not len(arena):
+            raise
+        raise ArenaError(f"{error}\n{how_to_resume(arena, options)}") from None
+    return 0
+
+
+def how_to_resume(arena: Arena, options: dict[str, Any]) -> str:
+    out = ["--out", str(arena.path)] if options["out"] is None else []
+    return f"To finish the run:\n  {shlex.join(['orchestrate', *sys.argv[1:], *out])}"
