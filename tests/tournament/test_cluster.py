@@ -1,4 +1,4 @@
-"""Real Ray nodes, each with its own network, processes and /tmp, and with no route out."""
+"""Real Ray nodes, each with its own network, processes and files, and with no route out."""
 
 import os
 import re
@@ -23,6 +23,7 @@ from tests.wire.support import PROGRAMS
 UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
 RAY = str(Path(sys.executable).with_name("ray"))
 HEAD = "10.77.0.1:6379"
+OWN = "/dev/shm"  # each node mounts its own files here, where that hides no checkout
 
 pytestmark = pytest.mark.skipif(
     not all(map(shutil.which, ["ip", "nsenter", "unshare"]))
@@ -45,7 +46,7 @@ class Mine(Base):
             # A glob here would make the file part of the bot.
             assert b"secret" not in subprocess.check_output(["find", Path(__file__).parents[1]])
             if view.seed > 2:
-                Path("/tmp/played").touch()
+                subprocess.run("touch ~/played", shell=True)
                 time.sleep(PAUSE * (socket.gethostname() == "node3"))  # until it is killed
 """
 
@@ -79,22 +80,23 @@ class Node:
         wait_until(lambda: psutil.Process(self.pid).name() == "cat")
         # A Ray that finds this file does not ask cloud metadata addresses where it is.
         self.shell(f"""
-            hostname node{number}; ip link set lo up; mount -t tmpfs none /mnt
-            echo {{}} > /mnt/ray_bootstrap_config.yaml
+            hostname node{number}; ip link set lo up; mount -t tmpfs none {OWN}
+            echo {{}} > {OWN}/ray_bootstrap_config.yaml
         """)
-        self.files = Path(f"/proc/{self.pid}/root/mnt")
+        self.files = Path(f"/proc/{self.pid}/root{OWN}")
         (self.files / "sitecustomize.py").write_text(SITECUSTOMIZE)
         if head:
             link = f"ip link add v{number} netns {head.pid} type veth peer eth0 netns {self.pid}"
             subprocess.run(link.split(), check=True)
             head.shell(f"ip link set v{number} master eth0 up")
-            self.shell(f"mount -t tmpfs none {Path.cwd()}; mount -t tmpfs none /tmp")
+            self.shell(f"mount -t tmpfs none {Path.cwd()}")
         else:
             self.shell("ip link add eth0 address 02:00:00:00:00:01 type bridge")
         self.shell(f"ip addr add {self.address}/24 dev eth0; ip link set eth0 up")
 
     def command(self, *words, cwd="/"):
-        settings = ["HOME=/mnt", "PYTHONPATH=/mnt", "RAY_TMPDIR=/mnt", "RAY_USAGE_STATS_ENABLED=0"]
+        settings = [f"{name}={OWN}" for name in ("HOME", "PYTHONPATH", "TMPDIR", "RAY_TMPDIR")]
+        settings += ["RAY_USAGE_STATS_ENABLED=0"]
         settings += ["RAY_health_check_period_ms=1000", "RAY_health_check_failure_threshold=3"]
         settings += ["RAY_health_check_timeout_ms=3000", "RAY_AUTH_MODE=token", "RAY_AUTH_TOKEN=a1"]
         enter = ["nsenter", "--all", f"--target={self.pid}"]
@@ -108,7 +110,7 @@ class Node:
         self.shell(f"{RAY} start {common} {options} >/dev/null")
 
     def has_played(self):
-        return Path(f"/proc/{self.pid}/root/tmp/played").exists()
+        return (self.files / "played").exists()
 
     def kill(self):
         self._holder.kill()
