@@ -42,7 +42,7 @@ def open_comparison(
     max_pairs: int = MAX_PAIRS,
     **options: Any,
 ) -> Iterator[Comparison]:
-    against = split_names(against) if isinstance(against, str) else against
+    against = split_names(against)
     test = SequentialTest(margin, error_rate, len(against))
     check_range("--max-pairs", max_pairs, 1, MAX_SEEDS)
     gauntlet = Tournament([new, old, *against], seeds=max_pairs, format="gauntlet", **options)

@@ -70,7 +70,7 @@ def open_tuner(
     check_range("--games", games, 1, MAX_SEEDS)
     test_games = math.ceil(games / 3) if test_games is None else test_games
     check_range("--test-games", test_games, 1, MAX_SEEDS)
-    opponents = split_names(against) if isinstance(against, str) else against
+    opponents = split_names(against)
     names = [bot, *(opponents or [bot])]
     gauntlet = Tournament(names, seeds=1, format="gauntlet", **options)
     check_range("--seed", gauntlet.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
@@ -196,7 +196,7 @@ def _tunable(bot: Entrant, wanted: str | Sequence[str]) -> dict[str, Parameter]:
             f"The bot {bot.base} declares no parameter to tune. Declare one in its class, as "
             "`workers = param(12, 4, 30)`, or under `parameters` in bots.toml."
         )
-    names = split_names(wanted) if isinstance(wanted, str) else wanted
+    names = split_names(wanted)
     for name in names:
         if name not in free:
             hint = did_you_mean(name, free)

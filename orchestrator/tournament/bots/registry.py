@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
@@ -27,6 +27,7 @@ MAX_BOTS = 1000
 MAX_NAME = 200  # characters, without parameters
 
 BotName = str | os.PathLike[str] | type[BaseBot]
+NameT = TypeVar("NameT", bound=BotName)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,7 @@ def find_bots(
 
     Outside bots are started, tried out, and timed on the game `sample`.
     """
-    names = split_names(bots) if isinstance(bots, str) else bots
+    names = split_names(bots)
     if len(names) > MAX_BOTS:
         raise ArenaError(f"{len(names):,} bots are more than the limit of {MAX_BOTS:,}.")
     try:
@@ -124,10 +125,12 @@ def _tell(message: str) -> None:
     print(inert(message), file=sys.stderr)
 
 
-def split_names(text: str) -> list[str]:
-    """Split at commas, but for those between one bot's settings: `a:x=1,y=2,b` is two bots."""
+def split_names(given: str | Sequence[NameT]) -> Sequence[str | NameT]:
+    """A text is split at commas, but for those in one bot's settings: `a:x=1,y=2,b` is two bots."""
+    if not isinstance(given, str):
+        return given
     names: list[str] = []
-    for piece in filter(None, map(str.strip, text.split(","))):
+    for piece in filter(None, map(str.strip, given.split(","))):
         if names and ":" in names[-1] and re.match(r"\w+\s*=", piece):
             names[-1] += f",{piece}"
         else:
