@@ -16,6 +16,10 @@ def together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _with_default(name: str, default: object, metavar: str, text: str) -> Decorator:
     return click.option(name, default=default, metavar=metavar, help=text, show_default=True)
 

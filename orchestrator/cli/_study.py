@@ -27,10 +27,6 @@ class Playable(Protocol):
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
 def conduct(
     opening: AbstractContextManager[Playable], options: dict[str, Any], as_json: bool
 ) -> None:

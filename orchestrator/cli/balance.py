@@ -30,4 +30,4 @@ def balance(as_json: bool, **options: Any) -> None:
     """
     from orchestrator.balancing.trial import open_trial
 
-    _study.conduct(open_trial(**_study.given(options)), options, as_json)
+    _study.conduct(open_trial(**_options.given(options)), options, as_json)

@@ -11,7 +11,6 @@ import click
 
 from orchestrator.cli import _options
 from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
-from orchestrator.cli._study import given
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     """
     from orchestrator.comparison import open_comparison
 
-    with open_comparison(**given(options)) as comparison:
+    with open_comparison(**_options.given(options)) as comparison:
         arena = comparison.arena
         stopped = status_of(lambda: _watch(comparison), arena, options)
 

@@ -25,4 +25,4 @@ def tune(as_json: bool, **options: Any) -> None:
     """
     from orchestrator.tuning.tuner import open_tuner
 
-    _study.conduct(open_tuner(**_study.given(options)), options, as_json)
+    _study.conduct(open_tuner(**_options.given(options)), options, as_json)
