@@ -45,6 +45,11 @@ cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
     return not a.walking and (a.order == HOLDING or (other.walking and not allied(a, other)))
 
 
+cdef inline int32_t side_of(int64_t ahead_x, int64_t ahead_y, int32_t x, int32_t y) noexcept nogil:
+    """1 or -1: to which side of the way ahead a push leans."""
+    return 1 if ahead_x * y - ahead_y * x >= 0 else -1
+
+
 cdef inline void bar_the_way(
     const World* w, Actor* a, const Actor* guard, int32_t overlap_x, int32_t overlap_y
 ) noexcept nogil:
@@ -59,7 +64,7 @@ cdef inline void bar_the_way(
     cdef int32_t walked = PUSH_PERIOD * stats_of(w, a).speed
     cdef int32_t past = ((a.x - guard.x) * x + (a.y - guard.y) * y) // distance
     cdef int32_t back = walked + max(past, 0)
-    cdef int32_t aside = walked // 2 * (1 if x * overlap_y - y * overlap_x >= 0 else -1)
+    cdef int32_t aside = walked // 2 * side_of(x, y, overlap_x, overlap_y)
     # Unless it was beyond the guard already at the last pass, it goes back and steps aside.
     if past < walked + MAX_PUSH:
         a.bar_x -= (x * back + y * aside) // distance
@@ -99,7 +104,7 @@ cdef inline void give_way(World* w, Actor* a) noexcept nogil:
         x, y, limit = a.bar_x, a.bar_y, MAX_BAR
     elif a.walking and x * ahead_x + y * ahead_y < 0:
         # Pushed back, a walker also steps aside, to whichever side it already leans.
-        side = 1 if ahead_x * y - ahead_y * x >= 0 else -1
+        side = side_of(ahead_x, ahead_y, x, y)
         x, y = x + side * y // 2, y - side * x // 2
     a.push_x = a.push_y = a.bar_x = a.bar_y = 0
     shift(w, a, clamp(x, -limit, limit), clamp(y, -limit, limit))
