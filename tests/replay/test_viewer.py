@@ -78,6 +78,7 @@ def test_play_speed_scrubbing_and_keys(page, watch, run, game):
     expect(page.locator("#play")).to_have_text("Play")
     page.locator("#gauges canvas").first.click(position={"x": 1, "y": 20})
     assert int(drawn(page).input_value("#scrubber")) < game.ticks / 50
+    assert page.locator("#gauges b").first.text_content()
 
 
 def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from base64 import b64decode
 from itertools import count
 
@@ -298,9 +299,11 @@ def test_in_real_time_the_turns_of_a_slow_reader_are_skipped():
                 caught_up.set()
 
     setup = setup_of("random-forest-128", max_ticks=9000, realtime=True)
+    began = time.monotonic()
     heard = listen_in(setup, Pacer, read_late)[1:]
     turns = [message for message in heard if message["type"] == "turn"]
     after = next(turn for turn in turns if turn["seq"] > warnings[0]["seq"])
+    assert time.monotonic() - began > after["tick"] * 0.033  # which no load can make shorter
     skipped = [warning for warning in warnings if warning["seq"] < after["seq"]]
     assert {warning["code"] for warning in skipped} == {"skipped-turns"}
     assert sum(warning["count"] for warning in skipped) == after["turn"] - 1 - turns.index(after)
