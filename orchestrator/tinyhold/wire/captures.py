@@ -41,7 +41,7 @@ class Captures:
         self._write("--maps", f"{started.map_id}-{started.seed}", encode_layout(layout))
 
     def _write(self, option: str, name: str, content: bytes) -> None:
-        """No file is replaced, and none is repeated: a map saved twice would be played twice."""
+        """No file is replaced, and none is repeated, as a fixed map would be for every seed."""
         stem = re.sub(r"[^A-Za-z0-9-]", "_", name)[:100]
         path = self._folder / f"{stem}.json"
         try:
