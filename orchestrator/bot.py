@@ -1,7 +1,7 @@
 """What the bots of every game share: declared parameters, and their failures."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,6 +42,15 @@ class BaseBot:
     def parameters(cls) -> dict[str, Parameter]:
         members = {name: value for base in cls.__mro__[::-1] for name, value in vars(base).items()}
         return {name: value for name, value in members.items() if isinstance(value, Parameter)}
+
+
+def make_bot(bot_class: type[BaseBot], settings: Mapping[str, float]) -> BaseBot:
+    """The settings are in place before `__init__`, which may read them and need not take them."""
+    bot: BaseBot = bot_class.__new__(bot_class)
+    for name, value in settings.items():
+        setattr(bot, name, value)
+    bot_class.__init__(bot)
+    return bot
 
 
 class Remote(BaseBot):

@@ -12,7 +12,7 @@ from typing import Any
 from orchestrator.analysis.sequential import SequentialTest, score_of
 from orchestrator.store.records import GameRow
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName, split_names
+from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
 from orchestrator.tournament.tournament import Tournament

@@ -19,10 +19,13 @@ from orchestrator.bot import BaseBot
 from orchestrator.errors import ArenaError
 
 if TYPE_CHECKING:
+    from mmap import mmap
+
     from matplotlib.figure import Figure
 
     from orchestrator.outside.process import Program
     from orchestrator.replay.film import Film
+    from orchestrator.system.memory import SharedMemory
 
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
 Player = Callable[[], BaseBot]
@@ -68,6 +71,7 @@ class Setup:
     map: MapSource
     seed: int
     conditions: Conditions
+    sim_version: int | None = None  # an earlier one, for a stored game; see `KeepsVersions`
 
 
 @dataclass
@@ -135,6 +139,71 @@ class ChecksConditions(Protocol):
 
     def check_conditions(self, conditions: Conditions) -> None:
         """Raises ArenaError, before a run is begun."""
+
+
+@runtime_checkable
+class KeepsVersions(Protocol):
+    """Optional, for a game that honours `Setup.sim_version`, so that older games still replay."""
+
+    def unchanged_since(self, conditions: Conditions) -> int:
+        """The first `sim_version` that played under these conditions as the latest one does."""
+
+
+class ViewLender(Protocol):
+    """The engine's end of a view whose bot is in another process."""
+
+    @property
+    def memory(self) -> SharedMemory | None: ...
+
+    def opening(self) -> object:
+        """What `borrow_view` needs. It is pickled once in a game."""
+
+    def show(self) -> bytes:
+        """Called before each turn; the result goes to the borrower's `see`."""
+
+    def take(self, orders: bytes) -> int:
+        """Carry out the borrower's `orders`, and return the `every_turns` that it was given."""
+
+
+class ViewBorrower(Protocol):
+    """The bot's end of it."""
+
+    @property
+    def view(self) -> Any:
+        """What the bot is given. Its `logs` are collected when the game ends."""
+
+    def see(self, shown: bytes) -> None: ...
+
+    def orders(self, every_turns: int) -> bytes: ...
+
+
+@runtime_checkable
+class SharesViews(Protocol):
+    """For a game whose bots have `on_start(view)` and `on_turn(view)`, and order through the view.
+
+    Without it, the arguments and the result of each call into a user's bot are pickled.
+    """
+
+    def lend_view(self, view: Any) -> ViewLender: ...
+
+    def borrow_view(self, opening: Any, memory: mmap | None) -> ViewBorrower: ...
+
+
+@runtime_checkable
+class ReplaysOpponents(Protocol):
+    """Optional. Without it, a bot repeats a stored game against the opponent's own code."""
+
+    def play_against(
+        self, setup: Setup, players: Sequence[Player | None], watch: memoryview, commands: bytes
+    ) -> Played:
+        """Like `play`, but the side whose players are None gives its stored commands again."""
+
+
+@runtime_checkable
+class HasSmallMap(Protocol):
+    """Optional: a map on which outside bots are checked more quickly than on the default one."""
+
+    small_map: str
 
 
 @runtime_checkable

@@ -1,11 +1,13 @@
 """The games and bots that packages have installed as entry points."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points, version
+from pathlib import Path
 
+import core_ext
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
-from orchestrator.text import did_you_mean
+from orchestrator.text import did_you_mean, digest
 
 DEFAULT_GAME = "tinyhold"
 GROUP = "tinyhold_arena"
@@ -28,11 +30,41 @@ def games_with_bot(name: str) -> list[str]:
     return sorted(entry.group.removeprefix(f"{GROUP}.bots.") for entry in bots)
 
 
+def is_built_in(bot: EntryPoint) -> bool:
+    """Whether it came in one distribution with a game."""
+    games = _entry_points().select(group=f"{GROUP}.games")
+    return any(_distribution(game) == _distribution(bot) for game in games)
+
+
+def built_in_packages() -> set[str]:
+    """The top-level packages that hold built-in bots."""
+    bots = (entry for entry in _entry_points() if ".bots." in entry.group and is_built_in(entry))
+    return {entry.module.partition(".")[0] for entry in bots}
+
+
 def arena_packages() -> set[str]:
-    """The top-level packages of the arena, its games and their bots."""
-    return {"core_ext", "orchestrator"} | {
-        entry.module.partition(".")[0] for entry in _entry_points()
-    }
+    """The top-level packages of the arena, its games and their built-in bots."""
+    games = _entry_points().select(group=f"{GROUP}.games")
+    packages = {game.module.partition(".")[0] for game in games}
+    return {"core_ext", "orchestrator", *packages, *built_in_packages()}
+
+
+@cache
+def arena_version(game: str) -> str:
+    """Of the core's sources, which unlike the binaries are the same on every kind of machine."""
+    sources = sorted(Path(core_ext.__file__).parent.rglob("*.p[yx][xd]"))
+    core = digest(*(path.read_text(encoding="utf-8") for path in sources))[:8]
+    return f"{version('tinyhold-arena')} (simulation {load_game(game).sim_version}, core {core})"
+
+
+def game_location(name: str) -> str:
+    """The game's object as `module:attribute`."""
+    return _entry_points().select(group=f"{GROUP}.games")[name].value
+
+
+@cache
+def _distribution(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else ""
 
 
 @cache

@@ -27,16 +27,16 @@ class Simulation(Protocol):
 
 
 def seat_players(
-    players: Sequence[Player], watch: memoryview
+    players: Sequence[Player | None], watch: memoryview
 ) -> tuple[list[BaseBot | None], dict[int, BaseException]]:
-    """The bots, and by slot what was raised in making those that are None."""
+    """The bots, and by slot what was raised in making any of them."""
     bots: list[BaseBot | None] = [None] * len(players)
     failures: dict[int, BaseException] = {}
     for slot, player in enumerate(players):
         watch[WATCH_SLOT] = slot
         watch[WATCH_CALLS] += 1
         try:
-            bots[slot] = player()
+            bots[slot] = player() if player else None
         except (Exception, SystemExit) as failure:
             failures[slot] = failure
     watch[WATCH_SLOT] = -1

@@ -44,4 +44,4 @@ cdef inline bint has_detail(int32_t kind) noexcept nogil:
 
 
 cdef Refusal check_command(const World* w, int32_t slot, const Command* command) noexcept nogil
-cdef void apply_command(World* w, int32_t slot, const Command* command) noexcept nogil
+cdef void apply_command(World* w, int32_t slot, Command* command) noexcept nogil

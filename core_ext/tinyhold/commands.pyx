@@ -175,8 +175,19 @@ cdef void command_building(World* w, Actor* building, const Command* command) no
         building.goal = place_of(command)
 
 
-cdef void apply_command(World* w, int32_t slot, const Command* command) noexcept nogil:
-    # Checked again, because it may come from a file or have waited while its units died.
+cdef void leave_out_lost(const World* w, int32_t slot, Command* command) noexcept nogil:
+    """Online, units may die while their command waits. The others still obey it."""
+    cdef int32_t kept = 0, i
+    for i in range(command.unit_count):
+        command.units[kept] = command.units[i]
+        kept += check_owned(w, slot, command.units[i]) == ACCEPTED
+    command.unit_count = kept
+
+
+cdef void apply_command(World* w, int32_t slot, Command* command) noexcept nogil:
+    if w.sim_version >= 2:  # version 1 dropped the whole command
+        leave_out_lost(w, slot, command)
+    # Checked again, because it may come from a file or have waited while its target died.
     if w.players[slot].surrendered or check_command(w, slot, command) != ACCEPTED:
         return
     if command.kind == SURRENDER:

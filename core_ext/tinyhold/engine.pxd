@@ -18,6 +18,7 @@ cdef class Engine:
     cdef int32_t budget[MAX_PLAYERS]  # what is left for commands due at `budget_due`
     cdef int32_t budget_due[MAX_PLAYERS]
     cdef bint running  # in another thread, without the GIL
+    cdef object memory  # that holds the World's block, once it is shared with bots
     cdef readonly RuleBook rules
     cdef readonly Landscape landscape
     cdef readonly uint64_t seed

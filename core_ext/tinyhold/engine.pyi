@@ -4,6 +4,8 @@ from core_ext.tinyhold.landscape import Landscape
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.rules import RuleBook
 
+LATEST_VERSION: int
+
 class Engine:
     rules: RuleBook
     landscape: Landscape
@@ -24,6 +26,7 @@ class Engine:
         max_ticks: int,
         online: bool = False,
         bases: bool = True,
+        sim_version: int | None = None,
     ) -> None: ...
     def clone(self) -> Engine: ...
     def advance(self, tick: int) -> int: ...

@@ -9,7 +9,7 @@ from core_ext.tinyhold.construction cimport placement_problem
 from core_ext.tinyhold.journal cimport copy_pending, load_journal, read_command, write_command
 from core_ext.tinyhold.landscape cimport found_bases
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TICKS_PER_TURN, UNIT_TYPES, WOOD
-from core_ext.tinyhold.state cimport DECIDED, NEVER, Player, pop_cap, team_of
+from core_ext.tinyhold.state cimport DECIDED, NEVER, SIM_VERSION, Player, pop_cap, team_of
 from core_ext.tinyhold.tick cimport run_until
 from core_ext.tinyhold.world cimport (
     allocate_world,
@@ -30,6 +30,8 @@ from core_ext.tinyhold.names import (
     TYPE_NAMES,
 )
 
+LATEST_VERSION = SIM_VERSION
+
 cdef enum:
     ONLINE_DELAY = 2 * TICKS_PER_TURN
     ONLINE_BUDGET = 8192  # bytes of commands, as JSON, in one turn (section 5.2)
@@ -46,7 +48,14 @@ cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
 
 cdef class Engine:
     def __init__(
-        self, RuleBook rules not None, layout, seed, max_ticks, bint online=False, bint bases=True
+        self,
+        RuleBook rules not None,
+        layout,
+        seed,
+        max_ticks,
+        bint online=False,
+        bint bases=True,
+        sim_version=None,
     ):
         cdef World* w = &self.world
         if self.rules is not None:
@@ -56,6 +65,7 @@ cdef class Engine:
         self.rules, self.landscape, self.seed = rules, Landscape(), seed
         self.delay = ONLINE_DELAY if online else 0
         w.rules, w.terrain = &rules.rules, &self.landscape.terrain
+        w.sim_version = SIM_VERSION if sim_version is None else sim_version
         w.max_ticks, w.random = max_ticks, scramble(self.seed)
         w.player_count = self.landscape.read(layout, w.rules)
         for slot in range(MAX_PLAYERS):

@@ -9,6 +9,7 @@ from core_ext.tinyhold.state cimport Terrain, World
 cdef class Landscape:
     cdef Terrain terrain
     cdef uint64_t* firm_words
+    cdef object memory  # that holds the `firm` grid instead, once it is shared with bots
     cdef bytes tiles
     cdef readonly object layout
 

@@ -23,14 +23,14 @@ cdef class Roster:
     cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept
     cdef uint32_t enemy_slots(self) noexcept
     cpdef Entity entity(self, int32_t entity_id)
-    cpdef list own(self, str kind=*)
-    cpdef list allies(self, str kind=*)
-    cpdef list enemies(self, str kind=*)
+    cpdef list own(self, kind=*)
+    cpdef list allies(self, kind=*)
+    cpdef list enemies(self, kind=*)
     cpdef list idle_workers(self)
     cpdef list mines(self)
-    cpdef int32_t count(self, str kind=*) except -1
-    cpdef int32_t count_enemies(self, str kind=*) except -1
-    cpdef int32_t in_training(self, str kind=*) except -1
+    cpdef int32_t count(self, kind=*) except -1
+    cpdef int32_t count_enemies(self, kind=*) except -1
+    cpdef int32_t in_training(self, kind=*) except -1
 
 
-cdef uint32_t types_of(str kind) except 0
+cdef uint32_t types_of(kind) except 0

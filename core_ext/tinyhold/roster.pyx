@@ -38,7 +38,7 @@ cdef dict KINDS = {TYPE_NAMES[code]: 1 << code for code in range(ACTOR_TYPES)} |
 }
 
 
-cdef uint32_t types_of(str kind) except 0:
+cdef uint32_t types_of(kind) except 0:
     types = KINDS.get(kind)
     if types is None:
         raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
@@ -117,13 +117,13 @@ cdef class Roster:
             self.deposits[entity_id] = wrap_deposit(self.engine, entity_id)
         return self.deposits[entity_id]
 
-    cpdef list own(self, str kind="any"):
+    cpdef list own(self, kind="any"):
         return self.listed(1 << self.slot, types_of(kind))
 
-    cpdef list allies(self, str kind="any"):
+    cpdef list allies(self, kind="any"):
         return self.listed(1 << (self.slot ^ 2), types_of(kind))
 
-    cpdef list enemies(self, str kind="any"):
+    cpdef list enemies(self, kind="any"):
         return self.listed(self.enemy_slots(), types_of(kind))
 
     cpdef list idle_workers(self):
@@ -142,13 +142,13 @@ cdef class Roster:
         cdef int32_t mine
         return [self.entity(mine) for mine in range(w.terrain.mine_count) if w.amounts[mine]]
 
-    cpdef int32_t count(self, str kind="any") except -1:
+    cpdef int32_t count(self, kind="any") except -1:
         return self.counted(1 << self.slot, types_of(kind))
 
-    cpdef int32_t count_enemies(self, str kind="any") except -1:
+    cpdef int32_t count_enemies(self, kind="any") except -1:
         return self.counted(self.enemy_slots(), types_of(kind))
 
-    cpdef int32_t in_training(self, str kind="unit") except -1:
+    cpdef int32_t in_training(self, kind="unit") except -1:
         cdef const World* w = self.engine.ready()
         cdef Members buildings = members_of(BUILDINGS)
         cdef uint32_t types = types_of(kind)

@@ -62,4 +62,5 @@ cdef struct Rules:
 
 cdef class RuleBook:
     cdef Rules rules
+    cdef object source  # the catalog as it was given, which unlike `catalog` can be pickled
     cdef readonly object catalog

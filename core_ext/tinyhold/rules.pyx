@@ -197,4 +197,7 @@ cdef class RuleBook:
         rules.shun_range = combat.number("shunRange", 0, MAX_RANGE)
         rules.allowed_commands = root.members("commands", COMMAND_NAMES)
         read_arena(rules, root.part("arena"))
-        self.catalog = frozen(catalog)
+        self.source, self.catalog = catalog, frozen(catalog)
+
+    def __reduce__(self):
+        return RuleBook, (self.source,)

@@ -12,6 +12,7 @@ from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOODS, MAX_QUEUE, UNIT_TYPES, 
 
 
 cdef enum:
+    SIM_VERSION = 2
     MAX_PLAYERS = 4
     MAX_SIDE = 256  # of a map, in tiles
     NOBODY = -1
@@ -141,6 +142,7 @@ cdef struct Terrain:
 cdef struct World:
     const Rules* rules
     const Terrain* terrain
+    int32_t sim_version  # whose behaviour it has; a stored game may need an earlier one
     int32_t tick, max_ticks
     int32_t player_count
     Outcome outcome
@@ -156,6 +158,7 @@ cdef struct World:
     Player players[MAX_PLAYERS]
 
     # These point into one block of memory, which world.pyx lays out.
+    bint owns_block  # False once the block has moved into memory shared with bots
     BitGrid passable, trees
     uint16_t* amounts  # left in each deposit
     Page* pages

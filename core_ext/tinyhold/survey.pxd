@@ -19,12 +19,12 @@ cdef class Survey(Roster):
     cpdef double distance(self, first, second) except -1
     cpdef tuple centre(self, entities)
     cpdef Entity nearest(self, entities, place)
-    cpdef list own_near(self, place, double radius, str kind=*)
-    cpdef list enemies_near(self, place, double radius, str kind=*)
-    cpdef Entity nearest_enemy(self, place, str kind=*)
+    cpdef list own_near(self, place, double radius, kind=*)
+    cpdef list enemies_near(self, place, double radius, kind=*)
+    cpdef Entity nearest_enemy(self, place, kind=*)
     cpdef Entity nearest_mine(self, place)
     cpdef Entity nearest_tree(self, place)
-    cpdef tuple find_site(self, str what, near, int32_t radius=*)
+    cpdef tuple find_site(self, what, near, int32_t radius=*)
     cpdef list path(self, start, goal)
 
 

@@ -107,13 +107,13 @@ cdef class Survey(Roster):
                     found.append(self.wrap(a))
         return found
 
-    cpdef list own_near(self, place, double radius, str kind="any"):
+    cpdef list own_near(self, place, double radius, kind="any"):
         return self.near(place, radius, 1 << self.slot, types_of(kind))
 
-    cpdef list enemies_near(self, place, double radius, str kind="any"):
+    cpdef list enemies_near(self, place, double radius, kind="any"):
         return self.near(place, radius, self.enemy_slots(), types_of(kind))
 
-    cpdef Entity nearest_enemy(self, place, str kind="any"):
+    cpdef Entity nearest_enemy(self, place, kind="any"):
         cdef Point point = point_of(place)
         cdef uint32_t types = types_of(kind)
         cdef const World* w = self.engine.ready()
@@ -140,7 +140,7 @@ cdef class Survey(Roster):
             closest_tree(w, start, facing, 2 * MAX_SIDE)
         )
 
-    cpdef tuple find_site(self, str what, near, int32_t radius=16):
+    cpdef tuple find_site(self, what, near, int32_t radius=16):
         cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
         cdef Tile site = self.tile_on_map(near)
         cdef World* w = self.engine.ready()

@@ -2,7 +2,7 @@
 cimport cython
 
 from core_ext.grid.bitgrid cimport Tile
-from core_ext.referee cimport add_logs
+from core_ext.referee cimport add_logs, plain
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     ATTACK,
@@ -87,6 +87,8 @@ cdef class View(Survey):
         cdef int32_t unit_id
         if units is None:
             return False
+        if not isinstance(units, (list, Entity)):
+            units = plain(units)
         if isinstance(units, (Entity, int)):
             units = (units,)
         for unit in units:
@@ -109,7 +111,7 @@ cdef class View(Survey):
         self.wood -= self.engine.world.rules.stats[code].cost[WOOD]
         self.pop += code < UNIT_TYPES
 
-    cpdef bint can_afford(self, str what) except -1:
+    cpdef bint can_afford(self, what) except -1:
         cdef int32_t code = type_code(what, 0, ACTOR_TYPES)
         cdef const Stats* stats = &self.engine.world.rules.stats[code]
         if code < UNIT_TYPES and self.pop >= self.pop_cap:
@@ -153,7 +155,7 @@ cdef class View(Survey):
         start(&command, RETURN_RESOURCES, NOBODY if target is None else id_from(target))
         return self.give_to(units, &command)
 
-    cpdef bint build(self, units, str what, at) except -1:
+    cpdef bint build(self, units, what, at) except -1:
         cdef Command command
         cdef int32_t code = type_code(what, UNIT_TYPES, ACTOR_TYPES)
         if at is None:
@@ -175,7 +177,7 @@ cdef class View(Survey):
             self.promised.count += 1
         return True
 
-    cpdef bint train(self, building, str what) except -1:
+    cpdef bint train(self, building, what) except -1:
         cdef Command command
         start(&command, TRAIN, id_from(building), type_code(what, 0, UNIT_TYPES))
         cdef const Actor* a = actor_with_id(self.engine.ready(), command.subject)

@@ -36,30 +36,65 @@ cdef size_t map_bytes(const World* w) noexcept nogil:
     return (amount_words(w) + 2 * grid_words(w.terrain.width, w.terrain.height)) * sizeof(uint64_t)
 
 
-cdef int lay_out(World* w) except -1:
-    """One block, left unset: amounts, the two grids, pages, actors."""
+cdef size_t page_bytes(const World* w) noexcept nogil:
+    return ((w.capacity >> PAGE_SHIFT) + 1) * sizeof(Page)
+
+
+cdef size_t block_bytes(const World* w) noexcept nogil:
+    return map_bytes(w) + page_bytes(w) + w.capacity * sizeof(Actor)
+
+
+cdef void lay_out(World* w, uint64_t* words) noexcept:
+    """The block holds the amounts, the two grids, the pages and the actors, in that order."""
     cdef int32_t width = w.terrain.width, height = w.terrain.height
-    cdef size_t pages = (w.capacity >> PAGE_SHIFT) + 1
-    cdef uint64_t* words = <uint64_t*>malloc(
-        map_bytes(w) + pages * sizeof(Page) + w.capacity * sizeof(Actor)
-    )
     w.amounts = <uint16_t*>words
-    if not words:
-        raise MemoryError
     words += amount_words(w)
     bind_grid(&w.passable, width, height, words)
     words += grid_words(width, height)
     bind_grid(&w.trees, width, height, words)
     w.pages = <Page*>(words + grid_words(width, height))
-    w.actors = <Actor*>(w.pages + pages)
+    w.actors = <Actor*>(<char*>w.pages + page_bytes(w))
+
+
+cdef int allocate_block(World* w) except -1:
+    """Its content is left unset."""
+    cdef uint64_t* words = <uint64_t*>malloc(block_bytes(w))
+    w.amounts, w.owns_block = NULL, True
+    if not words:
+        raise MemoryError
+    lay_out(w, words)
     return 0
+
+
+cdef void copy_block(World* copy, const World* original) noexcept:
+    memcpy(copy.amounts, original.amounts, map_bytes(copy) + copy.page_count * sizeof(Page))
+    memcpy(copy.actors, original.actors, copy.actor_end * sizeof(Actor))
+
+
+cdef void move_block(World* w, uint64_t* words, bint with_content) noexcept:
+    """From the World's own memory into memory that the caller keeps alive."""
+    cdef World before = w[0]
+    lay_out(w, words)
+    if with_content:
+        copy_block(w, &before)
+    free(before.amounts)
+    w.owns_block = False
+
+
+cdef void copy_fields(World* w, const World* original) noexcept:
+    """Copy all but the pointers, from a World in another process that shares the block."""
+    cdef World own = w[0]
+    w[0] = original[0]
+    w.rules, w.terrain, w.search, w.regions = own.rules, own.terrain, own.search, own.regions
+    w.amounts, w.passable, w.trees = own.amounts, own.passable, own.trees
+    w.pages, w.actors = own.pages, own.actors
 
 
 cdef int allocate_world(World* w) except -1:
     """Give memory to a zeroed World that has its rules, terrain and number of players."""
     w.capacity = w.player_count * (w.rules.max_pop_cap + w.rules.max_buildings)
     w.first_actor_id = w.terrain.deposit_count
-    lay_out(w)
+    allocate_block(w)
     memset(w.amounts, 0, map_bytes(w))
     return 0
 
@@ -68,9 +103,8 @@ cdef int copy_world(World* copy, const World* original) except -1:
     copy[0] = original[0]
     copy.search = NULL
     copy.regions = NULL
-    lay_out(copy)
-    memcpy(copy.amounts, original.amounts, map_bytes(copy) + copy.page_count * sizeof(Page))
-    memcpy(copy.actors, original.actors, copy.actor_end * sizeof(Actor))
+    allocate_block(copy)
+    copy_block(copy, original)
     ensure_caches(copy)
     copy_regions(copy.regions, original.regions, copy.terrain.height)
     return 0
@@ -103,7 +137,8 @@ cdef void free_world(World* w) noexcept:
         w.regions, spare.regions = spare.regions, w.regions
         spare.width, spare.height = w.passable.width, w.passable.height
     drop_caches(w)
-    free(w.amounts)
+    if w.owns_block:
+        free(w.amounts)
     w.amounts = NULL
 
 

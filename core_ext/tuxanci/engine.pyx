@@ -75,7 +75,7 @@ cdef class Engine:
         w.score_limit, w.max_ticks, w.max_items = score_limit, max_ticks, max_items
         for _ in range(items):
             add_pickup(w)
-        self.is_duel = score_limit > 0
+        self.is_duel, self.free_slot = score_limit > 0, NOBODY
         if self.is_duel:
             join(w, 0)
             join(w, 1)
@@ -98,13 +98,16 @@ cdef class Engine:
     cdef int run_one(self) except -1:
         cdef World* w = self.world
         cdef uint8_t orders
-        if self.is_duel and w.tick < len(self.journal):
-            orders = self.journal[w.tick]
-            unpack_orders(&w.tuxes[0], orders % ORDERS)
-            unpack_orders(&w.tuxes[1], orders // ORDERS)
-        elif self.is_duel:
-            orders = packed_orders(&w.tuxes[0]) + ORDERS * packed_orders(&w.tuxes[1])
-            self.journal.append(orders)
+        if self.is_duel:
+            if w.tick < len(self.journal):
+                orders = self.journal[w.tick]
+                if self.free_slot != 0:
+                    unpack_orders(&w.tuxes[0], orders % ORDERS)
+                if self.free_slot != 1:
+                    unpack_orders(&w.tuxes[1], orders // ORDERS)
+            else:
+                self.journal.append(0)
+            self.journal[w.tick] = packed_orders(&w.tuxes[0]) + ORDERS * packed_orders(&w.tuxes[1])
         run_tick(w)
         return 0
 
@@ -117,11 +120,11 @@ cdef class Engine:
     def record(self):
         return bytes(self.journal)
 
-    def load_record(self, bytes record not None):
-        """From now on the duel replays these orders."""
+    def load_record(self, bytes record not None, int32_t free_slot=NOBODY):
+        """From now on the duel replays these orders, except for those of `free_slot`."""
         if max(record, default=0) >= ORDERS * ORDERS:
             raise ValueError("the recorded commands are damaged")
-        self.journal = bytearray(record)
+        self.journal, self.free_slot = bytearray(record), free_slot
 
     def join(self):
         """Add a tux; returns its slot."""

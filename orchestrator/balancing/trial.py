@@ -19,7 +19,7 @@ from orchestrator.installed import DEFAULT_GAME, installed_bots, load_game
 from orchestrator.store.manifest import Study
 from orchestrator.studies.folder import earlier_study
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName
+from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.plan import Plan
 from orchestrator.tournament.tournament import Tournament, announce, games_bar
 

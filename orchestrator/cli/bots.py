@@ -6,10 +6,23 @@ from orchestrator.text import inert
 
 
 @click.command()
+@click.argument("bot", required=False)
 @game_option
-def bots(game: str) -> None:
-    """List the bots that have a name here, with their parameters."""
-    from orchestrator.tournament.bots.code import listings
+def bots(bot: str | None, game: str) -> None:
+    """List the bots that have a name here, or the files of BOT.
+
+    For BOT it plays the first game, as a run does, and says why each file is part of its version.
+    """
+    if bot is not None:
+        from orchestrator.tournament.bots.contents import contents_text
+        from orchestrator.tournament.bots.registry import find_bots
+
+        [entrant] = find_bots(load_game(game), [bot])
+        click.echo(inert(f"{entrant.name} has the fingerprint {entrant.fingerprint}."))
+        click.echo(inert(contents_text(entrant.code)))
+        return
+
+    from orchestrator.tournament.bots.listing import listings
 
     rows = []
     for name, summary, parameters in listings(load_game(game)):

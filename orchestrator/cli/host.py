@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from orchestrator.bot import running_bot_code
 from orchestrator.cli._options import seed_option
 from orchestrator.text import inert
 
@@ -42,7 +41,7 @@ def host(
     seed: int,
 ) -> None:
     """Run a Tuxánci server in real time, with bots as opponents."""
-    from orchestrator.tournament.bots.registry import split_names
+    from orchestrator.tournament.bots.naming import split_names
     from orchestrator.tournament.bots.single import python_bot
     from orchestrator.tuxanci.arenas import find_arena
     from orchestrator.tuxanci.game import GAME
@@ -56,8 +55,7 @@ def host(
         players = []
         for bot in split_names(bots):
             make_bot = loaded.enter_context(python_bot(GAME, bot))
-            with running_bot_code():
-                players.append((Path(bot.partition(":")[0]).stem, make_bot(seed)))
+            players.append((Path(bot.partition(":")[0]).stem, make_bot(seed)))
         server = Host(
             source,
             seed,

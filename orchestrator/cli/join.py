@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from orchestrator.bot import running_bot_code
 from orchestrator.cli._options import seed_option
 from orchestrator.game import check_seed
 from orchestrator.text import inert
@@ -28,8 +27,7 @@ def join(
     check_seed(seed)
     source = None if arena is None else find_arena(arena)
     with python_bot(GAME, bot) as make_bot:
-        with running_bot_code():
-            player = make_bot(seed)
+        player = make_bot(seed)
         click.echo(inert(f"Joining {address[0]}:{address[1]}. Ctrl-C leaves the game."))
         score = joining.join(
             address,

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from orchestrator.bot import running_bot_code
 from orchestrator.errors import ArenaError
 from orchestrator.text import inert
 
@@ -33,8 +32,7 @@ def serve(bot: str, port: int, key: str | None, save: Path) -> None:
     if not re.fullmatch(KEY, key):
         raise ArenaError("--key must be 16 to 128 letters, digits, _ and -.")
     with python_bot(GAME, bot) as make_bot:
-        with running_bot_code():
-            make_bot(0)  # now, and not when the user has opened a game
+        make_bot(0)  # now, and not when the user has opened a game
         server = BotServer(make_bot, key, save.absolute(), lambda text: click.echo(inert(text)))
         with server.listen(port) as listener, suppress(KeyboardInterrupt):
             address = f"ws://127.0.0.1:{listener.socket.getsockname()[1]}"

@@ -17,6 +17,7 @@ def verify(ctx: click.Context, run: str) -> None:
     from rich.progress import track
 
     from orchestrator.replay import stored
+    from orchestrator.store.parts import missing_parts
     from orchestrator.store.run import load
 
     opened, console = load(run), Console(stderr=True)
@@ -35,4 +36,9 @@ def verify(ctx: click.Context, run: str) -> None:
     if len(faults) > MAX_NAMED:
         click.echo(f"And {len(faults) - MAX_NAMED:,} more.")
     click.echo(f"{total - len(faults):,} of {total:,} games replay to their stored hashes.")
+    if not opened.manifest.parts and (gaps := missing_parts(opened.path, 0)):
+        click.echo(
+            f"The run lacks {', '.join(gaps[:MAX_NAMED])}. Unless it was resumed after that loss, "
+            "games are missing, and resuming it plays them again."
+        )
     ctx.exit(bool(faults))

@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 1_000_000
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
 KEY = r"[A-Za-z0-9_-]{16,128}"
 _URL = re.compile(r"ws://(?:127\.0\.0\.1|localhost):([0-9]{1,5})/?", re.IGNORECASE)
-_ONLY_WITH_COMMAND = ("cwd", "env", "port", "parameters")
+_ONLY_WITH_COMMAND = ("cwd", "files", "env", "port", "parameters")
 
 Number = int | float
 
@@ -35,6 +35,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
     command: str = ""
     cwd: str = ""
+    files: list[str] = []
     env: dict[str, str] = {}
     port: Annotated[int, msgspec.Meta(ge=1, le=65535)] | None = None
     url: str = ""
@@ -54,6 +55,26 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
 def fill(text: str, values: Mapping[str, object]) -> str:
     return PLACEHOLDER.sub(lambda found: str(values[found[1]]), text)
+
+
+def without_key(entry: Entry) -> Entry:
+    public = msgspec.structs.replace(entry, key="")
+    if entry.key:
+        public.command = entry.command.replace(entry.key, "{key}")
+        public.env = {name: text.replace(entry.key, "{key}") for name, text in entry.env.items()}
+    return public
+
+
+def rewrite(entry: Entry, words: Mapping[str, str]) -> None:
+    """Replace whole words, or paths, in the entry's command and variables."""
+    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![\w./-])(?:{choices})(?![\w.-])")
+
+    def rewritten(text: str) -> str:
+        return pattern.sub(lambda found: words[found[0]], text) if words else text
+
+    entry.command = rewritten(entry.command)
+    entry.env = {name: rewritten(text) for name, text in entry.env.items()}
 
 
 def read_tables(path: Path = BOTS_FILE) -> dict[str, Any]:
@@ -97,6 +118,8 @@ def _tidied(table: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"there is no key {key!r}. {did_you_mean(key, Entry.__struct_fields__)}")
     if isinstance(tidy.get("command"), list):
         tidy["command"] = shlex.join(map(_as_text, tidy["command"]))
+    if isinstance(tidy.get("files"), str):
+        tidy["files"] = [tidy["files"]]
     if isinstance(tidy.get("env"), dict):
         tidy["env"] = {name: _as_text(value) for name, value in tidy["env"].items()}
     if "version" in tidy:
@@ -123,8 +146,8 @@ def _check_url(entry: Entry) -> None:
 def _check_command(entry: Entry) -> None:
     if not entry.command:
         raise ValueError("it needs a command, or the url of a bot that already runs")
-    if "\0" in "".join([entry.command, entry.cwd, *entry.env, *entry.env.values()]):
-        raise ValueError("command, cwd and env cannot hold a NUL character")
+    if "\0" in "".join([entry.command, entry.cwd, *entry.files, *entry.env, *entry.env.values()]):
+        raise ValueError("command, cwd, files and env cannot hold a NUL character")
     for name in entry.env:
         if not name or "=" in name:
             raise ValueError(f"{name!r} in env is not the name of a variable")

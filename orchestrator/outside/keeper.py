@@ -3,7 +3,6 @@
 The arena holds the other end of that pipe, so this also works after `kill -9` of the arena.
 """
 
-import ctypes
 import os
 import select
 import signal
@@ -11,17 +10,15 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import psutil
+from orchestrator.system.processes import adopt_orphans, end_descendants
 
 COMMAND_VARIABLE = "ARENA_BOT_COMMAND"
-PR_SET_CHILD_SUBREAPER = 36
 MAX_OUTPUT = 64 << 20  # bytes that the arena has not collected
 GRACE_SECONDS = 1.0
 
 
 def main() -> int:
-    if sys.platform == "linux":  # orphans, even in sessions of their own, become our children
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
@@ -33,26 +30,14 @@ def main() -> int:
         if 0 in ready or (ready and signal.SIGTERM in os.read(woken, 256)):
             break
         if os.fstat(1).st_size > MAX_OUTPUT:
-            _end_descendants()
+            end_descendants(grace_seconds=GRACE_SECONDS)
             os.ftruncate(1, 0)
             print(f"[It printed more than {MAX_OUTPUT >> 20} MB in one game.]", flush=True)
             break
-    _end_descendants()
+    end_descendants(grace_seconds=GRACE_SECONDS)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(bot.pid, signal.SIGKILL)
     return 1 if status is None else status if status >= 0 else 128 - status
-
-
-def _end_descendants() -> None:
-    how = signal.SIGTERM
-    while descendants := psutil.Process().children(recursive=True):
-        for process in descendants:
-            with suppress(psutil.Error):
-                process.send_signal(how)
-        _, alive = psutil.wait_procs(descendants, GRACE_SECONDS)
-        if how == signal.SIGKILL and len(alive) == len(descendants):
-            return  # they belong to another user
-        how = signal.SIGKILL
 
 
 if __name__ == "__main__":

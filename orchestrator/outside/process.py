@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,7 @@ class Program:
     folder: Path  # its frozen working directory
     turn_timeout: float
     start_timeout: float
+    on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
 
 
 def fresh_key() -> str:

@@ -1,4 +1,4 @@
-"""Playing a stored game again, in this process, with an edited bot."""
+"""Playing a stored game again, with the engine in this process and an edited bot."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,16 +6,23 @@ from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup
-from orchestrator.store.manifest import FrozenBot, archive_path
+from orchestrator.store.manifest import FrozenBot
+from orchestrator.store.output import keep_written
 from orchestrator.store.records import GameRow, Record
 from orchestrator.store.run import Run
-from orchestrator.tournament.bots.code import Code, kind_named
-from orchestrator.tournament.bots.registry import Entrant, find_bots
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.tournament.bots import earlier
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.listing import outside_listings
+from orchestrator.tournament.bots.reach import check_sought
+from orchestrator.tournament.bots.registry import find_bots, tell
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
 from orchestrator.tournament.workers.pools import InProcess
 
-PATIENT = Limits(turn_timeout=86_400)  # for outside bots; those in this process have no limit
+PATIENT = Limits(turn_timeout=86_400)  # for outside bots; Python bots have no limit here
 
 
 class Rematch(NamedTuple):
@@ -56,10 +63,7 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
             )
         edited = {seats[0]: entrant}
 
-    (a, code_a), (b, code_b) = (
-        _edited(edited[seat], frozen[seat]) if seat in edited else _thawed(run, labels[seat], setup)
-        for seat in (0, 1)
-    )
+    (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), setup) for n in (0, 1))
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})
@@ -67,38 +71,44 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
     result = reply if isinstance(reply, str) else reply.results[0]
     if isinstance(result, str):
         raise ArenaError(result)
+    for slot, patterns in result.sought:
+        check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
+    keep_written(run.path, result, f"{row.game_id}-debug")
     return Rematch(setup, row, result)
 
 
 def _find(run: Run, name: str, setup: Setup) -> Entrant:
-    return find_bots(run.game, [name], PATIENT, in_process=True, sample=setup)[0]
+    return find_bots(run.game, [name], in_process=True, sample=setup)[0]
 
 
 def _source(run: Run, bot: FrozenBot) -> str | None:
     """What to call the bot as it is now, if it is the user's own."""
-    if bot.kind != "python":
-        listed = kind_named(bot.kind).listings(run.game)
+    version = run.manifest.versions[bot.code]
+    if isinstance(version, OutsideVersion):
+        listed = outside_listings(run.game)
         return bot.name if any(listing.name == bot.name for listing in listed) else None
-    if "main" not in bot.details:
+    if not version.main:
         return None
-    main = Path(bot.details["main"])
-    return next((f"./{path}" for path in (Path("bots", main.name), main) if path.is_file()), None)
+    main = Path(version.origin, version.main)
+    if version.is_folder:
+        return f"{main.parent}/" if main.is_file() else None
+    return next((f"./{path}" for path in (main, Path("bots", main.name)) if path.is_file()), None)
 
 
-def _edited(bot: Entrant, old: FrozenBot) -> tuple[Side, Code]:
-    if bot.base == old.name:
-        kept = {name: value for name, value in old.settings.items() if name in bot.parameters}
-        bot = bot.with_settings({**kept, **bot.settings})
+def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
+    if bot.base != old.name:
+        return bot
+    kept = {name: value for name, value in old.settings.items() if name in bot.parameters}
+    return bot.with_settings({**kept, **bot.settings})
+
+
+def _side(run: Run, label: str, edited: Entrant | None, setup: Setup) -> tuple[Side, Code]:
+    old = run.manifest.bots[label]
+    if edited:
+        bot = _edited(edited, old)
+        label = bot.name
+    else:
+        with closing(Checker(run.game, Limits(), in_process=True, notify=tell)) as checker:
+            bot = Entrant(old.name, *earlier.thaw(run, label, checker, setup), old.settings)
     code = bot.code
-    return Side(bot.name, bot.fingerprint, code.digest, bot.settings, code.repeatable), code
-
-
-def _thawed(run: Run, label: str, setup: Setup) -> tuple[Side, Code]:
-    bot = run.manifest.bots[label]
-    try:
-        archive = archive_path(run.path, bot.code).read_bytes()
-    except OSError as error:
-        raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    code = Code(bot.kind, bot.code, bot.details, archive, bot.repeatable)
-    code = kind_named(bot.kind).try_out(label, code, run.game, PATIENT, setup, lambda _: None)
-    return Side(label, bot.fingerprint, bot.code, bot.settings, code.repeatable), code
+    return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code

@@ -24,13 +24,16 @@ def replay_of(run: Run, game_id: str) -> Replay:
     seats = run.rows("players", row.game_id).select(["slot", "error"]).to_pydict()
     errors = dict(zip(*seats.values(), strict=True))
     logs = run.rows("logs", row.game_id).select(["slot", "tick", "name", "value", "text"])
-    entries = list(zip(*logs.to_pydict().values(), strict=True))
+    entries = [
+        (slot, tick, name, text or "" if number is None else number)
+        for slot, tick, name, number, text in zip(*logs.to_pydict().values(), strict=True)
+    ]
     return _replay(run.game, run.setup_of(row), row, run.commands(row.game_id), errors, entries)
 
 
 def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
     errors = {seat.slot: seat.error for seat in record.seats}
-    logs = [entry[1:] for entry in record.logs]
+    logs = list(record.logs.entries()) if record.logs else []
     return _replay(game, setup, record.row, record.commands, errors, logs)
 
 
@@ -56,7 +59,7 @@ def _replay(
     row: GameRow,
     commands: bytes,
     errors: dict[int, str | None],
-    logs: Sequence[tuple[int, int, str, float | None, str | None]],
+    logs: Sequence[tuple[int, int, str, float | str]],
 ) -> Replay:
     if not isinstance(game, HasReplays):
         raise ArenaError(f"The game {game.name} has no replays.")
@@ -69,10 +72,7 @@ def _replay(
         f"{row.map}, seed {row.seed} · game {row.game_id}",
         verdict(sides, row.outcome, row.score_a),
         {slot: error for slot, error in errors.items() if error},
-        [
-            (slot, tick, name, text or "" if number is None else number)
-            for slot, tick, name, number, text in logs
-        ],
+        logs,
     )
 
 

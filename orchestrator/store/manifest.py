@@ -9,8 +9,10 @@ import msgspec
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource
+from orchestrator.store import format_1
+from orchestrator.store.versions import Version
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 MAX_BYTES = 256 << 20
 
@@ -22,9 +24,7 @@ class FrozenBot(msgspec.Struct):
     fingerprint: str
     identity: str  # of the name, settings and fingerprint together; game ids are made from it
     settings: dict[str, int | float]
-    kind: str
     code: Digest  # its files are in bots/<code>.zip
-    details: dict[str, Any]
     repeatable: bool
 
 
@@ -51,9 +51,11 @@ class Manifest(msgspec.Struct):
     game: str
     plans: list[dict[str, Any]] = []  # each distinct request, oldest first
     bots: dict[str, FrozenBot] = {}  # by label
+    versions: dict[Digest, Version] = {}  # by `FrozenBot.code`
     maps: dict[str, MapSource] = {}  # by label
     conditions: dict[str, Conditions] = {}  # by hash
     study: Study | None = None
+    parts: int = 0  # the least number of parts, all in a row; 0 if the run came from format 1
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -73,9 +75,15 @@ def read_manifest(run: Path) -> Manifest:
         text = path.read_text(encoding="utf-8-sig")
         if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
             raise ArenaError(f"{run} has format {found}, which needs a newer tinyhold-arena.")
-        return msgspec.json.decode(text, type=Manifest)
-    except (OSError, ValueError, RecursionError) as error:
+        if found == 1:
+            manifest = msgspec.convert(format_1.migrate(msgspec.json.decode(text)), Manifest)
+        else:
+            manifest = msgspec.json.decode(text, type=Manifest)
+    except (OSError, ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise ArenaError(f"{path} is damaged: {error}") from None
+    if unknown := {bot.code for bot in manifest.bots.values()} - manifest.versions.keys():
+        raise ArenaError(f"{path} is damaged: it lacks the version {min(unknown)}.")
+    return manifest
 
 
 def archive_path(run: Path, code: str) -> Path:
@@ -83,7 +91,10 @@ def archive_path(run: Path, code: str) -> Path:
 
 
 def read_archive(run: Path, code: str) -> bytes:
-    content = (path := archive_path(run, code)).read_bytes()
+    try:
+        content = (path := archive_path(run, code)).read_bytes()
+    except OSError as error:
+        raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
     if not zipfile.is_zipfile(io.BytesIO(content)):
         raise ArenaError(f"{path} is damaged.")
     return content

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from orchestrator.errors import ArenaError
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
+MAX_MISSING = 1_000_000
 _PART = re.compile(r"part-[0-9]+\.parquet")
 _SEAL, _DIGITS = b"tinyhold-arena crc32 ", 8
 
@@ -63,12 +64,26 @@ def _sealed(path: Path, content: bytes) -> bytes:
     return b"%b%b%08x%b" % (before, seal, checksum, after)
 
 
-def check_complete(run: Path) -> None:
-    """Name a part that has gone from the games table; the other tables' are missed on reading."""
-    for name in set(list_parts(run, TABLES[0])) - set(list_parts(run)):
+def missing_parts(run: Path, at_least: int) -> list[str]:
+    """The gaps in the games table, whose parts are numbered in a row."""
+    present = list_parts(run)
+    end = max(at_least, part_number(present[-1]) + 1 if present else 0)
+    if end - len(present) > MAX_MISSING:
+        raise ArenaError(f"{run} is damaged: {end - len(present):,} of its parts are missing.")
+    return sorted(set(map(part_name, range(end))) - set(present))
+
+
+def check_complete(run: Path, at_least: int) -> None:
+    """Name a part that has gone from the games table; the other tables' are missed on reading.
+
+    Format 1 left a gap where it had played a lost part's games again, and has 0 for `at_least`.
+    """
+    gaps = missing_parts(run, at_least) if at_least else []
+    for name in sorted({*gaps, *list_parts(run, TABLES[0])} - set(list_parts(run))):
         path = run / "games" / name
         # In this order, since a writer may be committing the part, or discarding it.
-        if not _draft(path).exists() and not path.exists() and (run / TABLES[0] / name).exists():
+        is_gone = not _draft(path).exists() and not path.exists()
+        if is_gone and (name in gaps or (run / TABLES[0] / name).exists()):
             raise ArenaError(f"{path} is missing. Resume the run to play its games again.")
 
 

@@ -1,9 +1,14 @@
 """What a worker hands to the store. Plain values, so that workers need no Arrow or pandas."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from orchestrator.game import Outcome
+
+MAX_TEXT = 8000  # characters of an error or a logged text
 
 
 class GameRow(NamedTuple):
@@ -42,16 +47,66 @@ class SeatRow(NamedTuple):
     totals: tuple[int, ...]
 
 
-LogRow = tuple[str, int, int, str, float | None, str | None]  # a row of the logs table
+class Logs(NamedTuple):
+    """One game's rows of the logs table, by column, since a bot may log 100,000 values."""
+
+    slots: array[int]
+    ticks: array[int]
+    name_numbers: array[int]  # in `names`
+    names: list[str]
+    values: array[float]  # or the number of a text in `texts`
+    is_text: bytes
+    texts: list[str]
+
+    @classmethod
+    def of(cls, entries: Sequence[tuple[int, int, str, float | str]]) -> Logs:
+        slots, ticks, names, values = zip(*entries, strict=True)
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        texts: dict[str, int] = {}
+        is_text = bytes([isinstance(value, str) for value in values])
+        coded = [texts.setdefault(v, len(texts)) if isinstance(v, str) else v for v in values]
+        return cls(
+            array("i", slots),
+            array("i", ticks),
+            array("i", map(numbers.__getitem__, names)),
+            list(map(storable, numbers)),
+            array("d", coded),
+            is_text,
+            list(map(storable, texts)),
+        )
+
+    def entries(self) -> Iterator[tuple[int, int, str, float | str]]:
+        for row, value in enumerate(self.values):
+            name = self.names[self.name_numbers[row]]
+            shown = self.texts[int(value)] if self.is_text[row] else value
+            yield self.slots[row], self.ticks[row], name, shown
 
 
 class Record(NamedTuple):
-    """Everything that is stored of one game."""
+    """Everything that is stored of one game. The last three hold pairs of a slot and its part."""
 
     row: GameRow
     seats: list[SeatRow]
     timeline: bytes  # as `Played.timeline`
     commands: bytes
-    logs: list[LogRow]
-    output: Sequence[tuple[int, str]] = ()  # of outside bots, by slot
-    fatal_slots: Sequence[int] = ()  # whose outside bot hung or died
+    logs: Logs | None
+    fatal_slots: Sequence[int] = ()  # whose bot hung or died
+    output: Sequence[tuple[int, str]] = ()  # what outside bots printed
+    files: Sequence[tuple[int, Mapping[str, bytes]]] = ()  # that bots wrote, by name
+    sought: Sequence[tuple[int, frozenset[str]]] = ()  # globs that bots looked for in their copies
+
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        size = len(self.timeline) + len(self.commands)
+        if self.logs:
+            size += 24 * len(self.logs.values) + sum(map(len, self.logs.texts))
+        for _, files in self.files:
+            size += sum(map(len, files.values()))
+        return size
+
+
+def storable(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        text = f"{text[: MAX_TEXT // 2]} [...] {text[-MAX_TEXT // 2 :]}"
+    return text.encode(errors="backslashreplace").decode()

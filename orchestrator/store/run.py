@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, Setup
+from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
 from orchestrator.store import parts
 from orchestrator.store.manifest import read_manifest
@@ -41,7 +41,7 @@ class Run:
         # Parts before the manifest, which a writer saves before the rows that refer to it.
         self._parts = parts.list_parts(path)
         self.manifest = read_manifest(path)
-        parts.check_complete(path)
+        parts.check_complete(path, self.manifest.parts)
         self._places: dict[str, list[tuple[str, str]]] = {}  # parts and ids, by an id's start
 
     @cached_property
@@ -130,16 +130,19 @@ class Run:
         return self.setup_of(self.row(game_id))
 
     def setup_of(self, row: GameRow) -> Setup:
-        if row.sim_version != self.game.sim_version:
+        is_earlier = row.sim_version < self.game.sim_version
+        is_kept = is_earlier and isinstance(self.game, KeepsVersions)
+        if row.sim_version != self.game.sim_version and not is_kept:
             raise ArenaError(
                 f"Game {row.game_id} was played by version {row.sim_version} of the simulation "
                 f"and cannot be replayed by this one, version {self.game.sim_version}."
             )
         try:
             source = self.manifest.maps[row.map]
-            return Setup(source, row.seed, self.manifest.conditions[row.conditions])
+            conditions = self.manifest.conditions[row.conditions]
         except KeyError as error:
             raise ArenaError(f"The manifest of {self.path} has no entry {error}.") from None
+        return Setup(source, row.seed, conditions, row.sim_version if is_earlier else None)
 
     def commands(self, game_id: str) -> bytes:
         commands: bytes = self.rows("commands", game_id)["commands"][0].as_py()

@@ -1,7 +1,7 @@
 """The tables' columns, and records as Arrow tables."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ TICK = ("tick", pa.int32())
 _TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 GAMES = pa.schema(
-    (name, _TYPES.get(kind, pa.string())) for name, kind in GameRow.__annotations__.items()
+    (name, _TYPES.get(kind, pa.string())) for name, kind in get_type_hints(GameRow).items()
 )
 PLAYERS = pa.schema(
     [
@@ -43,12 +43,43 @@ def as_tables(game: Game, records: Sequence[Record]) -> dict[str, pa.Table]:
         "players": _table(players, seats),
         "timeline": _timeline(game, records, games["game_id"].combine_chunks()),
         "commands": _table(COMMANDS, [(record.row.game_id, record.commands) for record in records]),
-        "logs": _table(LOGS, [log for record in records for log in record.logs]),
+        "logs": _logs(records),
     }
 
 
 def _table(schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> pa.Table:
     return pa.table(list(zip(*rows, strict=True)), schema) if rows else schema.empty_table()
+
+
+def _logs(records: Sequence[Record]) -> pa.Table:
+    """Each column of text is made of numbers that refer to its distinct texts, as in Parquet."""
+    logged = [(record.row.game_id, record.logs) for record in records if record.logs]
+    if not logged:
+        return LOGS.empty_table()
+    game_ids, logs = zip(*logged, strict=True)
+    counts = [len(game.values) for game in logs]
+
+    def joined(column: str) -> Any:
+        return np.concatenate([memoryview(getattr(game, column)) for game in logs])
+
+    def texts(numbers: Any, lists: list[list[str]], absent: Any = None) -> pa.Array:
+        starts = np.cumsum([0, *map(len, lists[:-1])], dtype=np.int32)
+        distinct = pa.array([text for texts in lists for text in texts], pa.string())
+        distinct = distinct.dictionary_encode()
+        indices = distinct.indices.take(pa.array(numbers + starts.repeat(counts), mask=absent))
+        return pa.DictionaryArray.from_arrays(indices, distinct.dictionary)
+
+    values, is_text = joined("values"), joined("is_text").view(bool)
+    text_numbers = np.where(is_text, values, 0).astype(np.int32)
+    columns = [
+        texts(np.zeros(len(values), np.int32), [[game_id] for game_id in game_ids]),
+        joined("slots"),
+        joined("ticks"),
+        texts(joined("name_numbers"), [game.names for game in logs]),
+        pa.array(values, mask=is_text),
+        texts(text_numbers, [game.texts for game in logs], ~is_text),
+    ]
+    return pa.table(columns, LOGS.names)
 
 
 def _timeline(game: Game, records: Sequence[Record], game_ids: pa.Array) -> pa.Table:

@@ -15,11 +15,13 @@ from orchestrator.game import Game
 from orchestrator.store import parts
 from orchestrator.store.index import GameIndex
 from orchestrator.store.manifest import FORMAT, MANIFEST, Manifest, archive_path, read_manifest
+from orchestrator.store.output import keep_output
 from orchestrator.store.records import GameRow, Record
 from orchestrator.store.tables import as_tables
 
 PART_SECONDS = 2.0  # the most that a kill can lose of finished games
 PART_GAMES = 1000
+PART_BYTES = 32 << 20  # reached only by bots that log a great deal
 
 
 class Writer:
@@ -32,6 +34,7 @@ class Writer:
         self._names: list[str] = []  # of the committed parts
         self._starts = [0]  # the position of each part's first game, and of the next part's
         self._waiting: list[Record] = []
+        self._waiting_bytes = 0
         self._changed = threading.Condition()
         self._urgent = self._closing = False
         self._failure: Exception | None = None
@@ -61,24 +64,27 @@ class Writer:
         return GameRow(**row.to_pylist()[0])
 
     def add(self, records: Sequence[Record]) -> None:
+        with self._disk():
+            keep_output(self.path, records)
+        records = [record._replace(files=()) if record.files else record for record in records]
         with self._changed:
-            self._changed.wait_for(lambda: self._failure or len(self._waiting) < PART_GAMES)
+            self._changed.wait_for(lambda: self._failure or not self._is_full())
             self._raise_failure()
             self._waiting += records
-            if len(self._waiting) >= PART_GAMES:
+            self._waiting_bytes += sum(record.size for record in records)
+            if self._is_full():
                 self._changed.notify_all()
         for record in records:
             self._index.append(record.row.game_id)
 
     def save_manifest(self) -> None:
         with self._disk():
-            parts.write_atomically(self.path / MANIFEST, self.manifest.encode())
+            parts.write_atomically(self._folder / MANIFEST, self.manifest.encode())
 
     def save_archive(self, code: str, archive: bytes) -> None:
-        if not (path := archive_path(self.path, code)).exists():
-            with self._disk():
-                path.parent.mkdir(exist_ok=True)
-                parts.write_atomically(path, archive)
+        with self._disk():
+            (path := archive_path(self.path, code)).parent.mkdir(exist_ok=True)
+            parts.write_atomically(path, archive)
 
     def flush(self) -> None:
         with self._changed:
@@ -92,8 +98,11 @@ class Writer:
             self._closing = self._urgent = True
             self._changed.notify_all()
         self._thread.join()
-        self._lock.release()
-        self._raise_failure()
+        try:
+            self._raise_failure()
+            self._count_parts()
+        finally:
+            self._lock.release()
 
     def _open(self) -> None:
         if self.path.is_file():
@@ -115,11 +124,19 @@ class Writer:
         for table in parts.TABLES:
             (self.path / table).mkdir(exist_ok=True)
         parts.discard_unfinished(self.path)
+        for name in parts.missing_parts(self.path, self.manifest.parts):  # to be played again
+            parts.write_part(self._folder, name, as_tables(self._game, []))
         self._index = GameIndex(self._stored_ids())
         if not self._index:
             self.manifest.conditions.clear()  # those of a false start bind nobody
         if not self._names:
             self._commit([])  # so that every table opens, with its columns, from the start
+        self._count_parts()
+
+    def _count_parts(self) -> None:
+        if self.manifest.parts != len(self._names):
+            self.manifest.parts = len(self._names)
+            self.save_manifest()
 
     def _stored_ids(self) -> Iterator[str]:
         for name in parts.list_parts(self.path):
@@ -134,10 +151,8 @@ class Writer:
         closing = False
         while not closing and not self._failure:
             with self._changed:
-                self._changed.wait_for(
-                    lambda: self._urgent or len(self._waiting) >= PART_GAMES, PART_SECONDS
-                )
-                records, self._waiting = self._waiting, []
+                self._changed.wait_for(lambda: self._urgent or self._is_full(), PART_SECONDS)
+                records, self._waiting, self._waiting_bytes = self._waiting, [], 0
                 closing, self._urgent = self._closing, False
                 self._changed.notify_all()
             try:
@@ -155,6 +170,9 @@ class Writer:
         self._names.append(name)
         self._starts.append(self._starts[-1] + len(records))
         pa.default_memory_pool().release_unused()
+
+    def _is_full(self) -> bool:
+        return len(self._waiting) >= PART_GAMES or self._waiting_bytes >= PART_BYTES
 
     def _raise_failure(self) -> None:
         if self._failure:

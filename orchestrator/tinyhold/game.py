@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from mmap import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from core_ext.tinyhold.engine import LATEST_VERSION
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.referee import METRICS, Referee
+from core_ext.tinyhold.sharing import Borrower, Lender
+from core_ext.tinyhold.view import View
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
-from orchestrator.game import MapSource, Played, Player, Setup
+from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
+from orchestrator.system.memory import SharedMemory
 from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
@@ -32,9 +37,10 @@ if TYPE_CHECKING:
 
 class TinyHold:
     name = "tinyhold"
-    sim_version = 1
+    sim_version = LATEST_VERSION
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
+    small_map = "random-open-48"
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
     totals: tuple[str, ...] = (
@@ -58,6 +64,9 @@ class TinyHold:
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return load_rules(path)
 
+    def unchanged_since(self, conditions: Conditions) -> int:
+        return 2 if conditions.online else 1
+
     def find_map(self, name: str) -> MapSource:
         return maps.find_map(name)
 
@@ -79,7 +88,12 @@ class TinyHold:
         }
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
-        engine = engine_for(setup)
+        return self.play_against(setup, players, watch, b"")
+
+    def play_against(
+        self, setup: Setup, players: Sequence[Player | None], watch: memoryview, commands: bytes
+    ) -> Played:
+        engine = engine_for(setup, commands, [slot for slot, bot in enumerate(players) if bot])
         bots, failures = seat_players(players, watch)
         if setup.conditions.realtime:
             from orchestrator.tinyhold.wire.clocked import on_the_clock
@@ -95,6 +109,12 @@ class TinyHold:
             referee.run()
         commands = msgspec.msgpack.encode([engine.record(slot) for slot in range(engine.players)])
         return result(engine, referee, self.totals, commands, bots)
+
+    def lend_view(self, view: View) -> Lender:
+        return Lender(view, SharedMemory)
+
+    def borrow_view(self, opening: tuple[Any, Any, int, bool, int], memory: mmap) -> Borrower:
+        return Borrower(*opening, memory)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tinyhold.wire.outsider import WebSocketBot

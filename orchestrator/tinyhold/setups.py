@@ -1,5 +1,7 @@
 """From a `Setup` to its map and its engine."""
 
+from collections.abc import Container
+
 import msgspec
 
 from core_ext.tinyhold.engine import Engine
@@ -14,17 +16,25 @@ def layout_for(setup: Setup) -> Layout:
     return make_layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
 
 
-def engine_for(setup: Setup, commands: bytes | None = None) -> Engine:
-    """The game at tick 0; given its stored commands, it replays itself."""
+def engine_for(
+    setup: Setup, commands: bytes | None = None, free_slots: Container[int] = ()
+) -> Engine:
+    """The game at tick 0; given its stored commands, it replays all but the free slots."""
     conditions = setup.conditions
     try:
         book = rule_book(conditions.rules)
         engine = Engine(
-            book, layout_for(setup), setup.seed, conditions.max_ticks, conditions.online
+            book,
+            layout_for(setup),
+            setup.seed,
+            conditions.max_ticks,
+            conditions.online,
+            sim_version=setup.sim_version,
         )
         records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
         for slot, record in enumerate(records):
-            engine.load_record(slot, record)
+            if slot not in free_slots:
+                engine.load_record(slot, record)
     except (ValueError, msgspec.DecodeError) as error:
         raise ArenaError(f"Cannot set up {setup.map.name}, seed {setup.seed}: {error}.") from None
     return engine

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from itertools import count
 from os import PathLike
@@ -16,10 +16,15 @@ from typing import TYPE_CHECKING, Any, Self
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.manifest import Study, Subset
-from orchestrator.store.output import keep_output
+from orchestrator.store.output import files_folder
 from orchestrator.store.records import GameRow, Record
 from orchestrator.text import inert
-from orchestrator.tournament.bots.registry import Entrant
+from orchestrator.tournament.bots import earlier
+from orchestrator.tournament.bots.built_in import installed_class
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.reach import check_sought
 from orchestrator.tournament.catalog import Catalog
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
@@ -63,9 +68,13 @@ class Arena:
             raise ArenaError("--workers 0 plays in this process, so it cannot go with --address.")
         self.game, self.notify = game, notify
         self.withdrawn: set[str] = set()  # labels
+        self.never_withdrawn: set[str] = set()  # labels of bots that play on, whatever they do
         self.unplayed = 0  # games that `play` had to pass over
         self._strikes: Counter[str] = Counter()
         self._reported: set[str] = set()
+        self._writers: set[str] = set()  # the labels of bots that have written files
+        self._sought: set[tuple[str, str]] = set()  # codes, with globs that were checked
+        self._limits, self._in_process = limits, workers == 0
         self._failures = 0  # games in a row that the engine could not play
         self._seconds_per_game: float | None = None
         with ExitStack() as exits:
@@ -82,7 +91,7 @@ class Arena:
             self._writer = Writer(self.path, game)
             exits.callback(self._writer.close)
             self.manifest = self._writer.manifest
-            self._catalog = Catalog(game, self._writer)
+            self._catalog = Catalog(game, self._writer, self._resume)
             self._exits = exits.pop_all()
 
     def __enter__(self) -> Self:
@@ -209,17 +218,38 @@ class Arena:
             if isinstance(result, str):
                 self._note_failure(task, result)
             elif not self._is_withdrawn(task):
+                self._note_files(task, result)
                 records.append(result)
                 self._failures = 0
                 if self._strikes or result.row.outcome == "forfeit":
                     fatal = (*reply.faults.get(index, ()), *result.fatal_slots)
                     self._note_forfeits(result, {slot % 2 for slot in fatal})
         self._writer.add(records)
-        keep_output(self.path, records)
         if records and not reply.faults:
             latest = max(reply.seconds / len(reply.results), 1e-6)
             self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
         return {record.row.game_id: record.row for record in records}
+
+    def _resume(self, bot: Entrant) -> Code:
+        if installed_class(bot.code):
+            return bot.code
+        with closing(Checker(self.game, self._limits, self._in_process, self._tell)) as checker:
+            return earlier.resumed(bot.base, bot.code, self.run(), checker)
+
+    def _note_files(self, task: Task, record: Record) -> None:
+        for slot, patterns in record.sought:
+            side = task.sides[slot % 2]
+            if new := {(side.code, pattern) for pattern in patterns} - self._sought:
+                check_sought(side.label, self._catalog.codes[side.code], (p for _, p in new))
+                self._sought |= new
+        for slot, _ in record.files:
+            if (label := task.sides[slot % 2].label) not in self._writers:
+                self._writers.add(label)
+                folder = files_folder(self.path, label)
+                self._tell(
+                    f"{label} writes files. Each game starts from its frozen files, and what it "
+                    f"wrote is kept in {folder}/GAME_ID."
+                )
 
     def _note_forfeits(self, record: Record, fatal_sides: set[int]) -> None:
         for seat in record.seats:
@@ -234,7 +264,7 @@ class Arena:
                 del self._strikes[label]
                 continue
             self._strikes[label] += 1
-            if self._strikes[label] == MAX_STRIKES:
+            if self._strikes[label] == MAX_STRIKES and label not in self.never_withdrawn:
                 self.withdrawn.add(label)
                 self._tell(f"{label} is withdrawn after {MAX_STRIKES} hangs or crashes in a row.")
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-from dataclasses import astuple
+from collections.abc import Callable, Container
+from dataclasses import astuple, replace
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
-from orchestrator.game import Conditions, Game, MapSource
-from orchestrator.store.manifest import FrozenBot
+from orchestrator.game import Conditions, Game, KeepsVersions, MapSource
+from orchestrator.store.manifest import FrozenBot, archive_path
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code
-from orchestrator.tournament.bots.registry import Entrant
+from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.messages import Side, Task
 
@@ -20,13 +20,19 @@ if TYPE_CHECKING:
 
 
 def conditions_hash(game: Game, conditions: Conditions) -> str:
-    return digest(game.name, game.sim_version, *astuple(conditions))
+    version = game.sim_version
+    if isinstance(game, KeepsVersions):
+        version = game.unchanged_since(conditions)
+    return digest(game.name, version, *astuple(conditions))
 
 
 class Catalog:
     """Whatever it meets for the first time is frozen in the run before any game refers to it."""
 
-    def __init__(self, game: Game, writer: Writer) -> None:
+    def __init__(self, game: Game, writer: Writer, resume: Callable[[Entrant], Code]) -> None:
+        """`resume` gives the version under which a bot goes on, if the run has its files."""
+        self._resume = resume
+        self._versions: dict[str, Code] = {}  # by the digest of the code as it was given
         self._game, self._writer, self._manifest = game, writer, writer.manifest
         self.codes: dict[str, Code] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
@@ -46,32 +52,30 @@ class Catalog:
         game_id = blake2b(key.encode(), digest_size=8).hexdigest()
         return Task(game_id, (side_a, side_b), setup, map_label, *hashes)
 
-    def _add_bot(self, entrant: Entrant) -> tuple[Side, str]:
+    def _add_bot(self, given: Entrant) -> tuple[Side, str]:
+        if given.code.digest not in self._versions:
+            is_resumed = given.code.digest in self._manifest.versions
+            self._versions[given.code.digest] = self._resume(given) if is_resumed else given.code
+        entrant = replace(given, code=self._versions[given.code.digest])
         bots, code, settings = self._manifest.bots, entrant.code, dict(entrant.settings)
         identity = digest(entrant.name, entrant.fingerprint)
         label = next((label for label, bot in bots.items() if bot.identity == identity), None)
-        self._writer.save_archive(code.digest, code.archive)
+        # The same files, frozen from another folder, are laid out differently. The first stays.
+        is_stored = archive_path(self._writer.path, code.digest).exists()
+        if code.digest not in self._manifest.versions or not is_stored:
+            self._writer.save_archive(code.digest, code.archive)
+            self._manifest.versions[code.digest] = code.version
+            self._writer.save_manifest()
         if label is None:
-            # Frozen from another folder, the same code is laid out otherwise than its one archive.
-            details = next(
-                (b.details for b in bots.values() if b.code == code.digest), code.details
-            )
             wanted = f"{entrant.name}@{entrant.origin}" if entrant.origin else entrant.name
             label = _unused(wanted, entrant.fingerprint, bots)
             bots[label] = FrozenBot(
-                entrant.base,
-                entrant.fingerprint,
-                identity,
-                settings,
-                code.kind,
-                code.digest,
-                details,
-                code.repeatable,
+                entrant.base, entrant.fingerprint, identity, settings, code.digest, code.repeatable
             )
             self._writer.save_manifest()
         self.codes[code.digest] = code
         side = Side(label, entrant.fingerprint, code.digest, settings, code.repeatable)
-        return self._sides.setdefault(entrant, (side, identity))
+        return self._sides.setdefault(given, (side, identity))
 
     def _add_map(self, source: MapSource) -> tuple[str, str]:
         maps, key = self._manifest.maps, digest(*source.identity)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import MAX_SEED, Conditions, Game, MapSource, Setup
-from orchestrator.tournament.bots.registry import Entrant
+from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 
 MAX_MAPS = 1000

@@ -19,7 +19,9 @@ from orchestrator.game import Conditions, Game, Setup
 from orchestrator.installed import DEFAULT_GAME, load_game
 from orchestrator.text import did_you_mean
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName, Entrant, find_bots
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.naming import BotName
+from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.catalog import conditions_hash
 from orchestrator.tournament.estimate import estimate
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions

@@ -25,7 +25,8 @@ from orchestrator.store.manifest import Study
 from orchestrator.studies.folder import earlier_study
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import BotName, Entrant, split_names
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import Plan
 from orchestrator.tournament.tournament import (

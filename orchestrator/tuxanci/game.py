@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from core_ext.tuxanci.referee import METRICS, Referee
+from core_ext.tuxanci.sharing import Borrower, Lender
+from core_ext.tuxanci.view import View
 from orchestrator.bot import BaseBot, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
@@ -67,7 +69,13 @@ class Tuxanci:
         return {f"{name}.py": files(__package__).joinpath("starters/bot.py").read_text("utf-8")}
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
+        return self.play_against(setup, players, watch, b"")
+
+    def play_against(
+        self, setup: Setup, players: Sequence[Player | None], watch: memoryview, commands: bytes
+    ) -> Played:
         engine = engine_for(setup)
+        engine.load_record(commands, free_slot=0 if players[0] else 1)
         bots, failures = seat_players(players, watch)
         referee = Referee(engine, bots, watch)
         referee.failures.update(failures)
@@ -77,6 +85,12 @@ class Tuxanci:
             host_duel(setup, engine, referee, bots, watch)
         referee.run()
         return result(engine, referee, self.totals, engine.record(), bots)
+
+    def lend_view(self, view: View) -> Lender:
+        return Lender(view)
+
+    def borrow_view(self, opening: tuple[Any, int, int], memory: object) -> Borrower:
+        return Borrower(*opening)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tuxanci.net.rated import OutsideClient

@@ -10,7 +10,8 @@ import pytest
 
 from orchestrator.errors import ArenaError
 from orchestrator.tournament.bots import code
-from orchestrator.tournament.bots.registry import find_bots, split_names
+from orchestrator.tournament.bots.naming import split_names
+from orchestrator.tournament.bots.registry import find_bots
 from tests.tournament.support import errors, orchestrate, rows
 
 

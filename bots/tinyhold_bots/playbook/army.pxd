@@ -20,7 +20,7 @@ cdef class Army:
     cpdef th.Entity intruder(self)
     cpdef bint defend(self) except -1
     cpdef launch(self, int size, int reinforcements)
-    cdef th.Entity pick_target(self, place, str prey)
-    cpdef advance(self, str prey=*)
-    cpdef advance_together(self, str prey=*)
+    cdef th.Entity pick_target(self, place, prey)
+    cpdef advance(self, prey=*)
+    cpdef advance_together(self, prey=*)
     cpdef withdraw(self)

@@ -16,7 +16,7 @@ cdef class Town:
     cdef list steps
     cdef public object front
 
-    cpdef bint construct(self, str what, near, int builders=*) except -1
+    cpdef bint construct(self, what, near, int builders=*) except -1
 
     @cython.locals(pawn=th.Entity)
     cpdef list crew(self, place, int size)

@@ -119,7 +119,7 @@ class Auction:
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         sale, bids = Sale(setup), array("i", commands)
-        for start in range(0, len(bids), len(sale.slots)):
+        for start in range(0, len(bids), len(sale.slots))[:ticks]:
             sale.settle(bids[start : start + len(sale.slots)])
         return sale.hash()
 

@@ -1,7 +1,7 @@
 """A Python bot under `--realtime`, where the game does not wait for it (section 4)."""
 
 import time
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -59,6 +59,6 @@ class ClockedBot(Bot, Remote):
 
 def on_the_clock(bots: list[BaseBot | None], engine: Engine) -> list[BaseBot | None]:
     return [
-        ClockedBot(bot, engine, slot) if isinstance(bot, Bot) else bot
+        bot if bot is None or isinstance(bot, Remote) else ClockedBot(cast(Bot, bot), engine, slot)
         for slot, bot in enumerate(bots)
     ]

@@ -54,6 +54,7 @@ class Link:
             return self.greet(rules, self.program.turn_timeout)
         self._start()
         self.greet(rules, self.program.start_timeout)
+        self.program.on_ready()
 
     def greet(self, rules: Mapping[str, Any], seconds: float) -> None:
         self.disconnect()

@@ -1,33 +1,151 @@
-"""Files that a bot reaches by an absolute path. It would never read a copy, so they are watched."""
+"""Plays a Python bot where its files are, and finds out which of them belong to it."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+import glob
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots.code import TooLarge
+from orchestrator.tournament.bots.files import BotFiles, matches
+from orchestrator.tournament.bots.first_game import Checker, FirstGame
+from orchestrator.tournament.bots.named_files import Name, NamedFiles, names_in
+from orchestrator.tournament.bots.process import journal
+from orchestrator.tournament.bots.process.interpreter import BotDied, BotRaised, Interpreter
+from orchestrator.tournament.bots.process.messages import Launch, Survey
+from orchestrator.tournament.bots.python_seat import PythonSeat
+from orchestrator.tournament.bots.reach import listed_files
+from orchestrator.tournament.bots.source_text import parse_file
+
+Entries = list[tuple[str, str]]  # of a journal
 
 
-def digests(paths: Iterable[Path]) -> dict[str, str]:
-    return {str(path): _current(path) for path in sorted(paths)}
+class Source(NamedTuple):
+    """A Python bot as the user has it."""
+
+    name: str
+    launch: Launch
+    home: Path  # its own folder
+    is_folder: bool = False
+    # For what has no file: a class from a notebook, and what the session has changed.
+    identity: tuple[str, ...] = ()
+    imports: frozenset[str] = frozenset()
+    strings: frozenset[str] = frozenset()
 
 
-def check_unchanged(bot: str, expected: Mapping[str, str]) -> None:
-    for name, digest in expected.items():
-        path = Path(name)
-        if not path.is_file() or _current(path) != digest:
-            raise ArenaError(
-                f"The bot {bot} uses {path}, which has changed since the bot was frozen, or is "
-                "missing. Keep it in the bot's folder, by a relative path, and it is frozen too."
-            )
+class Watched(NamedTuple):
+    first: FirstGame
+    survey: Survey
+    entries: Entries
+    reloads: str
 
 
-def _current(path: Path) -> str:
-    status = path.stat()
-    return _digest(path, status.st_size, status.st_ctime_ns)
+@contextmanager
+def seated(
+    source: Source, checker: Checker, entries: Entries | None = None
+) -> Iterator[PythonSeat]:
+    """Imported as by plain `python`. Then its changes are undone, and `entries` get its journal."""
+    around = checker.host.surroundings
+    around.folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=around.folder) as backups:
+        (path := Path(backups, "journal")).touch()
+        launch = source.launch._replace(reloads=True, journal=str(path), backups=backups)
+        try:
+            with closing(PythonSeat(source.name, launch, checker.allowance, around)) as seat:
+                yield seat
+        finally:
+            noted = journal.read_journal(path)
+            journal.undo_changes(noted, Path(backups))
+            if entries is not None:
+                entries += noted
 
 
-@lru_cache(10_000)
-def _digest(path: Path, *_version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def play(source: Source, checker: Checker, like: FirstGame) -> FirstGame:
+    with seated(source, checker) as seat:
+        return checker.play_python(seat, like)
+
+
+def ask(source: Source, checker: Checker, method: str, argument: Sequence[str]) -> Any:
+    """Import the bot, and make one request of its process."""
+    with seated(source, checker) as seat:
+        seat.begin(0, realtime=False)
+        assert seat.line
+        try:
+            return seat.line.interpreter.request(checker.allowance.import_seconds, method, argument)
+        except (BotRaised, BotDied) as failure:
+            raise ArenaError(f"The bot {source.name} cannot be loaded.\n{failure}") from None
+
+
+def watch(source: Source, checker: Checker) -> Watched:
+    entries: Entries = []
+    surveys: list[Survey] = []
+    imports = sorted(source.imports)
+
+    def take_survey(interpreter: Interpreter) -> None:
+        with suppress(BotRaised):
+            surveys.append(interpreter.request(checker.allowance.import_seconds, "survey", imports))
+
+    with seated(source, checker, entries) as seat:
+        seat.before_end = take_survey
+        first = checker.play_python(seat)
+    survey = surveys[0] if surveys else ask(source, checker, "survey", imports)
+    return Watched(first, survey, entries, seat.reloads)
+
+
+def files_of(source: Source, watched: Watched) -> BotFiles:
+    files, cwd = BotFiles(source.home, source.launch.ownership), Path(source.launch.cwd)
+    by_kind: dict[str, list[str]] = {}
+    for kind, name in watched.entries:
+        by_kind.setdefault(kind, []).append(name)
+    read = list(map(Path, by_kind.get(journal.READ, ())))
+    sources = list(map(Path, filter(None, [source.launch.main, *watched.survey.sources])))
+    written = {Path(path).resolve() for path in by_kind.get(journal.WROTE, ())}
+    written -= {path.resolve() for path in read}
+
+    for path in sources:
+        files.add(path, "the bot's file" if str(path) == source.launch.main else "imported")
+    _add_declared(files, watched.survey.data, {source.home, cwd})
+    for path in read:
+        try:
+            files.add(path, "read in its first game")
+        except TooLarge:
+            files.pin(path)  # which will do if the bot reaches it by its absolute path
+    for pattern in by_kind.get(journal.LISTED, ()):
+        _add_listed(files, pattern)
+    if source.is_folder:
+        files.add_folder(source.home, "in the bot's folder")
+    named = NamedFiles(files, cwd, written)
+    for path in sorted({*sources, *(path for path in read if path.suffix == ".py")}):
+        named.add(names_in(parse_file(path)), path.resolve())
+    named.add((Name(text, "/" in text) for text in source.strings), source.home / "its code")
+    for path in written:
+        if path.is_relative_to(cwd) or path.is_relative_to(source.home):
+            files.add_empty_folder(path.parent)
+    files.searched.update(map(glob.escape, by_kind.get(journal.ABSENT, ())))
+    return files
+
+
+def _add_declared(files: BotFiles, globs: list[str], folders: set[Path]) -> None:
+    reason = "declared in `data`"
+    for given in (os.path.expanduser(os.path.expandvars(text)) for text in globs):
+        if given.startswith("/"):
+            for path in (*matches(given), *matches(f"{given}/**")):
+                files.pin(path)
+            continue
+        for pattern in sorted(f"{glob.escape(str(folder))}/{given}" for folder in folders):
+            files.searched.add(pattern)
+            for path in matches(pattern):
+                (files.add_folder if path.is_dir() else files.add)(path, reason)
+
+
+def _add_listed(files: BotFiles, pattern: str) -> None:
+    files.searched.add(pattern)
+    for path in listed_files(pattern):
+        files.add(path, "listed in its first game")
+    for path in matches(pattern):
+        files.add_empty_folder(path)
+    if not glob.has_magic(folder := Path(pattern).parent.as_posix()):
+        files.add_empty_folder(Path(folder))

@@ -1,159 +1,171 @@
-"""The `Kind` of bots that are programs of their own, named in bots.toml."""
+"""Freezes a program of bots.toml, tries out its pace, and checks its copy."""
 
-from __future__ import annotations
-
+import json
 import os
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+import re
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, OpenGame, Outsider, Pace, Setup
-from orchestrator.installed import installed_bots
-from orchestrator.outside.config import BOTS_FILE, Entry, check_entry, read_tables
-from orchestrator.outside.files import BotFiles
+from orchestrator.game import Pace, Setup
+from orchestrator.installed import arena_packages, arena_version
+from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables, rewrite, without_key
+from orchestrator.store.versions import OutsideVersion
 from orchestrator.text import digest
-from orchestrator.tournament.bots import in_place
-from orchestrator.tournament.bots.code import MAX_FILES, Code, Listing, Settings, check_size, pack
-from orchestrator.tournament.bots.python import FOLDER
-from orchestrator.tournament.options import Limits
-
-KEY_MARK = b"[the key from bots.toml]"
-
-
-def listings(game: Game) -> Iterator[Listing]:
-    for name, table in read_tables().items() if isinstance(game, OpenGame) else ():
-        try:
-            entry = _without_key(check_entry(name, table))
-        except ArenaError as error:
-            yield Listing(name, str(error), {})
-            continue
-        defaults = {key: bounds.default for key, bounds in entry.parameters.items()}
-        yield Listing(name, entry.command or entry.url, defaults)
+from orchestrator.tournament.bots.code import Code, Prepared, TooLarge, pack
+from orchestrator.tournament.bots.command_files import CommandFiles
+from orchestrator.tournament.bots.first_game import Checker, FirstGame, is_steady
+from orchestrator.tournament.bots.outside_seat import OutsideSeat
+from orchestrator.tournament.bots.ownership import ownership_of
+from orchestrator.tournament.bots.reach import check_pinned
+from orchestrator.tournament.bots.working_copy import KEY_MARK
 
 
-def freeze(name: str, game: Game) -> Code | None:
-    if not isinstance(game, OpenGame) or (table := read_tables().get(name)) is None:
-        return None
-    if name in installed_bots(game):
-        raise ArenaError(f"{name!r} is both an installed bot and in {BOTS_FILE}. Rename the entry.")
+def freeze(name: str, table: dict[str, Any], folder: Path = Path()) -> Code:
+    """`table` is the bot's entry in the bots.toml of `folder`."""
     given = check_entry(name, table)
-    entry = _without_key(given)
-    if os.path.isfile(script := FOLDER / f"{name}.py") and script.name not in entry.command:  # noqa: PTH113
-        raise ArenaError(f"{name!r} is both {script} and in {BOTS_FILE}. Rename one of them.")
-    details: dict[str, object] = {"name": name, "has_key": bool(given.key), "port": entry.port}
+    entry = without_key(given)
+    version = OutsideVersion(name=name, entry=entry, has_key=bool(given.key))
     if entry.url:
-        details["entry"] = msgspec.to_builtins(entry)
-        version = entry.version or os.urandom(16)
-        return Code("outside", digest(entry.port, version), details, pack({}), key=given.key)
+        key = digest(entry.port, entry.version or os.urandom(16))
+        return Code(key, version, pack({}), key=given.key)
     try:
-        found = BotFiles(entry, MAX_FILES)
-        check_size(name, [path.stat().st_size for path in found.files])
+        found = CommandFiles(entry, folder)
+        frozen = found.files.freeze(found.files.home)
     except ArenaError as error:
-        hint = "Give its folder, and no more, as cwd"
-        raise ArenaError(f"In {BOTS_FILE}, [{name}]: {str(error).rstrip('.')}. {hint}.") from None
-    files = {str(path.relative_to(found.root)): path.read_bytes() for path in sorted(found.files)}
-    if given.key:  # a run stores no key, not even one that is written into the bot's source
-        keyed = details["keyed"] = [path for path in files if given.key.encode() in files[path]]
-        files |= {path: files[path].replace(given.key.encode(), KEY_MARK) for path in keyed}
-    _rewrite(entry, found.renamed)
-    entry.cwd = str(found.home.relative_to(found.root))
-    details |= {"entry": msgspec.to_builtins(entry), **found.layout()}
-    programs = in_place.digests(found.programs)
-    if not found.names_files:  # an interpreter may differ from node to node
-        details["in_place"] = programs
-    contents = [*(part for file in files.items() for part in file), *programs.values()]
-    return Code("outside", digest(details["entry"], *contents), details, pack(files), key=given.key)
+        hint = (
+            ' Give it a folder of its own as cwd, or list what it needs: files = ["src", "*.bin"]'
+        )
+        raise ArenaError(
+            f"In {BOTS_FILE}, [{name}]: {error}{hint * isinstance(error, TooLarge)}"
+        ) from None
+    members, secret = frozen.members, given.key.encode()
+    # A run stores no key, not even one that is written into the bot's source.
+    keyed = [path for path, member in members.items() if secret and secret in member.content]
+    for path in keyed:
+        members[path] = members[path]._replace(
+            content=members[path].content.replace(secret, KEY_MARK)
+        )
+    rewrite(entry, found.renamed)
+    entry.cwd, entry.files = "", []
+    key = digest(msgspec.to_builtins(entry), found.installed, *frozen.identity)
+    entry.cwd = frozen.fields["cwd"]
+    fields = frozen.fields | {"keyed": keyed, "libraries": found.installed}
+    return Code(key, msgspec.structs.replace(version, **fields), pack(members), key=given.key)
 
 
-def try_out(
-    name: str, code: Code, game: Game, limits: Limits, setup: Setup, notify: Callable[[str], None]
-) -> Code:
-    if code.details["has_key"] and not code.key:  # a run stores no keys
-        entry = code.details["name"]
-        if entry not in (tables := read_tables()):
-            raise ArenaError(f"The bot {name} needs its key from [{entry}] in {BOTS_FILE}.")
-        code = replace(code, key=check_entry(entry, tables[entry]).key)
-    with tempfile.TemporaryDirectory(prefix="arena-bots-") as folder:
-        code.unpack(Path(folder))
-        with open_code(code, Path(folder), game, limits) as bot:
-            try:
-                pace = _pace(name, code, game, bot.outsider, notify)
-                seconds = bot.outsider.seconds_per_tick(setup, pace.realtime)
-            except ArenaError as error:
-                raise ArenaError(f"The bot {name} cannot start. {error}") from None
+def prepare_new(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
+    has_files = isinstance(code.version, OutsideVersion) and not code.version.entry.url
+    try:
+        code, parameters = prepare(name, code, checker, sample)
+    except ArenaError as error:
+        if has_files and _starts_in_place(name, code, checker, sample):
+            raise ArenaError(_refusal(name, code, "starts only in place", str(error))) from None
+        raise
+    version = msgspec.structs.replace(code.version, arena=arena_version(checker.game.name))
+    code = replace(code, version=version)
+    if has_files and code.repeatable:
+        code = _check_copy(name, code, checker)
+    return Prepared(code, parameters)
+
+
+def prepare(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
+    """Start the bot, learn its pace, and time it on the game `sample`."""
+    version = code.version
+    assert isinstance(version, OutsideVersion)
+    if version.has_key and not code.key:  # a run stores no keys
+        if version.name not in (tables := read_tables()):
+            raise ArenaError(f"The bot {name} needs its key from [{version.name}] in {BOTS_FILE}.")
+        code = replace(code, key=check_entry(version.name, tables[version.name]).key)
+    check_pinned(name, code)
+    with closing(_seat(name, code, checker)) as seat:
+        try:
+            pace = _pace(name, code, seat, checker)
+            seconds = seat.outsider.seconds_per_tick(sample, pace.realtime)
+        except ArenaError as error:
+            cause = str(error).replace(seat.copy.top, "")
+            raise ArenaError(f"The bot {name} cannot start. {cause}") from None
     if pace.reason:
-        verdict = "is marked unrepeatable" if not pace.realtime else "plays in real time"
-        notify(f"{name} {verdict}, because it {pace.reason}")
-    return replace(
+        verdict = "plays in real time" if pace.realtime else "is marked unrepeatable"
+        checker.notify(f"{name} {verdict}, because it {pace.reason}")
+    if not pace.repeatable and not version.entry.url:
+        checker.notify(f"As its games do not repeat, {name}'s frozen copy cannot be checked.")
+    code = replace(
         code, repeatable=pace.repeatable, realtime=pace.realtime, seconds_per_tick=seconds
     )
+    return Prepared(code, seat.parameters())
 
 
-@contextmanager
-def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator[OutsideBot]:
-    from orchestrator.outside.process import Program
-
-    if not isinstance(game, OpenGame):
-        raise ArenaError(f"{game.name} is not played by outside programs.")
-    entry = msgspec.convert(code.details["entry"] | {"key": code.key}, Entry)
-    for path in code.details.get("keyed", ()):
-        content = (folder / path).read_bytes()
-        (folder / path).write_bytes(content.replace(KEY_MARK, code.key.encode()))
-    for path in code.details.get("executables", ()):
-        (folder / path).chmod(0o700)
-    for path, target in code.details.get("links", {}).items():
-        with suppress(FileExistsError):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).symlink_to(target)
-    (home := folder / entry.cwd).mkdir(parents=True, exist_ok=True)
-    program = Program(entry, home, limits.turn_timeout, limits.import_timeout)
-    with closing(game.outsider(program)) as outsider:
-        yield OutsideBot(entry, outsider, code.realtime)
+def _seat(name: str, code: Code, checker: Checker, in_place: bool = False) -> OutsideSeat:
+    """In place, the bot sees all its surroundings, though its own files are still copies."""
+    seat = OutsideSeat(name, code, checker.game, checker.limits, checker.host.surroundings.folder)
+    if in_place:
+        seat.copy.link_surroundings()
+    return seat
 
 
-class OutsideBot:
-    def __init__(self, entry: Entry, outsider: Outsider, realtime: bool) -> None:
-        self._entry, self.outsider, self._realtime = entry, outsider, realtime
-
-    def parameters(self) -> dict[str, Parameter]:
-        return self._entry.declared()
-
-    def seat(self, settings: Settings) -> BaseBot:
-        return self.outsider.seat(settings, self._realtime)
+def _starts_in_place(name: str, code: Code, checker: Checker, sample: Setup) -> bool:
+    with suppress(ArenaError), closing(_seat(name, code, checker, in_place=True)) as seat:
+        seat.outsider.seconds_per_tick(sample, True)
+        return True
+    return False
 
 
-def _pace(
-    name: str, code: Code, game: Game, outsider: Outsider, notify: Callable[[str], None]
-) -> Pace:
+def _check_copy(name: str, code: Code, checker: Checker) -> Code:
+    errors: list[str] = []
+
+    def play(in_place: bool, like: FirstGame | None) -> FirstGame:
+        with closing(_seat(name, code, checker, in_place)) as seat:
+            first = checker.play_outside(seat, like)
+            errors.append((first.played.seats[0].error or "").replace(seat.copy.top, ""))
+            return first
+
+    frozen = play(False, None)
+    if (expected := play(True, frozen).course) == frozen.course:
+        version = msgspec.structs.replace(code.version, first_game=checker.marks(frozen))
+        return replace(code, version=version)
+    for in_place, course in ((False, frozen.course), (True, expected)):
+        if not is_steady(lambda in_place=in_place: play(in_place, frozen).course, course):  # type: ignore[misc]
+            checker.notify(
+                f"{name} plays one game in different ways, so it is marked unrepeatable, and "
+                "cannot be checked. Seed it from `gameStarted`."
+            )
+            return replace(code, repeatable=False)
+    raise ArenaError(_refusal(name, code, "plays differently from its frozen copy", errors[0]))
+
+
+def _refusal(name: str, code: Code, what: str, error: str) -> str:
+    home = Path(code.origin, code.version.cwd)
+    paths = (os.path.normpath(home / word) for word in re.findall(r"[\w./~+-]+", error))
+    missing = (
+        p for p in paths if os.path.isfile(p) and os.path.relpath(p, code.origin) not in code.names
+    )
+    ownership = ownership_of([str(home)], arena_packages())
+    names = [os.path.relpath(path, home) for path in missing if ownership.is_users(path)]
+    line = json.dumps([".", *dict.fromkeys(names or ["../FILE"])], ensure_ascii=False)
+    return (
+        f"The bot {name} {what}, so it needs a file that was not frozen with it. Name all that it "
+        f"needs in its entry in {BOTS_FILE}, with a line such as:\n    files = {line}\n{error}"
+    ).rstrip()
+
+
+def _pace(name: str, code: Code, seat: OutsideSeat, checker: Checker) -> Pace:
     """Remembered by the code's digest, which includes whatever decides how the bot plays."""
+    game = checker.game
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
     path = cache / f"pace-{digest(game.name, game.sim_version, code.digest)}.json"
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(path.read_bytes(), type=Pace)
-    notify(f"Trying out {name} for a few seconds.")
-    if (pace := outsider.find_pace()) is None:
+    checker.notify(f"Trying out {name} for a few seconds.")
+    if (pace := seat.outsider.find_pace()) is None:
         return Pace(realtime=False, repeatable=False, reason="")
-    entry = code.details["entry"]
-    if "command" in entry or "version" in entry:
+    assert isinstance(code.version, OutsideVersion)
+    if code.version.entry.command or code.version.entry.version:
         with suppress(OSError):
             cache.mkdir(parents=True, exist_ok=True)
             path.write_bytes(msgspec.json.encode(pace))
     return pace
-
-
-def _without_key(entry: Entry) -> Entry:
-    public = msgspec.structs.replace(entry, key="")
-    _rewrite(public, {entry.key: "{key}"} if entry.key else {})
-    return public
-
-
-def _rewrite(entry: Entry, changes: dict[str, str]) -> None:
-    for old in sorted(changes, key=len, reverse=True):
-        entry.command = entry.command.replace(old, changes[old])
-        entry.env = {name: text.replace(old, changes[old]) for name, text in entry.env.items()}

@@ -1,268 +1,179 @@
-"""The `Kind` of bots written in Python: installed ones, files and classes."""
+"""Freezes a user's Python bot, and checks that its copy plays as it does in place."""
 
-import ast
-import inspect
+import hashlib
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, suppress
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from orchestrator.bot import BaseBot, Parameter
+import msgspec
+
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game
-from orchestrator.installed import arena_packages, installed_bots
+from orchestrator.installed import arena_version
+from orchestrator.store.versions import PythonVersion
 from orchestrator.text import digest
-from orchestrator.tournament.bots import in_place
-from orchestrator.tournament.bots.code import Code, Listing, Settings, pack
-from orchestrator.tournament.bots.references import ABSOLUTE, HAS_SUFFIX, NAMES_FILES, parse
-from orchestrator.tournament.bots.sandbox import MAIN, Sandbox
-from orchestrator.tournament.bots.sources import Sources
-from orchestrator.tournament.bots.written import keep_written
-from orchestrator.tournament.options import Limits
+from orchestrator.tournament.bots import built_in, in_place
+from orchestrator.tournament.bots.code import OURS, Code, Member, Prepared, TooLarge, pack
+from orchestrator.tournament.bots.files import BotFiles, is_environment, is_left_out
+from orchestrator.tournament.bots.first_game import Checker, FirstGame, is_steady
+from orchestrator.tournament.bots.in_place import Source, Watched
+from orchestrator.tournament.bots.libraries import libraries_of
+from orchestrator.tournament.bots.python_seat import PythonSeat
+from orchestrator.tournament.bots.reach import check_pinned, check_sought, data_line, from_home
 
-FOLDER = Path("bots")
-PICKLE = "class.pickle"
-
-
-def listings(game: Game) -> Iterator[Listing]:
-    installed = installed_bots(game)
-    for name, entry in sorted(installed.items()):
-        bot = entry.load()
-        defaults = {key: parameter.default for key, parameter in bot.parameters().items()}
-        yield Listing(name, _first_line(bot.__doc__ or sys.modules[entry.module].__doc__), defaults)
-    for path in sorted(FOLDER.glob("*.py")):
-        try:
-            module = parse(path.read_bytes(), path)
-        except ArenaError as error:
-            yield Listing(path.stem, str(error), {})
-            continue
-        for node in reversed(module.body):
-            if isinstance(node, ast.ClassDef) and node.bases:
-                summary = _first_line(ast.get_docstring(node) or ast.get_docstring(module))
-                name = f"./{path}" if path.stem in installed else path.stem
-                yield Listing(name, summary, dict(_declared_parameters(node)))
-                break
+BUILT_IN = f"{OURS}/built-in"
+MAX_SUGGESTED = 8
 
 
-def freeze(name: str, game: Game) -> Code | None:
-    path = Path(name).expanduser() if name.endswith(".py") else FOLDER / f"{name}.py"
-    if entry := installed_bots(game).get(name):
-        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for overlong names)
-            raise ArenaError(
-                f"{name!r} is both an installed bot and {path}. "
-                f"Rename the file, or write ./{path} to play it."
-            )
-        return _freeze_module(entry.module, entry.attr)
-    if not os.path.isfile(path):  # noqa: PTH113
-        return None
-    path = Path(os.path.abspath(path))  # noqa: PTH100 (a linked file keeps its own name)
-    sources = Sources(path.parent, _root_for(path.parent))
-    sources.add_module(path)
-    return _freeze_sources(name, sources, path.parent, {"module": MAIN}, main=path)
+def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> Prepared:
+    watched = watched or in_place.watch(source, checker)
+    try:
+        files = in_place.files_of(source, watched)
+    except TooLarge as error:
+        raise ArenaError(f"The bot {source.name} cannot be frozen. {error}") from None
+    code = _pack(source, watched, files, arena_version(checker.game.name))
+    with closing(_seat(source.name, code, checker)) as seat:
+        first = checker.play_python(seat, like=watched.first)
+        parameters = seat.parameters()
+    if outside := first.aftermath.read_outside:
+        for path in map(Path, outside):
+            files.pin(path)
+            if str(path) not in watched.survey.sources:
+                files.drop(path)
+        repacked = _pack(source, watched, files, code.version.arena)
+        pinned = repacked.version.pinned | _before_playing(code, outside)
+        code = _changed(repacked, pinned=pinned)
+    check_pinned(source.name, code)
+    check_sought(source.name, code, first.aftermath.sought)
+    code = _changed(code, reloads=seat.reloads or watched.reloads)
+    if first.course != watched.first.course:
+        code = _settle_difference(source, code, watched.first, files, checker)
+    if code.repeatable:
+        code = _changed(code, first_game=checker.marks(watched.first))
+    tell_of_reloading(source.name, code, checker)
+    return Prepared(code, parameters)
 
 
-def freeze_class(bot: type[BaseBot]) -> Code:
-    module = sys.modules.get(bot.__module__)
-    importable = bot.__module__ != "__main__" and getattr(module, bot.__name__, None) is bot
-    if importable and getattr(module, "__file__", None):
-        return _freeze_module(bot.__module__, bot.__name__)
-
-    from orchestrator.tournament.bots import cells
-
-    pickled, description, imports, strings = cells.dump(bot)
-    script = getattr(module, "__file__", None)
-    home = Path(script).resolve().parent if script else Path.cwd()
-    sources = Sources(home, _root_for(home))
-    for name in imports - {bot.__module__}:
-        sources.add_import(name)
-    names = filter(NAMES_FILES.fullmatch, strings)
-    sources.add_named({(name, False) for name in names}, Path(script or "cell").resolve())
-    for name in filter(HAS_SUFFIX.fullmatch, strings):
-        if name.startswith(ABSOLUTE) and "*" not in name and not name.endswith((".log", ".py")):
-            sources.add_in_place(name, is_written=False)
-    return _freeze_sources(bot.__name__, sources, home, {"pickle": description}, pickled=pickled)
+def thaw(name: str, code: Code, checker: Checker) -> Prepared:
+    """Check that a stored version can be loaded."""
+    if bot_class := built_in.installed_class(code):
+        return Prepared(code, bot_class.parameters())
+    check_pinned(name, code)
+    with closing(_seat(name, code, checker)) as seat:
+        parameters = seat.parameters()
+    return Prepared(_changed(code, reloads=seat.reloads) if seat.reloads else code, parameters)
 
 
-def try_out(name: str, code: Code, *_: object) -> Code:
-    return code
+def tell_of_reloading(name: str, code: Code, checker: Checker) -> None:
+    if isinstance(code.version, PythonVersion) and code.version.reloads:
+        reason = code.version.reloads
+        checker.notify(f"{name} is imported anew for each game, because it {reason}.")
 
 
-@contextmanager
-def open_code(code: Code, folder: Path, game: Game, limits: Limits) -> Iterator["PythonBot"]:
-    yield PythonBot(code, folder, game)
+def _seat(name: str, code: Code, checker: Checker) -> PythonSeat:
+    return PythonSeat(name, code, checker.allowance, checker.host.surroundings)
 
 
-class PythonBot:
-    def __init__(self, code: Code, folder: Path, game: Game) -> None:
-        self._details, self._folder, self._base = code.details, folder.resolve(), game.bot_class
-        homes = dict.fromkeys(code.details["names"], code.details["home"])
-        homes |= code.details.get("away", {})
-        self._homes = {name: folder / home for name, home in homes.items()}
-        self._main = folder / code.details["main"] if "main" in code.details else None
-        self._installed = _still_installed(code)
-        if "origin" in code.details:
-            keep_written(folder, Path(code.details["origin"]))
-        with self._bot_class() as bot:
-            self._parameters = bot.parameters()
-
-    def parameters(self) -> dict[str, Parameter]:
-        return self._parameters
-
-    def seat(self, settings: Settings) -> BaseBot:
-        start = Path.cwd()
-        with self._bot_class() as bot_class:
-            place = Path.cwd()  # which its module may have changed
-            if place != start and (self._details.get("uses_cwd") or place != self._folder):
-                calls = {
-                    name: _in_folder(place, getattr(bot_class, name))
-                    for name, _ in inspect.getmembers(self._base, inspect.isfunction)
-                    if not name.startswith("_")
-                }
-                bot_class = type(bot_class.__name__, (bot_class,), calls)
-            # Set before __init__, which may read them and need not take them.
-            bot: BaseBot = bot_class.__new__(bot_class)
-            for name, value in settings.items():
-                setattr(bot, name, value)
-            bot_class.__init__(bot)
-            return bot
-
-    @contextmanager
-    def _bot_class(self) -> Iterator[type[BaseBot]]:
-        if self._installed:
-            yield self._installed
-            return
-        # Relative paths reach the frozen data while the bot starts.
-        place = chdir(self._folder if self._details["data"] else ".")
-        with Sandbox(self._homes, self._main), place:
-            if "pickle" in self._details:
-                from orchestrator.tournament.bots import cells
-
-                yield self._only_bot([cells.load((self._folder / PICKLE).read_bytes())])
-                return
-            module = import_module(self._details["module"])
-            if "class" in self._details:
-                yield self._only_bot([getattr(module, self._details["class"])])
-            else:
-                classes = [value for value in vars(module).values() if inspect.isclass(value)]
-                yield self._only_bot([c for c in classes if c.__module__ == MAIN] or classes)
-
-    def _only_bot(self, classes: list[type]) -> type[BaseBot]:
-        bots = {c for c in classes if issubclass(c, self._base) and c is not self._base}
-        leaves = [bot for bot in bots if not any(bot in other.__mro__[1:] for other in bots)]
-        if not leaves:
-            base = self._base
-            raise ArenaError(f"It has no subclass of {base.__module__}.{base.__name__}.")
-        if len(leaves) > 1:
-            names = ", ".join(sorted(bot.__name__ for bot in leaves))
-            raise ArenaError(f"It defines several bots ({names}). Keep one to a file.")
-        return leaves[0]
+def _changed(code: Code, **fields: Any) -> Code:
+    return replace(code, version=msgspec.structs.replace(code.version, **fields))
 
 
-def _in_folder(folder: Path, method: Callable[..., Any]) -> Callable[..., Any]:
-    def moved(*arguments: Any, **keywords: Any) -> Any:
-        with chdir(folder):
-            return method(*arguments, **keywords)
-
-    return moved
-
-
-def _freeze_module(module: str, attribute: str) -> Code:
-    sources, home, is_installed = _module_sources(module)
-    details = {"module": module, "class": attribute, "installed": is_installed}
-    return _freeze_sources(attribute, sources, home, details)
-
-
-def _module_sources(module: str) -> tuple[Sources, Path, bool]:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if file is None:
-        spec = find_spec(module)
-        if spec is None or spec.origin is None:
-            raise ArenaError(f"The module {module} is not installed.")
-        file = spec.origin
-    path = Path(file).resolve()
-    home = path.parents[module.count(".") + path.name.startswith("__init__.")]
-    package = module.partition(".")[0]
-    is_installed = package in arena_packages() or home.name in ("site-packages", "dist-packages")
-    sources = Sources(home, home, package) if is_installed else Sources(home, _root_for(home))
-    sources.add_import(module)
-    return sources, home, is_installed
-
-
-def _freeze_sources(
-    name: str,
-    sources: Sources,
-    home: Path,
-    details: dict[str, Any],
-    main: Path | None = None,
-    pickled: bytes | None = None,
-) -> Code:
-    if details.get("installed"):  # a package's data is found beside its modules
-        tops = {home / path.relative_to(home).parts[0] for path in sources.modules}
-        sources.data = {path for path in sources.data if tops & set(path.parents)}
-    files = sources.read(name)
-    # Relative to the bot, so that the fingerprint is the same from any working directory.
-    parts = [part for path in files for part in (os.path.relpath(path, home), files[path])]
-    if not details.get("installed"):
-        parts += [*_inherited(sources), *in_place.digests(sources.in_place).values()]
-    at_home = all(folder.is_relative_to(home) for folder in sources.packages.values())
-    root = home if at_home and not sources.data else sources.root
-    away = {name: folder for name, folder in sources.packages.items() if folder != home}
-    layout = {
-        "home": str(home.relative_to(root)),
-        "names": sorted(sources.packages),
-        "away": {name: str(folder.relative_to(root)) for name, folder in away.items()},
-        "data": bool(sources.data),
-        "uses_cwd": sources.uses_cwd or bool(pickled and sources.data),
+def _before_playing(code: Code, paths: frozenset[str]) -> dict[str, str]:
+    """The hashes that files had when they were frozen, to catch a bot that rewrites one."""
+    names = {path: os.path.relpath(os.path.realpath(path), code.origin) for path in paths}
+    members = code.members(code.names.intersection(names.values()))
+    return code.version.pinned | {
+        path: hashlib.sha256(members[name].content).hexdigest()
+        for path, name in names.items()
+        if name in members
     }
-    if not details.get("installed"):
-        layout["origin"] = os.path.relpath(root)
-        layout["in_place"] = in_place.digests(sources.in_place - sources.rewritten)
-    if main:
-        layout["main"] = str(main.relative_to(root))
-    archived = {str(path.relative_to(root)): content for path, content in files.items()}
-    archive = pack(archived | ({PICKLE: pickled} if pickled else {}))
-    return Code("python", digest(sorted(details.items()), *parts), details | layout, archive)
 
 
-def _inherited(sources: Sources) -> list[bytes]:
-    """The source of the installed bots that a user's bot builds on."""
-    files: dict[Path, bytes] = {}
-    packages = arena_packages() - {"core_ext", "orchestrator"}
-    for name in sorted(sources.elsewhere):
-        if (package := name.partition(".")[0]) in packages:
-            used, _, _ = _module_sources(package)
-            used.add_import(name)
-            files |= {path: path.read_bytes() for path in used.modules}
-    return sorted(files.values())
+def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code:
+    launch, survey = source.launch, watched.survey
+    places = {
+        name: files.follow(Path(place).parent) / Path(place).name
+        for name, place in survey.modules.items()
+    }
+    frozen = files.freeze(Path(launch.cwd), (place.parent for place in places.values()))
+    ours = {f"{BUILT_IN}/{name}": m for name, m in built_in.members_for(survey.installed).items()}
+    identity = [member.content for member in ours.values()]
+    version = PythonVersion(
+        **frozen.fields,
+        libraries=libraries_of(survey.installed),
+        arena=arena,
+        main=launch.main and os.path.relpath(launch.main, frozen.root),
+        is_folder=source.is_folder,
+        module=launch.module,
+        class_name=launch.class_name,
+        pickle=f"{OURS}/class.pickle" if launch.pickled else "",
+        overrides=f"{OURS}/overrides.pickle" if launch.overrides else "",
+        modules={name: os.path.relpath(place, frozen.root) for name, place in places.items()},
+        built_in=BUILT_IN if ours else "",
+        preload=survey.preload,
+        reloads=watched.reloads,
+    )
+    if launch.pickled:
+        ours[version.pickle] = Member(launch.pickled, "the class, which has no file")
+    if launch.overrides:
+        ours[version.overrides] = Member(launch.overrides, "what the session had changed")
+    entry = launch.main and files.seen(launch.main), launch.module, launch.class_name
+    modules = sorted((name, files.seen(place)) for name, place in places.items())
+    key = digest(entry, source.identity, modules, version.libraries, *frozen.identity, *identity)
+    return Code(key, version, pack(frozen.members | ours))
 
 
-def _still_installed(code: Code) -> type[BaseBot] | None:
-    """An installed bot may be compiled, so it stands in for frozen source that equals its own."""
-    with suppress(ArenaError, ImportError):
-        if code.details.get("installed"):
-            module, attribute = code.details["module"], code.details["class"]
-            if _freeze_module(module, attribute).digest == code.digest:
-                bot: type[BaseBot] = getattr(import_module(module), attribute)
-                return bot
-    return None
+def _settle_difference(
+    source: Source, code: Code, expected: FirstGame, files: BotFiles, checker: Checker
+) -> Code:
+    """Its copy has played otherwise: by chance, for being a fork, or for want of a file."""
+    name = source.name
+
+    def play(seat: PythonSeat) -> FirstGame:
+        return checker.play_python(seat, like=expected)
+
+    if is_steady(lambda: in_place.play(source, checker, expected).course, expected.course):
+        unforked = _changed(code, reloads="plays differently in a fork of its process", preload=[])
+        with closing(_seat(name, unforked, checker)) as seat:
+            if (first := play(seat)).course == expected.course:
+                return unforked
+            if is_steady(lambda: play(seat).course, first.course):
+                raise ArenaError(_refusal(name, code, first, files))
+    checker.notify(
+        f"{name} plays one game in different ways, so it is marked unrepeatable, and cannot be "
+        "checked. Take its chance from `random`, and its time from the game."
+    )
+    with closing(_seat(name, code, checker)) as seat:
+        if is_steady(lambda: play(seat).course, play(seat).course):
+            code = _changed(code, reloads="is only random while it is being imported")
+    return replace(code, repeatable=False)
 
 
-def _root_for(home: Path) -> Path:
-    return Path.cwd() if home.is_relative_to(Path.cwd()) else home
+def _refusal(name: str, code: Code, first: FirstGame, files: BotFiles) -> str:
+    folders = dict.fromkeys([files.home, Path(code.origin, code.version.cwd)])
+    unfrozen = (
+        path for folder in folders for path in _data_in(folder) if path not in files.reasons
+    )
+    names = dict.fromkeys(from_home(code, path) for path in islice(unfrozen, MAX_SUGGESTED))
+    error = f"\nIn its copy:\n{first.aftermath.error}" if first.aftermath.error else ""
+    return (
+        f"The bot {name} plays differently from its frozen copy than in place. It probably reads a "
+        "file in a way that Python does not report, as compiled code and child processes do. Name "
+        f"the file in the bot's class, with a line such as:\n{data_line(names or ['FILE'])}{error}"
+    )
 
 
-def _declared_parameters(bot: ast.ClassDef) -> Iterator[tuple[str, str]]:
-    for statement in bot.body:
-        match statement:
-            case ast.Assign([target], ast.Call(ast.Name("param"), [default, *_])) | ast.AnnAssign(
-                target, _, ast.Call(ast.Name("param"), [default, *_])
-            ):
-                yield ast.unparse(target), ast.unparse(default)
-
-
-def _first_line(docstring: str | None) -> str:
-    return (docstring or "").strip().partition("\n")[0]
+def _data_in(folder: Path) -> Iterator[Path]:
+    """Nearest first."""
+    folders = [folder]
+    for place in islice(folders, 100):
+        for path in sorted(place.glob("[!.]*")):
+            if is_left_out(path) or is_environment(path):
+                continue
+            if path.is_dir():
+                folders.append(path)
+            elif path.suffix != ".py":
+                yield path

@@ -9,10 +9,8 @@ from orchestrator.tournament.bots.code import Settings
 
 # The words of a watch that follow those in orchestrator.game.
 WATCH_GAME = 2  # the index in its batch of the game being played
-WATCH_IMPORTING = 3
+WATCH_BUILT_IN = 3  # a bit for each slot whose bot runs in the engine's process
 WATCH_BYTES = 4 * 8
-
-OUT_OF_MEMORY = 86  # an exit status of the process that plays
 
 
 class Side(NamedTuple):
@@ -43,4 +41,3 @@ class Reply(NamedTuple):
     results: list[Record | str]  # a text says why a game could not be played
     seconds: float
     faults: Faults
-    spent: bool = False  # the process ran out of memory and must be replaced

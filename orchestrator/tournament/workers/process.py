@@ -1,14 +1,12 @@
-"""A child process that plays games, watched for hangs, floods and death."""
+"""A child process that plays games, watched for hangs and death."""
 
 import mmap
 import os
-import re
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Pipe, wait
 from pathlib import Path
@@ -18,19 +16,19 @@ import psutil
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT
+from orchestrator.system.processes import describe_ending, end_descendants
+from orchestrator.system.scratch import Scratch
+from orchestrator.tournament.bots.process.interpreter import ENVIRONMENT
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
-    OUT_OF_MEMORY,
+    WATCH_BUILT_IN,
     WATCH_BYTES,
     WATCH_GAME,
-    WATCH_IMPORTING,
 )
 
 POLL_SECONDS = 0.05
 ENGINE_TIMEOUT = 120.0  # seconds without a call into any bot
-MAX_PRINTED = 16 << 20  # bytes in one call into a bot
 TAIL_BYTES = 2000
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:replace"}
 
 
 class Death(Exception):
@@ -42,10 +40,11 @@ class Death(Exception):
 
 
 class GameProcess:
-    def __init__(self, game: str, limits: Limits, cwd: str) -> None:
+    def __init__(self, game: str, limits: Limits, cwd: str, environment: Mapping[str, str]) -> None:
         self.known_codes: set[str] = set()
         self._limits = limits
-        self._folder = Path(tempfile.mkdtemp(prefix="arena-bots-"))
+        self._scratch = Scratch()
+        self._folder = self._scratch.path
         with (self._folder / "watch").open("w+b") as file:
             file.truncate(WATCH_BYTES)
             self._watch = memoryview(mmap.mmap(file.fileno(), WATCH_BYTES)).cast("q")
@@ -59,7 +58,7 @@ class GameProcess:
             stderr=subprocess.STDOUT,
             pass_fds=[theirs.fileno()],
             cwd=cwd if Path(cwd).is_dir() else None,
-            env=os.environ | ENVIRONMENT,
+            env={**environment, **ENVIRONMENT},
             start_new_session=True,
         )
         theirs.close()
@@ -81,28 +80,23 @@ class GameProcess:
         return answer
 
     def kill(self) -> None:
-        with suppress(psutil.Error):
-            for stray in self._process.children(recursive=True):  # some may have left the group
-                with suppress(psutil.Error):
-                    stray.kill()
+        end_descendants(self._process.pid)  # some have left the group
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         for stream in (self._channel, self._process.stdin, self._process.stdout):
             stream.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
     def _await_answer(self) -> None:
-        call, used, printed = self._current_call(), 0.0, 0
+        call, used = self._current_call(), 0.0
         checked, cpu = time.monotonic(), self._cpu_seconds()
         while self._channel not in wait([self._channel, self._output], POLL_SECONDS):
-            printed += self._read_output()
+            self._read_output()
             now = time.monotonic()
             if (latest := self._current_call()) != call:
-                call, used, printed = latest, 0.0, 0
+                call, used = latest, 0.0
                 checked, cpu = now, self._cpu_seconds()
-            elif printed > MAX_PRINTED:
-                raise self._death(f"printed more than {MAX_PRINTED >> 20} MB in one turn")
             elif now - checked >= POLL_SECONDS:
                 if self._process.poll() is not None:
                     raise EOFError
@@ -122,20 +116,20 @@ class GameProcess:
         return float(times.user + times.system)
 
     def _timeout(self) -> float:
-        if self._watch[WATCH_IMPORTING]:
-            return self._limits.import_timeout
-        return ENGINE_TIMEOUT if self._watch[WATCH_SLOT] < 0 else self._limits.turn_timeout
+        return ENGINE_TIMEOUT if self._running_slot() < 0 else self._limits.turn_timeout
 
-    def _read_output(self) -> int:
+    def _running_slot(self) -> int:
+        """Other bots than the built-in ones are timed, and blamed, by the child itself."""
+        slot = self._watch[WATCH_SLOT]
+        return slot if slot >= 0 and self._watch[WATCH_BUILT_IN] >> slot & 1 else -1
+
+    def _read_output(self) -> None:
         with suppress(BlockingIOError):
             chunk = os.read(self._output, 1 << 20)
             self._tail = (self._tail + chunk)[-TAIL_BYTES:]
-            return len(chunk)
-        return 0
 
     def _hung(self, timeout: float) -> Death:
-        activity = "starting" if self._watch[WATCH_IMPORTING] else "a turn"
-        death = self._death(f"timed out: it spent more than {timeout:g} s on {activity}")
+        death = self._death(f"timed out: it spent more than {timeout:g} s on a turn")
         self._process.send_signal(signal.SIGUSR1)  # which makes it print where it is
         wait([self._output], 1.0)
         time.sleep(POLL_SECONDS)
@@ -147,22 +141,16 @@ class GameProcess:
             status = int(self._process.wait(1.0) or 0)
         except psutil.TimeoutExpired:
             return self._death("closed its connection to the arena")
-        if status == OUT_OF_MEMORY:
-            return self._death("used up its memory: MemoryError")
-        how = (
-            f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
-        )
+        how = describe_ending(status)
         outside = -status in (signal.SIGKILL, signal.SIGTERM)
         return self._death(f"ended its process with {how}{self._last_words()}", outside)
 
     def _last_words(self) -> str:
         """The stack that the child printed last. Other output may be another bot's."""
         self._read_output()
-        text = re.sub(
-            rf"{re.escape(str(self._folder))}/\w+/", "", self._tail.decode(errors="replace")
-        )
+        text = self._tail.decode(errors="replace")
         start = max(text.rfind("Stack (most recent"), text.rfind("Traceback (most recent"))
         return f"\n{text[start:]}" if start >= 0 else ""
 
     def _death(self, cause: str, maybe_outside: bool = False) -> Death:
-        return Death(self._watch[WATCH_GAME], self._watch[WATCH_SLOT], cause, maybe_outside)
+        return Death(self._watch[WATCH_GAME], self._running_slot(), cause, maybe_outside)

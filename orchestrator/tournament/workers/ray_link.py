@@ -73,6 +73,10 @@ class RayLink:
         self._connected = False
         atexit.register(self.close)
 
+    @property
+    def is_private(self) -> bool:
+        return self._host is not None
+
     def prepare(self, address: str | None, cpus: int) -> None:
         """Returns at once, while a private Ray starts in the background."""
         if "ray" in sys.modules and sys.modules["ray"].is_initialized() and not self._connected:
@@ -95,7 +99,7 @@ class RayLink:
 
             if ray.is_initialized():
                 return
-            _reread_environment(private=self._host is not None)
+            _reread_environment(private=self.is_private)
             try:
                 address = self._host.address() if self._host else self._address
                 ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)

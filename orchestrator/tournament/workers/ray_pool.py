@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import ArenaError
+from orchestrator.installed import arena_version
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE, Limits
 from orchestrator.tournament.workers.messages import Reply
@@ -110,10 +111,12 @@ class RayPool:
         LINK.connect()
         import ray
 
-        from orchestrator.tournament.workers.ray_worker import Job, core_version
+        from orchestrator.tournament.workers.ray_worker import Job
 
-        self._job = Job(uuid.uuid4().hex, self._game, self._limits, str(Path.cwd()))
-        self._version = core_version(self._game)
+        # A private Ray outlives a run, and its own variables may be out of date by now.
+        environment = tuple(os.environ.items()) if LINK.is_private else ()
+        self._job = Job(uuid.uuid4().hex, self._game, self._limits, str(Path.cwd()), environment)
+        self._version = arena_version(self._game)
         self._anywhere = ray.remote(num_cpus=1, max_retries=0)(_portable_task())
         self._task = self._anywhere.options(**self._placement)
 
@@ -149,9 +152,10 @@ def _portable_task() -> Callable[..., tuple[str, str, object]]:
         address = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
         host = f"{socket.gethostname()} ({address})"
         try:
-            from orchestrator.tournament.workers.ray_worker import core_version, play_batch
+            from orchestrator.installed import arena_version
+            from orchestrator.tournament.workers.ray_worker import play_batch
 
-            found = core_version(game)
+            found = arena_version(game)
         except Exception as error:
             return node, host, f"it cannot load tinyhold-arena {version}: {error}"
         if found != version:

@@ -1,19 +1,15 @@
 """What runs in a Ray worker: one supervisor, kept from batch to batch."""
 
+import os
 import pickle
 import threading
 import time
 from collections.abc import Mapping
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import ray
 
-import core_ext
 from orchestrator.errors import ArenaError
-from orchestrator.installed import load_game
-from orchestrator.text import digest
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Reply
 from orchestrator.tournament.workers.supervisor import Supervisor
@@ -30,16 +26,7 @@ class Job(NamedTuple):
     game: str
     limits: Limits
     cwd: str
-
-
-def core_version(game: str) -> str:
-    return f"{_RELEASE} (simulation {load_game(game).sim_version}, core {_CORE})"
-
-
-def _core_digest() -> str:
-    """Of the sources, which unlike the binaries are the same on every kind of machine."""
-    sources = sorted(Path(core_ext.__file__).parent.rglob("*.p[yx][xd]"))
-    return digest(*(path.read_text(encoding="utf-8") for path in sources))[:8]
+    environment: tuple[tuple[str, str], ...]  # the driver's, for workers on its own machine
 
 
 def play_batch(payload: bytes, codes: Mapping[str, Any]) -> Reply | ArenaError:
@@ -51,7 +38,10 @@ def play_batch(payload: bytes, codes: Mapping[str, Any]) -> Reply | ArenaError:
     if job not in _supervisors:
         _close()
     with _lock:
-        supervisor = _supervisors.setdefault(job, Supervisor(job.game, job.limits, job.cwd))
+        if job not in _supervisors:
+            environment = dict(job.environment) or os.environ
+            _supervisors[job] = Supervisor(job.game, job.limits, job.cwd, environment)
+        supervisor = _supervisors[job]
         try:
             reply = supervisor.play(tasks, lambda code: ray.get(codes[code]))
         except ArenaError as error:
@@ -72,7 +62,3 @@ def _close() -> None:
     with _lock:
         while _supervisors:
             _supervisors.popitem()[1].close()
-
-
-_RELEASE = version("tinyhold-arena")
-_CORE = _core_digest()

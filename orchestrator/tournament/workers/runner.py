@@ -1,114 +1,123 @@
-"""Plays games in this process."""
+"""Plays games with the engine in this process, and keeps their bots loaded from one to the next."""
 
 import time
-import traceback
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, chdir
-from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
-from orchestrator.bot import BaseBot, Parameter
+import psutil
+
+from orchestrator.bot import BaseBot
 from orchestrator.errors import ArenaError
-from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, Player
-from orchestrator.store.records import GameRow, LogRow, Record, SeatRow
-from orchestrator.tournament.bots.code import Code, Opened, Settings, kind_named
-from orchestrator.tournament.bots.in_place import check_unchanged
-from orchestrator.tournament.bots.sandbox import seed_generators
+from orchestrator.game import Game, Played
+from orchestrator.store.records import GameRow, Logs, Record, SeatRow, storable
+from orchestrator.tournament.bots.built_in import BuiltInBot
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.hosting import BotHost, Seated, allowance_of
+from orchestrator.tournament.bots.python_seat import Allowance
+from orchestrator.tournament.bots.reach import check_outside, check_pinned
+from orchestrator.tournament.bots.seats import Aftermath, LoadedBot
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.memory import hoarder, ran_out
 from orchestrator.tournament.workers.messages import (
+    WATCH_BUILT_IN,
     WATCH_GAME,
-    WATCH_IMPORTING,
     Faults,
     Reply,
+    Side,
     Task,
 )
 
-BATCH_SECONDS = 1.5  # after which a batch is cut short, so that results keep reaching the disk
-MAX_TEXT = 8000  # characters of an error or a logged text
-HOARDED = "MemoryError: the bot held more than half of the memory limit, and its opponent ran out"
-OUR_FRAMES = ("orchestrator/", "core_ext/", "<frozen")
+# After either, a batch is cut short, so that results keep reaching the disk.
+BATCH_SECONDS, BATCH_BYTES = 1.5, 16 << 20
+MAX_LOADED = 64  # bots, each with a process of its own
+
+
+class _Forfeiter(BaseBot):
+    def __init__(self) -> None:
+        raise ArenaError("forfeited")
 
 
 class Runner:
-    def __init__(self, game: Game, folder: Path, watch: memoryview, limits: Limits) -> None:
-        self._limits = limits
-        self._game, self._folder, self._watch = game, folder, watch
+    """`is_interactive` lifts the limits of Python bots, and lets them use the terminal."""
+
+    def __init__(
+        self,
+        game: Game,
+        watch: memoryview,
+        limits: Limits,
+        is_interactive: bool = False,
+        within: Path | None = None,
+    ) -> None:
+        self._game, self._watch, self._limits = game, watch, limits
+        self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
+        self._host = BotHost(game, watch, within)
         self._codes: dict[str, Code] = {}
-        self._opened: dict[str, Opened] = {}
-        self._exits = ExitStack()
-        self._fresh = True
+        # By the code's digest and which of its seats in a game it has; the last used comes last.
+        self._loaded: dict[tuple[str, int], LoadedBot] = {}
 
     def close(self) -> None:
-        self._exits.close()
-
-    def inspect(self, name: str, code: Code) -> dict[str, Parameter]:
-        self._codes[code.digest] = code
-        return self._open(name, code.digest, slot=0).parameters()
+        try:
+            while self._loaded:
+                self._loaded.popitem()[1].close()
+        finally:
+            self._host.close()
 
     def play(self, tasks: Sequence[Task], codes: Sequence[Code], faults: Faults) -> Reply:
         self._codes |= {code.digest: code for code in codes}
         results: list[Record | str] = []
-        started, spent = time.monotonic(), False
+        started, size = time.monotonic(), 0
         for index, task in enumerate(tasks):
             self._watch[WATCH_GAME] = index
-            record = self._play(task, faults.get(index, {}))
-            spent = any(ran_out(seat.error) for seat in record.seats)
-            # Memory that earlier games leaked is not this game's fault: it gets a new process.
-            if self._fresh or not spent:
-                results.append(record)
-            self._fresh = spent
-            if spent or time.monotonic() - started > BATCH_SECONDS:
+            results.append(record := self._play(task, faults.get(index, {})))
+            size += record.size
+            if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
                 break
-        return Reply(results, time.monotonic() - started, faults, spent)
+        return Reply(results, time.monotonic() - started, faults)
 
-    def _play(self, task: Task, faults: Mapping[int, str]) -> Record:
+    def _play(self, task: Task, faults: Mapping[int, str], is_retry: bool = False) -> Record:
         started = time.process_time()
-        players: list[Player] = []
-        seated: tuple[list[object], ...] = [], []  # by side
-        for slot in range(4 if task.setup.conditions.teams else 2):
-            side = task.sides[slot % 2]
+        sides = task.sides * (2 if task.setup.conditions.teams else 1)
+        seats = []
+        for slot, side in enumerate(sides):
             if any(other % 2 == slot % 2 for other in faults):
-                players.append(_forfeit)
+                seats.append(Seated(BuiltInBot(_Forfeiter)))
             else:
-                opened = self._open(side.label, side.code, slot)
-                players.append(partial(_seat, opened, side.settings, seated[slot % 2]))
-        seed_generators(task.setup.seed)
-        with chdir("."):  # back from wherever a bot goes
-            played = self._game.play(task.setup, players, self._watch)
-        self._watch[WATCH_SLOT] = -1
-        if (
-            not faults
-            and (culprit := hoarder(played, seated, self._limits.memory_limit)) is not None
-        ):
-            return self._play(task, {culprit: HOARDED})
+                number = sum(other.code == side.code for other in sides[:slot])
+                seats.append(Seated(self._load(side, number), side.settings))
+        built_in = (slot for slot, seat in enumerate(seats) if isinstance(seat.bot, BuiltInBot))
+        self._watch[WATCH_BUILT_IN] = sum(1 << slot for slot in built_in)
+        try:
+            played, aftermaths = self._host.play(task.setup, seats)
+        except BaseException:
+            while self._loaded:  # some are in mid-game
+                self._loaded.popitem()[1].close()
+            raise
+        if not is_retry and any(after.maybe_outside for after in aftermaths):
+            return self._play(task, faults, is_retry=True)
+        for side, after in zip(sides, aftermaths, strict=True):
+            check_pinned(side.label, self._codes[side.code])
+            check_outside(side.label, self._codes[side.code], after.read_outside)
         for slot, reason in faults.items():
             for seat in played.seats[slot % 2 :: 2]:
                 seat.error = reason
-        return self._record(task, played, started)
+        return self._record(task, played, aftermaths, started)
 
-    def _open(self, name: str, digest: str, slot: int) -> Opened:
-        code, watch = self._codes[digest], self._watch
-        check_unchanged(name, code.details.get("in_place", {}))
-        if digest not in self._opened:
-            watch[WATCH_CALLS] += 1
-            watch[WATCH_SLOT], watch[WATCH_IMPORTING] = slot, True
-            try:
-                code.unpack(self._folder / digest)
-                kind = kind_named(code.kind)
-                opening = kind.open_code(code, self._folder / digest, self._game, self._limits)
-                self._opened[digest] = self._exits.enter_context(opening)
-            except ArenaError as error:
-                raise ArenaError(f"The bot {name} cannot be loaded. {error}") from None
-            except (Exception, SystemExit):
-                cause = self._tidy(traceback.format_exc(), digest)
-                raise ArenaError(f"The bot {name} cannot be loaded.\n{cause}") from None
-            finally:
-                watch[WATCH_SLOT], watch[WATCH_IMPORTING] = -1, False
-        return self._opened[digest]
+    def _load(self, side: Side, number: int) -> LoadedBot:
+        if (bot := self._loaded.pop((side.code, number), None)) is None:
+            self._make_room()
+            bot = self._host.load(side.label, self._codes[side.code], self._limits, self._allowance)
+        self._loaded[side.code, number] = bot
+        return bot
 
-    def _record(self, task: Task, played: Played, started: float) -> Record:
+    def _make_room(self) -> None:
+        """The last three may have seats in the game that is being set up."""
+        while len(self._loaded) > 3 and (
+            len(self._loaded) >= MAX_LOADED or psutil.virtual_memory().percent > 80
+        ):
+            self._loaded.pop(next(iter(self._loaded))).close()
+
+    def _record(
+        self, task: Task, played: Played, aftermaths: Sequence[Aftermath], started: float
+    ) -> Record:
         game_id, (a, b), setup = task.game_id, task.sides, task.setup
         seats = [
             SeatRow(
@@ -118,18 +127,12 @@ class Runner:
                 side.fingerprint,
                 seat.think_seconds,
                 seat.rejected_commands,
-                seat.error and self._tidy(seat.error, side.code),
+                seat.error and storable(seat.error),
                 tuple(seat.totals),
             )
             for slot, (seat, side) in enumerate(zip(played.seats, (a, b, a, b), strict=False))
         ]
-        logs: list[LogRow] = [
-            (game_id, slot, tick, _storable(name), None, _storable(value))
-            if isinstance(value, str)
-            else (game_id, slot, tick, _storable(name), float(value), None)
-            for slot, tick, name, value in played.logs
-        ]
-        timeline = played.timeline.tobytes()
+        logs = Logs.of(played.logs) if played.logs else None
         row = GameRow(
             game_id=game_id,
             game=self._game.name,
@@ -150,31 +153,14 @@ class Runner:
             rules_hash=task.rules_hash,
             sim_version=self._game.sim_version,
         )
-        output = [(slot, seat.output) for slot, seat in enumerate(played.seats) if seat.output]
-        fatal = [slot for slot, seat in enumerate(played.seats) if seat.fatal]
-        return Record(row, seats, timeline, played.commands, logs, output, fatal)
-
-    def _tidy(self, error: str, digest: str) -> str:
-        """A traceback without the arena's frames or folders, which differ from worker to worker."""
-        lines, hidden = [], False
-        for line in error.replace(f"{self._folder / digest}/", "").rstrip().split("\n"):
-            if not line.startswith("    "):
-                hidden = line.startswith('  File "') and any(part in line for part in OUR_FRAMES)
-            if not hidden:
-                lines.append(line)
-        return _storable("\n".join(lines))
-
-
-def _seat(opened: Opened, settings: Settings, seated: list[object]) -> BaseBot:
-    seated.append(bot := opened.seat(settings))
-    return bot
-
-
-def _forfeit() -> NoReturn:
-    raise ArenaError("forfeited")
-
-
-def _storable(text: str) -> str:
-    if len(text) > MAX_TEXT:
-        text = f"{text[: MAX_TEXT // 2]} [...] {text[-MAX_TEXT // 2 :]}"
-    return text.encode(errors="backslashreplace").decode()
+        return Record(
+            row,
+            seats,
+            played.timeline.tobytes(),
+            played.commands,
+            logs,
+            output=[(slot, seat.output) for slot, seat in enumerate(played.seats) if seat.output],
+            fatal_slots=[slot for slot, seat in enumerate(played.seats) if seat.fatal],
+            files=[(slot, after.files) for slot, after in enumerate(aftermaths) if after.files],
+            sought=[(slot, after.sought) for slot, after in enumerate(aftermaths) if after.sought],
+        )

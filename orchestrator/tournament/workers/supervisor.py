@@ -1,10 +1,8 @@
-"""Turns the death of a game's process into a forfeit of the bot that caused it."""
+"""Turns the death of a game's process into a forfeit of the built-in bot that caused it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from orchestrator.bot import Parameter
-from orchestrator.errors import ArenaError
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Reply, Task
@@ -12,17 +10,9 @@ from orchestrator.tournament.workers.process import Death, GameProcess
 
 
 class Supervisor:
-    def __init__(self, game: str, limits: Limits, cwd: str) -> None:
-        self._arguments = game, limits, cwd
+    def __init__(self, game: str, limits: Limits, cwd: str, environment: Mapping[str, str]) -> None:
+        self._arguments = game, limits, cwd, environment
         self._process: GameProcess | None = None
-
-    def inspect(self, name: str, code: Code) -> dict[str, Parameter]:
-        try:
-            parameters: dict[str, Parameter] = self._started().call("inspect", name, code)
-        except Death as death:
-            self.kill()
-            raise ArenaError(f"The bot {name} cannot be loaded: it {death.cause}") from None
-        return parameters
 
     def play(self, tasks: Sequence[Task], fetch: Callable[[str], Code]) -> Reply:
         """After a death the batch is played again up to that game, whose culprit then forfeits."""
@@ -49,10 +39,7 @@ class Supervisor:
             except BaseException:
                 self.kill()
                 raise
-            if reply.spent:
-                self.kill()
-            if reply.results:
-                return reply
+            return reply
 
     def close(self) -> None:
         if self._process:

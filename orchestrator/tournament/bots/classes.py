@@ -1,33 +1,40 @@
 """Bot classes that have no file to be read from: those of a notebook, a script or a function."""
 
+import dis
 import io
 import pickle
 import sys
 import uuid
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from orchestrator.errors import ArenaError
 from orchestrator.text import digest
-from orchestrator.tournament.bots.references import WRITING_MODES
+
+# Python 3.13 gives these to every class. They say where it was written, and not how it plays.
+PLACE_IN_SOURCE = ("__firstlineno__", "__static_attributes__")
 
 
-def dump(bot: type) -> tuple[bytes, str, set[str], set[str]]:
-    """The class with all that it uses, a digest of that, its modules, and its possible files."""
+class Description(NamedTuple):
+    digest: str  # the same in every session
+    modules: set[str]  # that it refers to, or may import
+    strings: set[str]
+
+
+def dump(value: object, what: str) -> tuple[bytes, Description]:
+    """A pickle of the value with all that it uses."""
     try:
-        description = _Describer(buffer := io.BytesIO())
-        description.dump(bot)
-        files = description.strings - description.written
-        return cloudpickle.dumps(bot), digest(buffer.getvalue()), description.modules, files
+        return cloudpickle.dumps(value), describe(value)
     except (pickle.PicklingError, TypeError) as error:
-        raise ArenaError(f"The class {bot.__name__} cannot be sent to workers: {error}") from None
+        raise ArenaError(f"{what} cannot be sent to workers: {error}") from None
 
 
-def load(pickled: bytes) -> Any:
-    """A new copy of the class."""
-    return _Copier(io.BytesIO(pickled)).load()
+def describe(value: object) -> Description:
+    describer = _Describer(buffer := io.BytesIO())
+    describer.dump(value)
+    return Description(digest(buffer.getvalue()), describer.modules, describer.strings)
 
 
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -37,18 +44,14 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(file)
         self.modules: set[str] = set()
         self.strings: set[str] = set()
-        self.written: set[object] = set()  # the constants of functions that write files
         self._class_ids: set[str] = set()
 
     def persistent_id(self, value: Any) -> Any:
         if type(value) is str:  # by value, since whether equal strings are one object varies
-            if len(value) < 256 and value.isprintable():
-                self.strings.add(value)
+            self.strings.add(value)
             return b"" if value in self._class_ids else value.encode(errors="replace")
         if isinstance(value, CodeType):
-            self.modules.update(value.co_names)  # any of which a function might import
-            if "open" in value.co_names and WRITING_MODES & {*value.co_consts}:
-                self.written.update(value.co_consts)
+            self.modules.update(_imported_by(value))
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         if type(value) in (set, frozenset):
             return sorted(value, key=repr)
@@ -62,19 +65,21 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         reduced = super().reducer_override(value)
         if isinstance(value, type) and reduced is not NotImplemented:
             self._class_ids.update(filter(_is_class_id, reduced[1]))
+            for name in PLACE_IN_SOURCE if len(reduced) > 2 else ():
+                reduced[2][0].pop(name, None)
         elif isinstance(value, FunctionType) and reduced is not NotImplemented:
             reduced[1][1].pop("__file__", None)
         return reduced
 
 
-class _Copier(pickle.Unpickler):
-    """Without its id, cloudpickle makes a class anew instead of changing one that it knows."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name)
-        if module.startswith("cloudpickle") and name.startswith("_make_skeleton_"):
-            return lambda *parts: found(*(None if _is_class_id(part) else part for part in parts))
-        return found
+def _imported_by(code: CodeType) -> list[str]:
+    names, module = [], ""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "IMPORT_NAME":
+            names.append(module := instruction.argval)
+        elif instruction.opname == "IMPORT_FROM":
+            names.append(f"{module}.{instruction.argval}")
+    return names
 
 
 def _is_class_id(value: object) -> bool:

@@ -1,0 +1,108 @@
+"""Messages between two processes. It is compiled because a bot's every turn passes through it."""
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals, PyErr_SetFromErrno
+from libc.errno cimport EINTR, EPIPE, errno
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy, memmove
+from posix.unistd cimport read, write
+
+
+cdef extern from "<poll.h>" nogil:
+    enum: POLLIN
+    struct pollfd:
+        int fd
+        short events, revents
+    int poll(pollfd* descriptors, unsigned count, int milliseconds)
+
+cdef enum:
+    BUFFER_BYTES = 1 << 14
+
+cdef struct Header:
+    uint32_t kind, size
+
+
+cdef int check_call(Py_ssize_t result) except -1:
+    """Raises what a system call failed with. One that a signal interrupted is to be repeated."""
+    if result == 0 or (result < 0 and errno == EPIPE):
+        raise EOFError
+    if result < 0 and errno != EINTR:
+        PyErr_SetFromErrno(OSError)
+    return PyErr_CheckSignals() if result < 0 else 0
+
+
+@cython.final
+cdef class Pipe:
+    """Two descriptors, which the caller owns. Raises EOFError once the other end has gone."""
+    cdef int reader, writer
+    cdef char buffer[BUFFER_BYTES]  # read, and not yet taken
+    cdef Py_ssize_t buffered
+    cdef bytearray partial  # a message that is too long for the buffer, as far as it has come
+    cdef Header header  # of that message
+    cdef readonly int kind  # of the last message received
+
+    def __cinit__(self, int reader, int writer):
+        self.reader, self.writer = reader, writer
+
+    def send(self, uint32_t kind, bytes payload not None=b""):
+        cdef char[BUFFER_BYTES] start
+        cdef Header header = Header(kind, len(payload))
+        cdef Py_ssize_t first = min(len(payload), <Py_ssize_t>(BUFFER_BYTES - sizeof(Header)))
+        memcpy(start, &header, sizeof(Header))
+        memcpy(start + sizeof(Header), <char*>payload, first)
+        self.write_all(start, sizeof(Header) + first)
+        self.write_all(<char*>payload + first, len(payload) - first)
+
+    def receive(self, int milliseconds=-1):
+        """The next payload, or None if it is not whole after so long a silence."""
+        cdef bytes payload
+        while (payload := self.take()) is None:
+            if not self.read_more(milliseconds):
+                return None
+        return payload
+
+    cdef int write_all(self, const char* data, Py_ssize_t size) except -1:
+        cdef Py_ssize_t written
+        while size:
+            with nogil:
+                written = write(self.writer, data, size)
+            check_call(written)
+            data, size = data + max(written, 0), size - max(written, 0)
+        return 0
+
+    cdef bint read_more(self, int milliseconds) except -1:
+        cdef pollfd waiting = pollfd(self.reader, POLLIN, 0)
+        cdef Py_ssize_t count = 1
+        with nogil:
+            if milliseconds >= 0:
+                count = poll(&waiting, 1, milliseconds)
+                if count == 0:
+                    return False
+            if count > 0:
+                count = read(self.reader, self.buffer + self.buffered, BUFFER_BYTES - self.buffered)
+        check_call(count)
+        self.buffered += max(count, 0)
+        return True
+
+    cdef bytes take(self):
+        cdef Py_ssize_t start = 0, size
+        cdef bytes piece
+        if self.partial is None:
+            if self.buffered < <Py_ssize_t>sizeof(Header):
+                return None
+            memcpy(&self.header, self.buffer, sizeof(Header))
+            start, size = sizeof(Header), self.header.size
+        else:
+            size = self.header.size - len(self.partial)
+        piece = PyBytes_FromStringAndSize(self.buffer + start, min(size, self.buffered - start))
+        self.buffered -= start + len(piece)
+        memmove(self.buffer, self.buffer + start + len(piece), self.buffered)
+        if self.partial is None and len(piece) < size:
+            self.partial = bytearray()
+        if self.partial is not None:
+            self.partial += piece
+            if len(piece) < size:
+                return None
+            piece, self.partial = bytes(self.partial), None
+        self.kind = self.header.kind
+        return piece

@@ -1,0 +1,99 @@
+"""A View for a bot in another process. The part of a World in use is small, so it is copied."""
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+from core_ext.tuxanci.engine cimport Engine
+from core_ext.tuxanci.field cimport Field
+from core_ext.tuxanci.rules cimport FIRE, STAY, SWITCH, is_direction
+from core_ext.tuxanci.state cimport Pile, Tux, World
+from core_ext.tuxanci.view cimport View
+
+
+cdef struct Orders:
+    int32_t move, trigger, rejected
+
+cdef struct Cursor:
+    char* data  # NULL only counts
+    size_t size
+    bint reading
+
+
+cdef inline void transfer(Cursor* cursor, void* first, void* end) noexcept:
+    cdef size_t size = <char*>end - <char*>first
+    if cursor.reading:
+        memcpy(first, cursor.data + cursor.size, size)
+    elif cursor.data:
+        memcpy(cursor.data + cursor.size, first, size)
+    cursor.size += size
+
+
+cdef inline void transfer_pile(Cursor* cursor, Pile* pile) noexcept:
+    transfer(cursor, pile, pile.items)
+    transfer(cursor, pile.items, pile.items + pile.count)
+
+
+cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
+    """Each count comes before what it counts, so one routine writes and reads."""
+    cdef Cursor cursor = Cursor(data, 0, reading)
+    transfer(&cursor, &w.random, w.tuxes)
+    transfer(&cursor, w.tuxes, w.tuxes + w.tux_end)
+    transfer_pile(&cursor, &w.pickups)
+    transfer_pile(&cursor, &w.hazards)
+    transfer(&cursor, &w.shot_count, w.shots)
+    transfer(&cursor, w.shots, w.shots + w.shot_count)
+    return cursor.size
+
+
+@cython.final
+cdef class Lender:
+    """In the engine's process."""
+    cdef View view
+    cdef readonly object memory  # always None
+
+    def __cinit__(self, View view not None):
+        self.view = view
+
+    def opening(self):
+        """The arguments of a `Borrower`."""
+        return self.view.layout, self.view.engine.seed, self.view.slot
+
+    def show(self):
+        cdef size_t size = transfer_world(self.view.world, NULL, False)
+        cdef bytes shown = PyBytes_FromStringAndSize(NULL, size)
+        transfer_world(self.view.world, shown, False)
+        return shown
+
+    def take(self, bytes packed not None):
+        cdef Tux* tux = self.view.own
+        cdef Orders orders
+        if <size_t>len(packed) != sizeof(Orders):
+            raise ValueError("the bot's commands are damaged")
+        memcpy(&orders, <char*>packed, sizeof(Orders))
+        tux.move, tux.rejected = orders.move if is_direction(orders.move) else STAY, orders.rejected
+        if orders.trigger == FIRE or orders.trigger == SWITCH:
+            tux.trigger = orders.trigger
+        return 1
+
+
+@cython.final
+cdef class Borrower:
+    """In the bot's process. It takes only what a `Lender` has shown."""
+    cdef Engine engine
+    cdef int32_t slot
+    cdef readonly View view  # from the first `see`
+
+    def __cinit__(self, layout, seed, slot):
+        self.engine, self.slot = Engine(Field(layout), seed), slot
+
+    def see(self, bytes shown not None):
+        transfer_world(self.engine.world, shown, True)
+        if self.view is None:
+            self.view = View(self.engine, self.slot)
+        self.view.refresh()
+
+    def orders(self, _every_turns):
+        cdef const Tux* tux = self.view.own
+        cdef Orders orders = Orders(tux.move, tux.trigger, tux.rejected)
+        return PyBytes_FromStringAndSize(<char*>&orders, sizeof(Orders))

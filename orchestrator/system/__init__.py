@@ -1,0 +1,1 @@
+"""All that differs between operating systems: processes, memory and temporary folders."""

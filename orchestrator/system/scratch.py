@@ -1,0 +1,39 @@
+"""Temporary folders that the next run clears, if their owner was killed before it could."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+PREFIX = "arena-games-"
+
+
+class Scratch:
+    """The folder is in use for as long as its owner holds a lock on it."""
+
+    def __init__(self, parent: Path | None = None) -> None:
+        parent = parent or Path(tempfile.gettempdir()).resolve()
+        for folder in parent.glob(f"{PREFIX}*"):
+            _clear_if_abandoned(folder)
+        # It gets the name that others look for only once it is locked.
+        new = Path(tempfile.mkdtemp(prefix="arena-new-", dir=parent))
+        self._lock = os.open(new, os.O_RDONLY)
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        self.path = new.rename(parent / new.name.replace("arena-new-", PREFIX))
+
+    def close(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        os.close(self._lock)
+
+
+def _clear_if_abandoned(folder: Path) -> None:
+    with suppress(OSError):
+        lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.fstat(lock).st_uid == os.getuid():
+                shutil.rmtree(folder)
+        finally:
+            os.close(lock)

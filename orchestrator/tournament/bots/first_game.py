@@ -1,0 +1,151 @@
+"""The one game, the same for every bot, by which a version is watched and checked."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from orchestrator.game import Game, HasSmallMap, Played, Setup
+from orchestrator.installed import installed_bots, is_built_in
+from orchestrator.outside.activity import Activity
+from orchestrator.tournament.bots.built_in import BuiltInBot
+from orchestrator.tournament.bots.hosting import BotHost, Seated, allowance_of, generators_kept
+from orchestrator.tournament.bots.outside_seat import OutsideSeat
+from orchestrator.tournament.bots.python_seat import Allowance, PythonSeat
+from orchestrator.tournament.bots.seats import Aftermath, LoadedBot
+from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
+
+# Of a slower bot, only an opening is played: this much CPU time, or the second if it mostly waits.
+PYTHON_SECONDS, WAITING_SECONDS = 0.15, 1.0
+OUTSIDE_SECONDS = 0.5
+FREE_TURNS = 2  # in which a bot may load its model, and which do not count
+MIN_TICKS = 100
+REPEATS = 5  # of a game, before its course counts as certain
+MARKED_TICKS = (64, 256, 1024, 4096, 16384)
+
+T = TypeVar("T")
+
+
+class Course(NamedTuple):
+    """What two plays of one game must have in common."""
+
+    commands: bytes
+    state_hash: str
+    has_failed: bool
+
+
+class FirstGame(NamedTuple):
+    course: Course
+    setup: Setup
+    played: Played
+    aftermath: Aftermath
+    turns: int | None  # after which it was cut short, if it was
+
+
+class _Enough(Exception):
+    pass
+
+
+class _Stopwatch:
+    """Ends a Python bot's game before a given turn, or else once it has had its time."""
+
+    def __init__(self, seat: PythonSeat, turns: int | None, is_timed: bool) -> None:
+        self._seat, self._last, self._is_timed = seat, turns, is_timed
+        self.turns, self.has_stopped = 0, False
+        self._started = self._look_at = self._cpu_before = 0.0
+
+    def before_turn(self) -> None:
+        if self.turns == self._last or (self._is_timed and self._is_time_up()):
+            self.has_stopped = True
+            raise _Enough
+        self.turns += 1
+
+    def _is_time_up(self) -> bool:
+        now = time.monotonic()
+        if self.turns == FREE_TURNS:
+            self._started, self._cpu_before = now, self._activity.cpu_seconds()
+            self._look_at = now + PYTHON_SECONDS
+        if self.turns <= FREE_TURNS or now < self._look_at:
+            return False
+        left = PYTHON_SECONDS - (self._activity.cpu_seconds() - self._cpu_before)
+        self._look_at = now + left
+        return left <= 0.01 or now - self._started > WAITING_SECONDS
+
+    @cached_property
+    def _activity(self) -> Activity:
+        assert self._seat.line
+        return Activity(root=self._seat.line.interpreter.pid)
+
+
+class Checker:
+    """Plays the games of the checks, which are silent and are not stored."""
+
+    def __init__(
+        self, game: Game, limits: Limits, in_process: bool, notify: Callable[[str], None]
+    ) -> None:
+        self.game, self.limits, self.notify = game, limits, notify
+        # With no limits on its games, a bot's first game is still cut short by a turn that hangs.
+        self.allowance = Allowance(limits.turn_timeout) if in_process else allowance_of(limits)
+
+    @cached_property
+    def host(self) -> BotHost:
+        return BotHost(self.game)
+
+    def close(self) -> None:
+        if "host" in vars(self):
+            self.host.close()
+
+    def play_python(self, seat: PythonSeat, like: FirstGame | None = None) -> FirstGame:
+        """`like` is an earlier play, whose length this one gets."""
+        stopwatch = _Stopwatch(seat, like and like.turns, is_timed=like is None)
+        seat.before_turn = stopwatch.before_turn
+        first = self._play(seat, self._setup(self.game.default_map))
+        has_hung = first.aftermath.has_timed_out and stopwatch.turns > 0 and like is None
+        if not (stopwatch.has_stopped or has_hung):
+            return first
+        course = first.course._replace(has_failed=False)
+        return first._replace(course=course, turns=stopwatch.turns - has_hung)
+
+    def play_outside(self, seat: OutsideSeat, like: FirstGame | None = None) -> FirstGame:
+        """Raises ArenaError if the bot cannot start."""
+        game = self.game
+        setup = self._setup(game.small_map if isinstance(game, HasSmallMap) else game.default_map)
+        if like:
+            setup = like.setup
+        else:
+            seconds = max(seat.outsider.seconds_per_tick(setup, False), 1e-9)
+            seat.finish()
+            ticks = min(max(int(OUTSIDE_SECONDS / seconds), MIN_TICKS), game.default_max_ticks)
+            setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
+        first = self._play(seat, setup)
+        return first._replace(
+            turns=first.played.ticks if first.played.outcome == "tick-limit" else None
+        )
+
+    def marks(self, first: FirstGame) -> dict[int, str]:
+        """What `Version.first_game` keeps."""
+        played = first.played
+        ticks = (tick for tick in MARKED_TICKS if tick <= played.ticks)
+        marks = {tick: self.game.replay_hash(first.setup, played.commands, tick) for tick in ticks}
+        return marks if first.turns is not None else marks | {0: played.state_hash}
+
+    def _setup(self, map_name: str) -> Setup:
+        return Setup(self.game.find_map(map_name), FIRST_SEED, make_conditions(self.game))
+
+    def _play(self, bot: LoadedBot, setup: Setup) -> FirstGame:
+        with generators_kept():
+            played, (after, _) = self.host.play(setup, [Seated(bot), Seated(self._opponent())])
+        course = Course(played.commands, played.state_hash, played.seats[0].error is not None)
+        return FirstGame(course, setup, played, after, None)
+
+    def _opponent(self) -> LoadedBot:
+        """`random` shows a bot some of everything, and seldom ends the game early."""
+        bots = {name: bot for name, bot in installed_bots(self.game).items() if is_built_in(bot)}
+        entry = bots.get("random") or next(iter(bots.values()), None)
+        return BuiltInBot(entry.load() if entry else self.game.bot_class)
+
+
+def is_steady(play: Callable[[], T], first: T) -> bool:
+    """Whether playing again and again gives the same as at first."""
+    return all(play() == first for _ in range(REPEATS))

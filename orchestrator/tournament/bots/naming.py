@@ -1,0 +1,168 @@
+"""What the name of a bot stands for. Nothing is run or frozen to find out."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from importlib.metadata import EntryPoint
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from orchestrator.bot import BaseBot
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, OpenGame
+from orchestrator.installed import games_with_bot, installed_bots
+from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
+from orchestrator.store.manifest import read_manifest
+from orchestrator.text import did_you_mean
+from orchestrator.tournament.bots.listing import FOLDER, MAIN_FILE, bot_files_in, listings
+from orchestrator.tournament.options import RESULTS
+
+MAX_NAME = 200  # characters, without parameters
+
+BotName = str | os.PathLike[str] | type[BaseBot]
+NameT = TypeVar("NameT", bound=BotName)
+
+
+class PythonFile(NamedTuple):
+    path: Path
+    is_folder: bool = False  # the bot is the file's whole folder
+
+
+class TomlEntry(NamedTuple):
+    name: str
+    folder: Path  # that of its bots.toml
+
+
+class StoredVersion(NamedTuple):
+    run: Path
+    label: str
+
+
+Target = EntryPoint | PythonFile | TomlEntry | StoredVersion | type[BaseBot]
+
+
+class Named(NamedTuple):
+    base: str  # the name without settings
+    target: Target
+    settings: Mapping[str, str | float] = {}
+
+
+def split_names(given: str | Sequence[NameT]) -> Sequence[str | NameT]:
+    """A text is split at commas, but for those in one bot's settings: `a:x=1,y=2,b` is two bots."""
+    if not isinstance(given, str):
+        return given
+    names: list[str] = []
+    for piece in filter(None, map(str.strip, given.split(","))):
+        if names and ":" in names[-1] and re.match(r"\w+\s*=", piece):
+            names[-1] += f",{piece}"
+        else:
+            names.append(piece)
+    return names
+
+
+def resolve(game: Game, bot: BotName) -> Named:
+    named = _resolve(game, bot)
+    if len(named.base) > MAX_NAME or not named.base.isprintable():
+        raise ArenaError(f"{named.base[:MAX_NAME]!r} is too long or not printable as a name.")
+    return named
+
+
+def _resolve(game: Game, bot: BotName) -> Named:
+    if isinstance(bot, type) and issubclass(bot, game.bot_class):
+        home = f"{bot.__module__}:{bot.__name__}"
+        names = [name for name, entry in installed_bots(game).items() if entry.value == home]
+        return Named(names[0] if names else bot.__name__, bot)
+    if not isinstance(bot, str | os.PathLike):
+        raise ArenaError(f"{bot!r} is not a name, a path or a class of {game.name} bots.")
+
+    text = os.fspath(bot)
+    if not isinstance(bot, str) and Path(bot).is_dir():
+        text += "/"
+    if named := _present(game, text):
+        return named
+    name, at, run = text.partition("@")
+    if at and not name.endswith("/") and ".py:" not in run and not run.endswith(".py"):
+        return _stored(game, name, run)
+    name, settings = _split_settings(text)
+    if named := _present(game, name):
+        return named._replace(settings=settings)
+    if name.endswith((".py", "/")):
+        raise ArenaError(f"There is no {'folder' if name.endswith('/') else 'file'} {name}.")
+    if others := games_with_bot(name):
+        raise ArenaError(f"{name!r} is a bot for --game {others[0]}, not for {game.name}.")
+    known = [listing.name for listing in listings(game)]
+    known += [f"./{path}{'/' * path.is_dir()}" for path in Path().iterdir() if path.stem == name]
+    raise ArenaError(f"There is no bot {name!r}. {did_you_mean(name, known)}")
+
+
+# Here os.path's tests are used, since those of Path raise for overlong names.
+def _present(game: Game, name: str) -> Named | None:
+    """The bot that has this name today, if any."""
+    path = Path(name).expanduser() if name.endswith(".py") else FOLDER / f"{name}.py"
+    is_file, installed = os.path.isfile(path), installed_bots(game).get(name)
+    if isinstance(game, OpenGame) and (table := read_tables().get(name)) is not None:
+        if installed:
+            raise ArenaError(
+                f"{name!r} is both an installed bot and in {BOTS_FILE}. Rename the entry."
+            )
+        if path.name not in check_entry(name, table).command and is_file:
+            raise ArenaError(f"{name!r} is both {path} and in {BOTS_FILE}. Rename one of them.")
+        return Named(name, TomlEntry(name, Path()))
+    if installed:
+        if is_file:
+            raise ArenaError(
+                f"{name!r} is both an installed bot and {path}. "
+                f"Rename the file, or write ./{path} to play it."
+            )
+        return Named(name, installed)
+    if is_file:
+        return Named(_short(name), PythonFile(path))
+    if "/" in name and os.path.isdir(folder := os.path.expanduser(name)):
+        return Named(Path(os.path.abspath(folder)).name, _in_folder(game, Path(folder)))
+    if name.strip(".") and os.path.isdir(FOLDER / name):
+        return Named(name, _in_folder(game, FOLDER / name))
+    return None
+
+
+def _in_folder(game: Game, folder: Path) -> PythonFile | TomlEntry:
+    if isinstance(game, OpenGame) and (tables := read_tables(folder / BOTS_FILE)):
+        if len(tables) > 1:
+            raise ArenaError(f"{folder / BOTS_FILE} has several bots, but a folder is one bot.")
+        return TomlEntry(next(iter(tables)), folder)
+    if len(files := bot_files_in(folder)) == 1:
+        return PythonFile(files[0], is_folder=True)
+    found = f"several bots ({', '.join(path.name for path in files)})" if files else "no Python bot"
+    raise ArenaError(
+        f"The folder {folder} holds {found}. Call the file that is to play {MAIN_FILE}, or give "
+        f"the folder a {BOTS_FILE} with its command."
+    )
+
+
+def _short(name: str) -> str:
+    return Path(name).stem if name.endswith(".py") else name
+
+
+def _split_settings(text: str) -> tuple[str, dict[str, str]]:
+    name, _, rest = text.partition(":")
+    settings: dict[str, str] = {}
+    for piece in filter(None, re.split("[,:]", rest)):
+        key, equals, value = map(str.strip, piece.partition("="))
+        if not equals or key in settings:
+            raise ArenaError(f"In {text!r}, write each parameter once, as name=value.")
+        settings[key] = value
+    return name.strip(), settings
+
+
+def _stored(game: Game, label: str, run: str) -> Named:
+    path = Path(run).expanduser()
+    if not path.is_dir() and (RESULTS / run).is_dir():
+        path = RESULTS / run
+    manifest = read_manifest(path)
+    if manifest.game != game.name:
+        raise ArenaError(f"{path} is a run of {manifest.game!r}, another game.")
+    name, settings = (label, {}) if label in manifest.bots else _split_settings(label)
+    namesakes = [key for key, bot in manifest.bots.items() if bot.name == _short(name)]
+    if name not in manifest.bots and not namesakes:
+        raise ArenaError(f"{path} has no bot {name!r}. {did_you_mean(name, manifest.bots)}")
+    bot = manifest.bots[label := name if name in manifest.bots else namesakes[0]]
+    return Named(bot.name, StoredVersion(path, label), {**bot.settings, **settings})

@@ -1,0 +1,70 @@
+"""A program of bots.toml, loaded for one seat. It runs from game to game in its own copy."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.bot import BaseBot, Parameter
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, OpenGame
+from orchestrator.outside.process import Program
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.tournament.bots.code import Code, Settings
+from orchestrator.tournament.bots.seats import Aftermath
+from orchestrator.tournament.bots.working_copy import WorkingCopy
+from orchestrator.tournament.options import Limits
+
+
+class OutsideSeat:
+    def __init__(self, name: str, code: Code, game: Game, limits: Limits, folder: Path) -> None:
+        if not isinstance(game, OpenGame):
+            raise ArenaError(f"{game.name} is not played by outside programs.")
+        assert isinstance(code.version, OutsideVersion)
+        self._name, self._realtime = name, code.realtime
+        self._entry = msgspec.structs.replace(code.version.entry, key=code.key)
+        folder.mkdir(exist_ok=True)
+        self._folder = Path(tempfile.mkdtemp(dir=folder))
+        try:
+            self.copy = WorkingCopy(code, self._folder)
+        except ArenaError as error:
+            raise ArenaError(f"The bot {name} cannot be loaded. {error}") from None
+        self._written_at_start: dict[str, bytes] | None = None
+        home = self.copy.locate(self._entry.cwd)
+        home.mkdir(parents=True, exist_ok=True)
+        program = Program(
+            self._entry, home, limits.turn_timeout, limits.import_timeout, self._settle
+        )
+        self.outsider = game.outsider(program)
+
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self._entry.declared()
+
+    def begin(self, seed: int, realtime: bool) -> None:
+        pass
+
+    def player(self, settings: Settings) -> BaseBot:
+        return self.outsider.seat(settings, self._realtime)
+
+    def finish(self) -> Aftermath:
+        """A bot that has changed any file but a log is ended, since it may hold the file open."""
+        try:
+            if (files := self.copy.take_logs()) is None:
+                self.outsider.close()
+                files, _ = self.copy.reset()
+        except ArenaError as error:
+            raise ArenaError(f"The bot {self._name} cannot go on. {error}") from None
+        if self._written_at_start:
+            files, self._written_at_start = self._written_at_start | files, {}
+        return Aftermath(files=files)
+
+    def close(self) -> None:
+        self.outsider.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _settle(self) -> None:
+        """What its command builds at the first start stays for all games."""
+        if self._written_at_start is None:
+            self._written_at_start = self.copy.settle()

@@ -1,0 +1,40 @@
+"""Which files are the user's: all that are not installed, the system's, or in a cache."""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import NamedTuple
+
+SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/System", "/nix")
+IN_PREFIX = ("bin", "lib", "lib64", "libexec", "sbin", "share", "ssl")  # such as /usr or a venv
+CACHES = {"__pycache__", ".cache"}
+
+
+class Ownership(NamedTuple):
+    """A path belongs to the owner of the longest folder that it is in, and else to the user."""
+
+    folders: tuple[tuple[str, bool], ...]  # longest first, and whether each is the user's
+
+    def is_users(self, path: str) -> bool:
+        """`path` is absolute and normalised."""
+        if not path.startswith("/"):
+            return False
+        path += "/"
+        folder, is_users = next(entry for entry in self.folders if path.startswith(entry[0]))
+        return is_users and CACHES.isdisjoint(path[len(folder) :].split("/"))
+
+
+def ownership_of(own: Iterable[str], packages: Iterable[str]) -> Ownership:
+    """`own` are folders known to be the user's, and `packages` are those of the arena."""
+    installed = [*SYSTEM, *map(sysconfig.get_path, ("stdlib", "platstdlib"))]
+    for prefix in ("/usr", sys.prefix, sys.base_prefix):
+        installed += [f"{prefix}/{name}" for name in IN_PREFIX]
+    installed += [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    for spec in filter(None, map(find_spec, packages)):
+        installed += spec.submodule_search_locations or [spec.origin or ""]
+    owners = dict.fromkeys(["/", "/dev/shm", *own], True)
+    owners |= dict.fromkeys([*installed, *map(os.path.realpath, installed)], False)
+    folders = [(f"{folder.rstrip('/')}/", is_users) for folder, is_users in owners.items()]
+    return Ownership(tuple(sorted(folders, key=lambda entry: -len(entry[0]))))

@@ -1,0 +1,62 @@
+"""What passes between the engine's process and a bot's."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from orchestrator.bot import Parameter
+from orchestrator.tournament.bots.ownership import Ownership
+
+# To the bot's side.
+LAUNCH = 0  # with a `Launch`
+FORK = 1  # begins a game; with the seed of the bot's generators
+REQUEST = 2  # with the name and the arguments of a method of `Player`
+TURN = 3  # with what the view's lender shows
+TYPED = 4  # with a line for the bot's standard input
+END = 5  # of the game
+
+# From the bot's side.
+DONE = 6  # with the answer
+FAILED = 7  # with a traceback, and the orders that were given before it
+STARTED = 8  # with the id of the process that answers from now on
+EXITED = 9  # with the exit status and the CPU seconds of a game's process
+STDOUT, STDERR = 10, 11  # with what the bot printed
+READING = 12  # the bot waits for a line of input
+
+
+class Launch(NamedTuple):
+    """How to load a bot. Paths are absolute, and the fields are those of `PythonVersion`."""
+
+    cwd: str
+    ownership: Ownership
+    main: str = ""
+    module: str = ""
+    class_name: str = ""
+    pickled: bytes = b""
+    overrides: bytes = b""
+    modules: Mapping[str, str] = {}
+    built_in: str = ""  # only if the installed source differs from the frozen
+    preload: Sequence[str] = ()
+    reloads: bool = False
+    path: Sequence[str] = ()  # more folders for sys.path
+    copy: str = ""  # the folder that stands for "/" in its frozen copy; empty if it plays in place
+    journal: str = ""  # the file in which its use of files is noted
+    backups: str = ""  # the folder in which files are saved before it changes them
+    memory_limit: float | None = None
+    is_interactive: bool = False  # it prints to the engine's terminal, and reads from it
+
+
+class Loaded(NamedTuple):
+    parameters: dict[str, Parameter]
+    methods: frozenset[str]
+    reloads: str  # why forks of this import would not play as a new import does, if so
+    open_files: frozenset[int]  # the inodes of those that the import has left open
+
+
+class Survey(NamedTuple):
+    """What a bot has imported by the end of a game, or names in an import statement."""
+
+    sources: list[str]  # the user's files
+    modules: dict[str, str]  # the place of each of the user's top-level modules
+    installed: list[str]  # the names of all other modules
+    preload: list[str]  # those of them that were really imported
+    data: list[str]  # the globs that it declares

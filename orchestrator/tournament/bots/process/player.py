@@ -1,0 +1,164 @@
+"""Loads a bot, and answers the engine's calls to it."""
+
+import atexit
+import faulthandler
+import gc
+import mmap
+import os
+import pickle
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from core_ext.pipe import Pipe
+from orchestrator.bot import make_bot
+from orchestrator.errors import ArenaError
+from orchestrator.game import ViewBorrower
+from orchestrator.system.memory import limit_memory
+from orchestrator.system.processes import flush_c_streams
+from orchestrator.tournament.bots.process import console, loading, messages, survey
+from orchestrator.tournament.bots.process.forking import ForkPoint
+from orchestrator.tournament.bots.process.messages import DONE, END, FAILED, TURN, Launch, Loaded
+from orchestrator.tournament.bots.process.watcher import Watcher
+
+
+class Player:
+    """The methods after `play` are those that a REQUEST can name."""
+
+    def __init__(
+        self, game: Any, launch: Launch, pipe: Pipe, side_channel: socket.socket, stacks: int
+    ) -> None:
+        self._game, self._launch, self._pipe, self._side_channel = game, launch, pipe, side_channel
+        self._send = console.connect(pipe) if launch.is_interactive else console.silence(pipe)
+        faulthandler.enable(stacks, all_threads=False)
+        faulthandler.register(signal.SIGUSR1, stacks, all_threads=False)
+        self._ours = set(sys.modules)
+        self._exit_handlers = atexit._ncallbacks()
+        self._watcher = Watcher(launch)
+        self._fork_point = ForkPoint()
+        self._class: Any = None
+        self._bot: Any = None
+        self._borrower: ViewBorrower | None = None
+        self._has_started = False
+
+    def prepare(self) -> None:
+        """All that is done once for every game."""
+        self._answer(self._prepare)
+
+    def play(self, seed: int) -> None:
+        """Returns at the end of the game if the bot has anything left to do at exit."""
+        pipe, send = self._pipe, self._send
+        send(messages.STARTED, b"%d" % os.getpid())
+        self._answer(self._begin, seed)
+        while (payload := pipe.receive()) is not None and pipe.kind != END:
+            if pipe.kind == TURN:
+                self._take_turn(payload)
+            else:
+                self._answer(self._request, payload)
+        view = self._borrower.view if self._borrower else None
+        send(DONE, pickle.dumps(view.logs if view else []))
+        self._bot = None
+        if self._watcher.has_written or atexit._ncallbacks() > self._exit_handlers:
+            gc.unfreeze()
+            return
+        console.flush()
+        flush_c_streams()
+        os._exit(0)
+
+    def make(self, settings: Mapping[str, float]) -> None:
+        self._bot = make_bot(self._class, settings)
+
+    def borrow(self, opening: object, memory_bytes: int) -> None:
+        memory = None
+        if memory_bytes:
+            [descriptor] = socket.recv_fds(self._side_channel, 1, 1)[1]
+            memory = mmap.mmap(descriptor, memory_bytes, access=mmap.ACCESS_READ)
+            os.close(descriptor)
+        self._borrower, self._has_started = self._game.borrow_view(opening, memory), False
+
+    def call(self, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
+        """The result, and whether the bot changed what it was given."""
+        before = pickle.dumps((arguments, keywords))
+        result = getattr(self._bot, method)(*arguments, **keywords)
+        return result, pickle.dumps((arguments, keywords)) != before
+
+    def get(self, name: str) -> object:
+        """A list that is empty if the bot has no such attribute."""
+        return [getattr(self._bot, name)] if hasattr(self._bot, name) else []
+
+    def set(self, name: str, value: object) -> None:
+        setattr(self._bot, name, value)
+
+    def survey(self, also: list[str]) -> messages.Survey:
+        with self._watcher.paused():
+            return survey.survey(self._launch, self._class, self._ours, also)
+
+    def describe(self, modules: list[str]) -> object:
+        from orchestrator.tournament.bots.session import describe_modules
+
+        return describe_modules(modules)
+
+    def _prepare(self) -> Loaded | None:
+        limit_memory(self._launch.memory_limit)
+        loading.enter(self._launch, self._watcher)
+        if self._launch.reloads:
+            loading.preload(self._launch)
+            return None
+        return self._load(0)
+
+    def _begin(self, seed: int) -> Loaded | None:
+        if self._launch.reloads:
+            return self._load(seed)
+        self._fork_point.resume(seed)
+        return None
+
+    def _load(self, seed: int) -> Loaded:
+        point = self._fork_point
+        with point.importing(seed):
+            self._class = loading.load_class(self._launch, self._game.bot_class)
+            loading.preload(self._launch)
+        methods = (name for name in dir(self._class) if callable(getattr(self._class, name, None)))
+        return Loaded(
+            self._class.parameters(),
+            frozenset(methods),
+            point.obstacle,
+            frozenset(point.open_files),
+        )
+
+    def _request(self, payload: bytes) -> object:
+        method, arguments = pickle.loads(payload)
+        return getattr(self, method)(*arguments)
+
+    def _answer(self, work: Callable[..., object], *arguments: object) -> None:
+        try:
+            answer = pickle.dumps(work(*arguments))
+        except BaseException as failure:
+            self._fail(failure)
+        else:
+            self._send(DONE, answer)
+
+    def _take_turn(self, shown: bytes) -> None:
+        bot, borrower = self._bot, self._borrower
+        assert borrower
+        try:
+            borrower.see(shown)
+            if not self._has_started:
+                self._has_started = True
+                bot.on_start(borrower.view)
+            bot.on_turn(borrower.view)
+            orders = borrower.orders(getattr(bot, "every_turns", 1))
+        except BaseException as failure:
+            self._fail(failure, borrower)
+        else:
+            self._send(DONE, orders)
+
+    def _fail(self, failure: BaseException, borrower: ViewBorrower | None = None) -> None:
+        limit_memory(None)  # there may be none left to describe the failure with
+        if isinstance(failure, ArenaError) and self._class is None:
+            text = str(failure)
+        else:
+            text = "".join(traceback.format_exception(failure))
+        self._send(FAILED, pickle.dumps((text, borrower.orders(1) if borrower else b"")))

@@ -1,0 +1,216 @@
+"""A user's Python bot, loaded for one seat in a process of its own."""
+
+import glob
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.bot import BaseBot, Parameter
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, SharesViews
+from orchestrator.installed import arena_packages
+from orchestrator.store.versions import PythonVersion
+from orchestrator.tournament.bots import built_in
+from orchestrator.tournament.bots.code import Code, Settings
+from orchestrator.tournament.bots.ownership import ownership_of
+from orchestrator.tournament.bots.process import journal
+from orchestrator.tournament.bots.process.interpreter import (
+    BotDied,
+    BotRaised,
+    BotTimedOut,
+    Guard,
+    Interpreter,
+)
+from orchestrator.tournament.bots.process.messages import Launch, Loaded
+from orchestrator.tournament.bots.process.proxies import Line, ViewProxy, call_proxy
+from orchestrator.tournament.bots.seats import Aftermath, tidy
+from orchestrator.tournament.bots.working_copy import WorkingCopy
+
+
+class Allowance(NamedTuple):
+    """None is no limit."""
+
+    turn_seconds: float | None = None
+    import_seconds: float | None = None
+    gigabytes: float | None = None
+    is_interactive: bool = False
+
+
+class Surroundings(NamedTuple):
+    game: Game
+    guard: Guard
+    folder: Path  # for temporary files
+    on_wait: Callable[[], None]
+
+
+class PythonSeat:
+    """Plays a frozen `Code` from a copy, or a `Launch` in place. It starts when first needed."""
+
+    def __init__(
+        self, name: str, bot: Code | Launch, allowance: Allowance, surroundings: Surroundings
+    ) -> None:
+        self.name, self._bot, self._allowance, self._around = name, bot, allowance, surroundings
+        self.before_turn: Callable[[], None] | None = None
+        self.line: Line | None = None  # during a game
+        self.before_end: Callable[[Interpreter], None] | None = None
+        self.reloads = ""  # why it turned out that it cannot be forked
+        self._interpreter: Interpreter | None = None
+        self._copy: WorkingCopy | None = None
+        self._loaded: Loaded | None = None
+        self._folder: Path | None = None
+        self._written_at_import: dict[str, bytes] = {}
+        self._realtime = False
+
+    def parameters(self) -> Mapping[str, Parameter]:
+        if self._loaded is None:
+            self.begin(0, realtime=False)
+            self.finish()
+        assert self._loaded
+        return self._loaded.parameters
+
+    def begin(self, seed: int, realtime: bool) -> None:
+        try:
+            try:
+                interpreter = self._begin(seed)
+            except BotDied as death:
+                if not death.maybe_outside:
+                    raise
+                self.close()
+                interpreter = self._begin(seed)
+        except (BotRaised, BotDied, ArenaError) as failure:
+            cause = self._tidy(f"It {failure}" if isinstance(failure, BotDied) else str(failure))
+            self.close()
+            space = "\n" if cause.startswith("Traceback") else " "
+            raise ArenaError(f"The bot {self.name} cannot be loaded.{space}{cause}") from None
+        self.line, self._realtime = Line(interpreter, self._allowance.turn_seconds), realtime
+        self.line.before_turn = self.before_turn
+
+    def player(self, settings: Settings) -> BaseBot:
+        game = self._around.game
+        assert self.line
+        assert self._loaded
+        self.line.request("make", dict(settings))
+        if isinstance(game, SharesViews):
+            return ViewProxy(self.line, game, may_share_core=not self._realtime)
+        return call_proxy(self.line, game.bot_class, self._loaded.methods)
+
+    def finish(self) -> Aftermath:
+        line, self.line = self.line, None
+        assert line
+        line.hang_up()
+        if line.mistake:
+            self.close()
+            raise line.mistake
+        after = Aftermath()
+        with suppress(BotDied):
+            if self.before_end:
+                self.before_end(line.interpreter)
+            logs, cpu_seconds = line.interpreter.end()
+            after = Aftermath(logs=logs, cpu_seconds=cpu_seconds)
+        if isinstance(failure := line.failure, BotDied):
+            after = after._replace(
+                error=self._tidy(f"The bot {failure}"),
+                is_fatal=True,
+                has_timed_out=isinstance(failure, BotTimedOut),
+                maybe_outside=failure.maybe_outside,
+            )
+        elif failure:
+            after = after._replace(error=self._tidy(str(failure)))
+        is_reusable = not line.interpreter.is_closed
+        if self._copy and self._loaded:
+            try:
+                files, replaced = self._copy.reset()
+            except ArenaError as error:
+                raise ArenaError(f"The bot {self.name} cannot go on. {error}") from None
+            after = self._with_reach(
+                self._copy, after._replace(files=self._written_at_import | files)
+            )
+            self._written_at_import = {}
+            is_reusable &= replaced.isdisjoint(self._loaded.open_files)
+        if not is_reusable:
+            self.close()
+        return after
+
+    def close(self) -> None:
+        if self.line:
+            self.line.hang_up()
+        if self._interpreter:
+            self._interpreter.close()
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        self.line = self._interpreter = self._copy = self._folder = None
+
+    def _begin(self, seed: int) -> Interpreter:
+        interpreter = self._interpreter or self._launch()
+        self._loaded = interpreter.begin(seed, self._allowance.import_seconds) or self._loaded
+        if self._loaded and self._loaded.reloads:
+            self.reloads = self._loaded.reloads
+        return interpreter
+
+    def _launch(self) -> Interpreter:
+        allowance, around = self._allowance, self._around
+        launch = self._unpack(self._bot) if isinstance(self._bot, Code) else self._bot
+        launch = launch._replace(
+            reloads=launch.reloads or bool(self.reloads),
+            memory_limit=allowance.gigabytes,
+            is_interactive=allowance.is_interactive,
+        )
+        self._interpreter = Interpreter(around.guard, around.on_wait)
+        self._loaded = self._interpreter.launch(launch, allowance.import_seconds)
+        if self._loaded and self._loaded.reloads:
+            self.reloads = self._loaded.reloads
+            self.close()
+            return self._launch()
+        if self._copy:
+            self._written_at_import = self._copy.settle()
+        return self._interpreter
+
+    def _unpack(self, code: Code) -> Launch:
+        version = code.version
+        assert isinstance(version, PythonVersion)
+        self._around.folder.mkdir(exist_ok=True)
+        self._folder = folder = Path(tempfile.mkdtemp(dir=self._around.folder))
+        self._copy = copy = WorkingCopy(code, folder)
+        (folder / "journal").touch()
+        prefix = "" if version.is_built_in else f"{version.built_in}/"
+        has_changed = version.built_in and not built_in.is_unchanged(code, prefix)
+        own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
+        return Launch(
+            cwd=str(copy.cwd),
+            ownership=ownership_of(own, arena_packages()),
+            main=version.main and str(copy.locate(version.main)),
+            module=version.module,
+            class_name=version.class_name,
+            pickled=copy.locate(version.pickle).read_bytes() if version.pickle else b"",
+            overrides=copy.locate(version.overrides).read_bytes() if version.overrides else b"",
+            modules={name: str(copy.locate(place)) for name, place in version.modules.items()},
+            built_in=str(copy.locate(version.built_in)) if has_changed else "",
+            preload=version.preload,
+            reloads=bool(version.reloads),
+            copy=copy.top,
+            journal=str(folder / "journal"),
+        )
+
+    def _with_reach(self, copy: WorkingCopy, after: Aftermath) -> Aftermath:
+        assert self._folder
+        read, sought = set(), set()
+        for kind, path in journal.read_journal(self._folder / "journal"):
+            original = copy.original_of(path)
+            if original and kind in (journal.ABSENT, journal.LISTED):
+                sought.add(original if kind == journal.LISTED else glob.escape(original))
+            elif kind == journal.READ and not path.startswith(f"{self._folder}/"):
+                read.add(os.path.normpath(path))
+        return after._replace(read_outside=frozenset(read), sought=frozenset(sought))
+
+    def _tidy(self, error: str) -> str:
+        """Without the folders, which differ from worker to worker."""
+        if self._copy:
+            error = error.replace(f"{self._copy.cwd}/", "").replace(self._copy.top, "")
+            error = error.replace(f"{self._folder}/", "")
+        elif isinstance(self._bot, Launch):
+            error = error.replace(f"{self._bot.cwd}/", "")
+        return tidy(error)

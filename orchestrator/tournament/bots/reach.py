@@ -1,0 +1,89 @@
+"""Stops a run whose bot has reached for a file of the user's that is not in its version."""
+
+import glob
+import json
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from orchestrator.errors import ArenaError
+from orchestrator.store.versions import PythonVersion
+from orchestrator.tournament.bots.code import MAX_BYTES, Code
+from orchestrator.tournament.bots.files import is_left_out, matches, sha256_of, shown
+
+
+def check_pinned(name: str, code: Code) -> None:
+    for place, sha256 in code.version.pinned.items():
+        if not Path(place).is_file() or sha256_of(Path(place)) != sha256:
+            raise ArenaError(
+                f"The bot {name} uses {place}, which has changed since the bot was frozen, or is "
+                "missing. Reach it by a relative path, or from `__file__`, and it is frozen too."
+            )
+
+
+def check_outside(name: str, code: Code, read: Iterable[str]) -> None:
+    """`read` are the files outside its copy that the bot has read."""
+    if strays := set(read) - {os.path.normpath(place) for place in code.version.pinned}:
+        raise ArenaError(_reached_for(name, min(strays), min(strays)))
+
+
+def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
+    """`sought` are globs that the bot looked for in its copy, written as they are in place.
+
+    Only the driver can tell what it would have found there.
+    """
+    for pattern in sought:
+        for path in listed_files(pattern):
+            if str(path) in code.version.pinned:
+                raise ArenaError(
+                    f"The bot {name} reads {shown(path)}, which does not fit in the "
+                    f"{MAX_BYTES >> 20} MB of a frozen bot. Have it open the file by its absolute "
+                    "path, and it is used where it is."
+                )
+            if not _was_considered(code, path):
+                raise ArenaError(_reached_for(name, shown(path), from_home(code, path)))
+
+
+def listed_files(pattern: str) -> Iterable[Path]:
+    """A bot that lists a whole folder is taken not to want its neighbours' source, or logs."""
+    for path in filter(os.path.isfile, matches(pattern)):
+        if not pattern.endswith("/*") or not (path.suffix == ".py" or is_left_out(path)):
+            yield path
+
+
+def from_home(code: Code, path: Path) -> str:
+    """As the bot's `data` would name it."""
+    version = code.version
+    if isinstance(version, PythonVersion) and version.main:
+        return os.path.relpath(path, Path(code.origin, version.main).resolve().parent)
+    return os.path.relpath(path, Path(code.origin, version.cwd))
+
+
+def data_line(names: Iterable[str]) -> str:
+    return f"    data = {json.dumps(list(map(glob.escape, names)), ensure_ascii=False)}"
+
+
+def _reached_for(bot: str, path: str, declared: str) -> str:
+    return (
+        f"The bot {bot} reached for {path}, which is not among the files that were frozen with it. "
+        f"To make the file part of its next version, add this line to the bot's class:\n"
+        f"{data_line([declared])}"
+    )
+
+
+def _was_considered(code: Code, path: Path) -> bool:
+    """Whether it is in the version, or has come to be since the bot was frozen."""
+    stored = os.path.relpath(path.resolve(), code.origin)
+    if stored in code.version.hidden or stored in code.names:
+        return True
+    names = (stored, os.path.relpath(path, code.origin))
+    return any(_is_match(name, pattern) for name in names for pattern in code.version.searched)
+
+
+def _is_match(name: str, pattern: str) -> bool:
+    """As for `glob`, where only `**` passes into other folders."""
+    if "**" in pattern:
+        is_outside = name.startswith("../") and not pattern.startswith("../")
+        return not is_outside and fnmatchcase(name, pattern.replace("**/", "**"))
+    return name.count("/") == pattern.count("/") and fnmatchcase(name, pattern)
