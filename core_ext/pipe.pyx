@@ -36,7 +36,7 @@ cdef class Pipe:
     """Two descriptors, which the caller owns. Raises EOFError once the other end has gone."""
     cdef int reader, writer
     cdef char buffer[BUFFER_BYTES]  # read, and not yet taken
-    cdef Py_ssize_t buffered
+    cdef readonly Py_ssize_t buffered
     cdef bytearray partial  # a message that is too long for the buffer, as far as it has come
     cdef Header header  # of that message
     cdef readonly int kind  # of the last message received

@@ -62,6 +62,14 @@ class Remote(BaseBot):
     cpu_seconds = 0.0
 
 
+class Relayed(BaseBot):
+    """Stands for a Python bot in another process, in a game that `SharesViews`."""
+
+    def relay(self) -> None:
+        """Let that process hold a game in shared memory, until any process hands it back."""
+        raise NotImplementedError
+
+
 @contextmanager
 def running_bot_code() -> Iterator[None]:
     """Outside a tournament, where there is no forfeit, a bot's failure is the user's to mend."""

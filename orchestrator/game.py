@@ -159,22 +159,29 @@ class ViewLender(Protocol):
         """What `borrow_view` needs. It is pickled once in a game."""
 
     def show(self) -> bytes:
-        """Called before each turn; the result goes to the borrower's `see`."""
+        """Called before each turn; the result goes to the borrower's `play`."""
 
     def take(self, orders: bytes) -> int:
-        """Carry out the borrower's `orders`, and return the `every_turns` that it was given."""
+        """Carry out the borrower's `orders`, and return the bot's `every_turns`."""
+
+    def holder(self) -> tuple[int, int]:
+        """The slot whose process is at work, and a number that changes with each of its turns."""
 
 
 class ViewBorrower(Protocol):
     """The bot's end of it."""
 
-    @property
-    def view(self) -> Any:
-        """What the bot is given. Its `logs` are collected when the game ends."""
+    def play(self, bot: Any, shown: bytes) -> int:
+        """Give the bot its turn, after its `on_start` if that is its first. Returns -1.
 
-    def see(self, shown: bytes) -> None: ...
+        A game in shared memory may play on, and return a slot whose process is to go next.
+        """
 
-    def orders(self, every_turns: int) -> bytes: ...
+    def orders(self) -> bytes:
+        """Those of the last turn, even if the bot raised in it."""
+
+    def finish(self) -> Sequence[tuple[int, int, str, float | str]]:
+        """What the bot has logged, as in `Played.logs`."""
 
 
 @runtime_checkable

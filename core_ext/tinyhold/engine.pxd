@@ -18,7 +18,8 @@ cdef class Engine:
     cdef int32_t budget[MAX_PLAYERS]  # what is left for commands due at `budget_due`
     cdef int32_t budget_due[MAX_PLAYERS]
     cdef bint running  # in another thread, without the GIL
-    cdef object memory  # that holds the World's block, once it is shared with bots
+    cdef object memory  # that holds the block and the journals, once they are shared with bots
+    cdef void* shared  # the start of that memory; see sharing.pxd
     cdef readonly RuleBook rules
     cdef readonly Landscape landscape
     cdef readonly uint64_t seed

@@ -83,7 +83,8 @@ cdef class Engine:
     def __dealloc__(self):
         free_world(&self.world)
         for slot in range(MAX_PLAYERS):
-            free(self.journals[slot].data)
+            if not self.journals[slot].is_shared:
+                free(self.journals[slot].data)
 
     cdef World* ready(self) except NULL:
         if not self.world.amounts or self.running:

@@ -8,6 +8,7 @@ from core_ext.tinyhold.commands cimport Command
 cdef struct Journal:
     uint8_t* data
     size_t size, capacity
+    bint is_shared  # `data` is in memory that is shared with bots, and cannot grow
     size_t cursor  # of the first command that has not been applied
     int32_t written_tick, read_tick  # each command stores its tick as a difference
     int32_t base_id  # ids are stored relative to it, which makes most of them one byte
@@ -17,4 +18,5 @@ cdef struct Journal:
 cdef int write_command(Journal* journal, int32_t tick, const Command* command) except -1
 cdef bint read_command(Journal* journal, Command* command) noexcept nogil
 cdef int load_journal(Journal* journal, const uint8_t* data, size_t size) except -1
+cdef int move_journal(Journal* journal, uint8_t* data, size_t capacity) except -1
 cdef int copy_pending(Journal* copy, const Journal* original) except -1

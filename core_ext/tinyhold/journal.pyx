@@ -1,6 +1,6 @@
 """Packs commands into variable-length integers, and unpacks them without trusting the bytes."""
 from libc.stdint cimport int64_t, uint32_t
-from libc.stdlib cimport realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy
 
 from core_ext.tinyhold.commands cimport (
@@ -27,6 +27,8 @@ cdef int reserve(Journal* journal, size_t more) except -1:
     cdef size_t capacity = 2 * (journal.size + more)
     cdef void* data
     if journal.size + more > journal.capacity:
+        if journal.is_shared:
+            raise MemoryError(f"a bot's commands may take {journal.capacity >> 20} MB in a game")
         data = realloc(journal.data, capacity)
         if not data:
             raise MemoryError
@@ -140,10 +142,21 @@ cdef int load_journal(Journal* journal, const uint8_t* data, size_t size) except
     return 0
 
 
+cdef int move_journal(Journal* journal, uint8_t* data, size_t capacity) except -1:
+    """Into shared memory, which the caller keeps alive."""
+    if journal.size > capacity:
+        raise MemoryError
+    if journal.size:
+        memcpy(data, journal.data, journal.size)
+    free(journal.data)
+    journal.data, journal.capacity, journal.is_shared = data, capacity, True
+    return 0
+
+
 cdef int copy_pending(Journal* copy, const Journal* original) except -1:
     """A clone needs only what is still to be applied."""
     copy[0] = original[0]
-    copy.data = NULL
+    copy.data, copy.is_shared = NULL, False
     copy.size = copy.capacity = copy.cursor = 0
     if original.cursor < original.size:
         append(copy, original.data + original.cursor, original.size - original.cursor)

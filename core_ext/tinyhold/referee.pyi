@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from core_ext.referee import BaseReferee
 from core_ext.tinyhold.engine import Engine
@@ -8,7 +8,12 @@ METRICS: tuple[str, ...]
 
 class Referee(BaseReferee):
     views: tuple[View, ...]
+    is_torn: bool
     def __init__(
-        self, engine: Engine, bots: Iterable[object], watch: memoryview | None = None
+        self,
+        engine: Engine,
+        bots: Iterable[object],
+        watch: memoryview | None = None,
+        relayed: Container[int] = (),
     ) -> None: ...
     def run(self, until: int = ...) -> None: ...

@@ -1,25 +1,20 @@
-"""A View for a bot in another process.
-
-The game's block of memory moves into a mapping that the bot's process can read, so a turn copies
-only the World's own fields. The bot's commands come back packed, and are validated again.
-"""
+"""The two ends of a View whose bot is in another process. sharing.pxd explains the way."""
 cimport cython
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int32_t, uint8_t, uint64_t
-from libc.string cimport memcpy, memset
+from cpython.time cimport PyTime_PerfCounterRaw
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from core_ext.grid.bitgrid cimport bind_grid, grid_words
 from core_ext.grid.regions cimport forget_regions
-from core_ext.tinyhold.commands cimport Command
-from core_ext.tinyhold.engine cimport MAX_TICKS, Engine
-from core_ext.tinyhold.journal cimport Journal, read_command
-from core_ext.tinyhold.state cimport NEVER, World
+from core_ext.tinyhold.engine cimport MAX_TICKS
+from core_ext.tinyhold.journal cimport move_journal
+from core_ext.tinyhold.state cimport NOBODY, RUNNING
 from core_ext.tinyhold.view cimport View
 from core_ext.tinyhold.world cimport block_bytes, copy_fields, move_block
 
 
-cdef struct Summary:  # comes before a turn's commands
-    int32_t every_turns, rejections
+cdef enum:
+    JOURNAL_BYTES = 256 << 20  # for each slot; only the pages in use take memory
 
 
 cdef size_t firm_words(const World* w) noexcept:
@@ -27,102 +22,155 @@ cdef size_t firm_words(const World* w) noexcept:
 
 
 cdef size_t shared_bytes(const World* w) noexcept:
-    """The mapping holds a World, the terrain's `firm` grid and the block, in that order."""
-    return sizeof(World) + firm_words(w) * sizeof(uint64_t) + block_bytes(w)
-
-
-cdef uint8_t* start_of(const World* w, memory) except NULL:
-    cdef const uint8_t[::1] mapped = memory
-    if <size_t>len(mapped) < shared_bytes(w):
-        raise ValueError("the shared memory is too small for this game")
-    return <uint8_t*>&mapped[0]
+    cdef size_t journals = <size_t>w.player_count * JOURNAL_BYTES
+    return sizeof(Shared) + firm_words(w) * sizeof(uint64_t) + block_bytes(w) + journals
 
 
 cdef int move_into(Engine engine, memory, bint with_content) except -1:
     cdef World* w = engine.ready()
-    cdef uint64_t* firm = <uint64_t*>(start_of(w, memory) + sizeof(World))
+    cdef uint8_t[::1] mapped = memory
+    cdef int32_t slot
+    if <size_t>len(mapped) < shared_bytes(w):
+        raise ValueError("the shared memory is too small for this game")
+    # Holding a view of the mapping keeps it from being closed.
+    engine.memory = engine.landscape.memory = memoryview(memory)
+    engine.shared = &mapped[0]
+    cdef uint64_t* firm = <uint64_t*>(&mapped[0] + sizeof(Shared))
     if with_content:
         memcpy(firm, engine.landscape.firm_words, firm_words(w) * sizeof(uint64_t))
     bind_grid(&engine.landscape.terrain.firm, w.terrain.width, w.terrain.height, firm)
     move_block(w, firm + firm_words(w), with_content)
-    # Holding a view of the mapping keeps it from being closed.
-    engine.memory = engine.landscape.memory = memoryview(memory)
+    cdef uint8_t* journals = <uint8_t*>(firm + firm_words(w)) + block_bytes(w)
+    for slot in range(w.player_count):
+        move_journal(&engine.journals[slot], journals + <size_t>slot * JOURNAL_BYTES, JOURNAL_BYTES)
     return 0
+
+
+cdef Shared* publish(Engine engine) except NULL:
+    cdef Shared* shared = <Shared*>engine.shared
+    if not shared:
+        raise RuntimeError("this game is not shared")
+    shared.world, shared.journals = engine.world, engine.journals
+    shared.rejections = engine.rejections
+    shared.budget, shared.budget_due = engine.budget, engine.budget_due
+    return shared
+
+
+cdef void adopt(Engine engine) noexcept:
+    cdef const Shared* shared = <Shared*>engine.shared
+    cdef World* w = &engine.world
+    cdef uint8_t* data
+    cdef int32_t slot
+    if w.regions and w.grid_revision != shared.world.grid_revision:
+        forget_regions(w.regions)
+    copy_fields(w, &shared.world)
+    for slot in range(w.player_count):
+        data = engine.journals[slot].data
+        engine.journals[slot] = shared.journals[slot]
+        engine.journals[slot].data = data
+        engine.rejections[slot] = shared.rejections[slot]
+        engine.budget[slot], engine.budget_due[slot] = shared.budget[slot], shared.budget_due[slot]
 
 
 @cython.final
 cdef class Lender:
-    """In the engine's process. `allocate` gives shared memory, once for all seats of a game."""
-    cdef View view
-    cdef World* shown
+    """Where the game began. `allocate` gives shared memory, once for all seats of a game."""
+    cdef Engine engine
+    cdef int32_t slot
 
     def __cinit__(self, View view not None, allocate):
-        cdef Engine engine = view.engine
-        if engine.memory is None:
-            move_into(engine, allocate(shared_bytes(engine.ready())), True)
-        self.view, self.shown = view, <World*>start_of(&engine.world, engine.memory)
+        self.engine, self.slot = view.engine, view.slot
+        if self.engine.memory is None:
+            move_into(self.engine, allocate(shared_bytes(self.engine.ready())), True)
 
     @property
     def memory(self):
-        return self.view.engine.memory.obj
+        return self.engine.memory.obj
 
     def opening(self):
         """The arguments of a `Borrower`, but for the memory."""
-        cdef Engine engine = self.view.engine
-        return engine.rules, engine.landscape.layout, engine.seed, engine.delay > 0, self.view.slot
+        cdef Engine engine = self.engine
+        return engine.rules, engine.landscape.layout, engine.seed, engine.delay > 0, self.slot
 
     def show(self):
-        self.shown[0] = self.view.engine.ready()[0]
+        """For one turn alone. A `Referee` lets the bot keep the game for longer."""
+        cdef Shared* shared = publish(self.engine)
+        shared.relayed, shared.holder = 1 << self.slot, self.slot
+        shared.due[self.slot] = shared.host_due = shared.world.tick
+        shared.until = shared.world.tick + 1
         return b""
 
-    def take(self, bytes orders not None):
-        cdef Engine engine = self.view.engine
-        cdef Summary summary
-        cdef Journal journal
-        cdef Command command
-        if <size_t>len(orders) < sizeof(Summary):
-            raise ValueError("the bot's commands are damaged")
-        memcpy(&summary, <char*>orders, sizeof(Summary))
-        engine.rejections[self.view.slot] += summary.rejections
-        memset(&journal, 0, sizeof(Journal))
-        journal.data, journal.size, journal.cursor = orders, len(orders), sizeof(Summary)
-        journal.base_id = engine.world.terrain.deposit_count
-        while journal.cursor < journal.size:
-            if not read_command(&journal, &command):
-                raise ValueError("the bot's commands are damaged")
-            engine.enter(self.view.slot, &command)
-        return summary.every_turns
+    def take(self, orders):
+        cdef const Shared* shared = <Shared*>self.engine.shared
+        adopt(self.engine)
+        return (shared.due[self.slot] - shared.world.tick) // TICKS_PER_TURN
+
+    def holder(self):
+        cdef const Shared* shared = <Shared*>self.engine.shared
+        return shared.holder, shared.calls
 
 
 @cython.final
 cdef class Borrower:
-    """In the bot's process. Its engine is never stepped; it only answers and validates."""
+    """In a bot's process."""
     cdef Engine engine
-    cdef const World* shown
-    cdef readonly View view
+    cdef View view
+    cdef bint has_started
 
     def __cinit__(self, rules, layout, seed, online, slot, memory):
         self.engine = Engine(rules, layout, seed, MAX_TICKS, online, bases=False)
-        move_into(self.engine, memory, False)
-        self.shown = <const World*>start_of(&self.engine.world, memory)
         self.view = View(self.engine, slot)
+        move_into(self.engine, memory, False)
 
-    def see(self, shown):
-        cdef World* w = self.engine.ready()
-        if w.grid_revision != self.shown.grid_revision:
-            forget_regions(w.regions)
-        copy_fields(w, self.shown)
-        self.view.refresh()
+    def play(self, bot, shown):
+        """Hold the game for as long as possible. Returns the slot that gets it next, or -1."""
+        cdef Engine engine = self.engine
+        cdef Shared* shared = <Shared*>engine.shared
+        cdef const World* w = &engine.world
+        cdef int32_t slot, stop
+        engine.running = False
+        adopt(engine)
+        try:
+            while w.tick < shared.until and w.outcome == RUNNING:
+                if shared.due[self.view.slot] <= w.tick:
+                    self.take_turn(bot, shared)
+                stop = min(shared.until, shared.host_due)
+                for slot in range(w.player_count):
+                    if shared.relayed >> slot & 1:
+                        if shared.due[slot] <= w.tick:
+                            shared.holder = slot
+                            return slot
+                        stop = min(stop, shared.due[slot])
+                if stop <= w.tick:
+                    break
+                shared.is_stepping = True
+                engine.advance(stop)
+                publish(engine).is_stepping = False
+            return NOBODY
+        finally:
+            engine.running = True  # so that the bot's other threads leave the game alone
 
-    def orders(self, int32_t every_turns):
-        """Hands over the commands of this turn."""
+    def orders(self):
+        return b""
+
+    def finish(self):
+        """The game is over. Returns what the bot has logged."""
+        self.engine.running = False
+        adopt(self.engine)
+        return self.view.logs
+
+    cdef int take_turn(self, bot, Shared* shared) except -1:
         cdef int32_t slot = self.view.slot
-        cdef Journal* journal = &self.engine.journals[slot]
-        cdef Summary summary = Summary(every_turns, self.engine.rejections[slot])
-        cdef bytes packed = PyBytes_FromStringAndSize(NULL, sizeof(Summary) + journal.size)
-        memcpy(<char*>packed, &summary, sizeof(Summary))
-        if journal.size:
-            memcpy(<char*>packed + sizeof(Summary), journal.data, journal.size)
-        journal.size = journal.written_tick = self.engine.rejections[slot] = 0
-        journal.due = NEVER
-        return packed
+        self.view.refresh()
+        shared.calls += 1
+        cdef int64_t began = PyTime_PerfCounterRaw()
+        try:
+            if not self.has_started:
+                self.has_started = True
+                bot.on_start(self.view)
+            bot.on_turn(self.view)
+            shared.due[slot] += ticks_to_next_turn(bot)
+        finally:
+            shared.think_nanoseconds[slot] += PyTime_PerfCounterRaw() - began
+            publish(self.engine)
+        return 0

@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 from core_ext.tuxanci.engine cimport Engine
 from core_ext.tuxanci.field cimport Field
 from core_ext.tuxanci.rules cimport FIRE, STAY, SWITCH, is_direction
-from core_ext.tuxanci.state cimport Pile, Tux, World
+from core_ext.tuxanci.state cimport NOBODY, Pile, Tux, World
 from core_ext.tuxanci.view cimport View
 
 
@@ -76,24 +76,34 @@ cdef class Lender:
             tux.trigger = orders.trigger
         return 1
 
+    def holder(self):
+        return self.view.slot, self.view.world.tick
+
 
 @cython.final
 cdef class Borrower:
     """In the bot's process. It takes only what a `Lender` has shown."""
     cdef Engine engine
     cdef int32_t slot
-    cdef readonly View view  # from the first `see`
+    cdef View view  # from the first turn
 
     def __cinit__(self, layout, seed, slot):
         self.engine, self.slot = Engine(Field(layout), seed), slot
 
-    def see(self, bytes shown not None):
+    def play(self, bot, bytes shown not None):
         transfer_world(self.engine.world, shown, True)
         if self.view is None:
             self.view = View(self.engine, self.slot)
-        self.view.refresh()
+            bot.on_start(self.view)
+        else:
+            self.view.refresh()
+        bot.on_turn(self.view)
+        return NOBODY
 
-    def orders(self, _every_turns):
+    def finish(self):
+        return [] if self.view is None else self.view.logs
+
+    def orders(self):
         cdef const Tux* tux = self.view.own
         cdef Orders orders = Orders(tux.move, tux.trigger, tux.rejected)
         return PyBytes_FromStringAndSize(<char*>&orders, sizeof(Orders))

@@ -4,7 +4,8 @@ import ctypes
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 PR_SET_CHILD_SUBREAPER = 36
 _LIBC = ctypes.CDLL(None)
@@ -57,20 +58,17 @@ def flush_c_streams() -> None:
     _LIBC.fflush(None)
 
 
-def share_core(pid: int) -> set[int] | None:
-    """Keep this thread and a process on one core, where they can take turns five times faster.
-
-    Returns what to give `leave_core` afterwards.
-    """
-    if not hasattr(os, "sched_setaffinity"):
-        return None
+@contextmanager
+def on_one_core(pids: Sequence[int]) -> Iterator[None]:
+    """Keep this thread and those processes on one core, where they take turns five times faster."""
+    if not pids or not hasattr(os, "sched_setaffinity"):
+        yield
+        return
     cores, here = os.sched_getaffinity(0), {_LIBC.sched_getcpu()}
     with suppress(OSError):
-        os.sched_setaffinity(pid, here)
-        os.sched_setaffinity(0, here)
-    return cores if len(cores) > 1 else None
-
-
-def leave_core(cores: set[int] | None) -> None:
-    if cores:
+        for pid in (0, *pids):
+            os.sched_setaffinity(pid, here)
+    try:
+        yield
+    finally:
         os.sched_setaffinity(0, cores)

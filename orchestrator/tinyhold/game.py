@@ -15,7 +15,7 @@ from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.referee import METRICS, Referee
 from core_ext.tinyhold.sharing import Borrower, Lender
 from core_ext.tinyhold.view import View
-from orchestrator.bot import BaseBot, Remote
+from orchestrator.bot import BaseBot, Relayed, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
@@ -99,7 +99,8 @@ class TinyHold:
             from orchestrator.tinyhold.wire.clocked import on_the_clock
 
             bots = on_the_clock(bots, engine)
-        referee = Referee(engine, bots, watch)
+        relayed = [slot for slot, bot in enumerate(bots) if isinstance(bot, Relayed)]
+        referee = Referee(engine, bots, watch, relayed)
         referee.failures.update(failures)
         if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
             from orchestrator.tinyhold.wire.hosting import host_game
@@ -108,6 +109,9 @@ class TinyHold:
         else:
             referee.run()
         commands = msgspec.msgpack.encode([engine.record(slot) for slot in range(engine.players)])
+        if referee.is_torn:
+            tick, engine = engine.tick, engine_for(setup, commands)
+            engine.advance(tick)
         return result(engine, referee, self.totals, commands, bots)
 
     def lend_view(self, view: View) -> Lender:

@@ -26,7 +26,7 @@ class BuiltInBot:
     def parameters(self) -> Mapping[str, Parameter]:
         return self._class.parameters()
 
-    def begin(self, seed: int, realtime: bool) -> None:
+    def begin(self, seed: int) -> None:
         pass
 
     def player(self, settings: Settings) -> BaseBot:

@@ -19,7 +19,7 @@ from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
 # Of a slower bot, only an opening is played: this much CPU time, or the second if it mostly waits.
 PYTHON_SECONDS, WAITING_SECONDS = 0.15, 1.0
 OUTSIDE_SECONDS = 0.5
-FREE_TURNS = 2  # in which a bot may load its model, and which do not count
+FREE_TURNS = 1  # in which a bot may load its model, and which does not count
 MIN_TICKS = 100
 REPEATS = 5  # of a game, before its course counts as certain
 MARKED_TICKS = (64, 256, 1024, 4096, 16384)
@@ -48,7 +48,10 @@ class _Enough(Exception):
 
 
 class _Stopwatch:
-    """Ends a Python bot's game before a given turn, or else once it has had its time."""
+    """Ends a Python bot's game before a given turn, or else once it has had its time.
+
+    A turn is here all that the bot does before it hands the game back.
+    """
 
     def __init__(self, seat: PythonSeat, turns: int | None, is_timed: bool) -> None:
         self._seat, self._last, self._is_timed = seat, turns, is_timed

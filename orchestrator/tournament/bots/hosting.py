@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, ReplaysOpponents, Setup
 from orchestrator.store.versions import OutsideVersion
+from orchestrator.system.processes import on_one_core
 from orchestrator.system.scratch import Scratch
 from orchestrator.tournament.bots.built_in import BuiltInBot, installed_class
 from orchestrator.tournament.bots.code import Code, Settings
@@ -23,6 +24,9 @@ from orchestrator.tournament.bots.seats import Aftermath, LoadedBot, tidy
 from orchestrator.tournament.options import Limits
 
 SEED_STEP = 0x9E37_79B9_7F4A_7C15  # from one slot's seed to the next; odd, so they differ mod 2**32
+# Bots that took less than this for a tick of their last game are bound to the engine's core. Slower
+# ones would gain little by that, and may want more cores for their threads.
+QUICK_SECONDS = 0.0001
 
 
 class Seated(NamedTuple):
@@ -64,20 +68,30 @@ class BotHost:
         bots = {slot: seat.bot for slot, seat in enumerate(seats) if seat}
         players = [seat and partial(seat.bot.player, seat.settings) for seat in seats]
         for slot, bot in bots.items():
-            bot.begin(setup.seed + slot * SEED_STEP, realtime)
+            bot.begin(setup.seed + slot * SEED_STEP)
+        separate = {slot: bot for slot, bot in bots.items() if isinstance(bot, PythonSeat)}
+        table = {slot: bot.line for slot, bot in separate.items() if bot.line}
+        for line in table.values():
+            line.table = table
+        is_quick = all(bot.seconds_per_tick < QUICK_SECONDS for bot in separate.values())
+        is_outside = any(isinstance(bot, OutsideSeat) for bot in bots.values())
+        pids = [line.interpreter.pid for line in table.values()]
         # Built-in bots share this process, and with it the generators of the first one's slot.
         first = next((slot for slot, bot in bots.items() if isinstance(bot, BuiltInBot)), 0)
         _seed_generators(setup.seed + first * SEED_STEP)
-        if isinstance(game, ReplaysOpponents) and not all(seats):
-            played = game.play_against(setup, players, self.watch, commands)
-        else:
-            played = game.play(setup, list(filter(None, players)), self.watch)
+        with on_one_core(pids if is_quick and not (realtime or is_outside) else []):
+            if not all(seats) and isinstance(game, ReplaysOpponents):
+                played = game.play_against(setup, players, self.watch, commands)
+            else:
+                played = game.play(setup, list(filter(None, players)), self.watch)
         self.watch[WATCH_SLOT] = -1
         aftermaths = [seat.bot.finish() if seat else Aftermath() for seat in seats]
         for result, after in zip(played.seats, aftermaths, strict=True):
             result.error = after.error or (result.error and tidy(result.error))
             result.fatal |= after.is_fatal
             result.cpu_seconds += after.cpu_seconds
+        for slot, bot in separate.items():
+            bot.seconds_per_tick = aftermaths[slot].cpu_seconds / max(played.ticks, 1)
         played.logs = [*played.logs, *(entry for after in aftermaths for entry in after.logs)]
         return played, aftermaths
 

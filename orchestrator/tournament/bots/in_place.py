@@ -71,7 +71,7 @@ def play(source: Source, checker: Checker, like: FirstGame) -> FirstGame:
 def ask(source: Source, checker: Checker, method: str, argument: Sequence[str]) -> Any:
     """Import the bot, and make one request of its process."""
     with seated(source, checker) as seat:
-        seat.begin(0, realtime=False)
+        seat.begin(0)
         assert seat.line
         try:
             return seat.line.interpreter.request(checker.allowance.import_seconds, method, argument)

@@ -42,7 +42,7 @@ class OutsideSeat:
     def parameters(self) -> Mapping[str, Parameter]:
         return self._entry.declared()
 
-    def begin(self, seed: int, realtime: bool) -> None:
+    def begin(self, seed: int) -> None:
         pass
 
     def player(self, settings: Settings) -> BaseBot:

@@ -49,7 +49,7 @@ def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> 
     check_pinned(source.name, code)
     check_sought(source.name, code, first.aftermath.sought)
     code = _changed(code, reloads=seat.reloads or watched.reloads)
-    if first.course != watched.first.course:
+    if first.course != watched.first.course and not watched.first.aftermath.has_timed_out:
         code = _settle_difference(source, code, watched.first, files, checker)
     if code.repeatable:
         code = _changed(code, first_game=checker.marks(watched.first))

@@ -57,22 +57,22 @@ class PythonSeat:
         self.before_turn: Callable[[], None] | None = None
         self.line: Line | None = None  # during a game
         self.before_end: Callable[[Interpreter], None] | None = None
+        self.seconds_per_tick = float("inf")  # in its last game
         self.reloads = ""  # why it turned out that it cannot be forked
         self._interpreter: Interpreter | None = None
         self._copy: WorkingCopy | None = None
         self._loaded: Loaded | None = None
         self._folder: Path | None = None
         self._written_at_import: dict[str, bytes] = {}
-        self._realtime = False
 
     def parameters(self) -> Mapping[str, Parameter]:
         if self._loaded is None:
-            self.begin(0, realtime=False)
+            self.begin(0)
             self.finish()
         assert self._loaded
         return self._loaded.parameters
 
-    def begin(self, seed: int, realtime: bool) -> None:
+    def begin(self, seed: int) -> None:
         try:
             try:
                 interpreter = self._begin(seed)
@@ -86,7 +86,7 @@ class PythonSeat:
             self.close()
             space = "\n" if cause.startswith("Traceback") else " "
             raise ArenaError(f"The bot {self.name} cannot be loaded.{space}{cause}") from None
-        self.line, self._realtime = Line(interpreter, self._allowance.turn_seconds), realtime
+        self.line = Line(interpreter, self._allowance.turn_seconds)
         self.line.before_turn = self.before_turn
 
     def player(self, settings: Settings) -> BaseBot:
@@ -95,13 +95,12 @@ class PythonSeat:
         assert self._loaded
         self.line.request("make", dict(settings))
         if isinstance(game, SharesViews):
-            return ViewProxy(self.line, game, may_share_core=not self._realtime)
+            return ViewProxy(self.line, game)
         return call_proxy(self.line, game.bot_class, self._loaded.methods)
 
     def finish(self) -> Aftermath:
         line, self.line = self.line, None
         assert line
-        line.hang_up()
         if line.mistake:
             self.close()
             raise line.mistake
@@ -136,8 +135,6 @@ class PythonSeat:
         return after
 
     def close(self) -> None:
-        if self.line:
-            self.line.hang_up()
         if self._interpreter:
             self._interpreter.close()
         if self._folder:

@@ -26,7 +26,7 @@ class LoadedBot(Protocol):
 
     def parameters(self) -> Mapping[str, Parameter]: ...
 
-    def begin(self, seed: int, realtime: bool) -> None:
+    def begin(self, seed: int) -> None:
         """Raises ArenaError if the bot cannot be loaded."""
 
     def player(self, settings: Settings) -> BaseBot: ...

@@ -47,7 +47,7 @@ def python_bot(game: Game, name: str) -> Iterator[Callable[[int], Any]]:
     def make(seed: int) -> BaseBot:
         with lock:
             loaded = idle.pop() if idle else exits.enter_context(closing(load()))
-            loaded.begin(seed, realtime=True)
+            loaded.begin(seed)
             with running_bot_code():
                 player = loaded.player(settings)
             exits.callback(weakref.finalize(player, finish, loaded))

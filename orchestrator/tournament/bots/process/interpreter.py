@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import select
 import signal
 import socket
 import subprocess
@@ -9,10 +10,10 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from core_ext.pipe import Pipe
 from orchestrator.installed import game_location
@@ -24,6 +25,8 @@ from orchestrator.tournament.bots.process.messages import DONE, Launch, Loaded
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:replace"}
 SLICE_MILLISECONDS = round(1000 * SLICE_SECONDS)
 EXIT_SECONDS = 10.0  # for a bot to finish writing after its game
+
+Holder = Callable[[], tuple[int, int]]  # as `ViewLender.holder`
 
 
 class BotRaised(Exception):
@@ -91,24 +94,19 @@ class Interpreter:
         self.pid = self._loader = 0
         self.is_closed = False
         self._on_wait = on_wait
-        with ExitStack() as theirs:
-            self._ours = ExitStack()
-            their_reader, writer = os.pipe()
-            reader, their_writer = os.pipe()
-            self._side_channel, their_side = socket.socketpair()
-            self._ours.enter_context(self._side_channel)
-            self._stacks = self._ours.enter_context(tempfile.TemporaryFile())
-            theirs.enter_context(their_side)
-            for stack, descriptors in (
-                (self._ours, (reader, writer)),
-                (theirs, (their_reader, their_writer)),
-            ):
-                for descriptor in descriptors:
-                    stack.callback(os.close, descriptor)
-            guard.fork_loader(
-                [their_reader, their_writer, their_side.fileno(), self._stacks.fileno()]
-            )
-        self._pipe = Pipe(reader, writer)
+        self._answer_kind = DONE
+        self._death: BotDied | None = None
+        their_reader, self.writer = os.pipe()
+        self.reader, their_writer = os.pipe()
+        self._pipe = Pipe(self.reader, self.writer)
+        self._side_channel, their_side = socket.socketpair()
+        self._stacks = tempfile.TemporaryFile()  # noqa: SIM115
+        theirs = [their_reader, their_writer, their_side.detach()]
+        try:
+            guard.fork_loader([*theirs, self._stacks.fileno()])
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
 
     def launch(self, launch: Launch, seconds: float | None) -> Loaded | None:
         """None if the bot is to be imported for each game."""
@@ -125,61 +123,98 @@ class Interpreter:
     def request(self, seconds: float | None, method: str, *arguments: object) -> Any:
         return pickle.loads(self.ask(messages.REQUEST, pickle.dumps((method, arguments)), seconds))
 
-    def pass_descriptor(self, descriptor: int) -> None:
+    def pass_descriptors(self, descriptors: list[int]) -> None:
         with suppress(OSError):  # the next request finds out how the bot ended
-            socket.send_fds(self._side_channel, [b"."], [descriptor])
+            socket.send_fds(self._side_channel, [b"."], descriptors)
 
     def end(self) -> tuple[list[tuple[int, int, str, float | str]], float]:
         """Ends the game's process, and returns the bot's logs and the CPU seconds that it took."""
         logs = pickle.loads(self.ask(messages.END, b"", EXIT_SECONDS))
+        self._answer_kind = messages.EXITED
         try:
-            return logs, float(self._wait(None, EXIT_SECONDS, "", messages.EXITED).split()[1])
+            return logs, float(self._await({0: self}, _alone, EXIT_SECONDS, "").split()[1])
         except BotDied:
             return logs, 0.0
+        finally:
+            self._answer_kind, self.pid = DONE, self._loader
 
     def ask(self, kind: int, payload: bytes, seconds: float | None, task: str = "a turn") -> bytes:
-        if self.is_closed:
-            raise BotDied("has ended")
-        pipe = self._pipe
+        self.send(kind, payload)
+        if (answer := self._poll(SLICE_MILLISECONDS)) is not None:
+            return answer
+        return self._await({0: self}, _alone, seconds, task)
+
+    def relay(self, players: Mapping[int, Self], holder: Holder, seconds: float | None) -> None:
+        """Give this process a turn, and wait for the answer of any of the players, by slot."""
+        self.send(messages.TURN, b"")
+        if len(players) > 1 or self._poll(SLICE_MILLISECONDS) is None:
+            self._await(players, holder, seconds, "a turn")
+
+    def send(self, kind: int, payload: bytes) -> None:
+        if self._death:
+            raise self._death
         try:
-            pipe.send(kind, payload)
-            answer = pipe.receive(SLICE_MILLISECONDS)
+            self._pipe.send(kind, payload)
         except EOFError:
             raise self._lost() from None
-        if answer is not None and pipe.kind == DONE:
-            return answer
-        return self._wait(answer, seconds, task, DONE)
 
     def close(self) -> None:
         """Kills whatever still runs."""
         if not self.is_closed:
-            self.is_closed = True
+            self.is_closed, self._death = True, self._death or BotDied("has been ended")
             if self.pid != self._loader:
                 end_descendants(self._loader)
             if self._loader:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._loader, signal.SIGKILL)
-            self._ours.close()
+            os.close(self.reader)
+            os.close(self.writer)
+            self._side_channel.close()
+            self._stacks.close()
 
-    def _wait(self, payload: bytes | None, seconds: float | None, task: str, until: int) -> bytes:
-        patience, looked = None, time.monotonic()
-        while payload is None or self._pipe.kind != until:
-            if payload is not None:
-                self._handle(self._pipe.kind, payload)
-            if payload is None or time.monotonic() - looked > SLICE_SECONDS:
+    def _poll(self, milliseconds: int) -> bytes | None:
+        """Takes one message, and returns it if it is the answer."""
+        try:
+            payload = self._pipe.receive(milliseconds)
+        except EOFError:
+            raise self._lost() from None
+        if payload is None or self._pipe.kind == self._answer_kind:
+            return payload
+        self._handle(self._pipe.kind, payload)
+        return None
+
+    def _await(
+        self, players: Mapping[int, Self], holder: Holder, seconds: float | None, task: str
+    ) -> bytes:
+        """A player that dies while another is at work is blamed only when its turn comes."""
+        turn, patience, looked = holder(), None, time.monotonic()
+        while True:
+            for player in self._readable(players.values()):
+                with suppress(BotDied):
+                    if (answer := player._poll(0)) is not None:
+                        return answer
+            slot, _ = now = holder()
+            if death := (player := players[slot])._death:
+                raise death
+            if time.monotonic() - looked >= SLICE_SECONDS:
                 looked = time.monotonic()
                 self._on_wait()
-                if seconds is not None and self.pid:
-                    patience = patience or Patience(Activity(root=self.pid), seconds)
+                if now != turn:
+                    turn, patience = now, None
+                elif seconds is not None and player.pid:
+                    patience = patience or Patience(Activity(root=player.pid), seconds)
                     if patience.is_spent():
-                        raise self._timed_out(f"it spent more than {seconds:g} s on {task}")
-            try:
-                payload = self._pipe.receive(SLICE_MILLISECONDS)
-            except EOFError:
-                raise self._lost() from None
-        if until == messages.EXITED:
-            self.pid = self._loader
-        return payload
+                        raise player._timed_out(f"it spent more than {seconds:g} s on {task}")
+
+    def _readable(self, players: Iterable[Self]) -> list[Self]:
+        """Waits briefly for any of them to have a message."""
+        living = {player.reader: player for player in players if not player.is_closed}
+        if buffered := [player for player in living.values() if player._pipe.buffered]:
+            return buffered
+        waiting = select.poll()
+        for descriptor in living:
+            waiting.register(descriptor, select.POLLIN)
+        return [living[descriptor] for descriptor, _ in waiting.poll(SLICE_MILLISECONDS)]
 
     def _handle(self, kind: int, payload: bytes) -> None:
         if kind == messages.STARTED:
@@ -190,8 +225,7 @@ class Interpreter:
         elif kind == messages.EXITED:
             status = int(payload.split()[0])
             cause = f"ended its process with {describe_ending(status)}{self._last_stack()}"
-            self.close()
-            raise BotDied(cause, -status in (signal.SIGKILL, signal.SIGTERM))
+            raise self._died(BotDied(cause, -status in (signal.SIGKILL, signal.SIGTERM)))
         elif kind == messages.READING:
             self._pipe.send(messages.TYPED, _typed_line())
         else:
@@ -199,9 +233,12 @@ class Interpreter:
             stream.write(payload.decode(errors="replace"))
 
     def _lost(self) -> BotDied:
-        cause = f"ended its process{self._last_stack()}"
+        return self._died(BotDied(f"ended its process{self._last_stack()}", maybe_outside=True))
+
+    def _died(self, death: BotDied) -> BotDied:
+        self._death = death
         self.close()
-        return BotDied(cause, maybe_outside=True)
+        return death
 
     def _timed_out(self, how: str) -> BotDied:
         with suppress(ProcessLookupError):
@@ -209,14 +246,16 @@ class Interpreter:
         deadline = time.monotonic() + 1
         while "in <module>" not in self._last_stack() and time.monotonic() < deadline:
             time.sleep(0.005)
-        cause = f"timed out: {how}{self._last_stack()}"
-        self.close()
-        return BotTimedOut(cause)
+        return self._died(BotTimedOut(f"timed out: {how}{self._last_stack()}"))
 
     def _last_stack(self) -> str:
         text = os.pread(self._stacks.fileno(), 1 << 16, 0).decode(errors="replace")
         _, start, stack = text.partition("Stack (most recent")
         return f"\n{start}{stack.partition('Extension modules')[0].rstrip()}" if start else ""
+
+
+def _alone() -> tuple[int, int]:
+    return 0, 0
 
 
 def _typed_line() -> bytes:

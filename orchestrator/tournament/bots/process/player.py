@@ -35,14 +35,14 @@ class Player:
         self._send = console.connect(pipe) if launch.is_interactive else console.silence(pipe)
         faulthandler.enable(stacks, all_threads=False)
         faulthandler.register(signal.SIGUSR1, stacks, all_threads=False)
-        self._ours = set(sys.modules)
+        self._ours: set[str] = set()  # the modules that were imported before the bot
         self._exit_handlers = atexit._ncallbacks()
         self._watcher = Watcher(launch)
         self._fork_point = ForkPoint()
         self._class: Any = None
         self._bot: Any = None
         self._borrower: ViewBorrower | None = None
-        self._has_started = False
+        self._peers: dict[int, Pipe] = {}  # to the players of other slots
 
     def prepare(self) -> None:
         """All that is done once for every game."""
@@ -58,8 +58,7 @@ class Player:
                 self._take_turn(payload)
             else:
                 self._answer(self._request, payload)
-        view = self._borrower.view if self._borrower else None
-        send(DONE, pickle.dumps(view.logs if view else []))
+        send(DONE, pickle.dumps(self._borrower.finish() if self._borrower else []))
         self._bot = None
         if self._watcher.has_written or atexit._ncallbacks() > self._exit_handlers:
             gc.unfreeze()
@@ -71,13 +70,18 @@ class Player:
     def make(self, settings: Mapping[str, float]) -> None:
         self._bot = make_bot(self._class, settings)
 
-    def borrow(self, opening: object, memory_bytes: int) -> None:
-        memory = None
+    def borrow(self, opening: object, memory_bytes: int, peers: list[int]) -> None:
+        """The side channel brings a descriptor for each of the peers, and then for the memory."""
+        descriptors, memory = [], None
+        if count := len(peers) + bool(memory_bytes):
+            descriptors = socket.recv_fds(self._side_channel, 1, count)[1]
+        for slot, descriptor in zip(peers, descriptors, strict=False):
+            os.set_inheritable(descriptor, False)
+            self._peers[slot] = Pipe(-1, descriptor)
         if memory_bytes:
-            [descriptor] = socket.recv_fds(self._side_channel, 1, 1)[1]
-            memory = mmap.mmap(descriptor, memory_bytes, access=mmap.ACCESS_READ)
-            os.close(descriptor)
-        self._borrower, self._has_started = self._game.borrow_view(opening, memory), False
+            memory = mmap.mmap(descriptors[-1], memory_bytes)
+            os.close(descriptors[-1])
+        self._borrower = self._game.borrow_view(opening, memory)
 
     def call(self, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
         """The result, and whether the bot changed what it was given."""
@@ -104,6 +108,7 @@ class Player:
     def _prepare(self) -> Loaded | None:
         limit_memory(self._launch.memory_limit)
         loading.enter(self._launch, self._watcher)
+        self._ours.update(sys.modules)
         if self._launch.reloads:
             loading.preload(self._launch)
             return None
@@ -141,19 +146,18 @@ class Player:
             self._send(DONE, answer)
 
     def _take_turn(self, shown: bytes) -> None:
-        bot, borrower = self._bot, self._borrower
+        borrower = self._borrower
         assert borrower
         try:
-            borrower.see(shown)
-            if not self._has_started:
-                self._has_started = True
-                bot.on_start(borrower.view)
-            bot.on_turn(borrower.view)
-            orders = borrower.orders(getattr(bot, "every_turns", 1))
+            following = borrower.play(self._bot, shown)
         except BaseException as failure:
-            self._fail(failure, borrower)
-        else:
-            self._send(DONE, orders)
+            return self._fail(failure, borrower)
+        if following < 0:
+            return self._send(DONE, borrower.orders())
+        try:  # noqa: SIM105 (`suppress` would slow every turn)
+            self._peers[following].send(TURN)
+        except EOFError:
+            pass  # the engine's process learns of that player's death from its loader
 
     def _fail(self, failure: BaseException, borrower: ViewBorrower | None = None) -> None:
         limit_memory(None)  # there may be none left to describe the failure with
@@ -161,4 +165,4 @@ class Player:
             text = str(failure)
         else:
             text = "".join(traceback.format_exception(failure))
-        self._send(FAILED, pickle.dumps((text, borrower.orders(1) if borrower else b"")))
+        self._send(FAILED, pickle.dumps((text, borrower.orders() if borrower else b"")))

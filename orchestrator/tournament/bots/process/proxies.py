@@ -1,21 +1,17 @@
 """What a game is given in place of a bot that is in another process."""
 
+from __future__ import annotations
+
 import pickle
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from orchestrator.bot import BaseBot
+from orchestrator.bot import BaseBot, Relayed
 from orchestrator.errors import ArenaError
 from orchestrator.game import SharesViews, ViewLender
-from orchestrator.system.processes import leave_core, share_core
 from orchestrator.tournament.bots.process.interpreter import BotDied, BotRaised, Interpreter
 from orchestrator.tournament.bots.process.messages import TURN
 
-# A bot whose early turns are this quick is bound to the engine's core. A slower one would gain
-# little by that, and may want more cores for its threads.
-TIMED_TURNS = range(4, 20)
-QUICK_TURN_SECONDS = 0.0005
 ADVICE = 'See "Bots in processes of their own" in docs/adding-a-game.md.'
 
 
@@ -27,7 +23,7 @@ class Line:
         self.failure: BotRaised | BotDied | None = None
         self.mistake: ArenaError | None = None  # of the game's, and not the bot's
         self.before_turn: Callable[[], None] | None = None
-        self.former_cores: set[int] | None = None
+        self.table: Mapping[int, Line] = {}  # the lines of all the game's seats, by slot
 
     def request(self, method: str, *arguments: object) -> Any:
         try:
@@ -40,32 +36,29 @@ class Line:
         self.mistake = ArenaError(f"{message} {ADVICE}")
         raise self.mistake
 
-    def hang_up(self) -> None:
-        leave_core(self.former_cores)
-        self.former_cores = None
 
-
-class ViewProxy(BaseBot):
+class ViewProxy(Relayed):
     """For a game that shares its views. The bot's `on_start` runs as part of its first turn."""
 
     every_turns = 1
     _lender: ViewLender
 
-    def __init__(self, line: Line, game: SharesViews, may_share_core: bool) -> None:
+    def __init__(self, line: Line, game: SharesViews) -> None:
         self._line, self._game = line, game
-        self._turns = 0 if may_share_core else TIMED_TURNS.stop + 1
-        self._timed_from = 0.0
+        self._players = {slot: other.interpreter for slot, other in line.table.items()}
 
     def on_start(self, view: object) -> None:
-        self._lender = self._game.lend_view(view)
+        line, self._lender = self._line, self._game.lend_view(view)
+        peers, size = {}, 0
         if (memory := self._lender.memory) is not None:
-            self._line.interpreter.pass_descriptor(memory.descriptor)
-        self._line.request("borrow", self._lender.opening(), len(memory or b""))
+            others = (item for item in self._players.items() if item[1] is not line.interpreter)
+            peers = {slot: player.writer for slot, player in others if not player.is_closed}
+            line.interpreter.pass_descriptors([*peers.values(), memory.descriptor])
+            size = len(memory)
+        line.request("borrow", self._lender.opening(), size, list(peers))
 
     def on_turn(self, view: object) -> None:
         line, lender = self._line, self._lender
-        if self._turns <= TIMED_TURNS.stop:
-            self._time_turn()
         if line.before_turn:
             line.before_turn()
         try:
@@ -76,14 +69,15 @@ class ViewProxy(BaseBot):
                 lender.take(failure.orders)
             raise
 
-    def _time_turn(self) -> None:
-        if self._turns == TIMED_TURNS.start:
-            self._timed_from = time.monotonic()
-        elif self._turns == TIMED_TURNS.stop:
-            seconds = (time.monotonic() - self._timed_from) / len(TIMED_TURNS)
-            if seconds < QUICK_TURN_SECONDS:
-                self._line.former_cores = share_core(self._line.interpreter.pid)
-        self._turns += 1
+    def relay(self) -> None:
+        line = self._line
+        if line.before_turn:
+            line.before_turn()
+        try:
+            line.interpreter.relay(self._players, self._lender.holder, line.seconds)
+        except (BotRaised, BotDied) as failure:
+            line.table[self._lender.holder()[0]].failure = failure
+            raise
 
 
 def call_proxy(line: Line, base: type[BaseBot], methods: frozenset[str]) -> BaseBot:

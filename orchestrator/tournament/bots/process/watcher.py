@@ -131,7 +131,7 @@ class Watcher:
         return bool(self._made) and not self._made.isdisjoint(map(str, _and_above(path)))
 
     def _write(self, name: object, replaces: bool = False) -> None:
-        self.has_written = True
+        self.has_written |= "/__pycache__" not in str(name) and not isinstance(name, int)
         if not (path := self._own(name)) or (WROTE, path) in self._noted:
             return
         exists = os.access(path, os.F_OK)
