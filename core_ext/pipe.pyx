@@ -22,6 +22,10 @@ cdef struct Header:
     uint32_t kind, size
 
 
+class TurnFailed(Exception):
+    pass
+
+
 cdef int check_call(Py_ssize_t result) except -1:
     """Raises what a system call failed with. One that a signal interrupted is to be repeated."""
     if result == 0 or (result < 0 and errno == EPIPE):
@@ -44,7 +48,7 @@ cdef class Pipe:
     def __cinit__(self, int reader, int writer):
         self.reader, self.writer = reader, writer
 
-    def send(self, uint32_t kind, bytes payload not None=b""):
+    cpdef send(self, uint32_t kind, bytes payload=b""):
         cdef char[BUFFER_BYTES] start
         cdef Header header = Header(kind, len(payload))
         cdef Py_ssize_t first = min(len(payload), <Py_ssize_t>(BUFFER_BYTES - sizeof(Header)))
@@ -53,12 +57,37 @@ cdef class Pipe:
         self.write_all(start, sizeof(Header) + first)
         self.write_all(<char*>payload + first, len(payload) - first)
 
-    def receive(self, int milliseconds=-1):
+    cpdef bytes receive(self, int milliseconds=-1):
         """The next payload, or None if it is not whole after so long a silence."""
         cdef bytes payload
         while (payload := self.take()) is None:
             if not self.read_more(milliseconds):
                 return None
+        return payload
+
+    def exchange(self, uint32_t kind, bytes payload not None, int milliseconds):
+        self.send(kind, payload)
+        return self.receive(milliseconds)
+
+    def take_turns(self, uint32_t turn, uint32_t done, borrower, bot, dict peers not None):
+        """Answer messages of the kind `turn` as `ViewBorrower` describes; returns any other.
+
+        What the bot raises comes out wrapped in a `TurnFailed`.
+        """
+        cdef bytes payload
+        play, orders = borrower.play, borrower.orders
+        while (payload := self.receive()) is not None and <uint32_t>self.kind == turn:
+            try:
+                following = play(bot, payload)
+            except BaseException as failure:
+                raise TurnFailed(failure) from None
+            if following < 0:
+                self.send(done, orders())
+                continue
+            try:
+                (<Pipe?>peers[following]).send(turn)
+            except EOFError:
+                pass  # the engine's process learns of that player's death from its loader
         return payload
 
     cdef int write_all(self, const char* data, Py_ssize_t size) except -1:

@@ -94,6 +94,7 @@ class Interpreter:
         self.pid = self._loader = 0
         self.is_closed = False
         self._on_wait = on_wait
+        self.holder: Holder = _alone  # of its game, where one answer may cover many turns
         self._answer_kind = DONE
         self._death: BotDied | None = None
         their_reader, self.writer = os.pipe()
@@ -129,6 +130,7 @@ class Interpreter:
 
     def end(self) -> tuple[list[tuple[int, int, str, float | str]], float]:
         """Ends the game's process, and returns the bot's logs and the CPU seconds that it took."""
+        self.holder = _alone
         logs = pickle.loads(self.ask(messages.END, b"", EXIT_SECONDS))
         self._answer_kind = messages.EXITED
         try:
@@ -138,25 +140,27 @@ class Interpreter:
         finally:
             self._answer_kind, self.pid = DONE, self._loader
 
-    def ask(self, kind: int, payload: bytes, seconds: float | None, task: str = "a turn") -> bytes:
-        self.send(kind, payload)
-        if (answer := self._poll(SLICE_MILLISECONDS)) is not None:
-            return answer
-        return self._await({0: self}, _alone, seconds, task)
-
-    def relay(self, players: Mapping[int, Self], holder: Holder, seconds: float | None) -> None:
-        """Give this process a turn, and wait for the answer of any of the players, by slot."""
-        self.send(messages.TURN, b"")
-        if len(players) > 1 or self._poll(SLICE_MILLISECONDS) is None:
-            self._await(players, holder, seconds, "a turn")
-
-    def send(self, kind: int, payload: bytes) -> None:
+    def ask(
+        self,
+        kind: int,
+        payload: bytes,
+        seconds: float | None,
+        task: str = "a turn",
+        table: tuple[Mapping[int, Self], Holder] | None = None,
+    ) -> bytes:
+        """With a `table` of several players by slot, the answer may come from any of them."""
         if self._death:
             raise self._death
         try:
-            self._pipe.send(kind, payload)
+            answer = self._pipe.exchange(kind, payload, 0 if table else SLICE_MILLISECONDS)
         except EOFError:
             raise self._lost() from None
+        if answer is not None:
+            if self._pipe.kind == DONE:
+                return answer
+            with suppress(BotDied):
+                self._handle(self._pipe.kind, answer)
+        return self._await(*(table or ({self.holder()[0]: self}, self.holder)), seconds, task)
 
     def close(self) -> None:
         """Kills whatever still runs."""
@@ -172,10 +176,10 @@ class Interpreter:
             self._side_channel.close()
             self._stacks.close()
 
-    def _poll(self, milliseconds: int) -> bytes | None:
+    def _poll(self) -> bytes | None:
         """Takes one message, and returns it if it is the answer."""
         try:
-            payload = self._pipe.receive(milliseconds)
+            payload = self._pipe.receive(0)
         except EOFError:
             raise self._lost() from None
         if payload is None or self._pipe.kind == self._answer_kind:
@@ -191,7 +195,7 @@ class Interpreter:
         while True:
             for player in self._readable(players.values()):
                 with suppress(BotDied):
-                    if (answer := player._poll(0)) is not None:
+                    if (answer := player._poll()) is not None:
                         return answer
             slot, _ = now = holder()
             if death := (player := players[slot])._death:

@@ -13,7 +13,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from core_ext.pipe import Pipe
+from core_ext.pipe import Pipe, TurnFailed
 from orchestrator.bot import make_bot
 from orchestrator.errors import ArenaError
 from orchestrator.game import ViewBorrower
@@ -53,11 +53,8 @@ class Player:
         pipe, send = self._pipe, self._send
         send(messages.STARTED, b"%d" % os.getpid())
         self._answer(self._begin, seed)
-        while (payload := pipe.receive()) is not None and pipe.kind != END:
-            if pipe.kind == TURN:
-                self._take_turn(payload)
-            else:
-                self._answer(self._request, payload)
+        while (payload := self._take_turns()) and pipe.kind != END:
+            self._answer(self._request, payload)
         send(DONE, pickle.dumps(self._borrower.finish() if self._borrower else []))
         self._bot = None
         if self._watcher.has_written or atexit._ncallbacks() > self._exit_handlers:
@@ -145,19 +142,14 @@ class Player:
         else:
             self._send(DONE, answer)
 
-    def _take_turn(self, shown: bytes) -> None:
-        borrower = self._borrower
-        assert borrower
-        try:
-            following = borrower.play(self._bot, shown)
-        except BaseException as failure:
-            return self._fail(failure, borrower)
-        if following < 0:
-            return self._send(DONE, borrower.orders())
-        try:  # noqa: SIM105 (`suppress` would slow every turn)
-            self._peers[following].send(TURN)
-        except EOFError:
-            pass  # the engine's process learns of that player's death from its loader
+    def _take_turns(self) -> bytes:
+        """Returns the first message that is not a turn."""
+        while self._borrower:
+            try:
+                return self._pipe.take_turns(TURN, DONE, self._borrower, self._bot, self._peers)
+            except TurnFailed as failed:
+                self._fail(failed.args[0], self._borrower)
+        return self._pipe.receive() or b""
 
     def _fail(self, failure: BaseException, borrower: ViewBorrower | None = None) -> None:
         limit_memory(None)  # there may be none left to describe the failure with

@@ -56,6 +56,9 @@ class ViewProxy(Relayed):
             line.interpreter.pass_descriptors([*peers.values(), memory.descriptor])
             size = len(memory)
         line.request("borrow", self._lender.opening(), size, list(peers))
+        self._table = (self._players, self._lender.holder) if peers else None
+        if not peers:
+            line.interpreter.holder = self._lender.holder
 
     def on_turn(self, view: object) -> None:
         line, lender = self._line, self._lender
@@ -74,7 +77,7 @@ class ViewProxy(Relayed):
         if line.before_turn:
             line.before_turn()
         try:
-            line.interpreter.relay(self._players, self._lender.holder, line.seconds)
+            line.interpreter.ask(TURN, b"", line.seconds, "a turn", self._table)
         except (BotRaised, BotDied) as failure:
             line.table[self._lender.holder()[0]].failure = failure
             raise
