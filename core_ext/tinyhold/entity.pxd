@@ -9,14 +9,16 @@ cdef class Entity:
     cdef Engine engine
     cdef int32_t code  # of its type
     cdef int32_t order_code, gathering_code
-    cdef readonly int32_t id, uid, owner
-    cdef readonly int32_t x, y, hp, max_hp
-    cdef readonly int32_t target_id, queued
+    cdef int32_t id, hp, target_id
+    cdef readonly int32_t uid, owner, x, y, max_hp, queued
     cdef readonly bint built, walking
-    cdef readonly str type, order, gathering
+    # Python reads these as slots, and the first three under the names of their C twins.
+    cdef object id_object, hp_object, target_id_object
+    cdef str type, order, gathering
 
     cdef const Actor* actor(self) except? NULL
     cdef void refresh(self, const Actor* a)
+    cdef void set_hp(self, int32_t hp)
 
 
 cdef Entity wrap_actor(Engine engine, const Actor* a)

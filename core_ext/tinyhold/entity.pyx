@@ -1,6 +1,7 @@
 """A unit, building, mine or tree as a bot sees it; docs/bots.md describes the fields."""
 cimport cython
 
+from core_ext.slots cimport PyMemberDef, expose_as_slot
 from core_ext.tinyhold.rules cimport (
     ACTOR_TYPES,
     GOLD,
@@ -33,6 +34,7 @@ cdef tuple TYPE_NAMES = names.TYPE_NAMES, ORDER_NAMES = names.ORDER_NAMES
 cdef Entity wrap_actor(Engine engine, const Actor* a):
     cdef Entity entity = Entity.__new__(Entity, engine)
     entity.id, entity.uid, entity.owner = id_of(&engine.world, a), a.uid, a.owner
+    entity.id_object = entity.id
     entity.code, entity.type = a.type, TYPE_NAMES[a.type]
     entity.max_hp = stats_of(&engine.world, a).max_hp
     entity.refresh(a)
@@ -43,6 +45,7 @@ cdef Entity wrap_deposit(Engine engine, int32_t deposit):
     cdef Entity entity = Entity.__new__(Entity, engine)
     cdef Area area = deposit_area(&engine.world, deposit)
     entity.id, entity.uid = deposit, deposit + 1
+    entity.id_object = entity.id
     entity.code = deposit_type(&engine.world, deposit)
     entity.type = TYPE_NAMES[entity.code]
     entity.x = (area.left + area.right) * (TILE // 2)
@@ -57,6 +60,7 @@ cdef class Entity:
         engine.ready()
         self.engine = engine
         self.id = self.owner = self.target_id = self.order_code = self.gathering_code = NOBODY
+        self.id_object, self.hp_object, self.target_id_object = NOBODY, 0, NOBODY
 
     def __repr__(self):
         return f"<{self.type} {self.id} at {self.tile}>"
@@ -68,14 +72,21 @@ cdef class Entity:
 
     cdef void refresh(self, const Actor* a):
         cdef int32_t gathering = <int32_t>a.deposit_type if a.order == GATHERING else NOBODY
-        self.x, self.y, self.hp = a.x, a.y, a.hp
+        cdef int32_t target_id = shown_target(&self.engine.world, a)
+        self.x, self.y = a.x, a.y
         self.built, self.walking, self.queued = a.built, a.walking, a.queue_length
-        self.target_id = shown_target(&self.engine.world, a)
+        if a.hp != self.hp:
+            self.set_hp(a.hp)
+        if target_id != self.target_id:
+            self.target_id, self.target_id_object = target_id, target_id
         if a.order != self.order_code and is_unit(a):
             self.order_code, self.order = a.order, ORDER_NAMES[a.order]
         if gathering != self.gathering_code:
             self.gathering_code = gathering
             self.gathering = None if gathering == NOBODY else TYPE_NAMES[gathering]
+
+    cdef void set_hp(self, int32_t hp):
+        self.hp, self.hp_object = hp, hp
 
     @property
     def alive(self):
@@ -166,3 +177,23 @@ cdef class Entity:
     def train_progress(self):
         cdef const Actor* a = self.actor()
         return train_progress(&self.engine.world, a) if a else 0
+
+
+cdef extern from *:
+    """
+    #define ENTITY_OFFSET(field) offsetof(struct __pyx_obj_8core_ext_8tinyhold_6entity_Entity, field)
+    """
+    const Py_ssize_t ID_OFFSET "ENTITY_OFFSET(id_object)"
+    const Py_ssize_t HP_OFFSET "ENTITY_OFFSET(hp_object)"
+    const Py_ssize_t TARGET_OFFSET "ENTITY_OFFSET(target_id_object)"
+    const Py_ssize_t TYPE_OFFSET "ENTITY_OFFSET(type)"
+    const Py_ssize_t ORDER_OFFSET "ENTITY_OFFSET(order)"
+    const Py_ssize_t GATHERING_OFFSET "ENTITY_OFFSET(gathering)"
+
+cdef PyMemberDef[6] slots
+expose_as_slot(&slots[0], "id", Entity, ID_OFFSET)
+expose_as_slot(&slots[1], "hp", Entity, HP_OFFSET)
+expose_as_slot(&slots[2], "target_id", Entity, TARGET_OFFSET)
+expose_as_slot(&slots[3], "type", Entity, TYPE_OFFSET)
+expose_as_slot(&slots[4], "order", Entity, ORDER_OFFSET)
+expose_as_slot(&slots[5], "gathering", Entity, GATHERING_OFFSET)

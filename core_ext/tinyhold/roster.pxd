@@ -19,6 +19,7 @@ cdef class Roster:
 
     cdef int refresh(self) except -1
     cdef Entity wrap(self, const Actor* a)
+    cdef list wrap_all(self, const Actor** actors, int32_t count)
     cdef list listed(self, uint32_t owners, uint32_t types)
     cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept
     cdef uint32_t enemy_slots(self) noexcept

@@ -1,4 +1,8 @@
 """The part of a View that says who is in the game; docs/bots.md describes it."""
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_GET_ITEM
+
 from core_ext.numeric cimport lowest_bit
 from core_ext.tinyhold.entity cimport wrap_actor, wrap_deposit
 from core_ext.tinyhold.rules cimport (
@@ -12,6 +16,7 @@ from core_ext.tinyhold.rules cimport (
 from core_ext.tinyhold.state cimport (
     BUILDINGS,
     IDLE,
+    MAX_ACTORS,
     TEAM_0,
     Members,
     Player,
@@ -23,6 +28,8 @@ from core_ext.tinyhold.state cimport (
     pop_cap,
     team_of,
 )
+
+from sys import intern
 
 from core_ext.tinyhold.names import TYPE_NAMES
 
@@ -38,7 +45,16 @@ cdef dict KINDS = {TYPE_NAMES[code]: 1 << code for code in range(ACTOR_TYPES)} |
 }
 
 
+# A literal in a bot's code is one of these very objects, which is found quicker than by its hash.
+cdef tuple KIND_NAMES = tuple(map(intern, KINDS))
+cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = list(KINDS.values())
+
+
 cdef uint32_t types_of(kind) except 0:
+    cdef int32_t i
+    for i in range(ACTOR_TYPES + 4):
+        if <void*>kind == <void*>PyTuple_GET_ITEM(KIND_NAMES, i):
+            return KIND_TYPES[i]
     types = KINDS.get(kind)
     if types is None:
         raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
@@ -68,7 +84,7 @@ cdef class Roster:
             if entity.uid == w.actors[place].uid:
                 entity.refresh(&w.actors[place])
             else:
-                entity.hp = 0
+                entity.set_hp(0)
                 self.actors[place] = None
         return 0
 
@@ -91,11 +107,22 @@ cdef class Roster:
     cdef list listed(self, uint32_t owners, uint32_t types):
         cdef const World* w = self.engine.ready()
         cdef Members team = members_of(TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1)
-        found = []
-        while next_member(w, &team):
-            if owners >> team.actor.owner & types >> team.actor.type & 1:
-                found.append(self.wrap(team.actor))
-        return found
+        cdef const Actor* found[MAX_ACTORS]
+        cdef int32_t count = 0, total = self.counted(owners, types)
+        while count < total and next_member(w, &team):
+            found[count] = team.actor
+            count += owners >> team.actor.owner & types >> team.actor.type & 1
+        return self.wrap_all(found, count)
+
+    cdef list wrap_all(self, const Actor** actors, int32_t count):
+        cdef list entities = PyList_New(count)
+        cdef Entity entity
+        cdef int32_t i
+        for i in range(count):
+            entity = self.wrap(actors[i])
+            Py_INCREF(entity)
+            PyList_SET_ITEM(entities, i, entity)
+        return entities
 
     cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept:
         cdef int32_t total = 0, slot

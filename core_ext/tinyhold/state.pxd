@@ -23,6 +23,7 @@ cdef enum:
     PAGE_SHIFT = 6
     PAGE_SIZE = 64
     MAX_PAGES = 256  # enough for the largest rules that rules.pyx accepts
+    MAX_ACTORS = MAX_PAGES * PAGE_SIZE
 
 cdef enum Order:
     IDLE, MOVING, GATHERING, BUILDING, RETURNING, ATTACKING, HOLDING, HEALING, FOLLOWING

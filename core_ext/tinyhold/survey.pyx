@@ -13,6 +13,7 @@ from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
 from core_ext.tinyhold.sites cimport footing_near, search_site
 from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby, on_map, same_tile
 from core_ext.tinyhold.state cimport (
+    MAX_ACTORS,
     MAX_SIDE,
     ON_FIELD,
     TEAM_0,
@@ -36,7 +37,7 @@ cdef int32_t world_units(double tiles) except? -1:
 
 
 cdef Point point_of(place) except *:
-    if isinstance(place, Entity):
+    if type(place) is Entity:
         return Point((<Entity>place).x, (<Entity>place).y)
     try:
         tx, ty = place
@@ -99,13 +100,14 @@ cdef class Survey(Roster):
             TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1,
         )
         cdef const Actor* a
-        found = []
+        cdef const Actor* found[MAX_ACTORS]
+        cdef int32_t count = 0
+        cdef bint is_near
         while reach >= 0 and next_nearby(w, &nearby):
-            a = nearby.actor
-            if owners >> a.owner & types >> a.type & 1:
-                if squared(a.x - point.x, a.y - point.y) <= squared(reach, 0):
-                    found.append(self.wrap(a))
-        return found
+            a = found[count] = nearby.actor
+            is_near = squared(a.x - point.x, a.y - point.y) <= squared(reach, 0)
+            count += owners >> a.owner & types >> a.type & is_near
+        return self.wrap_all(found, count)
 
     cpdef list own_near(self, place, double radius, kind="any"):
         return self.near(place, radius, 1 << self.slot, types_of(kind))

@@ -42,7 +42,7 @@ cdef enum:
 
 cdef int32_t id_from(entity) except? -2:
     """A dead entity has no id: its old one may be another's by now."""
-    if isinstance(entity, Entity):
+    if type(entity) is Entity:
         return (<Entity>entity).id if (<Entity>entity).hp or (<Entity>entity).owner < 0 else NEVER
     if not hasattr(entity, "__index__"):
         raise TypeError(f"expected an entity or its id, not {entity!r}")
@@ -87,10 +87,10 @@ cdef class View(Survey):
         cdef int32_t unit_id
         if units is None:
             return False
-        if not isinstance(units, (list, Entity)):
-            units = plain(units)
-        if isinstance(units, (Entity, int)):
-            units = (units,)
+        if type(units) is not list:
+            units = (units,) if type(units) is Entity else plain(units)
+            if isinstance(units, int):
+                units = (units,)
         for unit in units:
             unit_id = id_from(unit)
             if unit_id == NEVER and isinstance(unit, Entity):
