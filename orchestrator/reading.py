@@ -2,9 +2,24 @@
 
 from pathlib import Path
 
+import msgspec
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Raises ValueError with the cause."""
+
+def read_json_text(path: Path, max_bytes: int) -> str:
+    """The file's text, known to be well-formed JSON. Raises ValueError with the cause."""
+    text = _read_text(path, max_bytes)
+    data = text.rstrip().encode()
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except msgspec.DecodeError as error:
+        # msgspec counts bytes, and gives no place when the text ends too soon.
+        cause, _, byte = str(error).removesuffix(")").partition(" (byte ")
+        line = data.count(b"\n", 0, int(byte or len(data))) + 1
+        raise ValueError(f"{cause} (line {line})") from None
+    return text
+
+
+def _read_text(path: Path, max_bytes: int) -> str:
     try:
         if path.stat().st_size > max_bytes:
             raise ValueError(f"the file has more than {max_bytes:,} bytes")

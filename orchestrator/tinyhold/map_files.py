@@ -7,7 +7,7 @@ import msgspec
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
 from orchestrator.errors import ArenaError
-from orchestrator.reading import read_text
+from orchestrator.reading import read_json_text
 from orchestrator.tinyhold.rules import rule_book
 
 MAX_FILE_BYTES = 1_000_000
@@ -52,7 +52,7 @@ def decode_layout(content: str | bytes) -> Layout:
 def read_map_file(path: Path) -> bytes:
     """Checked, and in one spelling, so that the same map always gives the same game ids."""
     try:
-        layout = decode_layout(read_text(path, MAX_FILE_BYTES))
+        layout = decode_layout(read_json_text(path, MAX_FILE_BYTES))
         Engine(rule_book(), layout, 0, 1)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         cause = str(error).replace("`$.", "`").rstrip(".")

@@ -11,7 +11,7 @@ import msgspec
 from core_ext.tinyhold.names import BUILDING_NAMES, COMMAND_NAMES, UNIT_NAMES
 from core_ext.tinyhold.rules import RuleBook
 from orchestrator.errors import ArenaError
-from orchestrator.reading import read_text
+from orchestrator.reading import read_json_text
 
 Catalog = dict[str, Any]
 
@@ -50,7 +50,7 @@ def _number(text: str) -> float:
 
 
 def _read(path: Path) -> Catalog:
-    text = read_text(path, MAX_FILE_BYTES)
+    text = read_json_text(path, MAX_FILE_BYTES)
     document = msgspec.json.Decoder(Catalog, float_hook=_number).decode(text)
     is_hello = document.get("type") == "hello" and isinstance(document.get("rules"), dict)
     return document["rules"] if is_hello else document

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from orchestrator.errors import ArenaError
-from orchestrator.reading import read_text
+from orchestrator.reading import read_json_text
 
 TICK_SECONDS = 0.05
 MAX_FILE_BYTES = 10_000
@@ -22,10 +22,11 @@ def load_rules(path: Path | None) -> Rules:
     if path is None:
         return Rules()
     try:
-        rules = msgspec.json.decode(read_text(path, MAX_FILE_BYTES), type=Rules, strict=False)
+        text = read_json_text(path, MAX_FILE_BYTES)
+        rules = msgspec.json.decode(text, type=Rules, strict=False)
         if rules.items > rules.max_items:
             raise ValueError(f"items is more than max_items, which is {rules.max_items}")
-    except (ValueError, msgspec.DecodeError) as error:
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         keys = ", ".join(Rules.__struct_fields__)
         raise ArenaError(f"Cannot use the rules in {path}: {error}. The keys are {keys}.") from None
     return rules
