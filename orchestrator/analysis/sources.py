@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from orchestrator.analysis.files import read_games
+from orchestrator.analysis.files import OUR_HEADINGS, read_games
+from orchestrator.analysis.headings import Headings
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.run import Run
@@ -16,7 +17,10 @@ from orchestrator.text import did_you_mean
 
 
 def read_sources(
-    paths: Sequence[Path], map_name: str | None = None, variant: str | None = None
+    paths: Sequence[Path],
+    map_name: str | None = None,
+    variant: str | None = None,
+    headings: Headings = OUR_HEADINGS,
 ) -> pd.DataFrame:
     paths = list({path.resolve(): path for path in paths}.values())
     if absent := [path for path in paths if not path.exists()]:
@@ -26,7 +30,9 @@ def read_sources(
     for path in files:
         if inner := max(path.glob(f"*/{MANIFEST}"), default=None):
             raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")
-    frames = [read_games(path) for path in files]
+    if headings.given and not files:
+        raise ArenaError("--columns is for results files, and every source here is a run.")
+    frames = [read_games(path, headings) for path in files]
     bots = _common_labels(
         {
             path: {label: bot.identity for label, bot in run.manifest.bots.items()}

@@ -11,6 +11,12 @@ import click
 @click.option("--anchor", metavar="BOT", help="Hold this bot at 0.  [default: the mean is 0]")
 @click.option("--map", "map_name", metavar="NAME", help="Rate only the games on this map.")
 @click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
+@click.option(
+    "--columns",
+    metavar="COLUMN=HEADING,...",
+    multiple=True,
+    help="The headings that a results file has for bot_a, bot_b, score_a, score_b and so on.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the ratings as JSON.")
 @click.option("--csv", type=click.Path(path_type=Path), metavar="FILE", help="Also save them.")
 def ratings(
@@ -18,23 +24,30 @@ def ratings(
     anchor: str | None,
     map_name: str | None,
     variant: str | None,
+    columns: tuple[str, ...],
     as_json: bool,
     csv: Path | None,
 ) -> None:
     """Rate the bots of runs or of results files.
 
     Each source is a run's folder, or a CSV or Parquet file with bot_a, bot_b and score_a.
+    For a file with other headings, or with two scores of which the higher wins:
+
+    \b
+        --columns bot_a=home_team,bot_b=away_team,score_a=home_score,score_b=away_score
     """
     import pandas as pd
 
     from orchestrator.analysis import rate, wording
     from orchestrator.analysis.files import write_csv
+    from orchestrator.analysis.headings import Headings
     from orchestrator.analysis.sources import read_sources
 
-    rated = rate(read_sources(sources, map_name, variant), anchor)
+    headings = Headings.parse(",".join(columns))
+    rated = rate(read_sources(sources, map_name, variant, headings), anchor)
     table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
     if csv:
-        write_csv(table, csv)
+        write_csv(table, csv, headings)
     if as_json:
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
         click.echo(json.dumps(rows, indent=2))

@@ -41,6 +41,28 @@ def test_json_agrees_with_the_reference(shared_data):
     assert all(row["low"] < row["elo"] < row["high"] and row["games"] == 90 for row in rows)
 
 
+def test_the_reference_games_rate_alike_as_a_league_with_goals(shared_data, tmp_path):
+    games = pd.read_csv(source := shared_data / "ratings/games.csv")
+    away = games.index % 3 + 1
+    league = {"home": games["bot_a"], "away": games["bot_b"], "against": away}
+    pd.DataFrame(league | {"for": away + 2 * games["score_a"] - 1}).to_csv(tmp_path / "league.csv")
+    columns = ["--columns=bot_a=home,bot_b=away", "--columns=score_a=for,score_b=against"]
+    shown = command("ratings", tmp_path / "league.csv", *columns).stdout
+    assert "450 games" in shown
+    assert shown == command("ratings", source).stdout
+
+
+def test_columns_apply_to_files_and_not_to_runs(play):
+    play("run")
+    Path("league.csv").write_text(text := "home,away,won\nfair,new,1\n")
+    columns = "--columns=bot_a=home,bot_b=away,score_a=won"
+    assert games_by_bot("run", "league.csv", columns) == {"fair": 11, "even": 10, "new": 1}
+    assert "every source here is a run" in command("ratings", "run", columns).stderr
+    result = command("ratings", "league.csv", columns, "--csv=league.csv")
+    assert "overwrite the games" in result.stderr
+    assert Path("league.csv").read_text() == text
+
+
 def test_json_marks_what_is_not_measured(tmp_path):
     (tmp_path / "games.csv").write_text("bot_a,bot_b,score_a\nA,B,1\nC,D,0.5\n")
     result = command("ratings", tmp_path / "games.csv", "--json")

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,16 +8,19 @@ import pytest
 from benchmarks.simulated import simulate_games
 from orchestrator.analysis import rate
 from orchestrator.analysis.files import read_games, write_csv
+from orchestrator.analysis.headings import Headings
 from orchestrator.errors import ArenaError
 
 HEADER = "bot_a,bot_b,score_a\n"
+TWO_SCORES = "bot_a;bot_b;score_a;score_b\n"
+LEAGUE = "bot_a=home_team,bot_b=away_team,score_a=home_score,score_b=away_score"
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="games.csv"):
+    def read(content, name="games.csv", columns=""):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_games(tmp_path / name)
+        return read_games(tmp_path / name, Headings.parse(columns))
 
     return read
 
@@ -47,6 +51,11 @@ def test_files_as_people_save_them(read, text):
         (HEADER + "a,b,nan\n", "Line 2 has the score_a 'nan'"),
         (HEADER + "a,b\n", "Line 2 has the score_a ''"),
         ("Title\n" + HEADER + "a,b,0,5\n", "Expected 3 fields in line 3, saw 4"),
+        (HEADER + "a,b,3\n", "Line 2 has the score_a '3'.*score_b=HEADING"),
+        (TWO_SCORES + "a;b;3;1\na;b;3;\n", "Line 3 has the score_b ''; it must be a number"),
+        (TWO_SCORES + "a;b;NA;NA\n", "Line 2 has the score_a 'NA'"),
+        (TWO_SCORES + "a;b;1;inf\n", "Line 2 has the score_b 'inf'"),
+        (TWO_SCORES + "a;b;1,234;987\n", "'1,234'; its comma may mark thousands or decimals"),
         (HEADER + "a,,1\n", "Line 2 has no bot_b"),
         (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' look like one name"),
         (HEADER + "rush,b,1\nb,rush.,1\n", "look like one name"),
@@ -57,6 +66,71 @@ def test_files_as_people_save_them(read, text):
 def test_doubtful_files_are_refused_with_the_cause(read, content, cause):
     with pytest.raises(ArenaError, match=rf"games\.csv: .*{cause}"):
         read(content)
+
+
+@pytest.mark.parametrize("title", ["", "League, 2024\n\n", "League;;;;\n"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_other_headings_are_listed_with_the_option_that_maps_them(read, title, separator):
+    text = title + ",home_team,away_team,home_score,away_score\n0,a,b,3,1\n"
+    with pytest.raises(ArenaError) as raised:
+        read(text.replace(",", separator))
+    assert "are 'home_team', 'away_team', 'home_score', 'away_score'. " in str(raised.value)
+    assert "--columns bot_a=HEADING,bot_b=HEADING,score_a=HEADING" in str(raised.value)
+    assert "score_b=HEADING" in str(raised.value)
+
+
+def test_a_refusal_lists_the_headings_of_parquet_and_stays_short(read):
+    wide = pd.DataFrame({f"c{number}": [1] for number in range(100)})
+    with pytest.raises(ArenaError, match=r"are 'c0', 'c1', .* 'c39' and 60 more\."):
+        read(wide.to_parquet(), "games.parquet")
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_of_two_scores_the_higher_wins(read, kind):
+    league = pd.DataFrame(
+        {
+            "Home Team": "a",
+            "Away Team": "b",
+            "Home Score": [10, 1, 0, -1, 1],
+            "Away Score": [9, 3, 0, -2, 1.5],
+            "City": "x",
+        }
+    )
+    games = read(getattr(league, f"to_{kind}")(), f"games.{kind}", f"{LEAGUE}, map = city,")
+    assert games.to_numpy().tolist() == [["a", "b", s, "x"] for s in (1, 0, 0.5, 1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (TWO_SCORES + "a;b;1;3\n", ""),
+        (TWO_SCORES + "a;b;0,125;½\n", ""),
+        (TWO_SCORES + "a;b;0;unknown\n", "score_b="),
+        ("bot_a,bot_b,score_a,score_b,won\na,b,-5,-2,0\n", "score_a=won"),
+        (HEADER + "b,a,0\n", "bot_a=bot_b,bot_b=bot_a"),
+        ("White,Black,Result,x,y\na,b,0-1,black,black\n", "bot_a=white,bot_b=black,score_a=result"),
+        ('bot_a,bot_b,,"Goals, A",#\na,b,,1,2\n', "score_a=Goals A,score_b=#"),
+    ],
+)
+def test_only_the_columns_that_are_meant_decide_a_game(read, text, columns):
+    assert read(text, columns=columns).to_numpy().tolist() == [["a", "b", 0]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ("home", "Write COLUMN=HEADING"),
+        ("bota=home", "Did you mean 'bot_a'?"),
+        ("bot_a=", "needs a heading after bot_a="),
+        ("bot_a=x,bot_a=y", "gives bot_a two headings"),
+        ("bot_a=x,bot_b=X", "to both bot_a and bot_b"),
+        ("bot_a=bot_b", "no column bot_b"),
+        ("map=city", "no column city. The headings are 'bot_a', 'bot_b', 'score_a'."),
+    ],
+)
+def test_a_faulty_mapping_is_refused_with_the_cause(read, columns, cause):
+    with pytest.raises(ArenaError, match=re.escape(cause)):
+        read(HEADER + "a,b,1\n", columns=columns)
 
 
 def test_accents_match_however_they_are_stored(read):

@@ -1,0 +1,61 @@
+"""Who won, from a results file's one score column or its two."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from orchestrator.analysis.cells import each
+from orchestrator.analysis.results import Floats
+from orchestrator.errors import ArenaError
+
+SPELLED = {
+    **dict.fromkeys(("1-0", "true"), 1.0),
+    **dict.fromkeys(("1/2-1/2", "½-½", "1/2", "½"), 0.5),
+    **dict.fromkeys(("0-1", "false"), 0.0),
+}
+
+
+def read_scores(games: pd.DataFrame) -> Floats:
+    """1, 0.5 or 0 for `bot_a`, from the cells of finished games."""
+    if "score_b" in games:
+        lead = _points(games["score_a"]) - _points(games["score_b"])
+        return np.asarray((np.sign(lead) + 1) / 2, float)
+    scores = each(games["score_a"], _number).to_numpy(float)
+    _refuse(
+        games["score_a"][~np.isin(scores, (0, 0.5, 1))],
+        "it must be 1, 0.5 or 0. If each side has a score and the higher wins, "
+        "name both with --columns score_a=HEADING,score_b=HEADING.",
+    )
+    return scores
+
+
+def _points(cells: pd.Series) -> Floats:
+    points = each(cells, _number).to_numpy(float)
+    _refuse(cells[~np.isfinite(points)], "it must be a number.")
+    _refuse(
+        cells[each(cells, _may_be_thousands).to_numpy(bool)],
+        "its comma may mark thousands or decimals. Remove it, or write a decimal point.",
+    )
+    return points
+
+
+def _refuse(wrong: pd.Series, why: str) -> None:
+    if len(wrong):
+        place = f"{wrong.index.name} {wrong.index[0]}"
+        raise ArenaError(f"{place} has the {wrong.name} {wrong.iloc[0]!r}; {why}")
+
+
+def _number(text: str) -> float:
+    number = text.replace(",", ".").replace(" ", "")
+    try:
+        return float(number[:-1]) / 100 if number.endswith("%") else float(number)
+    except ValueError:
+        return SPELLED.get(number.lower(), math.nan)
+
+
+def _may_be_thousands(text: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", text))
