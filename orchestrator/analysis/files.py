@@ -5,7 +5,8 @@ from __future__ import annotations
 import csv
 import re
 import unicodedata
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,21 +14,35 @@ import numpy as np
 import pandas as pd
 
 from orchestrator.analysis.cells import each, read_cells
-from orchestrator.analysis.headings import Headings
-from orchestrator.analysis.results import OPTIONAL, REQUIRED
-from orchestrator.analysis.scores import read_scores
-from orchestrator.analysis.wording import printable
+from orchestrator.analysis.headings import Headings, plain
+from orchestrator.analysis.results import OPTIONAL, OUTCOMES, REQUIRED
+from orchestrator.analysis.scores import read_scores, unfinished
+from orchestrator.analysis.wording import counted, printable
 from orchestrator.errors import ArenaError
 
 OUR_HEADINGS = Headings()
 
+Tell = Callable[[str], None]
 
-def read_games(path: Path, headings: Headings = OUR_HEADINGS) -> pd.DataFrame:
-    """The columns that ratings use, from a CSV file, a Parquet file or a folder of those parts."""
+
+def read_games(
+    path: Path, headings: Headings = OUR_HEADINGS, tell: Tell = warnings.warn
+) -> pd.DataFrame:
+    """The columns that ratings use, from a CSV file, a Parquet file or a folder of those parts.
+
+    `tell` gets a sentence for whatever is left out.
+    """
     try:
-        return _games(read_cells(path, headings))
+        return _games(read_cells(path, headings), lambda note: tell(printable(f"{path}: {note}")))
     except ArenaError as error:
         raise ArenaError(printable(f"{path}: {error}")) from None
+
+
+def check_names(games: pd.DataFrame) -> None:
+    """A slip of the hand must not quietly make two bots, or two maps, of one."""
+    _check_spellings([*games["bot_a"].unique(), *games["bot_b"].unique()], "bot")
+    if "map" in games:
+        _check_spellings(games["map"].dropna().unique(), "map")
 
 
 def write_csv(table: pd.DataFrame, path: Path, headings: Headings = OUR_HEADINGS) -> None:
@@ -49,35 +64,50 @@ def _holds_games(path: Path, headings: Headings) -> bool:
     return False
 
 
-def _games(cells: pd.DataFrame) -> pd.DataFrame:
+def _games(cells: pd.DataFrame, tell: Tell) -> pd.DataFrame:
     filled = np.any([cells[name] != "" for name in REQUIRED], axis=0)
     games = cells.loc[pd.Series(filled, cells.index, bool)]
+    if len(skipped := games.index[unfinished(games)]):
+        first = f"{skipped.name} {skipped[0]}".lower()
+        tell(f"Skipped {counted(len(skipped), 'unfinished game')} (*), starting at {first}.")
+        games = games.drop(skipped)
     for side in ("bot_a", "bot_b"):
         if len(nameless := games.index[games[side] == ""]):
             raise ArenaError(f"{nameless.name} {nameless[0]} has no {side}.")
-    _check_names([*games["bot_a"].unique(), *games["bot_b"].unique()])
+    check_names(games)
     optional = {name: games[name].where(games[name] != "") for name in OPTIONAL if name in games}
-    if "outcome" in games:
-        optional["outcome"] = each(games["outcome"], str.lower)
+    # An empty cell is an ordinary game, but an empty column records nothing.
+    if "outcome" in games and optional["outcome"].notna().any():
+        optional["outcome"] = _outcomes(games["outcome"], tell)
     if "seed" in games:
         seeds = each(games["seed"], _seed)
         optional["seed"] = seeds.astype("Int64" if seeds.cat.categories.dtype == int else object)
     return games[["bot_a", "bot_b"]].assign(score_a=read_scores(games), **optional)
 
 
+def _outcomes(cells: pd.Series, tell: Tell) -> pd.Series:
+    known = {plain(outcome): outcome for outcome in OUTCOMES}
+    outcomes = each(cells, lambda text: known.get(plain(text), text))
+    if len(unknown := outcomes[~outcomes.isin([*OUTCOMES, ""])]):
+        tell(
+            f"{unknown.index.name} {unknown.index[0]} has the outcome {unknown.iloc[0]!r}, "
+            f"which is none of {', '.join(OUTCOMES)}."
+        )
+    return outcomes
+
+
 def _seed(text: str) -> int | str | None:
     return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text or None
 
 
-def _check_names(names: Sequence[str]) -> None:
-    """A slip of the hand must not quietly make two bots of one."""
+def _check_spellings(names: Iterable[str], noun: str) -> None:
     spellings: dict[str, str] = {}
     for name in names:
         if any(unicodedata.category(character) == "Cc" for character in name):
             raise ArenaError(f"The name {name!r} holds a control character.")
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
-        if (first := spellings.setdefault(plain, name)) != name:
+        folded = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+        if (first := spellings.setdefault(folded, name)) != name:
             raise ArenaError(
                 f"{first!r} and {name!r} look like one name. "
-                "Spell them alike if they are one bot, or rename one."
+                f"Spell them alike if they are one {noun}, or rename one."
             )

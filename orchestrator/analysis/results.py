@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from orchestrator.errors import ArenaError
+from orchestrator.game import Outcome
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -17,6 +18,7 @@ Flags = NDArray[np.bool_]
 
 REQUIRED = ("bot_a", "bot_b", "score_a")
 OPTIONAL = ("map", "seed", "outcome", "conditions", "game_id")
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
 MAX_BOTS = 1000
 
 # Seeds are folded into this many classes (a prime, so that any stride fills them). A union of
@@ -40,8 +42,8 @@ class Results:
     times: Floats
     map: Ints  # indices into `maps`
     seed: Ints  # a class, or NO_SEED
-    forfeit: Flags
-    tick_limit: Flags
+    forfeit: Floats  # 1 or 0, or NaN where it is not known how the game ended
+    tick_limit: Floats
 
     @classmethod
     def from_frame(cls, games: pd.DataFrame) -> Results:
@@ -69,6 +71,7 @@ class Results:
         on_map, names = pd.factorize(games.get("map", blank), use_na_sentinel=False)
         places, maps = pd.factorize(pd.Index(["" if pd.isna(n) else str(n) for n in names]), True)
         outcome = games.get("outcome", blank)
+        known = outcome.isin([*OUTCOMES, ""]) & ("outcome" in games)
         return cls(
             bots=list(bots),
             maps=list(maps),
@@ -78,8 +81,8 @@ class Results:
             times=games[TIMES].to_numpy(float) if TIMES in games else np.ones(len(games)),
             map=places[on_map],
             seed=_seed_classes(games),
-            forfeit=outcome.isin(["forfeit"]).to_numpy(),
-            tick_limit=outcome.isin(["tick-limit"]).to_numpy(),
+            forfeit=np.where(known, outcome.isin(["forfeit"]), np.nan),
+            tick_limit=np.where(known, outcome.isin(["tick-limit"]), np.nan),
         )
 
     def where(self, keep: Flags) -> Results:

@@ -9,14 +9,20 @@ import numpy as np
 import pandas as pd
 
 from orchestrator.analysis.cells import each
-from orchestrator.analysis.results import Floats
+from orchestrator.analysis.results import Flags, Floats
 from orchestrator.errors import ArenaError
 
+UNFINISHED = "*"  # as in PGN
 SPELLED = {
     **dict.fromkeys(("1-0", "true"), 1.0),
     **dict.fromkeys(("1/2-1/2", "½-½", "1/2", "½"), 0.5),
     **dict.fromkeys(("0-1", "false"), 0.0),
 }
+
+
+def unfinished(games: pd.DataFrame) -> Flags:
+    marks = [games[name] == UNFINISHED for name in ("score_a", "score_b") if name in games]
+    return np.asarray(np.any(marks, axis=0), bool)
 
 
 def read_scores(games: pd.DataFrame) -> Floats:
@@ -27,15 +33,15 @@ def read_scores(games: pd.DataFrame) -> Floats:
     scores = each(games["score_a"], _number).to_numpy(float)
     _refuse(
         games["score_a"][~np.isin(scores, (0, 0.5, 1))],
-        "it must be 1, 0.5 or 0. If each side has a score and the higher wins, "
-        "name both with --columns score_a=HEADING,score_b=HEADING.",
+        "it must be 1, 0.5 or 0, or * for an unfinished game. If each side has a score and the "
+        "higher wins, name both with --columns score_a=HEADING,score_b=HEADING.",
     )
     return scores
 
 
 def _points(cells: pd.Series) -> Floats:
     points = each(cells, _number).to_numpy(float)
-    _refuse(cells[~np.isfinite(points)], "it must be a number.")
+    _refuse(cells[~np.isfinite(points)], "it must be a number, or * for an unfinished game.")
     _refuse(
         cells[each(cells, _may_be_thousands).to_numpy(bool)],
         "its comma may mark thousands or decimals. Remove it, or write a decimal point.",

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from orchestrator.analysis.files import OUR_HEADINGS, read_games
+from orchestrator.analysis.files import OUR_HEADINGS, Tell, check_names, read_games
 from orchestrator.analysis.headings import Headings
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import MANIFEST
@@ -21,6 +22,7 @@ def read_sources(
     map_name: str | None = None,
     variant: str | None = None,
     headings: Headings = OUR_HEADINGS,
+    tell: Tell = warnings.warn,
 ) -> pd.DataFrame:
     paths = list({path.resolve(): path for path in paths}.values())
     if absent := [path for path in paths if not path.exists()]:
@@ -32,7 +34,7 @@ def read_sources(
             raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")
     if headings.given and not files:
         raise ArenaError("--columns is for results files, and every source here is a run.")
-    frames = [read_games(path, headings) for path in files]
+    frames = [read_games(path, headings, tell) for path in files]
     bots = _common_labels(
         {
             path: {label: bot.identity for label, bot in run.manifest.bots.items()}
@@ -48,6 +50,8 @@ def read_sources(
                 raise ArenaError(f"The manifest of {path} has no entry {unknown.pop()!r}.")
         frames.append(games.assign(**{key: games[key].map(labels[key]) for key in labels}))
     games = pd.concat(frames, ignore_index=True)
+    if files and len(paths) > 1:
+        check_names(games)
     if map_name is None:
         return games
     maps = games["map"].dropna().astype(str) if "map" in games else pd.Series([], dtype=str)

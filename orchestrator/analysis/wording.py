@@ -72,7 +72,11 @@ def ranking(ratings: Ratings) -> Sheet:
                 interval_text(row["low"], row["high"], row["bound"]),
                 "" if chance is None else percent(min(chance, 0.999)),
                 f"{row['games']:,}",
-                *(percent(row[share]) for share in ("score", "forfeits", "tick_limits")),
+                percent(row["score"]),
+                *(
+                    percent(row[end]) if row[end] >= 0 else "·"
+                    for end in ("forfeits", "tick_limits")
+                ),
             ]
         )
     header = ["#", "Bot", "Elo", "95% interval", "Better than next", "Games", "Score"]
@@ -141,6 +145,12 @@ def gaps(ratings: Ratings) -> Iterator[str]:
                 f"are bounds and not measured: {', '.join(groups)}. "
                 "A starred Elo assumes one more game, drawn."
             )
+    if len(unknown := ratings.table["bot"][ratings.table["forfeits"].isna()]):
+        whose = "" if len(unknown) == len(ratings.bots) else f" for {listed(list(unknown))}"
+        yield (
+            f"Forfeits and tick limits are not measured{whose}, "
+            "because not every game has a known outcome."
+        )
 
 
 def side_advantage(ratings: Ratings) -> str:

@@ -1,6 +1,7 @@
 """`orchestrate ratings`."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -44,7 +45,8 @@ def ratings(
     from orchestrator.analysis.sources import read_sources
 
     headings = Headings.parse(",".join(columns))
-    rated = rate(read_sources(sources, map_name, variant, headings), anchor)
+    tell = partial(click.echo, err=True)
+    rated = rate(read_sources(sources, map_name, variant, headings, tell), anchor)
     table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
     if csv:
         write_csv(table, csv, headings)
@@ -52,7 +54,7 @@ def ratings(
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
         click.echo(json.dumps(rows, indent=2))
         for gap in wording.gaps(rated):
-            click.echo(gap, err=True)
+            tell(gap)
     else:
         from rich.console import Console
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -70,6 +71,48 @@ def test_json_marks_what_is_not_measured(tmp_path):
     marks = [(row["pool"], row["bound"]) for row in rows]
     assert marks == [(1, "lower"), (1, "upper"), (2, ""), (2, "")]
     assert "never met" in result.stderr
+
+
+def test_unfinished_games_are_mentioned_beside_the_result(tmp_path):
+    (path := tmp_path / "games.csv").write_text("bot_a,bot_b,score_a\nA,B,1-0\nA,B,*\n")
+    assert games_by_bot(path) == {"A": 1, "B": 1}
+    for options in ([], ["--json"]):
+        assert "Skipped 1 unfinished game (*)" in command("ratings", path, *options).stderr
+    path.write_text("bot_a,bot_b,score_a\nA,B,*\n")
+    assert "no games to rate" in command("ratings", path).stderr
+
+
+def test_unknown_forfeits_are_shown_as_not_measured_everywhere(tmp_path):
+    (path := tmp_path / "games.csv").write_text("bot_a,bot_b,score_a\nA,B,1\nA,B,0.5\nB,A,1\n")
+    result = command("ratings", path, "--json", f"--csv={tmp_path / 'out.csv'}")
+    rows = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert [(row["forfeits"], row["tick_limits"]) for row in rows] == [(None, None)] * 2
+    assert pd.read_csv(tmp_path / "out.csv")[["forfeits", "tick_limits"]].isna().all(axis=None)
+    terminal, notebook = command("ratings", path).stdout, rate(pd.read_csv(path))._repr_html_()
+    for shown in (result.stderr, terminal, notebook):
+        assert "Forfeits and tick limits are not measured," in shown
+        assert not re.search(r"\b0%|nan", shown)
+    assert re.search(r"A .* 50% +· +·", terminal)
+
+
+def test_a_file_without_outcomes_leaves_other_bots_forfeits_measured(play):
+    play("run")
+    Path("games.csv").write_text("bot_a,bot_b,score_a\nfair,new,1\n")
+    result = command("ratings", "run", "games.csv", "--json")
+    forfeits = {row["bot"]: row["forfeits"] for row in json.loads(result.stdout)}
+    assert forfeits == {"even": 0, "fair": None, "new": None}
+    assert "not measured for fair and new" in result.stderr
+    assert "Forfeits and tick limits" not in command("ratings", "run").stdout
+
+
+@pytest.mark.parametrize(
+    ("row", "noun"), [("Fair,even,1,long", "bot"), ("fair,even,1,LONG", "map")]
+)
+@pytest.mark.parametrize("other", ["run", "other.csv"])
+def test_names_that_differ_only_in_case_are_refused_across_sources(play, other, row, noun):
+    play("run", maps="long").games.to_csv("other.csv")
+    Path("games.csv").write_text(f"bot_a,bot_b,score_a,map\n{row}\n")
+    assert f"if they are one {noun}" in command("ratings", other, "games.csv").stderr
 
 
 def test_a_game_in_two_runs_counts_once(play):

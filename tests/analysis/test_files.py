@@ -59,6 +59,8 @@ def test_files_as_people_save_them(read, text):
         (HEADER + "a,,1\n", "Line 2 has no bot_b"),
         (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' look like one name"),
         (HEADER + "rush,b,1\nb,rush.,1\n", "look like one name"),
+        ("map," + HEADER + "lake,a,b,1\nLake,a,b,1\n", "'lake' and 'Lake' look like .* one map"),
+        ("map," + HEADER + "a b,a,b,1\na  b,a,b,1\n", "look like one name"),
         (HEADER + "\x1b[1mrush,b,1\n", "control character"),
         ((HEADER + "é,b,1\n").encode("cp1252"), "not UTF-8"),
     ],
@@ -133,6 +135,43 @@ def test_a_faulty_mapping_is_refused_with_the_cause(read, columns, cause):
         read(HEADER + "a,b,1\n", columns=columns)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "a,b,1\nc,,*\nb,a,0\na,b, * \n",
+        TWO_SCORES + "a;b;2;1\nc;a;*;*\nb;a;0;4\na;b;;*\n",
+    ],
+)
+def test_unfinished_games_are_skipped_and_counted(read, text):
+    with pytest.warns(UserWarning, match=r"games\.csv: Skipped 2 unfinished games .* line 3"):
+        games = read(text)
+    assert games.to_numpy().tolist() == [["a", "b", 1], ["b", "a", 0]]
+    assert rate(games).bots == ["a", "b"]
+
+
+def with_outcomes(*outcomes):
+    return "outcome," + HEADER + "".join(f"{outcome},a,b,0.5\n" for outcome in outcomes)
+
+
+def ends(games):
+    return rate(games).table[["forfeits", "tick_limits"]].to_numpy()
+
+
+def test_outcomes_count_however_they_are_spelled_and_an_empty_one_is_ordinary(read):
+    games = read(with_outcomes("FORFEIT", "Tick limit", "tick_limit", ""))
+    assert ends(games).tolist() == [[0.25, 0.5]] * 2
+
+
+@pytest.mark.parametrize("text", [HEADER + "a,b,1\n", with_outcomes("", "")])
+def test_without_outcomes_forfeits_and_tick_limits_are_not_measured(read, text):
+    assert np.isnan(ends(read(text))).all()
+
+
+def test_an_unknown_outcome_is_named_and_not_taken_for_an_ordinary_game(read):
+    with pytest.warns(UserWarning, match="Line 3 has the outcome 'crash', which is none of"):
+        assert np.isnan(ends(read(with_outcomes("draw", "crash")))).all()
+
+
 def test_accents_match_however_they_are_stored(read):
     assert rate(read(HEADER + "\xe9,b,1\nb,e\u0301,0\n")).bots == ["\xe9", "b"]
 
@@ -169,6 +208,7 @@ def test_parquet_is_read_as_its_csv_would_be(read, columns):
     [
         ({"bot_a": ["a", ""]}, "Row 2 has no bot_a"),
         ({"bot_a": ["a", "B"]}, "'B' and 'b' look like one name"),
+        ({"map": ["lake", "LAKE"]}, "'lake' and 'LAKE' look like one name"),
         ({"score_a": [1, None]}, "Row 2 has the score_a ''"),
         ({"map": [[1], [2]]}, "list"),
     ],

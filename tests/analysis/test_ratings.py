@@ -99,7 +99,7 @@ def test_neither_order_nor_repeats_nor_condensing_change_ratings(rng):
     [((1, 1, 726), ["", ""]), ((6, 0, 0), ["lower", "upper"]), ((0, 9, 0), ["", ""])],
 )
 def test_extreme_scores_get_finite_figures(counts, bounds):
-    table = rate(games(("a", "b", *counts))).table
+    table = rate(games(("a", "b", *counts)).assign(outcome="decided")).table
     assert np.isfinite(table.select_dtypes("number")).all(axis=None)
     assert ((table["low"] < table["elo"]) & (table["elo"] < table["high"])).all()
     assert list(table["bound"]) == bounds
@@ -115,6 +115,7 @@ def test_any_small_table_is_rated_and_worded_without_nan(rng):
                 "score_a": rng.choice([0, 0.5, 1], size, p=[0.3, 0.1, 0.6]),
                 "seed": rng.choice([1, 2, np.nan], size),
                 "map": rng.choice(["x", "y"], size),
+                "outcome": "decided",
             }
         )
         ratings = rate(played)
