@@ -4,6 +4,15 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.errors import ArenaError
+
+ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".7z", ".rar"}
+
+
+def refuse_archive(path: Path) -> None:
+    if path.suffix.lower() in ARCHIVES and path.is_file():
+        raise ArenaError(f"{path} is an archive. Unpack it, and name the folder or file inside.")
+
 
 def read_json_text(path: Path, max_bytes: int) -> str:
     """The file's text, known to be well-formed JSON. Raises ValueError with the cause."""

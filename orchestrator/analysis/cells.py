@@ -25,6 +25,8 @@ REPETITIVE = [name for name in COLUMNS if name != "game_id"]
 
 def read_cells(path: Path, headings: Headings) -> pd.DataFrame:
     """The index numbers the rows, and is named after what it counts: "Line" or "Row"."""
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") and path.is_file():
+        raise ArenaError("Results cannot be read from JSON. Name a run, or a CSV or Parquet file.")
     try:
         if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
             return _parquet_cells(path, headings).rename_axis("Row")

@@ -12,6 +12,7 @@ import pandas as pd
 from orchestrator.analysis.files import OUR_HEADINGS, Tell, check_names, read_games
 from orchestrator.analysis.headings import Headings
 from orchestrator.errors import ArenaError
+from orchestrator.reading import refuse_archive
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.run import Run
 from orchestrator.text import did_you_mean
@@ -30,6 +31,7 @@ def read_sources(
     runs = {path: Run(path) for path in paths if (path / MANIFEST).exists()}
     files = [path for path in paths if path not in runs]
     for path in files:
+        refuse_archive(path)
         if inner := max(path.glob(f"*/{MANIFEST}"), default=None):
             raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")
     if headings.given and not files:

@@ -161,6 +161,15 @@ def test_a_run_rates_alike_in_every_form(play):
     pd.testing.assert_frame_equal(rate(condensed_games(run)).table, run.ratings().table)
 
 
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
+def test_an_archive_must_be_unpacked(play, kind):
+    play("run.zip")
+    assert games_by_bot("run.zip") == games_by_bot("run.zip/games")
+    result = command("ratings", shutil.make_archive("packed", kind, base_dir="run.zip"))
+    assert result.exit_code == 1
+    assert "is an archive. Unpack it" in result.stderr
+
+
 def test_map_anchor_and_export(play):
     play("run", maps="short,long")
     assert games_by_bot("run", "--map=long", "--anchor=even", "--csv=out.csv")["even"] == 10

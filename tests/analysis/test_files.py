@@ -219,6 +219,11 @@ def test_doubtful_parquet_is_refused_with_the_cause(read, columns, cause):
         read(games.to_parquet(), "games.parquet")
 
 
+def test_json_is_not_taken_for_csv_with_other_headings(read):
+    with pytest.raises(ArenaError, match=r"games\.json: Results cannot be read from JSON"):
+        read('[{"bot_a": "a", "bot_b": "b", "score_a": 1}]', "games.json")
+
+
 def test_a_damaged_parquet_file_is_named(read):
     with pytest.raises(ArenaError, match=r"games\.parquet: "):
         read(b"PAR1 and no more", "games.parquet")
