@@ -97,7 +97,9 @@ def _outcomes(cells: pd.Series, tell: Tell) -> pd.Series:
 
 
 def _seed(text: str) -> int | str | None:
-    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text or None
+    # pandas saves whole numbers as 7.0 if the column has a gap.
+    whole = re.fullmatch(r"(-?\d{1,18})(\.0+)?", text)
+    return int(whole[1]) if whole else text or None
 
 
 def _check_spellings(names: Iterable[str], noun: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from orchestrator.analysis.results import Flags, Floats
 from orchestrator.errors import ArenaError
 
 UNFINISHED = "*"  # as in PGN
+GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 SPELLED = {
     **dict.fromkeys(("1-0", "true"), 1.0),
     **dict.fromkeys(("1/2-1/2", "½-½", "1/2", "½"), 0.5),
@@ -28,7 +30,9 @@ def unfinished(games: pd.DataFrame) -> Flags:
 def read_scores(games: pd.DataFrame) -> Floats:
     """1, 0.5 or 0 for `bot_a`, from the cells of finished games."""
     if "score_b" in games:
-        lead = _points(games["score_a"]) - _points(games["score_b"])
+        sides = games["score_a"], games["score_b"]
+        lead = _points(sides[0]) - _points(sides[1])
+        _refuse_thousands(sides)
         return np.asarray((np.sign(lead) + 1) / 2, float)
     scores = each(games["score_a"], _number).to_numpy(float)
     _refuse(
@@ -42,11 +46,21 @@ def read_scores(games: pd.DataFrame) -> Floats:
 def _points(cells: pd.Series) -> Floats:
     points = each(cells, _number).to_numpy(float)
     _refuse(cells[~np.isfinite(points)], "it must be a number, or * for an unfinished game.")
-    _refuse(
-        cells[each(cells, _may_be_thousands).to_numpy(bool)],
-        "its comma may mark thousands or decimals. Remove it, or write a decimal point.",
-    )
     return points
+
+
+def _refuse_thousands(sides: Sequence[pd.Series]) -> None:
+    """Against 987, 1,250 may be a win or a loss, and so may 1.250 among whole numbers."""
+    texts = {text for cells in sides for text in cells.unique()}
+    doubtful = set(filter(GROUPED.fullmatch, texts))
+    others = texts - doubtful
+    if not others or any("." in text for text in others):
+        doubtful = {text for text in doubtful if "," in text}
+    for cells in sides:
+        _refuse(
+            cells[cells.isin(doubtful)],
+            "that may be thousands or decimals. Write it like 1250, or like 1.2500.",
+        )
 
 
 def _refuse(wrong: pd.Series, why: str) -> None:
@@ -61,7 +75,3 @@ def _number(text: str) -> float:
         return float(number[:-1]) / 100 if number.endswith("%") else float(number)
     except ValueError:
         return SPELLED.get(number.lower(), math.nan)
-
-
-def _may_be_thousands(text: str) -> bool:
-    return bool(re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", text))

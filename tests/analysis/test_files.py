@@ -55,7 +55,8 @@ def test_files_as_people_save_them(read, text):
         (TWO_SCORES + "a;b;3;1\na;b;3;\n", "Line 3 has the score_b ''; it must be a number"),
         (TWO_SCORES + "a;b;NA;NA\n", "Line 2 has the score_a 'NA'"),
         (TWO_SCORES + "a;b;1;inf\n", "Line 2 has the score_b 'inf'"),
-        (TWO_SCORES + "a;b;1,234;987\n", "'1,234'; its comma may mark thousands or decimals"),
+        (TWO_SCORES + "a;b;1,234;987\n", "'1,234'; that may be thousands or decimals"),
+        (TWO_SCORES + "a;b;987;1.234\n", "score_b '1.234'; that may be thousands or decimals"),
         (HEADER + "a,,1\n", "Line 2 has no bot_b"),
         (HEADER + "rush,b,1\nb,Rush,1\n", "'rush' and 'Rush' look like one name"),
         (HEADER + "rush,b,1\nb,rush.,1\n", "look like one name"),
@@ -106,6 +107,8 @@ def test_of_two_scores_the_higher_wins(read, kind):
     ("text", "columns"),
     [
         (TWO_SCORES + "a;b;1;3\n", ""),
+        (TWO_SCORES + "a;b;9.875;12.125\n", ""),
+        (TWO_SCORES + "a;b;12.125;13.5\n", ""),
         (TWO_SCORES + "a;b;0,125;½\n", ""),
         (TWO_SCORES + "a;b;0;unknown\n", "score_b="),
         ("bot_a,bot_b,score_a,score_b,won\na,b,-5,-2,0\n", "score_a=won"),
@@ -174,6 +177,12 @@ def test_an_unknown_outcome_is_named_and_not_taken_for_an_ordinary_game(read):
 
 def test_accents_match_however_they_are_stored(read):
     assert rate(read(HEADER + "\xe9,b,1\nb,e\u0301,0\n")).bots == ["\xe9", "b"]
+
+
+def test_a_seed_is_one_seed_however_its_number_is_written(read):
+    seeds = ["7", "7.0", "07", "\N{FULLWIDTH DIGIT SEVEN}"]
+    games = read("seed," + HEADER + "".join(f"{seed},a,b,1\n" for seed in seeds))
+    assert list(games["seed"]) == [7] * 4
 
 
 @pytest.mark.parametrize("seeds", [["1", "", "1"], ["x", "", "7"], ["", "", ""]])
