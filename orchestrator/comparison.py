@@ -9,9 +9,11 @@ from dataclasses import asdict, replace
 from itertools import islice, takewhile
 from typing import Any
 
+from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.sequential import SequentialTest, score_of
 from orchestrator.store.records import GameRow
 from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.contents import contents
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
@@ -67,14 +69,34 @@ class Comparison:
         self.new, self.old = arena.label(self._new), arena.label(self._old)
         self.against = [arena.label(opponent) for opponent in field]
         self.forfeits: Counter[str] = Counter()  # in the games that were counted
+        self.causes: dict[str, str] = {}  # of each bot's first forfeit
+        arena.never_withdrawn.add(self.new)  # its forfeits are losses, however many there are
+        # Then the new bot's forfeit may only have come before the old one's.
+        self._old_fails = self._old.code.version.fails_first_game
+        test.are_identical = self._new.fingerprint == self._old.fingerprint and not self._old_fails
 
     @property
     def games(self) -> int:
         return self.test.pairs * self._games_per_pair
 
+    @property
+    def is_blocked(self) -> bool:
+        """Whether other bots' crashes keep it from a verdict."""
+        test = self.test
+        only_crashes = test.pairs > 0 and not any(test.counts)
+        has_crashes = test.is_blocked or only_crashes or bool(self.arena.withdrawn)
+        return test.verdict == "undecided" and has_crashes
+
+    @property
+    def files(self) -> dict[str, str]:
+        """Those of the new bot, each with the reason why it counts."""
+        return contents(self._new.code)
+
     def play(self) -> Iterator[None]:
         """Yield after each pair that is counted, until the verdict or the cap."""
         plan, test = self._plan, self.test
+        if test.are_identical:
+            return
         specs = islice(plan, self.max_pairs * self._games_per_pair)
         # No pair after an unplayable game can count.
         playable = takewhile(lambda _: not self.arena.unplayed, specs)
@@ -88,12 +110,18 @@ class Comparison:
                 while len(waiting[test.pairs]) == self._games_per_pair:
                     self._count(waiting.pop(test.pairs))
                     yield
-                    if test.verdict != "undecided":
+                    if test.verdict != "undecided" or test.is_blocked:
                         return
 
     def sentence(self) -> str:
         test, new, old = self.test, self.new, self.old
         field = f" against {', '.join(self.against)}" if self.against else ""
+        if test.are_identical:
+            return f"{new} and {old} do not differ{field}: they are identical versions."
+        forfeits = forfeits_text(self.forfeits, self.causes)
+        if self.is_blocked:
+            causes = forfeits or f"{min(self.arena.withdrawn)} hangs or crashes"
+            return f"There is no verdict on whether {new} is better than {old}{field}: {causes}."
         margin = f"{test.margin:g} Elo"
         if self.against:
             margin = f"{100 * (score_of(test.margin) - 0.5):.2g} points of score"
@@ -103,7 +131,7 @@ class Comparison:
             "within-margin": f"{new} and {old} do not differ{field}, to within {margin}",
             "undecided": f"It is undecided whether {new} is better than {old}{field}",
         }[test.verdict]
-        return f"{finding}: {self.lead()} after {self.games:,} games."
+        return f"{finding}: {self.lead()} after {self.games:,} games{forfeits and '; '}{forfeits}."
 
     def lead(self) -> str:
         lead = self.test.estimate()
@@ -128,6 +156,10 @@ class Comparison:
             "evidence_worse": test.evidence_worse,
             "llr_bounds": [test.lower, test.upper],
             "forfeits": dict(self.forfeits),
+            "causes": self.causes,
+            "blocked": self.is_blocked,
+            "identical": test.are_identical,
+            **({"files": self.files} if test.are_identical else {}),
             "run": str(self.arena.path),
         }
 
@@ -135,14 +167,20 @@ class Comparison:
         return self.sentence()
 
     def _count(self, games: list[tuple[GameSpec, GameRow]]) -> None:
-        points = 0.0
+        lowest = highest = 0.0
         for spec, row in games:
             sides = ((spec.a, row.bot_a, row.score_a), (spec.b, row.bot_b, 1 - row.score_a))
+            is_in_doubt = False
             for bot, label, score in sides:
-                if bot is self._new:
-                    points += score
-                elif bot is self._old and self.against:
-                    points -= score
                 if row.outcome == "forfeit" and score < 1:
+                    is_in_doubt |= bot is not self._new or (self._old_fails and not self.against)
                     self.forfeits[label] += 1
-        self.test.add(points)
+                    if label not in self.causes:
+                        self.causes[label] = cause_of(self.arena.run(), row.game_id, label)
+            for bot, _, score in sides:
+                least, most = (0.0, 1.0) if is_in_doubt else (score, score)
+                if bot is self._new:
+                    lowest, highest = lowest + least, highest + most
+                elif bot is self._old and self.against:
+                    lowest, highest = lowest - most, highest - least
+        self.test.add(lowest, highest)

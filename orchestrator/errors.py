@@ -3,3 +3,7 @@
 
 class ArenaError(Exception):
     """Something that the user can mend; the message names the cause."""
+
+
+class NoVerdict(ArenaError):
+    """Bots' crashes keep a study from its end."""

@@ -152,6 +152,8 @@ def _once_each(games: pd.DataFrame) -> pd.DataFrame:
                 f"The game_id {str(games['game_id'][clashes].iloc[0])!r} stands for two different "
                 "games. Make the ids unique, or remove that column."
             )
+        # Pooled runs may have given one id to versions that turned out to play differently.
+        repeated &= games.duplicated(["game_id", "bot_a", "bot_b"])
     return games[~repeated]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from scipy.optimize import brentq
 
@@ -60,12 +60,22 @@ class Estimate:
         return f"{value} {unit} (95% interval {ends})" if low or high else f"{value} {unit}"
 
 
+class _Weights(NamedTuple):
+    llr_better: float
+    llr_worse: float
+    evidence_better: float
+    evidence_worse: float
+
+
 class SequentialTest:
     """Weighs "equal" against "better by the margin" and against "worse by the margin".
 
     With no `opponents`, a pair's result is the tested bot's points in a pair of games against the
     other. With some, it is the tested bot's points less the other's, each in a pair of games
     against every opponent.
+
+    A pair whose result is in doubt, because another bot crashed, counts as whatever is worst for
+    each verdict. Leaving it out would not do: a bot may crash only when it is losing.
     """
 
     def __init__(self, margin: float = 10, error_rate: float = 0.05, opponents: int = 0) -> None:
@@ -78,6 +88,11 @@ class SequentialTest:
             raise ArenaError(f"The margin must be above 0 and at most {MAX_ELO:,} Elo.")
         self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
         self.counts = [0] * (8 * opponents + 1 if opponents else 5)
+        # `counts` leaves out the pairs in doubt. These count each at its lowest and its highest.
+        self._lowest, self._highest = self.counts.copy(), self.counts.copy()
+        self.are_identical = False  # so that no game is needed
+        self.is_blocked = False  # the pairs in doubt stand in the way of every verdict
+        self._is_within = False
         self.llr_better = self.llr_worse = 0.0
         self.evidence_better = self.evidence_worse = 0.0  # the ratios, blended with the bets
         self.maps = 1  # that the pairs take in turn
@@ -89,33 +104,55 @@ class SequentialTest:
 
     @property
     def pairs(self) -> int:
-        return sum(self.counts)
+        return sum(self._lowest)
 
     @property
     def verdict(self) -> Verdict:
+        if self.are_identical:
+            return "within-margin"
         if self.pairs % self.maps:  # the first few maps may all suit one bot
             return "undecided"
         if self.evidence_better >= self.upper:
             return "better"
         if self.evidence_worse >= self.upper:
             return "worse"
-        if max(self.llr_better, self.llr_worse) <= self.lower:
-            return "within-margin"
-        return "undecided"
+        return "within-margin" if self._is_within else "undecided"
 
-    def add(self, points: float) -> None:
-        self.counts[round(2 * points) + 4 * self.opponents] += 1
-        equal = _likelihood(self.counts, 0.5)
-        self.llr_better = _likelihood(self.counts, 0.5 + self._shift) - equal
-        self.llr_worse = _likelihood(self.counts, 0.5 - self._shift) - equal
-        self.evidence_better = _evidence(self.llr_better, self.counts)
-        self.evidence_worse = _evidence(self.llr_worse, self.counts[::-1])
+    def add(self, points: float, at_most: float | None = None) -> None:
+        """With `at_most`, the pair's result is only known to lie from `points` to that."""
+        lowest, highest = (
+            round(2 * result) + 4 * self.opponents
+            for result in (points, points if at_most is None else at_most)
+        )
+        self.counts[lowest] += lowest == highest
+        self._lowest[lowest] += 1
+        self._highest[highest] += 1
+        at_lowest = self._weigh(self._lowest)
+        at_highest = at_lowest if self._highest == self._lowest else self._weigh(self._highest)
+        self.llr_better, self.evidence_better = at_lowest.llr_better, at_lowest.evidence_better
+        self.llr_worse, self.evidence_worse = at_highest.llr_worse, at_highest.evidence_worse
+        self._is_within = max(at_highest.llr_better, at_lowest.llr_worse) <= self.lower
+        may_be_worse = at_lowest.evidence_worse >= self.upper
+        may_be_better = at_highest.evidence_better >= self.upper
+        self.is_blocked = (
+            self.verdict == "undecided"
+            and not self.pairs % self.maps
+            and (may_be_worse or may_be_better)
+            and (may_be_worse or self.llr_better <= self.lower)
+            and (may_be_better or self.llr_worse <= self.lower)
+        )
+
+    def _weigh(self, counts: Sequence[int]) -> _Weights:
+        equal = _likelihood(counts, 0.5)
+        better = _likelihood(counts, 0.5 + self._shift) - equal
+        worse = _likelihood(counts, 0.5 - self._shift) - equal
+        return _Weights(better, worse, _evidence(better, counts), _evidence(worse, counts[::-1]))
 
     def estimate(self) -> Estimate:
         """The lead in Elo or, against opponents, in percentage points of score."""
-        if not self.pairs:
-            return Estimate(0, None, None)
-        mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / self.pairs
+        if not (pairs := sum(self.counts)):
+            return Estimate(0, 0, 0) if self.are_identical else Estimate(0, None, None)
+        mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / pairs
         centre = min(max(mean, 1e-6), 1 - 1e-6)
         cutoff = _likelihood(self.counts, centre) - 1.96**2 / 2
 
@@ -127,7 +164,7 @@ class SequentialTest:
             )
 
         if mean in (0, 1) and not self.opponents:  # as if one more game had been drawn
-            mean = (2 * self.pairs * mean + 0.5) / (2 * self.pairs + 1)
+            mean = (2 * pairs * mean + 0.5) / (2 * pairs + 1)
         return Estimate(self._lead(mean), end(1e-6), end(1 - 1e-6))
 
     def _lead(self, mean: float) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from orchestrator.errors import ArenaError
 from orchestrator.reading import refuse_archive
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.run import Run
+from orchestrator.store.versions import Version
 from orchestrator.text import did_you_mean
 
 
@@ -37,12 +38,7 @@ def read_sources(
     if headings.given and not files:
         raise ArenaError("--columns is for results files, and every source here is a run.")
     frames = [read_games(path, headings, tell) for path in files]
-    bots = _common_labels(
-        {
-            path: {label: bot.identity for label, bot in run.manifest.bots.items()}
-            for path, run in runs.items()
-        }
-    )
+    bots = _common_labels(_versions_in(runs))
     sources = _common_labels({path: run.manifest.maps for path, run in runs.items()})
     for path, run in runs.items():
         games = run.rated_games(variant)
@@ -60,6 +56,18 @@ def read_sources(
     if not (maps == map_name).any():
         raise ArenaError(f"No game is on {map_name!r}. {did_you_mean(map_name, maps.unique())}")
     return games.loc[maps.index[maps == map_name]]
+
+
+def _versions_in(runs: Mapping[Path, Run]) -> dict[Path, dict[str, Hashable]]:
+    """By run and label. Bots with equal files are told apart if their first games differed."""
+    met: defaultdict[str, list[Version]] = defaultdict(list)
+    versions: dict[Path, dict[str, Hashable]] = {path: {} for path in runs}
+    for path, run in runs.items():
+        for label, bot in run.manifest.bots.items():
+            (namesakes := met[bot.identity]).append(version := run.manifest.versions[bot.code])
+            first = next(n for n, other in enumerate(namesakes) if other.agrees_with(version))
+            versions[path][label] = bot.identity, first
+    return versions
 
 
 def _common_labels(runs: Mapping[Path, Mapping[str, Hashable]]) -> dict[Path, dict[str, str]]:

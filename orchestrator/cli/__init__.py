@@ -11,13 +11,13 @@ import signal
 import sys
 from importlib import import_module
 from itertools import pairwise
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
-from orchestrator.cli._stopping import INTERRUPTED
+from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED
 from orchestrator.cli._tournament import play, tournament_options
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.text import did_you_mean, inert
 
 
@@ -38,8 +38,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            raise  # for click, which ends quietly
+        except NoVerdict as error:
+            click.echo(inert(str(error)), err=True)
+            ctx.exit(INCOMPLETE)
         except (ArenaError, OSError) as error:
             raise click.ClickException(inert(str(error))) from None
 
@@ -67,17 +68,34 @@ def orchestrate(ctx: click.Context, /, **options: Any) -> None:
         ctx.fail(f"Put the options after {ctx.invoked_subcommand!r}.")
 
 
+class _Unbreakable(io.FileIO):
+    """Once its reader has gone, as `head` does, output is dropped and the work goes on."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _unbreakable(stream: TextIO) -> TextIO:
+    output = io.BufferedWriter(_Unbreakable(stream.fileno(), "w", closefd=False))
+    # A bot's name may have any letters.
+    return io.TextIOWrapper(output, stream.encoding, "backslashreplace", line_buffering=True)
+
+
 def main() -> None:
     in_process = "--workers=0" in sys.argv or ("--workers", "0") in pairwise(sys.argv)
     in_process |= sys.argv[1:2] == ["debug"]
     if in_process and "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
-        # As on workers, or a bot that loops over a set of strings would play differently.
+        # As on workers, or a built-in bot that loops over a set of strings would play differently.
         os.execve(
             sys.executable,
             [sys.executable, *sys.orig_argv[1:]],
             os.environ | {"PYTHONHASHSEED": "0"},
         )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a bot's name may have any letters
+    sys.stdout, sys.stderr = (
+        stream and _unbreakable(stream) for stream in (sys.stdout, sys.stderr)
+    )
     orchestrate(prog_name="orchestrate")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, NoVerdict
 
 if TYPE_CHECKING:
     from orchestrator.tournament.arena import Arena
@@ -23,7 +23,7 @@ def status_of(play: Callable[[], object], arena: Arena, options: dict[str, Any])
     except KeyboardInterrupt:
         return INTERRUPTED
     except ArenaError as error:
-        if not len(arena):
+        if not len(arena) or isinstance(error, NoVerdict):
             raise
         raise ArenaError(f"{error}\n{how_to_resume(arena, options)}") from None
     return 0

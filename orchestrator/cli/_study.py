@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
-from orchestrator.cli._stopping import how_to_resume, status_of
+from orchestrator.cli._stopping import INCOMPLETE, how_to_resume, status_of
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
@@ -48,3 +48,5 @@ def conduct(
     else:
         findings.show(Console())
     click.echo(inert(f"\nResults: {run.path}\nReport:  {findings.write_report()}"), err=as_json)
+    if findings.is_blocked:
+        raise click.exceptions.Exit(INCOMPLETE)

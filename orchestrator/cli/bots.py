@@ -14,12 +14,12 @@ def bots(bot: str | None, game: str) -> None:
     For BOT it plays the first game, as a run does, and says why each file is part of its version.
     """
     if bot is not None:
-        from orchestrator.tournament.bots.contents import contents_text
+        from orchestrator.tournament.bots.contents import contents, contents_text
         from orchestrator.tournament.bots.registry import find_bots
 
         [entrant] = find_bots(load_game(game), [bot])
         click.echo(inert(f"{entrant.name} has the fingerprint {entrant.fingerprint}."))
-        click.echo(inert(contents_text(entrant.code)))
+        click.echo(inert(contents_text(contents(entrant.code))))
         return
 
     from orchestrator.tournament.bots.listing import listings

@@ -38,24 +38,30 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     \b
         orchestrate compare mine mine@results/yesterday
 
-    The exit status is 0 for better, 4 for worse, 5 for within the margin and 6 for undecided.
+    The exit status is 0 for better, 4 for worse, 5 for within the margin, 6 for undecided,
+    and 3 if other bots' crashes leave no verdict.
     """
     from orchestrator.comparison import open_comparison
+    from orchestrator.tournament.bots.contents import contents_text
 
     with open_comparison(**_options.given(options)) as comparison:
         arena = comparison.arena
         stopped = status_of(lambda: _watch(comparison), arena, options)
 
     verdict = comparison.test.verdict
+    notes = []
+    if comparison.test.are_identical:
+        notes.append(f"Both consist of:\n{contents_text(comparison.files)}")
     if verdict == "undecided" and comparison.test.pairs < comparison.max_pairs:
         stopped = stopped or INCOMPLETE
-    notes = [f"{bot} forfeited {times:,} games." for bot, times in comparison.forfeits.items()]
     if len(arena) and stopped != INTERRUPTED:
         from orchestrator.analysis.report import write_report
         from orchestrator.store.run import Run
 
         notes.append(f"Report: {write_report(Run(arena.path))}")
-    if stopped:
+    if comparison.is_blocked:
+        stopped = stopped or INCOMPLETE
+    elif stopped:
         notes.append(how_to_resume(arena, options))
     for note in notes:
         click.echo(inert(note), err=True)

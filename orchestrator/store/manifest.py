@@ -9,6 +9,7 @@ import msgspec
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource
+from orchestrator.reading import refuse_archive
 from orchestrator.store import format_1
 from orchestrator.store.versions import Version
 
@@ -68,6 +69,7 @@ class _Header(msgspec.Struct):
 def read_manifest(run: Path) -> Manifest:
     path = run / MANIFEST
     if not path.is_file():
+        refuse_archive(run)
         raise ArenaError(f"{run} is not a run: it has no {MANIFEST}.")
     if path.stat().st_size > MAX_BYTES:
         raise ArenaError(f"{path} is larger than {MAX_BYTES >> 20} MB.")

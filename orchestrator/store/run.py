@@ -130,7 +130,7 @@ class Run:
         return self.setup_of(self.row(game_id))
 
     def setup_of(self, row: GameRow) -> Setup:
-        is_earlier = row.sim_version < self.game.sim_version
+        is_earlier = 0 < row.sim_version < self.game.sim_version
         is_kept = is_earlier and isinstance(self.game, KeepsVersions)
         if row.sim_version != self.game.sim_version and not is_kept:
             raise ArenaError(

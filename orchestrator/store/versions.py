@@ -29,6 +29,8 @@ class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=Tru
     arena: str = ""  # the release that froze it
     first_game: dict[int, str] = {}  # state hashes by tick, and under 0 that of the game's end
 
+    fails_first_game: bool = False
+
     def agrees_with(self, other: "_Version") -> bool:
         """False if their first games show that something outside their files differed."""
         common = self.first_game.keys() & other.first_game.keys()

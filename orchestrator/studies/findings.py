@@ -35,6 +35,11 @@ class Findings(ABC):
 
     run: Run
 
+    @property
+    def is_blocked(self) -> bool:
+        """Whether bots' crashes keep it from a verdict."""
+        return False
+
     @abstractmethod
     def sections(self) -> Iterator[Section]: ...
 

@@ -13,6 +13,7 @@ class Notes(msgspec.Struct):
     against: list[str]
     parameters: dict[str, tuple[int | float, int | float, int | float]]  # start, low and high
     seeds: list[int]  # where each finished generation's seeds begin, and where the next would
+    is_self_play: bool = False  # its one opponent is itself, and stands for it in the final test
     tuned: str = ""  # its label, once the search has ended
     entry: str = ""  # what to call it in --bots
     rivals: str = ""  # and its opponents

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.analysis.sequential import Estimate
@@ -38,20 +39,28 @@ class Tuning(Findings):
 
     @cached_property
     def gain(self) -> Estimate:
-        """The tuned bot's Elo over the bot that it started from, in the final test alone."""
-        notes = self._notes
-        if notes.tuned == notes.bot:
-            return Estimate(0.0, 0.0, 0.0)
-        if not {notes.bot, notes.tuned} <= {*self._test["bot_a"], *self._test["bot_b"]}:
-            return Estimate(0.0, None, None)
-        row = rate(self._test, anchor=notes.bot).table.set_index("bot").T[notes.tuned]
-        low = float(row["low"]) if row["bound"] in ("", "lower") else None
-        high = float(row["high"]) if row["bound"] in ("", "upper") else None
-        return Estimate(float(row["elo"]), low, high)
+        """The tuned bot's Elo over the bot that it started from, in the final test alone.
+
+        It leaves out the seeds on which another bot than the tuned one forfeited.
+        """
+        return self._gain_in(self._sound_test)
 
     @property
     def improved(self) -> bool:
-        return self.gain.low is not None and self.gain.low > 0
+        """Even if every game that another bot forfeited had gone against the tuned one."""
+        return _is_positive(self.gain) and _is_positive(self._gain_at_extreme(0.0))
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether `improved` hangs on the games that other bots forfeited."""
+        if not self._in_doubt.any() or self.improved:
+            return False
+        return self._sound_test.empty or _is_positive(self._gain_at_extreme(1.0))
+
+    @cached_property
+    def forfeits(self) -> dict[str, int]:
+        """By bot, in the search and the final test. The search's candidates count as one."""
+        return self._forfeiters["name"].value_counts(sort=False).to_dict()  # type: ignore[return-value]
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -84,6 +93,14 @@ class Tuning(Findings):
         return pd.DataFrame(list(rows.values()), list(rows), columns, object)
 
     def sentence(self) -> str:
+        firsts = self._forfeiters.drop_duplicates("name").itertuples(index=False)
+        causes = {name: cause_of(self.run, game_id, bot) for game_id, bot, name in firsts}
+        forfeits = forfeits_text(self.forfeits, causes)
+        if self.is_blocked:
+            return f"There is no verdict on the tuned bot: {forfeits}."
+        return f"{self._finding()} Meanwhile {forfeits}." if forfeits else self._finding()
+
+    def _finding(self) -> str:
         notes = self._notes
         if not self.finished:
             return f"The tuning of {notes.bot} is unfinished. Run its command again to go on."
@@ -92,11 +109,11 @@ class Tuning(Findings):
         if self.gain.low is None and self.gain.high is None:
             return f"These opponents cannot tell the tuned bot from {notes.bot}. Try others."
         finding = "is better than" if self.improved else "is not shown to be better than"
-        scores = self._candidates(self._test).groupby("bot")["score"].mean()
+        scores = self._candidates(self._sound_test).groupby("bot")["score"].mean()
         return (
             f"The tuned bot {finding} {notes.bot}: {self.gain.text('Elo')} "
-            f"in {counted(len(self._test), 'game')} on fresh seeds. Its score against "
-            f"{listed(notes.against)} goes from {percent(scores[notes.bot])} "
+            f"in {counted(len(self._sound_test), 'game')} on fresh seeds. Its score against "
+            f"{listed(notes.against)} goes from {percent(scores.get(notes.bot, 0.5))} "
             f"to {percent(scores[notes.tuned])}."
         )
 
@@ -106,6 +123,8 @@ class Tuning(Findings):
             "bot": self._notes.bot,
             "against": self._notes.against,
             "improved": self.improved,
+            "blocked": self.is_blocked,
+            "forfeits": self.forfeits,
             "gain": asdict(self.gain),
             "entry": self.entry,
             "settings": self.settings,
@@ -144,6 +163,49 @@ class Tuning(Findings):
         return games[within(games, test)] if test else games[:0]
 
     @cached_property
+    def _forfeiters(self) -> pd.DataFrame:
+        """A row for each forfeit: the `game_id`, the `bot`, and its `name` in `forfeits`."""
+        notes, games = self._notes, self._games[self._games["outcome"] == "forfeit"]
+        sides = (("bot_a", games["score_a"] < 1), ("bot_b", games["score_a"] > 0))
+        rows = pd.concat(
+            games.loc[has_failed, ["game_id", side]].set_axis(["game_id", "bot"], axis=1)
+            for side, has_failed in sides
+        )
+        is_named = rows["bot"].isin([notes.bot, notes.tuned, *notes.against])
+        return rows.assign(name=rows["bot"].where(is_named, "the search's candidates"))
+
+    @cached_property
+    def _in_doubt(self) -> pd.Series[bool]:
+        """For each game of the final test, whether another bot than the tuned one forfeited it."""
+        others = self._forfeiters[self._forfeiters["bot"] != self._notes.tuned]
+        return self._test["game_id"].isin(others["game_id"])
+
+    @cached_property
+    def _sound_test(self) -> pd.DataFrame:
+        return self._test[~self._test["seed"].isin(self._test["seed"][self._in_doubt])]
+
+    def _gain_at_extreme(self, tuned_score: float) -> Estimate:
+        """In each game in doubt the tuned bot gets that score, and the original the opposite."""
+        if not self._in_doubt.any():
+            return self.gain
+        test, notes = self._test, self._notes
+        favours_a = (test["bot_a"] == notes.tuned) | (test["bot_b"] == notes.bot)
+        extreme = np.where(favours_a, tuned_score, 1 - tuned_score)
+        return self._gain_in(test.assign(score_a=test["score_a"].mask(self._in_doubt, extreme)))
+
+    def _gain_in(self, games: pd.DataFrame) -> Estimate:
+        notes = self._notes
+        if notes.tuned == notes.bot:
+            return Estimate(0.0, 0.0, 0.0)
+        original = notes.against[0] if notes.is_self_play else notes.bot
+        if not {original, notes.tuned} <= {*games["bot_a"], *games["bot_b"]}:
+            return Estimate(0.0, None, None)
+        row = rate(games, anchor=original).table.set_index("bot").T[notes.tuned]
+        low = float(row["low"]) if row["bound"] in ("", "lower") else None
+        high = float(row["high"]) if row["bound"] in ("", "upper") else None
+        return Estimate(float(row["elo"]), low, high)
+
+    @cached_property
     def _games(self) -> pd.DataFrame:
         return self.run.table("games", [*REQUIRED, *OPTIONAL])
 
@@ -176,6 +238,7 @@ class Tuning(Findings):
         rows: list[list[str]] = []
         for opponent in notes.against:
             shares = [scores.get((opponent, bot)) for bot in (notes.bot, notes.tuned)]
+            shares[0] = 0.5 if notes.is_self_play else shares[0]
             cells = ["·" if share is None else percent(share) for share in shares]
             forfeited = f"{forfeits.get(opponent, 0):,}"
             rows.append([str(len(rows) + 1), printable(opponent), *cells, forfeited])
@@ -185,3 +248,7 @@ class Tuning(Findings):
         game = self.run.manifest.game
         options = [] if game == DEFAULT_GAME else ["--game", game]
         return shlex.join(["orchestrate", *options, "--bots", f"{self.entry},{self._notes.rivals}"])
+
+
+def _is_positive(gain: Estimate) -> bool:
+    return gain.low is not None and gain.low > 0

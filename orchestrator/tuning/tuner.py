@@ -18,8 +18,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from rich.console import Console
 
+from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.bot import Parameter
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED
 from orchestrator.store.manifest import Study
 from orchestrator.studies.folder import earlier_study
@@ -81,7 +82,9 @@ def open_tuner(
     parameters = _tunable(bots[0], params)
     search = Search(parameters, plan.seeds.start)
     generations = _generations(plan, search.population, games)
-    test_seeds = math.ceil(test_games / (2 * len(plan)))
+    # Against itself alone the original scores a half, which takes no games to find out.
+    is_self_play = [bot.fingerprint for bot in bots[1:]] == [bots[0].fingerprint]
+    test_seeds = math.ceil(test_games / ((1 if is_self_play else 2) * len(plan)))
     request = {
         "bot": [bots[0].name, bots[0].fingerprint],
         "--against": [[opponent.name, opponent.fingerprint] for opponent in bots[1:]],
@@ -96,6 +99,7 @@ def open_tuner(
         start, *others = map(arena.label, bots)
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
+        notes.is_self_play = is_self_play
         tuner = Tuner(arena, plan, names, search, generations, test_seeds, notes)
         announce(arena, replace(plan, seeds=range(tuner.rounds)), gauntlet.workers)
         yield tuner
@@ -118,7 +122,9 @@ class Tuner:
         first = gauntlet.seeds.start + TEST_OFFSET
         self._test_seeds = range(first, first + test_seeds)
         # How often one candidate plays one seed.
-        self.rounds = search.population * sum(map(len, generations)) + 2 * test_seeds
+        self.rounds = (
+            search.population * sum(map(len, generations)) + (2 - notes.is_self_play) * test_seeds
+        )
 
     def play(self, console: Console) -> None:
         search, notes, generations = self._search, self._notes, self._generations
@@ -137,10 +143,12 @@ class Tuner:
                     self._save()
 
             bar.update(task, description="Final test")
-            rivals = [self._bot, tuned := self._bot.with_settings(search.best())]
+            tuned = self._bot.with_settings(search.best())
+            rivals = [tuned] if notes.is_self_play else [self._bot, tuned]
+            self.arena.never_withdrawn.add(self.arena.label(tuned))
             self._points(rivals, self._test_seeds, lambda: bar.advance(task))
         if lost := self.arena.withdrawn.intersection(map(self.arena.label, rivals)):
-            raise ArenaError(f"The final test cannot be played: {min(lost)} hangs or crashes.")
+            raise NoVerdict(f"The final test cannot be played: {min(lost)} hangs or crashes.")
         entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
         notes.entry, *others = map(self._entry, self._names, entrants)
         notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
@@ -153,19 +161,38 @@ class Tuner:
     def _points(
         self, candidates: Sequence[Entrant], seeds: range, on_game: Callable[[], None]
     ) -> list[float]:
-        """A game that a candidate cannot play, having been withdrawn, earns it nothing."""
+        """An opponent's forfeit counts as a draw, and a withdrawn candidate's games as losses."""
+        arena, notes = self.arena, self._notes
         halves: Counter[Entrant] = Counter()
+        playing = []
+        for bot in candidates:
+            if notes.is_self_play and bot.fingerprint == self._bot.fingerprint:
+                for _ in self._plan([bot], seeds):
+                    halves[bot] += 1
+                    on_game()
+            else:
+                playing.append(bot)
+        games_played, crashes = 0, []
         # One candidate after another, since a command bot is restarted for new settings.
-        specs = (spec for bot in candidates for spec in self._plan([bot], seeds))
-        with closing(self.arena.play(specs)) as games:
+        specs = (spec for bot in playing for spec in self._plan([bot], seeds))
+        with closing(arena.play(specs)) as games:
             for spec, row in games:
-                halves[spec.a] += round(2 * row.score_a)
-                halves[spec.b] += round(2 - 2 * row.score_a)
+                sides = [(spec.a, row.score_a), (spec.b, 1 - row.score_a)]
+                (bot, score), (opponent, _) = sides if spec.a in playing else sides[::-1]
+                if row.outcome == "forfeit" and score > 0:
+                    crashes.append((row.game_id, arena.label(opponent)))
+                    score = 0.5
+                halves[bot] += round(2 * score)
+                games_played += 1
                 on_game()
-        if lost := self.arena.withdrawn & set(self._notes.against):
-            raise ArenaError(f"The search cannot go on without the opponent {min(lost)}.")
-        if self.arena.withdrawn.issuperset(map(self.arena.label, candidates)):
-            raise ArenaError(f"{self._notes.bot} hangs or crashes with every setting tried.")
+        lost = arena.withdrawn & set(notes.against)
+        if lost or 0 < games_played == len(crashes):
+            game_id, label = next(crash for crash in crashes if crash[1] in lost or not lost)
+            counts = Counter(label for _, label in crashes)
+            causes = forfeits_text(counts, {label: cause_of(arena.run(), game_id, label)})
+            raise NoVerdict(f"The search cannot go on without the opponent {label}: {causes}.")
+        if playing and arena.withdrawn.issuperset(map(arena.label, playing)):
+            raise ArenaError(f"{notes.bot} hangs or crashes with every setting tried.")
         return [halves[bot] / 2 for bot in candidates]
 
     def _save(self, test: Plan | None = None) -> None:

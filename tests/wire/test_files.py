@@ -16,7 +16,6 @@ from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tournament.bots import outside
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.pools import inspect_bots
 from tests.wire.support import KEY, built_in, plain, play, setup_of
 
 ENTRY = '[mine]\ncommand = "node bot.mjs {port}"\n'

@@ -25,8 +25,7 @@ def contents(code: Code) -> dict[str, str]:
     return own | ours | dict.fromkeys(version.libraries, "installed, so only its version counts")
 
 
-def contents_text(code: Code) -> str:
-    rows = contents(code)
+def contents_text(rows: dict[str, str]) -> str:
     width = min(max(map(len, rows), default=0), MAX_WIDTH)
     lines = [f"  {name:{width}}  {reason}".rstrip() for name, reason in rows.items()]
     return "\n".join(lines) or "  It has no files, since it runs elsewhere."

@@ -89,6 +89,8 @@ def prepare(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
         except ArenaError as error:
             cause = str(error).replace(seat.copy.top, "")
             raise ArenaError(f"The bot {name} cannot start. {cause}") from None
+    if not (pace.reason or pace.repeatable):
+        code = replace(code, version=msgspec.structs.replace(version, fails_first_game=True))
     if pace.reason:
         verdict = "plays in real time" if pace.realtime else "is marked unrepeatable"
         checker.notify(f"{name} {verdict}, because it {pace.reason}")
@@ -126,7 +128,8 @@ def _check_copy(name: str, code: Code, checker: Checker) -> Code:
 
     frozen = play(False, None)
     if (expected := play(True, frozen).course) == frozen.course:
-        version = msgspec.structs.replace(code.version, first_game=checker.marks(frozen))
+        marks, fails = checker.marks(frozen), frozen.course.has_failed
+        version = msgspec.structs.replace(code.version, first_game=marks, fails_first_game=fails)
         return replace(code, version=version)
     for in_place, course in ((False, frozen.course), (True, expected)):
         if not is_steady(lambda in_place=in_place: play(in_place, frozen).course, course):  # type: ignore[misc]

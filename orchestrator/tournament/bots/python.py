@@ -115,6 +115,7 @@ def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code
         built_in=BUILT_IN if ours else "",
         preload=survey.preload,
         reloads=watched.reloads,
+        fails_first_game=watched.first.aftermath.error is not None,
     )
     if launch.pickled:
         ours[version.pickle] = Member(launch.pickled, "the class, which has no file")

@@ -28,6 +28,7 @@ from orchestrator.tournament.bots.process.journal import (
 from orchestrator.tournament.bots.process.messages import Launch
 
 MAX_DATABASE_BYTES = 256 << 20
+SOURCE_SUFFIXES = (".py", ".pyx", ".pxd")
 _stat = os.stat
 
 
@@ -119,12 +120,14 @@ class Watcher:
     def _read(self, name: object) -> None:
         if not (path := self._own(name)) or self._was_made(path):
             return
+        # Showing a line of a traceback is no use of a file.
+        if path.endswith(SOURCE_SUFFIXES) and self._callers() & {"linecache", "inspect"}:
+            return
         try:
             is_file = stat.S_ISREG(_stat(path).st_mode)
         except OSError:
             return self._note(ABSENT, path)
-        # Showing a line of a traceback is no use of a script's source.
-        if is_file and not (path.endswith(".py") and self._callers() & {"linecache", "inspect"}):
+        if is_file:
             self._note(READ, path)
 
     def _was_made(self, path: str) -> bool:
