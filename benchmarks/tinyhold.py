@@ -1,5 +1,6 @@
 """Timed TinyHold tournaments, for the groups that need them."""
 
+import resource
 import tempfile
 import time
 from collections.abc import Sequence
@@ -24,13 +25,19 @@ class Timed(NamedTuple):
         return float(self.games["unit_ticks"].sum() / self.cpu_seconds)
 
 
+def cpu_seconds_so_far() -> float:
+    """Of this process, and of all its descendants that have ended."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def play(map_name: str, seeds: int, bots: Sequence[str] = SERIOUS_BOTS, **options: Any) -> Timed:
-    """With `workers=0` all of the work is in this process: maps, bots, engine, writing Parquet."""
+    """All of the work counts: checks, maps, the bots' processes, the engine, writing Parquet."""
     options = {"workers": 0, "seed": FIRST_SEED} | options
     with tempfile.TemporaryDirectory() as folder:
-        began = time.process_time()
+        began = cpu_seconds_so_far()
         run = orchestrator.run(bots, [map_name], seeds, out=folder, **options)
-        cpu_seconds = time.process_time() - began
+        cpu_seconds = cpu_seconds_so_far() - began
         return Timed(run.games, cpu_seconds)
 
 

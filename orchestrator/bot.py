@@ -70,10 +70,20 @@ class Relayed(BaseBot):
         raise NotImplementedError
 
 
+class FailedElsewhere(Exception):
+    """A bot has failed in a process of its own. The message is the whole account of that."""
+
+
+def account_of(failure: BaseException) -> str:
+    if isinstance(failure, FailedElsewhere):
+        return str(failure).rstrip()
+    return "".join(traceback.format_exception(failure)).rstrip()
+
+
 @contextmanager
 def running_bot_code() -> Iterator[None]:
     """Outside a tournament, where there is no forfeit, a bot's failure is the user's to mend."""
     try:
         yield
-    except Exception:
-        raise ArenaError(f"The bot failed.\n{traceback.format_exc().rstrip()}") from None
+    except Exception as failure:
+        raise ArenaError(f"The bot failed.\n{account_of(failure)}") from None

@@ -1,7 +1,9 @@
-"""Every release must open this stored run. Never write the fixture anew."""
+"""Every release must open these stored runs. Never write the fixtures anew."""
 
-import re
+import os
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,15 +12,21 @@ import pytest
 import orchestrator
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
+from orchestrator.replay.stored import verify
+from orchestrator.store.parts import TABLES, encode_part, read_part
 from orchestrator.text import digest
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
 RUSH = "rush:wave=3"
 
 
+def copy_of(kind, folder):
+    return orchestrator.load(shutil.copytree(f"{FIXTURE}{kind}", folder / "run"))
+
+
 @pytest.fixture
 def run(tmp_path):
-    return orchestrator.load(shutil.copytree(FIXTURE, tmp_path / "run"))
+    return copy_of("", tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -63,16 +71,70 @@ def test_its_frozen_bot_still_enters(run, tmp_path):
     assert again.players["error"].str.endswith("gave up").sum() == 2
 
 
-def test_a_replay_is_right_or_refused(run):
+@pytest.mark.parametrize("kind", ["", "-online", "-kinds", "-tuned"])
+def test_every_game_replays_to_its_hash(tmp_path, kind):
+    run = copy_of(kind, tmp_path)
+    assert list(verify(run)) == [None] * len(run.games)
+    for game in run.games[:6].itertuples():
+        assert run.replay(game.game_id).film.state_hash == game.state_hash
+
+
+def test_its_online_games_need_the_first_simulation(tmp_path):
+    run = copy_of("-online", tmp_path)
+    today = []
     for game in run.games.itertuples():
-        try:
-            found = run.replay(game.game_id).film.state_hash
-        except ArenaError as error:
-            found = str(error)
-        assert found == game.state_hash or re.search("cannot be replayed|not to the stored", found)
+        setup = replace(run.setup(game.game_id), sim_version=None)
+        today.append(run.game.replay_hash(setup, run.commands(game.game_id), game.ticks))
+    assert today != list(run.games["state_hash"])
+    with pytest.raises(ArenaError, match="different simulation version"):
+        orchestrator.run("rush,idle", online=True, max_ticks=9000, workers=0, out=run.path)
 
 
-def test_another_simulation_refuses_to_replay_it(run, monkeypatch):
-    monkeypatch.setattr(run.game, "sim_version", int(run.games["sim_version"][0]) + 1)
+def test_a_later_simulation_is_refused(run, monkeypatch):
+    monkeypatch.setattr(run.game, "sim_version", 0)
     with pytest.raises(ArenaError, match="cannot be replayed by this one"):
         run.replay(run.games["game_id"][0])
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_its_bot_plays_with_its_data_and_its_helper(tmp_path, workers):
+    old = copy_of("-online", tmp_path)
+    names = [f"{name}@{old.path}" for name in ("mine", "expert")]
+    run = orchestrator.run(names, seeds=1, max_ticks=500, workers=workers, out=tmp_path / "new")
+    assert (run.players["error"].count(), list(run.logs["value"])) == (0, [5, 5])
+    assert run.manifest.bots["mine@run"].fingerprint == old.manifest.bots["mine"].fingerprint
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the class was pickled by Python 3.11")
+def test_its_program_and_its_notebook_class_play_as_they_did(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    old = copy_of("-kinds", tmp_path)
+    names = [f"{name}@{old.path}" for name in ("program", "Cell")]
+    run = orchestrator.run(
+        names, "random-open-32", 1, max_ticks=200, workers=0, out=tmp_path / "new"
+    )
+    assert list(run.games["state_hash"]) == list(old.games["state_hash"])
+
+
+def test_its_tuning_finds_what_it_did(tmp_path):
+    assert copy_of("-tuned", tmp_path).findings().sentence() == (
+        "The tuned bot is not shown to be better than rush: -89 Elo (95% interval -566 to +388) in "
+        "8 games on fresh seeds. Its score against rush#2 goes from 50% to 38%."
+    )
+
+
+def test_it_can_be_extended(run):
+    before = run.games
+    names = [f"quitter@{run.path}", "idle"]
+    after = orchestrator.run(names, "random-open-48", 2, max_ticks=9000, workers=0, out=run.path)
+    assert after.games[:6].equals(before)
+    assert (len(after.games), after.games["conditions"].nunique()) == (8, 1)
+
+
+def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
+    for table in TABLES:
+        path = run.path / table / "part-000005.parquet"
+        path.write_bytes(encode_part(path, read_part(path.with_name("part-000001.parquet"))))
+        path.with_name("part-000001.parquet").unlink()
+    assert len(orchestrator.load(run.path).games) == 6

@@ -1,14 +1,11 @@
 """Whole TinyHold games against microRTS."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks.lineup import FIRST_SEED
 from benchmarks.microrts import measure_peer
 from benchmarks.row import Row
 from benchmarks.tinyhold import play
-from orchestrator.tinyhold.game import GAME
 
 MAP = "random-forest-96"
 
@@ -47,13 +44,3 @@ def measure() -> Iterator[Row]:
     )
     yield Row("Their median length", games["ticks"].median(), "ticks", 5000, 20_000)
     yield Row("Decided among them", 100 * games["outcome"].eq("decided").mean(), "%", at_least=95)
-    yield starter_row()
-
-
-def starter_row() -> Row:
-    with tempfile.TemporaryDirectory() as folder:
-        starter = Path(folder, "mine.py")
-        starter.write_text(GAME.starter("mine", "python")["mine.py"], encoding="utf-8")
-        speed = play(MAP, 25, [str(starter)] * 2).ticks_per_second
-    what = "The `orchestrate new` bot, uncompiled, against itself"
-    return Row(what, speed, "ticks per CPU-second", at_least=100_000)

@@ -31,6 +31,8 @@ class Program:
     turn_timeout: float
     start_timeout: float
     on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
+    # For a game's trial to call between openings, with a way to end the bot.
+    reset_files: Callable[[Callable[[], object]], object] = lambda end: None
 
 
 def fresh_key() -> str:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -7,7 +8,7 @@ import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare, open_comparison
 
-TIMID = "fair:zeal=0.3"
+TIMID, TWIN = "fair:zeal=0.3", "fair:zeal=1.000000001"
 
 
 @pytest.fixture
@@ -30,14 +31,14 @@ def write_bot(path, body):
     [
         (["fair", TIMID], 0, f"fair is better than {TIMID}: +"),
         ([TIMID, "fair"], 4, f"{TIMID} is worse than fair: -"),
-        (["fair", "fair"], 5, "fair and fair#2 do not differ, to within 10 Elo: +0 Elo"),
+        (["fair", TWIN], 5, f"fair and {TWIN} do not differ, to within 10 Elo: +0 Elo"),
         (["fair", "even", "--max-pairs", "3"], 6, "It is undecided whether fair is better"),
         (
             ["fair", TIMID, "--against=even", "--against=random"],
             0,
             f"fair is better than {TIMID} against even, random",
         ),
-        (["fair", "fair", "--against", "even"], 5, "fair and fair#2 do not differ against even"),
+        (["fair", TWIN, "--against", "even"], 5, f"fair and {TWIN} do not differ against even"),
     ],
 )
 def test_the_verdict_is_a_sentence_and_a_status(options, arguments, status, start):
@@ -119,12 +120,56 @@ def test_an_edited_bot_meets_its_frozen_self(options, tmp_path):
     assert command("./mine.py", "mine@before").stdout.startswith("mine is better than mine@before")
 
 
-def test_a_verdict_that_rests_on_forfeits_says_so(options, tmp_path):
-    write_bot(tmp_path / "broken.py", "raise ValueError")
-    result = command("even", "./broken.py", "--margin=100", "--json")
+@pytest.mark.parametrize("workers", [0, 2])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["even", "./broken.py"],
+        ["./raises_sooner.py", "./broken.py"],
+        ["./broken.py", "./broken.py"],
+        ["fair", "even", "--against=./broken.py"],
+        ["fair", "./broken.py", "--against=even"],
+        ["even", "./broken.py", "--max-pairs=2"],
+    ],
+)
+def test_another_bots_crashes_give_no_verdict(options, tmp_path, arguments, workers):
+    write_bot(tmp_path / "broken.py", "return 1 if len(view.lots) > 5 else {}['net']")
+    write_bot(tmp_path / "raises_sooner.py", "raise ValueError")
+    result = command(*arguments, "--json", workers=workers)
     found = json.loads(result.stdout)
-    assert found["forfeits"] == {"broken": found["games"]}
-    assert f"broken forfeited {found['games']} games" in result.stderr
+    assert (result.exit_code, found["verdict"], found["blocked"]) == (3, "undecided", True)
+    bot, count = next(iter(found["forfeits"].items()))
+    assert f"{bot} forfeited {count} games ({found['causes'][bot]})" in found["sentence"]
+    assert found["causes"][bot] in ("KeyError: 'net'", "ValueError")
+
+
+@pytest.mark.parametrize("failure", ["raise ValueError", "import os; os._exit(1)"])
+def test_the_new_bots_own_forfeits_are_losses(options, tmp_path, failure):
+    write_bot(tmp_path / "broken.py", failure)
+    result = command("./broken.py", "even", workers=2)
+    assert result.exit_code == 4
+    assert re.search(
+        r"broken is worse than even.* (\d+) games; broken forfeited \1 ", result.stdout
+    )
+
+
+@pytest.mark.parametrize(("bid", "verdict"), [("view.purse // len(view.lots)", 3), ("0", 0)])
+def test_some_crashes_allow_only_a_verdict_that_holds_without_them(options, tmp_path, bid, verdict):
+    write_bot(tmp_path / "old.py", f"return 1 / 0 if view.lots == (7,) else {bid}")
+    result = command("even", "./old.py")
+    assert result.exit_code == verdict
+    assert "old forfeited" in result.stdout
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_identical_versions_need_no_games(options, tmp_path, workers):
+    write_bot(tmp_path / "mine.py", "return int(open('size').read())")
+    (tmp_path / "size").write_text("3")
+    orchestrator.run(["./mine.py", "even"], seeds=1, **{**options, "out": "before"})
+    result = command("./mine.py", "mine@before", workers=workers)
+    assert (result.exit_code, len(orchestrator.load("run").games)) == (5, 0)
+    assert result.stdout == "mine and mine#2@before do not differ: they are identical versions.\n"
+    assert re.search(r"mine.py +the bot's file\n +size +read in its first game", result.stderr)
 
 
 def test_an_error_rate_of_zero_is_refused_before_any_game(options):
@@ -141,6 +186,6 @@ def test_ray_reaches_the_same_verdict(options):
 
 def test_a_withdrawn_bot_ends_the_comparison_without_a_verdict(options, tmp_path):
     write_bot(tmp_path / "dies.py", "import os; os._exit(1)")
-    result = command("./dies.py", "even", workers=2)
+    result = command("even", "./dies.py", workers=2)
     assert result.exit_code == 3
-    assert "undecided" in result.stdout
+    assert re.search("no verdict.*dies forfeited.*ended its process with status 1", result.stdout)

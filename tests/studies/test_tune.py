@@ -176,3 +176,31 @@ def test_help_does_not_import_the_optimiser():
     assert "tune" in result.stdout
     assert "cmaes" not in result.stderr
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_the_original_never_plays_itself(options, workers):
+    Path("mine.py").write_text(BOT)
+    found = orchestrator.tune("./mine.py", games=400, **options | {"workers": workers})
+    games = found.run.games
+    assert not (games["fingerprint_a"] == games["fingerprint_b"]).any()
+    assert (found.improved, found.summary()["test_games"]) == (True, 134)
+    assert "goes from 50% to" in found.sentence()
+
+
+def test_an_opponent_that_always_crashes_gives_no_verdict(command):
+    Path("broken.py").write_text(BOT + "    def bid(self, view): raise KeyError(7)")
+    shown = command(f"tune {TIMID} --against ./broken.py --games 100", status=3).stderr
+    assert "broken forfeited 64 games (KeyError: 7)" in shown
+
+
+def test_a_gain_never_rests_on_the_originals_crashes(command):
+    Path("mine.py").write_text(
+        "SOUND = lambda bot: bot.zeal != 0.3"
+        + BOT
+        + "    def bid(self, view): return super().bid(view) // SOUND(self)\n"
+    )
+    line = "tune ./mine.py --against random --params zeal --games 400 --json"
+    found = json.loads(command(line, status=3).stdout)
+    assert (found["improved"], found["forfeits"]["mine"]) == (False, 68)
+    assert found["sentence"].startswith("There is no verdict on the tuned bot: mine forfeited 68")

@@ -146,3 +146,18 @@ def test_4_a_command_holds_from_the_next_tick_or_two_turns_later(online, wait):
     scene.order("hold", unit)
     orders = scene.watch(lambda: scene[unit]["order"], wait + 1)
     assert orders == [IDLE] * wait + [{"kind": "hold"}]
+
+
+def test_7_1_online_the_others_obey_when_one_of_a_group_dies_during_the_delay():
+    def staged():
+        scene = Scene(online=True)
+        scene.place("warrior", 1, 21, 5)
+        return scene, scene.place("pawn", 0, 20, 5, hp=1), scene.place("pawn", 0, 5, 15)
+
+    rehearsal, doomed, _ = staged()
+    rehearsal.until(lambda: doomed not in rehearsal)
+    scene, doomed, other = staged()
+    scene.step(rehearsal.tick - 1)
+    scene.order("hold", [doomed, other])
+    scene.step(12)
+    assert (doomed in scene, scene[other]["order"]) == (False, {"kind": "hold"})

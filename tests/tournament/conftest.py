@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 import orchestrator
+from orchestrator.tournament.bots.registry import find_bots
 
 
 @pytest.fixture(autouse=True)
@@ -16,6 +17,24 @@ def _in_empty_folder(auction, tmp_path, monkeypatch):
 def play():
     """Plays the example game in this process, unless told otherwise."""
     return partial(orchestrator.run, game="auction", seeds=2, workers=0)
+
+
+@pytest.fixture(params=[0, 2], ids=["in-process", "on-ray"])
+def play_anywhere(play, request):
+    return partial(play, workers=request.param)
+
+
+@pytest.fixture
+def fingerprint(auction):
+    return lambda bot="mine": find_bots(auction, [bot], in_process=True)[0].fingerprint
+
+
+@pytest.fixture
+def far(tmp_path_factory, monkeypatch):
+    """A folder outside the working directory, which is also the home folder."""
+    folder = tmp_path_factory.mktemp("far")
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
 import os
 import subprocess
 import sys
+import textwrap
 import time
 import uuid
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -31,6 +33,18 @@ def rows(run):
 
 def errors(run):
     return run.players.dropna(subset="error").groupby("bot")["error"].apply(list).to_dict()
+
+
+def spent(run, label):
+    """What the bot has paid after its first bid, in each of its games."""
+    first = run.timeline.query("tick == 1").merge(run.players[["game_id", "slot", "bot"]])
+    return set(1000 - first[first["bot"] == label]["purse"])
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(textwrap.dedent(text))
 
 
 def stored(path):

@@ -19,7 +19,7 @@ MISDEEDS = {
     "loops": ("while True: pass", 'timed out.*\n.*\n.*bad.py", line 7'),
     "loops_in_c": ("sum(itertools.repeat(0))", "timed out"),
     "sleeps": ("time.sleep(1000)", "timed out"),
-    "floods": ("while True: print('x' * 100_000)", "printed more than|timed out"),
+    "floods": ("while True: print('x' * 100_000)", "timed out"),
     "gorges": ("self.x = [bytes(1) * 10**7 for _ in itertools.count()]", "MemoryError"),
     "nibbles": ("while True: self.x = [getattr(self, 'x', 0), 'x' * self.n]", "MemoryError"),
 }
@@ -41,12 +41,12 @@ def test_a_bad_bot_forfeits_its_own_games_and_no_others(play, write_bot, misdeed
 
 
 @pytest.mark.parametrize("hoard", ["self.__dict__", "globals()"])
-def test_a_hoarder_forfeits_even_if_its_opponent_is_the_one_to_run_out(play, write_bot, hoard):
+def test_a_hoarder_runs_out_of_memory_and_its_opponent_does_not(play, write_bot, hoard):
     write_bot("bad", f"{hoard}[len(view.lots)] = bytes(10**7)\nreturn 1")
     write_bot("good", "return len(bytes(10**8)) and 1")
     run = play("bad,good", "long", seeds=1, workers=2, memory_limit=0.4)
     assert list(errors(run)) == ["bad"]
-    assert run.players["error"].dropna().str.contains("more than half").all()
+    assert run.players["error"].dropna().str.contains("MemoryError").all()
     assert list(run.games["score_a"]) == list(run.games["bot_a"] == "good")
 
 
@@ -55,7 +55,7 @@ def test_a_hoarder_forfeits_even_if_its_opponent_is_the_one_to_run_out(play, wri
     ["sys.stdout.close()", "sys.stdout = __import__('io').TextIOWrapper(sys.stdout.buffer)"],
 )
 def test_a_bot_cannot_close_its_opponents_output(play, write_bot, action):
-    write_bot("tidy", f"{action}\nreturn 1", IMPORTS)
+    write_bot("tidy", f"if len(view.lots) == 10: {action}\nreturn 1", IMPORTS)
     write_bot("chatty", "print('bidding')\nreturn 1")
     assert errors(play("tidy,chatty", seeds=1, workers=2)) == {}
 
@@ -130,7 +130,11 @@ def test_three_deaths_in_a_row_withdraw_a_bot_until_the_run_is_resumed(write_bot
     assert "17 games were left unplayed. Withdrawn: bad." in done.stderr
     assert len(orchestrator.load("run").games) == 10 + 3
     assert orchestrate(*command, "--workers=0").returncode == 0
-    assert len(orchestrator.load("run").games) == 30
+    # It no longer crashes, so it goes on as a new version, which plays all of its games.
+    players = orchestrator.load("run").players
+    [mended] = set(players["bot"]) - {"bad", "even", "fair"}
+    assert players["bot"].value_counts()[["bad", mended]].tolist() == [3, 20]
+    assert set(players.dropna(subset="error")["bot"]) == {"bad"}
 
 
 def test_a_crowded_machine_costs_no_bot_its_time(write_bot):

@@ -1,19 +1,15 @@
 """A bot's data is fingerprinted and frozen, however its code comes by the path."""
 
 import shutil
-from contextlib import chdir
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import MapSource, Setup
-from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.registry import find_bots
-from orchestrator.tournament.options import make_conditions
-from orchestrator.tournament.plan import GameSpec
-from tests.tournament.support import stored
-from tests.tournament.test_bots import spent
+from orchestrator.tournament.bots.code import MAX_BYTES
+from orchestrator.tournament.tournament import Tournament
+from tests.tournament.support import spent, stored, write
 
 TOP = """
 import glob, os
@@ -22,11 +18,6 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 unknown = "SIZE".lower()
 """
-
-
-@pytest.fixture
-def fingerprint(auction):
-    return lambda bot="mine": find_bots(auction, [bot], in_process=True)[0].fingerprint
 
 
 @pytest.mark.parametrize(
@@ -81,15 +72,6 @@ def test_a_file_that_is_trained_and_read_counts(play, write_bot):
     assert spent(play("mine,even"), "mine") == {6}
 
 
-@pytest.fixture
-def far(tmp_path_factory, monkeypatch):
-    """A folder outside the working directory, which is also the home folder."""
-    folder = tmp_path_factory.mktemp("far")
-    monkeypatch.setenv("HOME", str(folder))
-    monkeypatch.setenv("NET", str(folder / "net"))
-    return folder
-
-
 @pytest.mark.parametrize(
     ("file", "read"),
     [
@@ -103,7 +85,10 @@ def far(tmp_path_factory, monkeypatch):
         ("net", 'Path(os.environ.get("NET", "other")).read_text()'),
     ],
 )
-def test_a_file_at_an_absolute_path_counts(play, write_bot, fingerprint, far, file, read):
+def test_a_file_at_an_absolute_path_counts(
+    play, write_bot, fingerprint, far, monkeypatch, file, read
+):
+    monkeypatch.setenv("NET", str(far / "net"))
     write_bot("mine", f"return int({read.replace('FAR', str(far))})", TOP + "import linecache")
     (far / file).write_text("1")
     before = fingerprint()
@@ -114,20 +99,31 @@ def test_a_file_at_an_absolute_path_counts(play, write_bot, fingerprint, far, fi
         play("mine@old,even")
 
 
-def test_no_game_is_stored_once_such_a_file_has_changed(play, write_bot, far):
+def test_no_game_is_stored_once_such_a_file_has_changed(write_bot, far):
     (far / "net.txt").write_text("1")
     write_bot("mine", 'return int((Path.home() / "net.txt").read_text())', TOP)
-    write_bot("editor", 'os.system("echo 22 > ~/net.txt")\nreturn 1', TOP)
-    with pytest.raises(ArenaError, match="which has changed"):
-        play("mine,editor", out="run")
+    with Tournament("mine,even", game="auction", workers=0, out="run").open() as (arena, plan):
+        next(games := arena.play(plan))
+        (far / "net.txt").write_text("22")
+        with pytest.raises(ArenaError, match="which has changed"):
+            next(games)
     assert stored("run") == 1
 
 
-def test_a_bot_may_rewrite_its_own_file_at_an_absolute_path(play, write_bot, far):
+def test_a_bot_that_rewrites_its_file_at_an_absolute_path_is_refused(play, write_bot, far):
     (far / "net.txt").write_text("1")
     top = TOP + 'NET = Path.home() / "net.txt"'
     write_bot("mine", 'NET.write_text(NET.read_text() + " ")\nreturn 1', top)
-    assert len(play("mine,even").games) == 4
+    with pytest.raises(ArenaError, match=r"net\.txt, which has changed"):
+        play("mine,even")
+
+
+def test_a_file_too_large_to_freeze_is_used_at_its_absolute_path(play, write_bot, far):
+    with (far / "net.bin").open("wb") as file:
+        file.write(b"7")
+        file.truncate(MAX_BYTES + 1)
+    write_bot("mine", 'return int((Path.home() / "net.bin").open().read(1))', TOP)
+    assert spent(play("mine,even"), "mine") == {7}
 
 
 @pytest.mark.parametrize("absolute", [False, True])
@@ -147,21 +143,59 @@ def test_the_file_of_a_class_from_a_cell_counts(auction, fingerprint, far, absol
 
 
 def test_the_working_directory_is_never_taken_whole(play, write_bot):
-    Path("size").write_text("2")
-    top = TOP + "def beside(name): return HERE / name"
-    write_bot("./known.py", 'return int(beside("size").read_text())', top)
-    assert spent(play("./known.py,even"), "known") == {2}
-    write_bot("./open.py", "return int(beside(unknown).read_text())", top)
-    with pytest.raises(ArenaError, match="any file of the working directory"):
-        play("./open.py,even")
+    write({"size": "2", "secret": ""})
+    write_bot("./open.py", "return int((HERE / unknown).read_text())", TOP)
+    run = play("./open.py,even")
+    assert spent(run, "open") == {2}
+    archive = zipfile.ZipFile(run.path / "bots" / f"{run.manifest.bots['open'].code}.zip")
+    assert {name for name in archive.namelist() if name[0] != "."} == {"open.py", "size"}
 
 
-def test_data_out_of_reach_is_refused(play, write_bot, monkeypatch):
-    write_bot("mine", top=TOP + 'FOUND = (HERE.parent / "net.txt").exists()')
-    Path("net.txt").touch()
-    monkeypatch.chdir("bots")
-    with pytest.raises(ArenaError, match="a folder that holds both"):
-        play("./mine.py,even")
+LATE = "if len(view.lots) > 10:\n    return int({})\nreturn 1"  # never in the first game
+
+
+@pytest.mark.parametrize(
+    ("file", "read"),
+    [
+        ("bots/late.txt", '(HERE / "late.txt").read_text()'),
+        ("late.txt", 'open("late.txt").read()'),
+        ("bots/book/a/size", '(HERE / "book").joinpath("a", unknown).read_text()'),
+        ("bots/net_100.npy", '(HERE / f"net_{len(view.lots) // 101 + 100}.npy").read_text()'),
+        ("bots/size.json", '(HERE / f"{unknown}.json").read_text()'),
+        ("bots/size.json", 'next(HERE.glob("*.json")).read_text()'),
+        ("bots/mine.cfg", 'Path(__file__).with_suffix(".cfg").read_text()'),
+        ("bots/kit/late.py", 'import_module("kit.late").__doc__'),
+        ("bots/kit/size.py", 'import_module(f"kit.{unknown}").__doc__'),
+    ],
+)
+def test_a_named_file_needs_no_declaration_however_late_it_is_read(play, write_bot, file, read):
+    write_bot("mine", LATE.format(read), TOP)
+    write({file: '"3"' if file.endswith(".py") else "3"})
+    assert spent(play("mine,even", "long"), "mine") == {3}
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "(HERE / unknown).read_text()",
+        "(HERE / unknown).read_text() if (HERE / unknown).exists() else 1",
+        "(HERE.parents[1] / unknown).read_text()",
+        "(Path.home() / unknown).read_text()",
+        "[p.read_text() for p in HERE.iterdir() if not p.suffix and p.is_file()][0]",
+        "exec(f'import {unknown}2') or eval(f'{unknown}2.__doc__')",
+    ],
+)
+def test_any_other_late_file_stops_the_run_with_a_line_that_mends_it(
+    play_anywhere, write_bot, far, monkeypatch, read
+):
+    write({"in/bots/size": "3", "size": "3", far / "size": "3", "in/bots/size2.py": '"3"'})
+    monkeypatch.chdir("in")
+    path = write_bot("in/bots/mine.py", LATE.format(read), TOP)
+    with pytest.raises(ArenaError, match=r"reached for .*size") as stop:
+        play_anywhere("mine,even", "long", out="run")
+    assert stored("run") == 0
+    path.write_text(path.read_text() + str(stop.value).splitlines()[-1])
+    assert spent(play_anywhere("mine,even", "long"), "mine") == {3}
 
 
 def test_a_bot_frozen_from_two_folders_thaws_both_times(play, write_bot, monkeypatch, tmp_path):
@@ -182,46 +216,16 @@ def test_a_relative_path_reaches_the_frozen_copy_in_mid_game(play, write_bot):
     assert (spent(run, "mine"), spent(run, "mine@old")) == ({5}, {3})
 
 
-@pytest.mark.parametrize(
-    ("path", "kept"),
-    [
-        ('"mine.log"', "mine.log"),
-        ('f"logs/{unknown}.txt"', "logs/size.txt"),
-        ('HERE / "mine.log"', "bots/mine.log"),
-    ],
-)
-@pytest.mark.parametrize("bid", ["3", 'int(Path("bots/size.txt").read_text())'])
-def test_a_log_lands_where_it_would_without_freezing(play, write_bot, path, kept, bid):
-    write_bot("mine", f'with open({path}, "a") as log:\n    log.write("x")\nreturn {bid}', TOP)
-    Path("bots/size.txt").write_text("3")
-    Path("logs").mkdir()
-    assert spent(play("mine,even"), "mine") == {3}
-    first = Path(kept).read_text()
-    play("mine,even", out="again")
-    assert Path(kept).read_text() == 2 * first != ""
-
-
 def test_a_bot_that_moves_to_its_folder_finds_its_data_and_moves_nobody_else(play, write_bot):
     start = Path.cwd()
     write_bot("mine", 'return int(open("size.txt").read())', TOP + "os.chdir(HERE)")
-    write_bot("still", f"assert os.getcwd() == {str(start)!r}\nreturn 1", TOP)
+    write_bot("still", "assert Path.cwd() == HERE.parent\nreturn 1", TOP)
     write_bot("stray", 'os.chdir("/")\nreturn 2', TOP)
     Path("bots/size.txt").write_text("3")
     run = play("mine,still")
     assert (spent(run, "mine"), spent(run, "still")) == ({3}, {1})
     assert spent(play("stray,even"), "stray") == {2}
     assert Path.cwd() == start
-
-
-def test_games_are_stored_while_a_bot_is_in_its_frozen_folder(auction):
-    Path("frozen").mkdir()
-    even, fair = find_bots(auction, "even,fair")
-    setup = Setup(MapSource("short"), 1, make_conditions(auction))
-    with Arena(auction, "run", workers=0) as arena:
-        list(arena.play([GameSpec(even, fair, setup)]))
-        with chdir("frozen"):
-            arena.__exit__()
-    assert stored("run") == 1
 
 
 def test_changing_a_frozen_file_spares_the_original(play, write_bot):

@@ -3,27 +3,17 @@
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from orchestrator.errors import ArenaError
-from orchestrator.tournament.bots import code
+from orchestrator.tournament.bots import built_in, code
 from orchestrator.tournament.bots.naming import split_names
-from orchestrator.tournament.bots.registry import find_bots
-from tests.tournament.support import errors, orchestrate, rows
-
-
-@pytest.fixture
-def fingerprint(auction):
-    return lambda name: find_bots(auction, [name], in_process=True)[0].fingerprint
-
-
-def spent(run, label):
-    """What the bot has paid after its first bid, in each of its games."""
-    first = run.timeline.query("tick == 1").merge(run.players[["game_id", "slot", "bot"]])
-    return set(1000 - first.query("bot == @label")["purse"])
+from orchestrator.tournament.tournament import Tournament
+from tests.tournament.support import errors, orchestrate, rows, spent, write
 
 
 def test_commas_part_bots_and_settings():
@@ -53,8 +43,9 @@ def test_a_fingerprint_covers_helpers_and_data_but_not_logs_or_neighbours(write_
         LOG = HERE / "trace.txt"
         def later(n):
             import lazy
-            open(LOG, "a"), open("mine.log"), open("bots/from_cwd.txt"), HERE / "book"
+            open("mine.log"), open("bots/from_cwd.txt"), HERE / "book"
             return Path(__file__).with_suffix(".json"), f"net_{n}.npy", "other", f"o{n}", "*"
+        open(LOG, "a").close()
     """
     write_bot("mine", top=top)
     counted = ["kit/__init__.py", "kit/deep.py", "lazy.py", "from_cwd.txt", "book/a/b.txt"]
@@ -95,23 +86,20 @@ def test_an_edited_bot_is_a_new_version_and_the_old_one_stays_playable(play, wri
 
 
 def test_an_installed_bot_that_has_changed_plays_from_its_frozen_source(play, monkeypatch):
-    from orchestrator.tournament.bots import python
-
     first = play("rush,expert", game="tinyhold", seeds=1, max_ticks=1500, out="old")
-    monkeypatch.setattr(python, "_still_installed", lambda code: None)
+    monkeypatch.setattr(built_in, "is_unchanged", lambda code, prefix: False)
     again = play("rush@old,expert@old", game="tinyhold", seeds=1, max_ticks=1500)
     assert not errors(again)
     assert list(again.games["state_hash"]) == list(first.games["state_hash"])
 
 
-def test_editing_during_a_run_changes_nothing(play, write_bot):
-    Path("bots").mkdir()
-    helper = Path("bots/helper.py").resolve()
-    helper.write_text("SIZE = 2")
-    write_bot(
-        "mine", f"open({str(helper)!r}, 'w').write('SIZE = 9')\nimport helper\nreturn helper.SIZE"
-    )
-    assert spent(play("mine,even"), "mine") == {2}
+def test_editing_during_a_run_changes_nothing(auction, write_bot):
+    write_bot("mine", "import helper\nreturn helper.SIZE + int(open('bots/size.txt').read())")
+    write({"bots/helper.py": "SIZE = 2", "bots/size.txt": "1"})
+    with Tournament("mine,even", game="auction", seeds=2, workers=0).open() as (arena, plan):
+        write({"bots/helper.py": "SIZE = 9", "bots/size.txt": "9", "bots/mine.py": ""})
+        list(arena.play(plan))
+        assert spent(arena.run(), "mine") == {3}
 
 
 def test_helpers_of_the_same_name_stay_apart(play, write_bot):
@@ -146,13 +134,6 @@ def test_a_helper_in_another_folder_is_frozen_and_kept_apart(play, write_bot, he
     Path(helper).write_text("SIZE = 5")
     run = play("mine,mine@old")
     assert (spent(run, "mine"), spent(run, "mine@old")) == ({5}, {3})
-
-
-def test_a_helper_out_of_reach_is_refused(play, write_bot, tmp_path_factory):
-    (folder := tmp_path_factory.mktemp("elsewhere")).joinpath("util.py").touch()
-    write_bot("mine", top=f"import sys\nsys.path.append({str(folder)!r})\nimport util")
-    with pytest.raises(ArenaError, match=r"util\.py, which cannot be frozen"):
-        play("mine,even")
 
 
 def test_no_state_carries_to_another_seat_or_game(play, write_bot):
@@ -233,8 +214,37 @@ def test_a_file_never_silently_loses_to_an_installed_bot(play, write_bot):
 
 
 def test_a_bot_past_the_size_limit_is_refused_unread(play, write_bot):
-    write_bot("mine", top="WEIGHTS = 'weights.bin'")
+    write_bot("mine", top="WEIGHTS = open('bots/weights.bin')")
     with Path("bots/weights.bin").open("wb") as file:
         file.truncate(100 * code.MAX_BYTES)
     with pytest.raises(ArenaError, match="256 MB"):
         play("mine,even")
+
+
+def test_the_files_of_a_bot_are_listed_with_their_reasons():
+    write(
+        {
+            "bots/mine.py": """
+                import helper, numpy
+                from tinyhold_bots.idle import Idle
+                BOOK = open("bo" + "ok".lower()).read()
+                class Mine(Idle):
+                    data = ["nets/*"]
+                    def later(self): return "late.json", ".env"
+            """,
+            **dict.fromkeys(["bots/helper.py", "book", "bots/nets/a", "late.json", ".env"], "#"),
+            "bots/neighbour.py": "",
+        }
+    )
+    done = orchestrate("bots", "mine")
+    assert dict(line.split(maxsplit=1) for line in done.stdout.splitlines()[1:-1]) == {
+        "book": "read in its first game",
+        "bots/helper.py": "imported",
+        "bots/mine.py": "the bot's file",
+        "bots/nets/a": "declared in `data`",
+        "late.json": "named in mine.py",
+        ".env": "hidden, so it counts but is never stored",
+        "tinyhold_bots/__init__.py": "part of the built-in bots",
+        "tinyhold_bots/idle.py": "part of the built-in bots",
+    }
+    assert done.stdout.splitlines()[-1].split()[:2] == ["numpy", version("numpy")]

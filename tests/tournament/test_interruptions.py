@@ -4,6 +4,7 @@ import resource
 import shlex
 import signal
 import subprocess
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,11 +65,11 @@ def test_an_interrupt_prints_the_standings_and_how_to_finish(expected, interrupt
     assert rows(orchestrator.load(path)) == expected
 
 
-@pytest.mark.parametrize("victim", ["ray::play_games", "workers.child"])
+@pytest.mark.parametrize("victim", ["ray::play_games", "workers.child", "process.main"])
 def test_a_lost_worker_is_no_bots_fault(expected, victim):
     with Driver(*COMMAND, "--out=run") as driver:
         wait_until(lambda: stored("run"))
-        wait_until(lambda: driver.family(victim))[0].kill()
+        wait_until(lambda: driver.family(victim))[-(victim == "process.main")].kill()
         Path("slowly").unlink()
         assert driver.wait(timeout=90) == 0
     run = orchestrator.load("run")
@@ -76,17 +77,51 @@ def test_a_lost_worker_is_no_bots_fault(expected, victim):
     assert rows(run) == expected
 
 
+@pytest.fixture
+def temporary(monkeypatch):
+    """Short, as Ray needs, and used by nothing else."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)
+
+
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGKILL])
-def test_nothing_outlives_the_driver(write_bot, interrupt):
-    bid = "subprocess.Popen(['sleep', '987'])\nsum(itertools.repeat(0))"
+@pytest.mark.parametrize(("workers", "lots"), [(0, 100), (1, 100), (1, 10)])
+def test_nothing_outlives_the_driver(write_bot, temporary, interrupt, workers, lots):
+    """With 10 lots the bot hangs in its first game already."""
+    bid = f"""
+        if len(view.lots) == {lots}:
+            subprocess.Popen(['sleep', '987'], start_new_session=True)
+            sum(itertools.repeat(0))
+        return 1
+    """
     write_bot("parent", bid, "import itertools, subprocess")
-    with Driver("--game=auction", "--bots=parent,even", "--workers=1") as driver:
-        folder = Path(wait_until(lambda: driver.family("sleep 987"))[0].environ()["TMPDIR"])
-        assert folder.exists()
+    options = ["--game=auction", "--bots=parent,even", "--maps=long", f"--workers={workers}"]
+    with Driver(*options) as driver:
+        wait_until(lambda: driver.family("sleep 987"))
+        assert any(temporary.glob("arena-*"))
         driver.send_signal(interrupt)
         driver.wait(timeout=30)
     wait_until(lambda: not driver.family(), seconds=45)
-    assert not folder.exists()
+    assert not any(temporary.glob("arena-*"))
+
+
+def test_the_next_run_clears_the_folders_of_one_whose_every_process_was_killed(
+    write_bot, temporary
+):
+    write_bot("slow", "time.sleep(1000 * (len(view.lots) > 10))\nreturn 1", "import time")
+    with Driver("--game=auction", "--bots=slow,even", "--maps=long", "--workers=0") as driver:
+        wait_until(lambda: Path("results").exists() and len(driver.family("process.main")) == 3)
+        assert orchestrate("--game=auction", "--bots=fair,even", "--workers=0").returncode == 0
+        family = driver.family()
+        for process in family:
+            process.suspend()
+        for process in family:
+            process.kill()
+    wait_until(lambda: not driver.family())
+    assert any(temporary.glob("arena-*"))
+    assert orchestrate("--game=auction", "--bots=fair,even", "--workers=0").returncode == 0
+    assert not any(temporary.glob("arena-*"))
 
 
 def test_a_disk_that_takes_no_more_leaves_a_run_that_resumes(play):

@@ -2,6 +2,7 @@ import json
 import os
 import random
 import socket
+import subprocess
 from itertools import count, islice
 from pathlib import Path
 
@@ -13,12 +14,13 @@ import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource, Setup
 from orchestrator.store import index, parts
+from orchestrator.store.parts import TABLES
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.options import Limits, make_conditions
 from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.ray_link import LINK
-from tests.tournament.support import has_ended, rows, wait_until
+from tests.tournament.support import ORCHESTRATE, has_ended, orchestrate, rows, wait_until
 
 
 def test_every_pair_plays_every_seed_from_both_sides(play):
@@ -86,10 +88,13 @@ def test_a_run_is_extended_with_only_the_missing_games(play):
     assert rows(extended) == rows(play("even,fair,random", "short,long", seeds=3))
 
 
-def test_a_vast_plan_resumes_without_being_read_to_its_end(play, write_bot, monkeypatch):
-    write_bot("mine", "if os.environ.get('STOP'): raise KeyboardInterrupt\nreturn 1", "import os")
-    play("mine,even", out="run")
-    monkeypatch.setenv("STOP", "1")
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
+def test_a_vast_plan_resumes_without_being_read_to_its_end(play, auction, monkeypatch):
+    play("fair,even", out="run")
+    monkeypatch.setattr(auction, "play", interrupt)
     looked_up, contains = count(), Arena.__contains__
 
     def counted(arena, spec):
@@ -98,7 +103,7 @@ def test_a_vast_plan_resumes_without_being_read_to_its_end(play, write_bot, monk
 
     monkeypatch.setattr(Arena, "__contains__", counted)
     with pytest.raises(KeyboardInterrupt):
-        play("mine,even", out="run", seeds=10_000_000)
+        play("fair,even", out="run", seeds=10_000_000)
 
 
 def test_other_conditions_are_refused(play):
@@ -107,10 +112,11 @@ def test_other_conditions_are_refused(play):
         play("even,fair", out="run", max_ticks=3, online=True)
 
 
-def test_the_conditions_of_a_false_start_are_forgotten(play, write_bot):
-    write_bot("stopped", "raise KeyboardInterrupt")
-    with pytest.raises(KeyboardInterrupt):
-        play("stopped,even", out="run", max_ticks=3)
+def test_the_conditions_of_a_false_start_are_forgotten(play, auction, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(auction, "play", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            play("fair,even", out="run", max_ticks=3)
     play("even,fair", out="run")
     with pytest.raises(ArenaError, match="different --max-ticks"):
         play("even,fair", out="run", max_ticks=3)
@@ -231,7 +237,7 @@ def test_a_file_managers_copy_of_a_part_does_not_count(play):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": 2, "game": []}', "needs a newer"),
+        ('{"format": 3, "game": []}', "needs a newer"),
         ('{"format": 1, "game": 5}', r"manifest.json is damaged.*\$.game"),
         ('{"format": 1, "x": ' + "[" * 100_000, "damaged"),
         ("", "damaged"),
@@ -330,3 +336,42 @@ def test_ray_leaves_breakpoint_to_the_user(play, monkeypatch):
     monkeypatch.delenv("PYTHONBREAKPOINT", raising=False)
     play("even,fair", workers=1)
     assert "PYTHONBREAKPOINT" not in os.environ
+
+
+@pytest.mark.parametrize("number", [1, 3])
+def test_a_part_that_is_missing_from_every_table_is_named_and_played_again(play, number):
+    for seeds in (1, 2, 3):
+        whole = rows(play("even,fair", seeds=seeds, out="run"))
+    for table in TABLES:
+        Path("run", table, f"part-{number:06}.parquet").unlink()
+    done = orchestrate("verify", "run")
+    assert done.returncode == 1
+    assert f"part-{number:06}.parquet is missing" in done.stderr
+    assert rows(play("even,fair", seeds=3, out="run")) == whole
+    assert orchestrate("verify", "run").returncode == 0
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_closed_pipe_does_not_keep_a_run_from_its_report(workers):
+    options = ["--game=auction", "--bots=even,fair", "--seeds=2", f"--workers={workers}", "--out=r"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*ORCHESTRATE, *options], stdout=writer, stderr=writer, timeout=120)
+    os.close(writer)
+    assert (done.returncode, Path("r/report.html").exists()) == (0, True)
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_many_logged_values_are_stored_whole_in_parts_of_bounded_size(play, monkeypatch, workers):
+    monkeypatch.setattr("orchestrator.store.writer.PART_BYTES", 1 << 20)
+    Path("chatty.py").write_text(
+        "from orchestrator.tinyhold import Bot\nclass Chatty(Bot):\n    def on_turn(self, view):\n"
+        "        view.log(**{f'n{n}': view.tick + n for n in range(20)}, text=str(view.turn % 3))\n"
+    )
+    run = play("./chatty.py,idle", game="tinyhold", seeds=20, max_ticks=4000, workers=workers)
+    numbers, texts = run.logs.query("name != 'text'"), run.logs.query("name == 'text'")
+    assert (len(numbers), len(texts)) == (40 * 20_000, 40 * 1000)
+    assert (numbers["value"] == numbers["tick"] + numbers["name"].str[1:].astype(int)).all()
+    assert (texts["text"] == (texts["tick"] // 4 % 3).astype(str)).all()
+    assert (numbers["text"].isna().all(), texts["value"].isna().all()) == (True, True)
+    assert len(list(run.path.glob("logs/*.parquet"))) > 3

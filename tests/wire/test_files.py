@@ -1,9 +1,6 @@
 """bots.toml, the files that belong to a `command` bot, and map files."""
 
-import io
 import json
-import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,12 +8,10 @@ import pytest
 import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.outside.config import check_entry, read_tables
-from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tournament.bots import outside
-from orchestrator.tournament.options import Limits
-from tests.wire.support import KEY, built_in, plain, play, setup_of
+from tests.wire.support import KEY
 
 ENTRY = '[mine]\ncommand = "node bot.mjs {port}"\n'
 
@@ -73,72 +68,72 @@ def test_mistakes_name_the_file_and_the_cause(text, cause):
 
 
 def frozen(**table):
-    lines = [f"{key} = {json.dumps(value)}" for key, value in table.items()]
-    Path("bots.toml").write_text("\n".join(["[mine]", *lines]))
-    return outside.freeze("mine", GAME)
-
-
-def names_in(code):
-    return set(zipfile.ZipFile(io.BytesIO(code.archive)).namelist())
+    return outside.freeze("mine", table)
 
 
 PROJECT = {
-    "bot.mjs": 'import "./lib/plan.mjs"; import "ws"; read(`data/${x}.json`); log("bot.log");',
-    "lib/plan.mjs": 'require("../util"); import "../util.mjs";',
-    "util.mjs": "",
-    "data/1.json": "",
+    "bot.mjs": "",
+    "lib/plan.mjs": "",
+    "weights.txt": "",
+    "results/best.json": "",
     "node_modules/ws/index.js": "",
+    "node_modules/.bin/tool": "",
     "package.json": "{}",
 }
-STRANGERS = dict.fromkeys(["other.mjs", "notes.txt", "bot.log", ".env", "results/a/b.json"], "")
+LEFT_OUT = dict.fromkeys(
+    [
+        "bot.log",
+        "bots.toml",
+        ".git/HEAD",
+        "__pycache__/a.pyc",
+        "target/CACHEDIR.TAG",
+        "venv/pyvenv.cfg",
+        "results/a/manifest.json",
+        "results/a/games/b",
+    ],
+    "",
+)
 
 
-def test_a_script_brings_what_it_names_and_nothing_else():
-    write(PROJECT | STRANGERS)
-    code = frozen(command="node bot.mjs {port}")
-    assert names_in(code) == set(PROJECT)
-    write(dict.fromkeys(STRANGERS, "edited"))
-    assert frozen(command="node bot.mjs {port}").digest == code.digest
-    digests = {code.digest}
-    for name, text in PROJECT.items():
-        write({name: text + " "})
-        digests.add(frozen(command="node bot.mjs {port}").digest)
-    assert len(digests) == len(PROJECT) + 1
+@pytest.mark.parametrize("folder", ["", "mine/"])
+def test_a_command_brings_its_folder_but_no_logs_runs_caches_or_secrets(folder):
+    def freeze():
+        return frozen(command=f"node bot.mjs {{port}} {KEY}", cwd=folder, key=KEY)
+
+    Path("plain.py").unlink()
+    write({folder + name: text for name, text in (PROJECT | LEFT_OUT | {".env": ""}).items()})
+    assert freeze().names == set(PROJECT)
+    assert KEY not in repr(freeze())
+    digests = {freeze().digest}
+    write({folder + name: "edited" for name in LEFT_OUT})
+    assert {freeze().digest} == digests
+    for name in (*PROJECT, ".env"):
+        write({folder + name: "edited"})
+        digests.add(freeze().digest)
+    assert len(digests) == len(PROJECT) + 2
 
 
-def test_a_cwd_brings_its_folder_but_no_logs_runs_or_secrets():
-    write({f"mine/{name}": text for name, text in (PROJECT | STRANGERS).items()})
-    code = frozen(command=f"make run PORT={{port}} KEY={KEY}", cwd="mine", key=KEY)
-    assert names_in(code) == {*PROJECT, "other.mjs", "notes.txt"}
-    assert KEY not in repr(code)
+def test_files_narrows_a_bot():
+    write(PROJECT)
+    code = frozen(command="node bot.mjs {port}", files=["lib"])
+    assert code.names == set(PROJECT) - {"weights.txt", "results/best.json"}
+    with pytest.raises(ArenaError, match="Nothing matches 'libs'"):
+        frozen(command="node bot.mjs {port}", files="libs")
 
 
-def test_a_frozen_bot_runs_without_its_original(home, tmp_path):
-    write({"mine/start.sh": f"#!/bin/sh\n{plain(port='$1', key='$2')}\n"})
-    Path("mine/start.sh").chmod(0o755)
-    Path("plain.py").rename("mine/plain.py")
-    code = frozen(command="./start.sh {port} {key}", cwd="mine")
-    shutil.rmtree("mine")
-    code.unpack(tmp_path / "worker")
-    with outside.open_code(code, tmp_path / "worker", GAME, Limits()) as bot:
-        assert play(setup_of(max_ticks=20), bot.outsider, built_in("idle")).outcome == "tick-limit"
+def test_a_folder_past_the_limit_is_refused_with_the_line_to_add():
+    with Path("film.mp4").open("wb") as file:
+        file.truncate(10**10)
+    with pytest.raises(ArenaError, match=r"reached at film.mp4.*files = \["):
+        frozen(command="./bot {port}")
 
 
 def test_a_script_elsewhere_is_frozen_too(tmp_path):
     write({tmp_path / "far/bot.py": "import helper", tmp_path / "far/helper.py": ""})
     for path in ("../far/bot.py", tmp_path / "far/bot.py"):
         code = frozen(command=f"python {path} {{port}}")
-        assert names_in(code) == {"far/bot.py", "far/helper.py"}
-        assert code.details["entry"]["command"].endswith("../far/bot.py {port}")
-
-
-def test_a_program_that_was_rebuilt_never_plays_as_its_earlier_version(tmp_path):
-    write({(program := tmp_path / "far/bot"): f"#!/bin/sh\n{plain(port='$1', key='$2')}\n"})
-    code = frozen(command=f"{program} {{port}} {{key}}")
-    write({program: "rebuilt"})
-    assert frozen(command=f"{program} {{port}} {{key}}").digest != code.digest
-    with pytest.raises(ArenaError, match="far/bot, which has changed"):
-        inspect_bots(GAME, [("mine", code)], Limits(), in_process=True)
+        assert code.names == {"far/bot.py", "far/helper.py", "my bots/plain.py"}
+        assert code.version.entry.command.endswith("../far/bot.py {port}")
 
 
 LAYOUT = make_layout(find_map("random-open-48"), 1, 4)

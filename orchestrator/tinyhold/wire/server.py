@@ -3,7 +3,6 @@
 import re
 import secrets
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +18,7 @@ from websockets.sync.server import Server, ServerConnection, serve
 
 from core_ext.tinyhold.rules import RuleBook
 from core_ext.tinyhold.snaps import Snapshot
+from orchestrator.bot import account_of
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.rules import load_rules
@@ -173,9 +173,9 @@ class Conversation:
         try:
             game.think()
         except Exception as error:
-            self._tell_once(
-                type(error).__name__, f"The bot plays on after:\n{traceback.format_exc()}"
-            )
+            account = account_of(error)
+            kind = account.rpartition("\n")[2].partition(":")[0]
+            self._tell_once(kind, f"The bot plays on after:\n{account}")
         commands = game.take_commands()
         for start in range(0, len(commands), MAX_COMMANDS):
             self._send(

@@ -90,6 +90,7 @@ def _busy_turns(trace: Trace) -> int:
 
 @contextmanager
 def _seated(link: Link, engine: Engine, realtime: bool) -> Iterator[RemoteSeat]:
+    link.program.reset_files(link.close)
     seat = RemoteSeat(link, realtime, lambda link: None)
     seat.join(engine, 0, MAP)
     yield seat

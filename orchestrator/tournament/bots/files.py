@@ -34,6 +34,7 @@ class BotFiles:
         self.home, self.ownership = home, ownership
         self.reasons: dict[Path, str] = {}  # of each file, by its real path
         self.pinned: set[Path] = set()  # reached by an absolute path, so that no copy would be read
+        self.too_large: dict[Path, str] = {}  # files that it read but that did not fit, and why
         self.searched: set[str] = set()  # globs
         self._links: dict[Path, Path] = {}  # with their real targets
         self._used_in_place: set[Path] = set()  # folders, such as virtual environments
@@ -91,7 +92,7 @@ class BotFiles:
         self._used_in_place.add(path)
 
     def pin(self, path: Path) -> None:
-        if os.path.isfile(path):
+        if has_content(path):
             self.pinned.add(path)
 
     def drop(self, path: Path) -> None:
@@ -177,6 +178,11 @@ def is_left_out(path: Path) -> bool:
 
 def is_environment(path: Path) -> bool:
     return _holds(path, "pyvenv.cfg") or _holds(path, "conda-meta")
+
+
+def has_content(path: Path | str) -> bool:
+    """An empty file that is reached by its absolute path is a flag or a lock, and not data."""
+    return os.path.isfile(path) and os.stat(path).st_size > 0
 
 
 def matches(pattern: str) -> Iterator[Path]:

@@ -20,6 +20,8 @@ from orchestrator.tournament.bots.python_seat import PythonSeat
 from orchestrator.tournament.bots.reach import listed_files
 from orchestrator.tournament.bots.source_text import parse_file
 
+READ_REASON = "read in its first game"
+
 Entries = list[tuple[str, str]]  # of a journal
 
 
@@ -110,9 +112,9 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     _add_declared(files, watched.survey.data, {source.home, cwd})
     for path in read:
         try:
-            files.add(path, "read in its first game")
-        except TooLarge:
-            files.pin(path)  # which will do if the bot reaches it by its absolute path
+            files.add(path, READ_REASON)
+        except TooLarge as error:  # which does not matter if it is reached by its absolute path
+            files.too_large[Path(os.path.normpath(path))] = str(error)
     for pattern in by_kind.get(journal.LISTED, ()):
         _add_listed(files, pattern)
     if source.is_folder:

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -34,9 +34,8 @@ class OutsideSeat:
         self._written_at_start: dict[str, bytes] | None = None
         home = self.copy.locate(self._entry.cwd)
         home.mkdir(parents=True, exist_ok=True)
-        program = Program(
-            self._entry, home, limits.turn_timeout, limits.import_timeout, self._settle
-        )
+        timeouts = limits.turn_timeout, limits.import_timeout
+        program = Program(self._entry, home, *timeouts, self._settle, self._reset_files)
         self.outsider = game.outsider(program)
 
     def parameters(self) -> Mapping[str, Parameter]:
@@ -49,13 +48,7 @@ class OutsideSeat:
         return self.outsider.seat(settings, self._realtime)
 
     def finish(self) -> Aftermath:
-        """A bot that has changed any file but a log is ended, since it may hold the file open."""
-        try:
-            if (files := self.copy.take_logs()) is None:
-                self.outsider.close()
-                files, _ = self.copy.reset()
-        except ArenaError as error:
-            raise ArenaError(f"The bot {self._name} cannot go on. {error}") from None
+        files = self._reset_files(self.outsider.close)
         if self._written_at_start:
             files, self._written_at_start = self._written_at_start | files, {}
         return Aftermath(files=files)
@@ -63,6 +56,16 @@ class OutsideSeat:
     def close(self) -> None:
         self.outsider.close()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _reset_files(self, end: Callable[[], object]) -> dict[str, bytes]:
+        """A bot that has changed any file but a log is ended, since it may hold the file open."""
+        try:
+            if (files := self.copy.take_logs()) is None:
+                end()
+                files, _ = self.copy.reset()
+        except ArenaError as error:
+            raise ArenaError(f"The bot {self._name} cannot go on. {error}") from None
+        return files
 
     def _settle(self) -> None:
         """What its command builds at the first start stays for all games."""

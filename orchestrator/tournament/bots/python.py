@@ -36,16 +36,21 @@ def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> 
         raise ArenaError(f"The bot {source.name} cannot be frozen. {error}") from None
     code = _pack(source, watched, files, arena_version(checker.game.name))
     with closing(_seat(source.name, code, checker)) as seat:
-        first = checker.play_python(seat, like=watched.first)
+        try:
+            first = checker.play_python(seat, like=watched.first)
+        except ArenaError as error:
+            _check_fits(source.name, files, frozenset())
+            raise ArenaError(_refusal(source.name, code, str(error), files)) from None
         parameters = seat.parameters()
+    _check_fits(source.name, files, first.aftermath.read_outside)
     if outside := first.aftermath.read_outside:
-        for path in map(Path, outside):
-            files.pin(path)
-            if str(path) not in watched.survey.sources:
-                files.drop(path)
+        for path in outside:
+            files.pin(Path(path))
+            is_only_read = files.reasons.get(Path(path).resolve()) == in_place.READ_REASON
+            if is_only_read and path not in first.aftermath.read_inside:
+                files.drop(Path(path))
         repacked = _pack(source, watched, files, code.version.arena)
-        pinned = repacked.version.pinned | _before_playing(code, outside)
-        code = _changed(repacked, pinned=pinned)
+        code = _changed(repacked, pinned=repacked.version.pinned | _before_playing(code, outside))
     check_pinned(source.name, code)
     check_sought(source.name, code, first.aftermath.sought)
     code = _changed(code, reloads=seat.reloads or watched.reloads)
@@ -77,6 +82,15 @@ def _seat(name: str, code: Code, checker: Checker) -> PythonSeat:
     return PythonSeat(name, code, checker.allowance, checker.host.surroundings)
 
 
+def _check_fits(name: str, files: BotFiles, read_outside: frozenset[str]) -> None:
+    for path, cause in files.too_large.items():
+        if str(path) not in read_outside:
+            raise ArenaError(
+                f"The bot {name} cannot be frozen. {cause} A file that it opens by its absolute "
+                "path is used where it is, and may be of any size."
+            )
+
+
 def _changed(code: Code, **fields: Any) -> Code:
     return replace(code, version=msgspec.structs.replace(code.version, **fields))
 
@@ -88,7 +102,7 @@ def _before_playing(code: Code, paths: frozenset[str]) -> dict[str, str]:
     return code.version.pinned | {
         path: hashlib.sha256(members[name].content).hexdigest()
         for path, name in names.items()
-        if name in members
+        if name in members and members[name].content
     }
 
 
@@ -142,7 +156,7 @@ def _settle_difference(
             if (first := play(seat)).course == expected.course:
                 return unforked
             if is_steady(lambda: play(seat).course, first.course):
-                raise ArenaError(_refusal(name, code, first, files))
+                raise ArenaError(_refusal(name, code, first.aftermath.error, files))
     checker.notify(
         f"{name} plays one game in different ways, so it is marked unrepeatable, and cannot be "
         "checked. Take its chance from `random`, and its time from the game."
@@ -153,17 +167,18 @@ def _settle_difference(
     return replace(code, repeatable=False)
 
 
-def _refusal(name: str, code: Code, first: FirstGame, files: BotFiles) -> str:
+def _refusal(name: str, code: Code, error: str | None, files: BotFiles) -> str:
     folders = dict.fromkeys([files.home, Path(code.origin, code.version.cwd)])
     unfrozen = (
         path for folder in folders for path in _data_in(folder) if path not in files.reasons
     )
     names = dict.fromkeys(from_home(code, path) for path in islice(unfrozen, MAX_SUGGESTED))
-    error = f"\nIn its copy:\n{first.aftermath.error}" if first.aftermath.error else ""
+    error = f"In its copy:\n{error}\n" if error else ""
     return (
-        f"The bot {name} plays differently from its frozen copy than in place. It probably reads a "
-        "file in a way that Python does not report, as compiled code and child processes do. Name "
-        f"the file in the bot's class, with a line such as:\n{data_line(names or ['FILE'])}{error}"
+        f"The bot {name} plays differently from its frozen copy than in place.\n{error}"
+        "It probably reads a file in a way that Python does not report, as compiled code and child "
+        "processes do. Name the file in the bot's class, with a line such as:\n"
+        f"{data_line(names or ['FILE'])}"
     )
 
 

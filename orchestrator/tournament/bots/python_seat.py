@@ -82,7 +82,7 @@ class PythonSeat:
                 self.close()
                 interpreter = self._begin(seed)
         except (BotRaised, BotDied, ArenaError) as failure:
-            cause = self._tidy(f"It {failure}" if isinstance(failure, BotDied) else str(failure))
+            cause = self._tidy(str(failure))
             self.close()
             space = "\n" if cause.startswith("Traceback") else " "
             raise ArenaError(f"The bot {self.name} cannot be loaded.{space}{cause}") from None
@@ -112,7 +112,7 @@ class PythonSeat:
             after = Aftermath(logs=logs, cpu_seconds=cpu_seconds)
         if isinstance(failure := line.failure, BotDied):
             after = after._replace(
-                error=self._tidy(f"The bot {failure}"),
+                error=self._tidy(str(failure)),
                 is_fatal=True,
                 has_timed_out=isinstance(failure, BotTimedOut),
                 maybe_outside=failure.maybe_outside,
@@ -194,14 +194,18 @@ class PythonSeat:
 
     def _with_reach(self, copy: WorkingCopy, after: Aftermath) -> Aftermath:
         assert self._folder
-        read, sought = set(), set()
+        inside, outside, sought = set(), set(), set()
         for kind, path in journal.read_journal(self._folder / "journal"):
             original = copy.original_of(path)
             if original and kind in (journal.ABSENT, journal.LISTED):
                 sought.add(original if kind == journal.LISTED else glob.escape(original))
+            elif original and kind == journal.READ:
+                inside.add(original)
             elif kind == journal.READ and not path.startswith(f"{self._folder}/"):
-                read.add(os.path.normpath(path))
-        return after._replace(read_outside=frozenset(read), sought=frozenset(sought))
+                outside.add(os.path.normpath(path))
+        return after._replace(
+            read_inside=frozenset(inside), read_outside=frozenset(outside), sought=frozenset(sought)
+        )
 
     def _tidy(self, error: str) -> str:
         """Without the folders, which differ from worker to worker."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from orchestrator.errors import ArenaError
 from orchestrator.store.versions import PythonVersion
-from orchestrator.tournament.bots.code import MAX_BYTES, Code
-from orchestrator.tournament.bots.files import is_left_out, matches, sha256_of, shown
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.files import has_content, is_left_out, matches, sha256_of, shown
 
 
 def check_pinned(name: str, code: Code) -> None:
@@ -24,7 +24,8 @@ def check_pinned(name: str, code: Code) -> None:
 
 def check_outside(name: str, code: Code, read: Iterable[str]) -> None:
     """`read` are the files outside its copy that the bot has read."""
-    if strays := set(read) - {os.path.normpath(place) for place in code.version.pinned}:
+    pinned = {os.path.normpath(place) for place in code.version.pinned}
+    if strays := set(filter(has_content, read)) - pinned:
         raise ArenaError(_reached_for(name, min(strays), min(strays)))
 
 
@@ -35,12 +36,6 @@ def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
     """
     for pattern in sought:
         for path in listed_files(pattern):
-            if str(path) in code.version.pinned:
-                raise ArenaError(
-                    f"The bot {name} reads {shown(path)}, which does not fit in the "
-                    f"{MAX_BYTES >> 20} MB of a frozen bot. Have it open the file by its absolute "
-                    "path, and it is used where it is."
-                )
             if not _was_considered(code, path):
                 raise ArenaError(_reached_for(name, shown(path), from_home(code, path)))
 

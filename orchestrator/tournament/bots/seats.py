@@ -17,8 +17,9 @@ class Aftermath(NamedTuple):
     cpu_seconds: float = 0.0
     logs: Sequence[tuple[int, int, str, float | str]] = ()
     files: Mapping[str, bytes] = {}  # that it created or changed, by name
-    read_outside: frozenset[str] = frozenset()  # see reach.py for this and the next
-    sought: frozenset[str] = frozenset()
+    read_outside: frozenset[str] = frozenset()  # see `reach.check_outside`
+    read_inside: frozenset[str] = frozenset()  # the originals of the files that it read in its copy
+    sought: frozenset[str] = frozenset()  # see `reach.check_sought`
 
 
 class LoadedBot(Protocol):

@@ -1,12 +1,12 @@
 """A free-standing server, with bots of our own among the players."""
 
 import threading
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
 from core_ext.tuxanci.engine import MAX_PLAYERS, Engine
 from core_ext.tuxanci.referee import Referee
+from orchestrator.bot import account_of
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource
 from orchestrator.tuxanci.arenas import for_download, make_field
@@ -69,6 +69,6 @@ class Host:
                 referee.run(self.engine.tick + 1)
                 while referee.failures:
                     slot, failure = referee.failures.popitem()
-                    cause = "".join(traceback.format_exception(failure)).rstrip()
+                    cause = account_of(failure)
                     self._notify(f"{self.server.names[slot]} failed, and stands still.\n{cause}")
                     referee.unseat(slot)

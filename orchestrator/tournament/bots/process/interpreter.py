@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from core_ext.pipe import Pipe
+from orchestrator.bot import FailedElsewhere
 from orchestrator.installed import game_location
 from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience
 from orchestrator.system.processes import describe_ending, end_descendants
 from orchestrator.tournament.bots.process import messages
 from orchestrator.tournament.bots.process.messages import DONE, Launch, Loaded
+from orchestrator.tournament.bots.seats import tidy
 
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:replace"}
 SLICE_MILLISECONDS = round(1000 * SLICE_SECONDS)
@@ -29,19 +31,19 @@ EXIT_SECONDS = 10.0  # for a bot to finish writing after its game
 Holder = Callable[[], tuple[int, int]]  # as `ViewLender.holder`
 
 
-class BotRaised(Exception):
+class BotRaised(FailedElsewhere):
     """The message is the bot's traceback. Its process lives on."""
 
     def __init__(self, text: str, orders: bytes) -> None:
-        super().__init__(text)
+        super().__init__(tidy(text))
         self.orders = orders
 
 
-class BotDied(Exception):
-    """Its process is gone. The message completes "The bot ..."."""
+class BotDied(FailedElsewhere):
+    """Its process is gone. The cause completes "The bot ..."."""
 
     def __init__(self, cause: str, maybe_outside: bool = False) -> None:
-        super().__init__(cause)
+        super().__init__(f"The bot {cause}")
         self.maybe_outside = maybe_outside  # by a signal that an administrator or the kernel sends
 
 
@@ -229,6 +231,8 @@ class Interpreter:
         elif kind == messages.EXITED:
             status = int(payload.split()[0])
             cause = f"ended its process with {describe_ending(status)}{self._last_stack()}"
+            if status == messages.OUT_OF_MEMORY:
+                cause = "used up its memory: MemoryError"
             raise self._died(BotDied(cause, -status in (signal.SIGKILL, signal.SIGTERM)))
         elif kind == messages.READING:
             self._pipe.send(messages.TYPED, _typed_line())

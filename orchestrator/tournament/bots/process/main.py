@@ -34,7 +34,10 @@ def main(game_location: str, control: str, folder: str) -> None:
         launch = pickle.loads(pipe.receive() or b"")
         player = Player(game, launch, pipe, socket.socket(fileno=side_channel), stacks)
         player.prepare()
-        player.play(_fork_players(pipe))
+        try:
+            player.play(_fork_players(pipe))
+        except MemoryError:
+            os._exit(messages.OUT_OF_MEMORY)
         return  # so that Python shuts down as after any program, and flushes the bot's files
     os._exit(0)
 

@@ -22,6 +22,8 @@ EXITED = 9  # with the exit status and the CPU seconds of a game's process
 STDOUT, STDERR = 10, 11  # with what the bot printed
 READING = 12  # the bot waits for a line of input
 
+OUT_OF_MEMORY = 86  # the exit status of a player that has none left to report a failure with
+
 
 class Launch(NamedTuple):
     """How to load a bot. Paths are absolute, and the fields are those of `PythonVersion`."""

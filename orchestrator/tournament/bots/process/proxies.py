@@ -21,7 +21,7 @@ class Line:
     def __init__(self, interpreter: Interpreter, seconds: float | None) -> None:
         self.interpreter, self.seconds = interpreter, seconds
         self.failure: BotRaised | BotDied | None = None
-        self.mistake: ArenaError | None = None  # of the game's, and not the bot's
+        self.mistake: ArenaError | None = None  # of the game or the machine, and not of the bot
         self.before_turn: Callable[[], None] | None = None
         self.table: Mapping[int, Line] = {}  # the lines of all the game's seats, by slot
 
@@ -33,7 +33,7 @@ class Line:
             raise
 
     def refuse(self, message: str) -> NoReturn:
-        self.mistake = ArenaError(f"{message} {ADVICE}")
+        self.mistake = ArenaError(message)
         raise self.mistake
 
 
@@ -48,7 +48,11 @@ class ViewProxy(Relayed):
         self._players = {slot: other.interpreter for slot, other in line.table.items()}
 
     def on_start(self, view: object) -> None:
-        line, self._lender = self._line, self._game.lend_view(view)
+        line = self._line
+        try:
+            self._lender = self._game.lend_view(view)
+        except OSError as error:
+            line.refuse(f"Cannot share the game with a bot's process: {error.strerror}.")
         peers, size = {}, 0
         if (memory := self._lender.memory) is not None:
             others = (item for item in self._players.items() if item[1] is not line.interpreter)
@@ -92,9 +96,9 @@ def call_proxy(line: Line, base: type[BaseBot], methods: frozenset[str]) -> Base
         try:
             result, was_changed = line.request("call", name, arguments, keywords)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
-            line.refuse(f"What the game passes to `{name}` cannot be pickled: {error}.")
+            line.refuse(f"What the game passes to `{name}` cannot be pickled: {error}. {ADVICE}")
         if was_changed:
-            line.refuse(f"The bot changed what the game passed to `{name}`, which is only a copy.")
+            line.refuse(f"The bot changed what the game passed to `{name}`, a mere copy. {ADVICE}")
         return result
 
     def get(self: object, name: str) -> Any:
