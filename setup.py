@@ -4,6 +4,7 @@ ARENA_SANITIZE=1 adds AddressSanitizer and UBSan; ARENA_ANNOTATE=1 writes Cython
 """
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -51,6 +52,8 @@ def compiled(sources: list[Path], root: Path, **directives: bool) -> list[Extens
 
 
 if __name__ == "__main__":
+    if sys.platform == "win32":
+        sys.exit("tinyhold-arena cannot be built on Windows itself. Use WSL: `wsl --install`.")
     core = list(Path("core_ext").rglob("*.pyx"))
     typed_bots = [types.with_suffix(".py") for types in BOTS.glob("*_bots/**/*.pxd")]
     bot_packages = find_packages(str(BOTS), include=["*_bots", "*_bots.*"])

@@ -1,25 +1,24 @@
-"""A headless arena for game bots."""
+"""A headless arena for game bots. docs/architecture.md explains its layers."""
 
-from importlib import import_module
+import sys
 from typing import TYPE_CHECKING
 
+if sys.platform == "win32":
+    raise SystemExit(
+        "tinyhold-arena does not run on Windows itself. Install WSL (`wsl --install`), "
+        "and follow the README in its Linux."
+    )
+
 if TYPE_CHECKING:
-    from orchestrator.balancing.trial import balance
-    from orchestrator.store.run import Run, load
-    from orchestrator.tournament.tournament import run
-    from orchestrator.tuning.tuner import tune
+    from orchestrator.runs import Run, balance, load, run, tune
 
 __all__ = ["Run", "balance", "load", "run", "tune"]
-_HOMES = {
-    "Run": "store.run",
-    "load": "store.run",
-    "run": "tournament.tournament",
-    "tune": "tuning.tuner",
-    "balance": "balancing.trial",
-}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    """Bots and workers import this package too, and have no use for pandas."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    import orchestrator.runs
+
+    return getattr(orchestrator.runs, name)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import islice, takewhile
 from typing import Any
 
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.sequential import SequentialTest, score_of
+from orchestrator.progress import Evidence, Progress
 from orchestrator.store.records import GameRow
+from orchestrator.studies.study import Study
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.contents import contents
 from orchestrator.tournament.bots.naming import BotName, split_names
@@ -52,11 +54,13 @@ def open_comparison(
         yield Comparison(arena, plan, test)
 
 
-class Comparison:
+class Comparison(Study):
     """A *pair* is one seed on one map, played from both sides.
 
     Against opponents, it is that seed for each of the two bots against each opponent.
     """
+
+    command = "compare"
 
     def __init__(self, arena: Arena, gauntlet: Plan, test: SequentialTest) -> None:
         (self._new, self._old), *others = gauntlet.pairs
@@ -65,7 +69,8 @@ class Comparison:
         self._plan = replace(gauntlet, pairs=meetings) if field else gauntlet
         self._games_per_pair = 2 * len(self._plan.pairs)
         test.maps = len(gauntlet.maps)
-        self.arena, self.test, self.max_pairs = arena, test, len(gauntlet.seeds)
+        self.test, self.max_pairs = test, len(gauntlet.seeds)
+        super().__init__(arena, self.max_pairs * self._games_per_pair)
         self.new, self.old = arena.label(self._new), arena.label(self._old)
         self.against = [arena.label(opponent) for opponent in field]
         self.forfeits: Counter[str] = Counter()  # in the games that were counted
@@ -92,26 +97,28 @@ class Comparison:
         """Those of the new bot, each with the reason why it counts."""
         return contents(self._new.code)
 
-    def play(self) -> Iterator[None]:
-        """Yield after each pair that is counted, until the verdict or the cap."""
+    def play(self) -> Generator[Progress, None, None]:
+        """Yields after each pair that is counted, until the verdict or the cap."""
         plan, test = self._plan, self.test
         if test.are_identical:
             return
-        specs = islice(plan, self.max_pairs * self._games_per_pair)
+        specs = islice(plan, self.total)
         # No pair after an unplayable game can count.
         playable = takewhile(lambda _: not self.arena.unplayed, specs)
         map_numbers = {source: number for number, source in enumerate(plan.maps)}
         waiting: defaultdict[int, list[tuple[GameSpec, GameRow]]] = defaultdict(list)
-        with closing(self.arena.play(playable)) as games:
-            for spec, row in games:
-                pair = plan.seeds.index(row.seed) * len(plan.maps) + map_numbers[spec.setup.map]
-                waiting[pair].append((spec, row))
-                # In order of arrival, short games would count first and tilt the test.
-                while len(waiting[test.pairs]) == self._games_per_pair:
-                    self._count(waiting.pop(test.pairs))
-                    yield
-                    if test.verdict != "undecided" or test.is_blocked:
-                        return
+        for spec, row in self.results(playable):
+            pair = plan.seeds.index(row.seed) * len(plan.maps) + map_numbers[spec.setup.map]
+            waiting[pair].append((spec, row))
+            # In order of arrival, short games would count first and tilt the test.
+            while len(waiting[test.pairs]) == self._games_per_pair:
+                self._count(waiting.pop(test.pairs))
+                weights = test.evidence_better, test.evidence_worse, test.lower, test.upper
+                yield Progress(
+                    "Comparing", test.pairs, self.max_pairs, Evidence(*weights, self.lead)
+                )
+                if test.verdict != "undecided" or test.is_blocked:
+                    return
 
     def sentence(self) -> str:
         test, new, old = self.test, self.new, self.old

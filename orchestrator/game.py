@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
     from matplotlib.figure import Figure
 
-    from orchestrator.outside.process import Program
-    from orchestrator.replay.film import Film
-    from orchestrator.system.memory import SharedMemory
+    from orchestrator.program import Program
 
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
 Player = Callable[[], BaseBot]
@@ -149,6 +147,14 @@ class KeepsVersions(Protocol):
         """The first `sim_version` that played under these conditions as the latest one does."""
 
 
+class SharedMemory(Protocol):
+    """As `orchestrator.system.memory.SharedMemory`."""
+
+    descriptor: int
+
+    def __len__(self) -> int: ...
+
+
 class ViewLender(Protocol):
     """The engine's end of a view whose bot is in another process."""
 
@@ -228,14 +234,6 @@ class HasFights(Protocol):
         """For each two unit types, the first's score (0 to 1) in a fight of equal cost."""
 
 
-@runtime_checkable
-class HasReplays(Protocol):
-    """Optional, for the replay page and its pictures."""
-
-    def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
-        """What the recorded commands lead to, frame by frame."""
-
-
 class Pace(NamedTuple):
     """How an outside bot can be played."""
 
@@ -251,7 +249,7 @@ class Outsider(Protocol):
         """A player for `Game.play`."""
 
     def find_pace(self) -> Pace | None:
-        """A trial of a few seconds; None if the bot started but failed in it."""
+        """A check of a few seconds; None if the bot started but failed in it."""
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
         """Start the bot, and time it briefly."""

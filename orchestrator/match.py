@@ -1,7 +1,7 @@
 """What the `Match` of every game with a compiled referee shares."""
 
 from collections.abc import Mapping
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from orchestrator.game import Outcome
 from orchestrator.seating import Simulation
@@ -21,6 +21,9 @@ class BaseMatch(Generic[EngineT]):
     engine: EngineT
 
     def _seated(self) -> _Referee:
+        raise NotImplementedError
+
+    def view(self, slot: int) -> Any:
         raise NotImplementedError
 
     def __repr__(self) -> str:

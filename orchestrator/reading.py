@@ -16,7 +16,8 @@ def refuse_archive(path: Path) -> None:
 
 def read_json_text(path: Path, max_bytes: int) -> str:
     """The file's text, known to be well-formed JSON. Raises ValueError with the cause."""
-    text = _read_text(path, max_bytes)
+    if not (text := read_text(path, max_bytes)).strip():
+        raise ValueError("the file is empty")
     data = text.rstrip().encode()
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
@@ -28,15 +29,13 @@ def read_json_text(path: Path, max_bytes: int) -> str:
     return text
 
 
-def _read_text(path: Path, max_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int) -> str:
+    """Raises ValueError with the cause."""
     try:
         if path.stat().st_size > max_bytes:
             raise ValueError(f"the file has more than {max_bytes:,} bytes")
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise ValueError(error.strerror) from None
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text") from None
-    if not text.strip():
-        raise ValueError("the file is empty")
-    return text

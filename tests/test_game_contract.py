@@ -9,8 +9,9 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
-from orchestrator.game import WATCH_CALLS, WATCH_SLOT, HasReplays, Setup
+from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Setup
 from orchestrator.installed import installed_bots, load_game
+from orchestrator.replay.film import HasReplays
 from orchestrator.tournament.options import make_conditions
 
 NAMES = sorted({*entry_points(group="tinyhold_arena.games").names, "auction"})

@@ -8,8 +8,8 @@ import orchestrator
 from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
 from orchestrator.bot import param
-from orchestrator.tuning.result import Tuning
-from orchestrator.tuning.tuner import GAMES
+from orchestrator.studies.tuning.result import Tuning
+from orchestrator.studies.tuning.study import GAMES
 from tinyhold_bots.rush import Rush
 
 AGAINST = "rush,economy,spears"

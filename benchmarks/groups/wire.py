@@ -11,8 +11,7 @@ from unittest import mock
 
 from benchmarks.row import Row
 from orchestrator.game import Played, Setup
-from orchestrator.outside.config import Entry
-from orchestrator.outside.process import Program
+from orchestrator.program import Entry, Program
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.wire import EXTENSIONS, session

@@ -1,6 +1,5 @@
 """Ratings, sequential tests and the report: functions of a run's tables."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,10 +7,16 @@ if TYPE_CHECKING:
     from orchestrator.analysis.sequential import llr
 
 __all__ = ["Ratings", "llr", "rate"]
-_HOMES = {"Ratings": "ratings", "rate": "ratings", "llr": "sequential"}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    """Each is slow to import, and few callers need both."""
+    if name == "llr":
+        from orchestrator.analysis.sequential import llr
+
+        return llr
+    if name in __all__:
+        import orchestrator.analysis.ratings
+
+        return getattr(orchestrator.analysis.ratings, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

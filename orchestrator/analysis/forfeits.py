@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
 
 MAX_CAUSE = 120  # characters
 
 
-def cause_of(run: Run, game_id: str, bot: str) -> str:
+def cause_of(run: StoredRun, game_id: str, bot: str) -> str:
     """The line of the bot's error in that game that says most."""
     seats = run.rows("players", game_id).to_pylist()
     error = next((seat["error"] for seat in seats if seat["bot"] == bot and seat["error"]), "")

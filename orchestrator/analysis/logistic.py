@@ -52,6 +52,11 @@ class Uncertainty:
         error, freedom = self._error(contrasts, self.observations)
         return np.asarray(stdtrit(freedom, 0.975) * error)
 
+    def margin_of(self, contrast: Floats) -> float:
+        """Half the 95% interval of one weighted sum of the estimates."""
+        error, freedom = self._error(contrast[None], self.observations[contrast != 0].min())
+        return float(stdtrit(freedom, 0.975) * error[0])
+
     def chance_above(self, first: int, second: int, lead: float) -> float:
         contrast = np.zeros((1, len(self.observations)))
         contrast[0, [first, second]] = 1, -1

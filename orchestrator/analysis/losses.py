@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from orchestrator.analysis.digest import Games, StoredRun, digest_games
+from orchestrator.analysis.summaries import Games, RunTables, summarise_games
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class Weakness:
     losses: list[Loss]
 
 
-def telling_losses(run: StoredRun) -> list[Loss]:
+def telling_losses(run: RunTables) -> list[Loss]:
     """The losses that the run's report shows, best bot first."""
-    return [loss for found in weaknesses(digest_games(run)).values() for loss in found.losses]
+    return [loss for found in weaknesses(summarise_games(run)).values() for loss in found.losses]
 
 
 def weaknesses(games: Games) -> dict[str, Weakness]:

@@ -11,29 +11,29 @@ from urllib.parse import quote
 
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.digest import (
-    Games,
-    Players,
-    StoredRun,
-    digest_games,
-    digest_players,
-    digest_timeline,
-)
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
 from orchestrator.analysis.pages import render, save_report
+from orchestrator.analysis.summaries import (
+    Games,
+    Players,
+    RunTables,
+    summarise_games,
+    summarise_players,
+    summarise_timeline,
+)
 from orchestrator.replay.stored import write_pages
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
 
 MAX_REPLAYS = 48
 
 
-def write_report(run: StoredRun) -> Path:
+def write_report(run: RunTables) -> Path:
     """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-    games, players = digest_games(run), digest_players(run)
+    games, players = summarise_games(run), summarise_players(run)
     images = canvas.to_images(_figures(run, games, players))
     weak_spots = weaknesses(games)
-    if isinstance(run, Run):
+    if isinstance(run, StoredRun):
         # Every bot's first loss comes before anyone's second.
         rounds = zip_longest(*(weakness.losses for weakness in weak_spots.values()))
         shown = [loss.game_id for losses in rounds for loss in losses if loss]
@@ -61,14 +61,14 @@ def write_report(run: StoredRun) -> Path:
     return save_report(run.path, page, images)
 
 
-def _figures(run: StoredRun, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
+def _figures(run: RunTables, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
     ratings, bots = games.ratings, games.ratings.bots
     yield "ranking", standings.ranking(ratings)
     yield "cross-table", standings.cross_table(ratings)
     yield "maps", standings.maps(ratings)
     yield "sides", standings.sides(ratings)
     yield "lengths", play.lengths(games.lengths, run.game.tick_seconds)
-    timeline = digest_timeline(run, games)
+    timeline = summarise_timeline(run, games)
     if len(timeline.curves):
         for title in run.game.charts:
             name = "over-time-" + re.sub(r"\W+", "-", title.lower()).strip("-")

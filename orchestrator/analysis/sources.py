@@ -11,10 +11,12 @@ import pandas as pd
 
 from orchestrator.analysis.files import OUR_HEADINGS, Tell, check_names, read_games
 from orchestrator.analysis.headings import Headings
+from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
 from orchestrator.reading import refuse_archive
 from orchestrator.store.manifest import MANIFEST
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
+from orchestrator.store.subsets import to_rate
 from orchestrator.store.versions import Version
 from orchestrator.text import did_you_mean
 
@@ -29,7 +31,7 @@ def read_sources(
     paths = list({path.resolve(): path for path in paths}.values())
     if absent := [path for path in paths if not path.exists()]:
         raise ArenaError(f"There is no run or file {absent[0]}.")
-    runs = {path: Run(path) for path in paths if (path / MANIFEST).exists()}
+    runs = {path: StoredRun(path) for path in paths if (path / MANIFEST).exists()}
     files = [path for path in paths if path not in runs]
     for path in files:
         refuse_archive(path)
@@ -41,7 +43,7 @@ def read_sources(
     bots = _common_labels(_versions_in(runs))
     sources = _common_labels({path: run.manifest.maps for path, run in runs.items()})
     for path, run in runs.items():
-        games = run.rated_games(variant)
+        games = rated_games(run, variant)
         labels = {"bot_a": bots[path], "bot_b": bots[path], "map": sources[path]}
         for column, names in labels.items():
             if unknown := set(games[column].unique()) - names.keys():
@@ -58,7 +60,13 @@ def read_sources(
     return games.loc[maps.index[maps == map_name]]
 
 
-def _versions_in(runs: Mapping[Path, Run]) -> dict[Path, dict[str, Hashable]]:
+def rated_games(run: StoredRun, variant: str | None = None) -> pd.DataFrame:
+    """Only the rows and columns of a run's `games` that ratings are made from."""
+    games = run.table("games", [*REQUIRED, *OPTIONAL])
+    return to_rate(games, run.manifest.study, run.path, variant)
+
+
+def _versions_in(runs: Mapping[Path, StoredRun]) -> dict[Path, dict[str, Hashable]]:
     """By run and label. Bots with equal files are told apart if their first games differed."""
     met: defaultdict[str, list[Version]] = defaultdict(list)
     versions: dict[Path, dict[str, Hashable]] = {path: {} for path in runs}

@@ -11,7 +11,7 @@ import pandas as pd
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
-    from orchestrator.analysis.ratings import Ratings
+    from orchestrator.analysis.elo import EloFit
 
 MAX_NAMES = 12
 
@@ -60,7 +60,7 @@ def interval_text(low: float, high: float, bound: str) -> str:
     }[bound]
 
 
-def ranking(ratings: Ratings) -> Sheet:
+def ranking(ratings: EloFit) -> Sheet:
     sections: dict[int, list[list[str]]] = {}
     for row, chance in zip(ratings.table.to_dict("records"), ratings.better_than_next, strict=True):
         section = sections.setdefault(row["pool"], [])
@@ -83,7 +83,7 @@ def ranking(ratings: Ratings) -> Sheet:
     return Sheet([*header, "Forfeits", "Tick limits"], list(sections.values()))
 
 
-def cross_table(ratings: Ratings) -> Sheet:
+def cross_table(ratings: EloFit) -> Sheet:
     """Columns are headed by their bots' row numbers."""
     numbers = [str(number + 1) for number in range(len(ratings.bots))]
     rows = [
@@ -95,7 +95,7 @@ def cross_table(ratings: Ratings) -> Sheet:
     return Sheet(["#", "Bot", *numbers], [rows])
 
 
-def elo_by_map(ratings: Ratings) -> Sheet:
+def elo_by_map(ratings: EloFit) -> Sheet:
     rows = {bot: [str(number), printable(bot)] for number, bot in enumerate(ratings.bots, 1)}
     for on_map in ratings.by_map.values():
         split = on_map.table["pool"].max() > 1
@@ -119,7 +119,7 @@ def means(totals: pd.DataFrame) -> Sheet:
     return Sheet(["#", "Bot", *(t.replace("_", " ").capitalize() for t in totals.columns)], [rows])
 
 
-def caveats(ratings: Ratings) -> Iterator[str]:
+def caveats(ratings: EloFit) -> Iterator[str]:
     """What a reader must know before trusting the ranking."""
     yield from gaps(ratings)
     for circle in ratings.circles:
@@ -129,7 +129,7 @@ def caveats(ratings: Ratings) -> Iterator[str]:
         yield f"The Nash mixture, which none of these bots beats on average: {listed(shares)}."
 
 
-def gaps(ratings: Ratings) -> Iterator[str]:
+def gaps(ratings: EloFit) -> Iterator[str]:
     pools = [pool for _, pool in ratings.table.groupby("pool")]
     if len(pools) > 1:
         names = ", ".join(f"[{listed(list(pool['bot']))}]" for pool in pools)
@@ -153,7 +153,7 @@ def gaps(ratings: Ratings) -> Iterator[str]:
         )
 
 
-def side_advantage(ratings: Ratings) -> str:
+def side_advantage(ratings: EloFit) -> str:
     side = ratings.side_advantage
     if side is None:
         return ""

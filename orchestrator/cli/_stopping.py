@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.errors import ArenaError, NoVerdict
+from orchestrator.progress import Progress
 
 if TYPE_CHECKING:
     from orchestrator.tournament.arena import Arena
@@ -16,10 +17,15 @@ INCOMPLETE = 3  # exit statuses
 INTERRUPTED = 130
 
 
-def status_of(play: Callable[[], object], arena: Arena, options: dict[str, Any]) -> int:
-    """0 or INTERRUPTED. An error that leaves games behind says how to go on from them."""
+def status_of(
+    events: Generator[Progress, None, None], arena: Arena, options: dict[str, Any]
+) -> int:
+    """Play, and return 0 or INTERRUPTED. An error that leaves games says how to go on from them."""
     try:
-        play()
+        import orchestrator.analysis.report  # noqa: F401 (slow, and Ray is still starting)
+        from orchestrator.progress_bars import follow
+
+        follow(events)
     except KeyboardInterrupt:
         return INTERRUPTED
     except ArenaError as error:

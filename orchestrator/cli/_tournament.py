@@ -1,6 +1,5 @@
 """`orchestrate` without a subcommand."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -39,16 +38,10 @@ tournament_options = _options.together(
 def play(ctx: click.Context, options: dict[str, Any]) -> None:
     if options["bots"] is None:
         ctx.fail("Name the bots with --bots; `orchestrate bots` lists them.")
-    from rich.console import Console
-
     from orchestrator.tournament.tournament import Tournament, play_missing
 
-    def play_all() -> None:
-        import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
-        play_missing(arena, plan, Console(stderr=True))
-
     with Tournament(**options).open() as (arena, plan):
-        status = status_of(play_all, arena, options)
+        status = status_of(play_missing(arena, plan), arena, options)
 
     if len(arena):
         show_results(arena.path, with_report=status != INTERRUPTED)
@@ -64,10 +57,10 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
 def show_results(path: Path, with_report: bool) -> None:
     from rich.console import Console
 
-    from orchestrator.analysis.digest import condensed_games
     from orchestrator.analysis.report import write_report
+    from orchestrator.analysis.summaries import condensed_games
     from orchestrator.analysis.terminal import show_standings
-    from orchestrator.store.run import Run
+    from orchestrator.runs import Run
 
     run = Run(path)
     show_standings(condensed_games(run), Console())

@@ -28,6 +28,6 @@ def balance(as_json: bool, **options: Any) -> None:
 
     Each variant is compared with the first; a lone one with the rules as they are.
     """
-    from orchestrator.balancing.trial import open_trial
+    from orchestrator.studies.balancing.study import open_balance
 
-    _study.conduct(open_trial(**_options.given(options)), options, as_json)
+    _study.conduct(open_balance(**_options.given(options)), options, as_json)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import time
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,13 +11,7 @@ from orchestrator.cli import _options
 from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
 from orchestrator.text import inert
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from orchestrator.comparison import Comparison
-
 STATUS = {"better": 0, "worse": 4, "within-margin": 5, "undecided": 6}
-REDRAW_SECONDS = 0.25
 
 
 @click.command()
@@ -46,7 +38,7 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
 
     with open_comparison(**_options.given(options)) as comparison:
         arena = comparison.arena
-        stopped = status_of(lambda: _watch(comparison), arena, options)
+        stopped = status_of(comparison.play(), arena, options)
 
     verdict = comparison.test.verdict
     notes = []
@@ -56,7 +48,7 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
         stopped = stopped or INCOMPLETE
     if len(arena) and stopped != INTERRUPTED:
         from orchestrator.analysis.report import write_report
-        from orchestrator.store.run import Run
+        from orchestrator.runs import Run
 
         notes.append(f"Report: {write_report(Run(arena.path))}")
     if comparison.is_blocked:
@@ -67,34 +59,3 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
         click.echo(inert(note), err=True)
     click.echo(json.dumps(comparison.summary(), indent=2) if as_json else inert(str(comparison)))
     ctx.exit(stopped or STATUS[verdict])
-
-
-def _watch(comparison: Comparison) -> None:
-    from rich.console import Console
-    from rich.live import Live
-
-    import_module("orchestrator.analysis.report")  # slow, and Ray is still starting
-    console, drawn = Console(stderr=True), 0.0
-    live = Live(_progress(comparison), console=console, transient=True, redirect_stdout=False)
-    with live:
-        for _ in comparison.play():
-            if time.monotonic() - drawn > REDRAW_SECONDS:
-                live.update(_progress(comparison))
-                drawn = time.monotonic()
-
-
-def _progress(comparison: Comparison) -> RenderableType:
-    from rich.console import Group
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-    from rich.text import Text
-
-    test = comparison.test
-    evidence = Table.grid(padding=(0, 1))
-    for question, llr in (("Better?", test.evidence_better), ("Worse?", test.evidence_worse)):
-        bar = ProgressBar(test.upper - test.lower, llr - test.lower, width=30)
-        evidence.add_row(
-            question, "no", bar, "yes", f" {llr:+.2f} ({test.lower:+.2f}, {test.upper:+.2f})"
-        )
-    state = f"{test.pairs:,} of at most {comparison.max_pairs:,} pairs: {comparison.lead()}"
-    return Group(Text(state), evidence)

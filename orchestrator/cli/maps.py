@@ -4,10 +4,10 @@ import click
 
 from orchestrator.cli._options import game_option, teams_option
 from orchestrator.errors import ArenaError
-from orchestrator.game import MAX_SEED, Setup
+from orchestrator.game import Setup, check_seed
 from orchestrator.installed import load_game
 from orchestrator.text import inert
-from orchestrator.tournament.options import FIRST_SEED, check_range, make_conditions
+from orchestrator.tournament.options import FIRST_SEED, make_conditions
 
 
 @click.command()
@@ -24,7 +24,7 @@ def maps(name: str | None, seed: int, teams: bool, out: str | None, game: str) -
         page.write_dl(list(played.maps.items()))
         click.echo(page.getvalue(), nl=False)
         return
-    check_range("--seed", seed, 0, MAX_SEED)
+    check_seed(seed)
     source = played.find_map(name)
     figure = played.draw_map(Setup(source, seed, make_conditions(played, teams=teams)))
     path = Path(out or f"{Path(source.name).stem}-{seed}.png")

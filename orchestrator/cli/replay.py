@@ -36,7 +36,7 @@ def replay(
     GAME is a game_id, or the start of one.
     """
     from orchestrator.replay.stored import page_path
-    from orchestrator.store.run import load
+    from orchestrator.runs import load
 
     if len(area) not in (0, 4):
         raise click.BadParameter("give left, top, right and bottom.", param_hint="--area")

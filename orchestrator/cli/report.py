@@ -10,7 +10,7 @@ from orchestrator.text import inert
 def report(run: str) -> None:
     """Write a run's report again, and print its path."""
     from orchestrator.analysis.report import write_report
-    from orchestrator.store.run import load
+    from orchestrator.runs import load
 
     opened = load(run)
     path = opened.findings().write_report() if opened.manifest.study else write_report(opened)

@@ -23,6 +23,6 @@ def tune(as_json: bool, **options: Any) -> None:
     \b
         orchestrate tune rush --against economy,archers,spears
     """
-    from orchestrator.tuning.tuner import open_tuner
+    from orchestrator.studies.tuning.study import open_tuning
 
-    _study.conduct(open_tuner(**_options.given(options)), options, as_json)
+    _study.conduct(open_tuning(**_options.given(options)), options, as_json)

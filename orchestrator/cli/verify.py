@@ -17,8 +17,8 @@ def verify(ctx: click.Context, run: str) -> None:
     from rich.progress import track
 
     from orchestrator.replay import stored
+    from orchestrator.runs import load
     from orchestrator.store.parts import missing_parts
-    from orchestrator.store.run import load
 
     opened, console = load(run), Console(stderr=True)
     total = sum(len(batch) for batch in opened.batches("games", ["game_id"]))

@@ -5,52 +5,20 @@ import shlex
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
-from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
+from orchestrator.program import PLACEHOLDER, Entry
+from orchestrator.reading import read_text
 from orchestrator.text import did_you_mean
 
 BOTS_FILE = Path("bots.toml")
 MAX_FILE_BYTES = 1_000_000
-PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
 KEY = r"[A-Za-z0-9_-]{16,128}"
 _URL = re.compile(r"ws://(?:127\.0\.0\.1|localhost):([0-9]{1,5})/?", re.IGNORECASE)
 _ONLY_WITH_COMMAND = ("cwd", "files", "env", "port", "parameters")
-
-Number = int | float
-
-
-class Range(msgspec.Struct, forbid_unknown_fields=True):
-    default: Number
-    low: Number
-    high: Number
-    doc: str = ""
-
-
-class Entry(msgspec.Struct, omit_defaults=True):
-    """One table of the file. Once it is checked, an entry with a `url` has that `port` too."""
-
-    command: str = ""
-    cwd: str = ""
-    files: list[str] = []
-    env: dict[str, str] = {}
-    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] | None = None
-    url: str = ""
-    key: str = ""
-    version: str = ""
-    parameters: dict[str, Range] = {}
-
-    def placeholders(self) -> set[str]:
-        return set(PLACEHOLDER.findall(" ".join([self.command, *self.env.values()])))
-
-    def declared(self) -> dict[str, Parameter]:
-        return {
-            name: Parameter(*msgspec.structs.astuple(bounds))
-            for name, bounds in self.parameters.items()
-        }
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:
@@ -79,19 +47,14 @@ def rewrite(entry: Entry, words: Mapping[str, str]) -> None:
 
 def read_tables(path: Path = BOTS_FILE) -> dict[str, Any]:
     """The file's entries, unchecked, so that a mistake in one does not stop the others."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it has more than {MAX_FILE_BYTES:,} bytes")
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\N{NBSP}", " "))
-    except FileNotFoundError:
+    if not path.exists():
         return {}
+    try:
+        tables = tomllib.loads(read_text(path, MAX_FILE_BYTES).replace("\N{NBSP}", " "))
     except RecursionError:
         raise ArenaError(f"Cannot read {path}: it is nested too deeply.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f"Cannot read {path}: save it as UTF-8.") from None
-    except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise ArenaError(f"Cannot read {path}: {cause}.") from None
+    except ValueError as error:
+        raise ArenaError(f"Cannot read {path}: {error}.") from None
     for name, table in tables.items():
         if not isinstance(table, dict):
             raise ArenaError(f"In {path}, {name!r} must follow a bot's name in brackets: [mine].")

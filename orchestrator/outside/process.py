@@ -4,35 +4,20 @@ import fcntl
 import os
 import re
 import secrets
-import signal
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 
-from orchestrator.outside import keeper
-from orchestrator.outside.activity import Activity
-from orchestrator.outside.config import KEY, Entry, fill
+from orchestrator.outside.config import KEY, fill
+from orchestrator.program import Program
+from orchestrator.system.activity import Activity
+from orchestrator.system.guard import Guarded
+from orchestrator.system.processes import describe_ending
 
 KEPT_BYTES = 32 << 10  # of the output of one game
+MAX_OUTPUT = 64 << 20  # bytes that the arena has not collected
+GRACE_SECONDS = 1.0
 TAIL_LINES = 15
 _PRINTED_KEY = re.compile(rf"botklic=({KEY})")
-
-
-@dataclass(frozen=True)
-class Program:
-    """An entry of bots.toml, ready to run in this process."""
-
-    entry: Entry
-    folder: Path  # its frozen working directory
-    turn_timeout: float
-    start_timeout: float
-    on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
-    # For a game's trial to call between openings, with a way to end the bot.
-    reset_files: Callable[[Callable[[], object]], object] = lambda end: None
 
 
 def fresh_key() -> str:
@@ -49,31 +34,25 @@ class BotProcess:
         defaults = {name: bounds.default for name, bounds in entry.parameters.items()}
         values = {**defaults, **settings, "port": port, "key": self.key}
         variables = {name: fill(text, values) for name, text in entry.env.items()}
-        variables[keeper.COMMAND_VARIABLE] = fill(entry.command, values)
         # A file and not a pipe: a bot that waited for us to read would look as if it were done.
+        # It is opened for appending, so that it can be emptied while the bot runs.
         self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)  # so that it can be emptied
-        self._keeper = subprocess.Popen(
-            [sys.executable, "-P", keeper.__file__],
-            stdin=subprocess.PIPE,
-            stdout=self._output,
-            stderr=subprocess.STDOUT,
+        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
+        self._command = Guarded(
+            fill(entry.command, values),
+            os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"} | variables,
             cwd=program.folder,
-            env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"} | variables,
-            start_new_session=True,
+            output=self._output,
+            grace_seconds=GRACE_SECONDS,
+            max_output=MAX_OUTPUT,
         )
-        self.activity = Activity(parent=self._keeper.pid)
+        self.activity = Activity(parent=self._command.guard_pid)
 
     def ending(self, wait: float = 0) -> str | None:
         """How it ended, as in "the bot ..."; None if it still runs."""
-        try:
-            status = self._keeper.wait(wait)
-        except subprocess.TimeoutExpired:
+        if (status := self._command.status(wait)) is None:
             return None
-        number = -status if status < 0 else status - 128
-        if 0 < number < signal.NSIG:
-            return f"was ended by signal {number} ({signal.strsignal(number)})"
-        return f"exited with status {status}"
+        return f"{'was ended by' if status < 0 else 'exited with'} {describe_ending(status)}"
 
     def adopt_printed_key(self) -> bool:
         """Use the key of the first botklic= link in the output, if there is one yet."""
@@ -108,10 +87,6 @@ class BotProcess:
 
     def end(self) -> str:
         """Returns the rest of its output."""
-        assert self._keeper.stdin
-        self._keeper.stdin.close()
-        self._keeper.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self._keeper.wait(5 * keeper.GRACE_SECONDS)
+        self._command.end()
         with self._output:
             return self.peek_output()

@@ -1,13 +1,18 @@
 """What a game's painter hands over. The page, the GIF and the PNG are all drawn from it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from math import cos, sin, tau
+from typing import Protocol, runtime_checkable
+
+from orchestrator.game import Setup
 
 MAX_FRAMES = 20_000  # a longer game is filmed in longer steps
 
 # Okabe and Ito's blues for side A and oranges for side B, by slot.
+Area = tuple[float, float, float, float]  # left, top, right and bottom, in tiles
+
 SLOT_COLOURS = ("#0072b2", "#d55e00", "#3fa7e0", "#e69f00")
 TEAM = "team"  # as a colour: that of the thing's slot
 
@@ -96,3 +101,27 @@ def disc(radius: float, x: float = 0, y: float = 0, sides: int = 20) -> list[tup
 def star(outer: float, inner: float, tips: int) -> list[tuple[float, float]]:
     rings = disc(outer, sides=2 * tips), disc(inner, sides=2 * tips)
     return [rings[corner % 2][corner] for corner in range(2 * tips)]
+
+
+@runtime_checkable
+class HasReplays(Protocol):
+    """Optional for a `Game`: it gives the replay page and its pictures."""
+
+    def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
+        """What the recorded commands lead to, frame by frame."""
+
+
+@dataclass(frozen=True, repr=False)
+class CaptionedFilm:
+    """A film, with all that is shown beside it."""
+
+    film: Film
+    sides: tuple[str, str]
+    caption: str  # where it was played
+    verdict: str
+    errors: Mapping[int, str] = field(default_factory=dict)  # why a slot forfeited
+    logs: Sequence[tuple[int, int, str, float | str]] = ()  # slot, tick, name, value
+
+    @property
+    def title(self) -> str:
+        return " vs ".join(self.sides)

@@ -8,22 +8,18 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from math import isfinite
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 from jinja2 import Environment, StrictUndefined, Template
 
-from orchestrator.replay.film import SLOT_COLOURS
+from orchestrator.replay.film import SLOT_COLOURS, CaptionedFilm
 from orchestrator.replay.tracks import columns_of, readings_of
-
-if TYPE_CHECKING:
-    from orchestrator.replay.replay import Replay
 
 VIEWER = files("orchestrator.replay") / "viewer"
 
 
-def write_page(replay: Replay) -> str:
+def write_page(replay: CaptionedFilm) -> str:
     payload = b64encode(zlib.compress(_pack(replay), level=1)).decode()
     return _template().render(replay=replay, payload=payload, colours=SLOT_COLOURS)
 
@@ -44,7 +40,7 @@ def _template() -> Template:
     )
 
 
-def _pack(replay: Replay) -> bytes:
+def _pack(replay: CaptionedFilm) -> bytes:
     """A line of JSON, then each array as differences, in as few bytes as hold them."""
     film = replay.film
     arrays = {

@@ -7,19 +7,15 @@ from functools import cache
 from importlib.util import find_spec
 from math import ceil, sqrt
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from orchestrator.errors import ArenaError
-from orchestrator.replay.film import SLOT_COLOURS
+from orchestrator.replay.film import SLOT_COLOURS, Area, CaptionedFilm
 from orchestrator.replay.stills import INK, Stills
 from orchestrator.replay.tracks import readings_of
 from orchestrator.text import inert
-
-if TYPE_CHECKING:
-    from orchestrator.replay.replay import Area, Replay
 
 GREY = "#6b7480"
 GAP, LINE, HEADER = 12, 18, 52  # pixels
@@ -31,7 +27,7 @@ MAX_GIF_SIZE = 1200
 
 
 def filmstrip(
-    replay: Replay, ticks: Sequence[int], size: int | None, area: Area | None
+    replay: CaptionedFilm, ticks: Sequence[int], size: int | None, area: Area | None
 ) -> Image.Image:
     if len(ticks) > MAX_MOMENTS:
         raise ArenaError(f"A filmstrip holds up to {MAX_MOMENTS} moments, not {len(ticks)}.")
@@ -43,7 +39,7 @@ def filmstrip(
 
 
 def save_gif(
-    replay: Replay, path: Path, first: int, last: int, size: int | None, area: Area | None
+    replay: CaptionedFilm, path: Path, first: int, last: int, size: int | None, area: Area | None
 ) -> None:
     if size and size > MAX_GIF_SIZE:
         raise ArenaError(f"A GIF's size is at most {MAX_GIF_SIZE} pixels, not {size}.")
@@ -64,7 +60,7 @@ def save_gif(
 class _Sheet:
     """A title, panels in rows with the gauges under each, and a key."""
 
-    def __init__(self, replay: Replay, size: int, area: Area | None, panels: int) -> None:
+    def __init__(self, replay: CaptionedFilm, size: int, area: Area | None, panels: int) -> None:
         if size not in SIZES:
             raise ArenaError(f"A size is from {SIZES[0]} to {SIZES[-1]} pixels, not {size}.")
         self._replay, self._readings = replay, readings_of(replay.film)

@@ -2,39 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import ArenaError
-from orchestrator.replay.film import Film
+from orchestrator.replay.film import Area, CaptionedFilm
 from orchestrator.replay.page import write_page
 from orchestrator.replay.tracks import readings_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Area = tuple[float, float, float, float]  # left, top, right and bottom, in tiles
 MOMENTS = 6
 FRAME_HEIGHT = 720  # pixels, in a notebook
 
 
-@dataclass(frozen=True, repr=False)
-class Replay:
-    film: Film
-    sides: tuple[str, str]
-    caption: str  # where it was played
-    verdict: str
-    errors: Mapping[int, str] = field(default_factory=dict)  # why a slot forfeited
-    logs: Sequence[tuple[int, int, str, float | str]] = ()  # slot, tick, name, value
-
-    @property
-    def title(self) -> str:
-        return " vs ".join(self.sides)
-
+class Replay(CaptionedFilm):
     @property
     def span(self) -> tuple[int, int]:
         """The first tick and the last."""

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from math import atan2, ceil, degrees
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from orchestrator.errors import ArenaError
-from orchestrator.replay.film import SLOT_COLOURS, TEAM, Film, Layer
+from orchestrator.replay.film import SLOT_COLOURS, TEAM, Area, Film, Layer
 from orchestrator.replay.tracks import Columns, Tracks
-
-if TYPE_CHECKING:
-    from orchestrator.replay.replay import Area
 
 SMOOTHING = 4  # Pillow draws hard edges, so sprites are drawn this much larger and shrunk
 LEAST_AREA = 4  # tiles a side

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, HasReplays, Setup
+from orchestrator.game import Game, Setup
+from orchestrator.replay.film import HasReplays
 from orchestrator.replay.replay import Replay, verdict
 from orchestrator.store.records import GameRow, Record
 
 if TYPE_CHECKING:
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
 
 
-def replay_of(run: Run, game_id: str) -> Replay:
+def replay_of(run: StoredRun, game_id: str) -> Replay:
     row = run.row(game_id)
     seats = run.rows("players", row.game_id).select(["slot", "error"]).to_pydict()
     errors = dict(zip(*seats.values(), strict=True))
@@ -41,7 +42,7 @@ def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
     return run / "replays" / f"{quote(game_id, safe='')}{suffix}.html"
 
 
-def write_pages(run: Run, game_ids: Collection[str]) -> None:
+def write_pages(run: StoredRun, game_ids: Collection[str]) -> None:
     """For the report to link to. A game that cannot be replayed goes without."""
 
     def write(game_id: str) -> None:
@@ -83,7 +84,7 @@ def check_hash(row: GameRow, found: str) -> None:
         )
 
 
-def verify(run: Run) -> Iterator[str | None]:
+def verify(run: StoredRun) -> Iterator[str | None]:
     """For each game: None if its commands lead to its stored hash, or else what is wrong."""
 
     def check(row: GameRow, commands: bytes | None) -> str | None:

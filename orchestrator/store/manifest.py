@@ -39,7 +39,7 @@ class Subset(msgspec.Struct):
     seeds: int
 
 
-class Study(msgspec.Struct):
+class StudyRecord(msgspec.Struct):
     """What `tune` or `balance` needs, beside the games, to say what it found."""
 
     command: str
@@ -55,7 +55,7 @@ class Manifest(msgspec.Struct):
     versions: dict[Digest, Version] = {}  # by `FrozenBot.code`
     maps: dict[str, MapSource] = {}  # by label
     conditions: dict[str, Conditions] = {}  # by hash
-    study: Study | None = None
+    study: StudyRecord | None = None
     parts: int = 0  # the least number of parts, all in a row; 0 if the run came from format 1
 
     def encode(self) -> bytes:

@@ -7,13 +7,13 @@ from string import ascii_letters
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import ArenaError
-from orchestrator.store.manifest import Study, Subset
+from orchestrator.store.manifest import StudyRecord, Subset
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def letters(study: Study) -> dict[str, str]:
+def letters(study: StudyRecord) -> dict[str, str]:
     """A short name for each subset."""
     return dict(zip(study.subsets, ascii_letters.swapcase(), strict=False))
 
@@ -29,7 +29,7 @@ def within(games: pd.DataFrame, subset: Subset) -> pd.Series[bool]:
 
 
 def to_rate(
-    games: pd.DataFrame, study: Study | None, run: Path, variant: str | None = None
+    games: pd.DataFrame, study: StudyRecord | None, run: Path, variant: str | None = None
 ) -> pd.DataFrame:
     """All of a tournament's games, the final test of a tuning, or one variant of the rules."""
     if study is None or len(study.subsets) < 2:

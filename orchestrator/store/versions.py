@@ -5,7 +5,7 @@ Paths are relative to the archive's root, unless a comment says otherwise.
 
 import msgspec
 
-from orchestrator.outside.config import Entry
+from orchestrator.program import Entry
 
 
 class HiddenFile(msgspec.Struct):

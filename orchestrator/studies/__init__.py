@@ -1,1 +1,1 @@
-"""What `tune` and `balance` share: a run of their own, and findings that show themselves."""
+"""Studies choose games, read their results and state a finding. study.py has their frame."""

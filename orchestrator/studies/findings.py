@@ -19,7 +19,7 @@ from orchestrator.analysis.terminal import show_sheet
 from orchestrator.analysis.wording import Sheet, printable
 
 if TYPE_CHECKING:
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
 
 
 class Section(NamedTuple):
@@ -33,7 +33,7 @@ class Section(NamedTuple):
 class Findings(ABC):
     """Made from a stored run alone."""
 
-    run: Run
+    run: StoredRun
 
     @property
     def is_blocked(self) -> bool:

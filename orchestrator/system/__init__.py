@@ -1,1 +1,1 @@
-"""All that differs between operating systems: processes, memory and temporary folders."""
+"""All that differs between operating systems: processes, timeouts, ports, locks, memory."""

@@ -5,6 +5,7 @@ import os
 import resource
 import tempfile
 import weakref
+from contextlib import suppress
 from typing import Self
 
 
@@ -30,5 +31,5 @@ def limit_memory(gigabytes: float | None) -> None:
     """Beyond the limit, allocating fails with MemoryError on Linux. None lifts it."""
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     soft = hard if gigabytes is None else int(gigabytes * 2**30)
-    if hard == resource.RLIM_INFINITY or soft <= hard:
+    with suppress(ValueError):  # a lower limit is in force, or the system takes none
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))

@@ -1,20 +1,54 @@
 """Keeping hold of child processes, ending them, and saying how one ended."""
 
+from __future__ import annotations
+
 import ctypes
 import os
+import resource
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+# psutil is imported only when needed, since every module that a process holds slows its forks.
+if TYPE_CHECKING:
+    import psutil
 
 PR_SET_CHILD_SUBREAPER = 36
 _LIBC = ctypes.CDLL(None)
 
 
-def adopt_orphans() -> None:
-    """On Linux, a descendant whose parent ends becomes our child, even in a session of its own."""
-    if sys.platform == "linux":
-        _LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+class Descendants:
+    """All that descends from this process, even what has lost its parent.
+
+    On Linux such orphans become our children. Elsewhere, they are known only from having been seen.
+    """
+
+    def __init__(self) -> None:
+        can_adopt = hasattr(_LIBC, "prctl") and sys.platform == "linux"
+        self._adopts = can_adopt and _LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+        self._seen: set[psutil.Process] = set()
+
+    def look(self) -> None:
+        """Call it often."""
+        if not self._adopts:
+            import psutil
+
+            self._seen = set(filter(psutil.Process.is_running, self._seen))
+            self._seen.update(psutil.Process().children(recursive=True))
+
+    def end(self, grace_seconds: float = 0.0, group: int | None = None) -> None:
+        """`group` is a process group that descends from this process."""
+        if has_children() or self._seen:
+            end_descendants(None, grace_seconds, self._seen)
+        if group:
+            kill_group(group)
+
+
+def kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
 
 
 def has_children() -> bool:
@@ -27,16 +61,18 @@ def has_children() -> bool:
     return True
 
 
-def end_descendants(pid: int | None = None, grace_seconds: float = 0.0) -> None:
-    """Kill all that descends from a process, by default this one. A grace begins with SIGTERM."""
-    import psutil  # here, since every module that a process holds makes its forks slower
+def end_descendants(
+    pid: int | None, grace_seconds: float = 0.0, orphans: Iterable[psutil.Process] = ()
+) -> None:
+    """Kill all that descends from a process, None being this one. A grace begins with SIGTERM."""
+    import psutil
 
     how = signal.SIGTERM if grace_seconds else signal.SIGKILL
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(pid)
         while True:
             signalled = []
-            for process in parent.children(recursive=True):
+            for process in {*parent.children(recursive=True), *orphans}:
                 with suppress(psutil.Error):  # it has ended, or belongs to another user
                     if process.status() != psutil.STATUS_ZOMBIE:
                         process.send_signal(how)
@@ -54,6 +90,30 @@ def describe_ending(status: int) -> str:
     return f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"
 
 
+def forbid_core_dumps() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def let_others_run() -> None:
+    """Give way to any process that waits for this core."""
+    if hasattr(os, "sched_yield"):
+        os.sched_yield()
+
+
+def open_descriptors() -> Iterator[int]:
+    """Those below 1,024, which is where a process's first few hundred are."""
+    for descriptor in range(1024):
+        with suppress(OSError):
+            os.fstat(descriptor)
+            yield descriptor
+
+
 def flush_c_streams() -> None:
     _LIBC.fflush(None)
 
@@ -61,7 +121,7 @@ def flush_c_streams() -> None:
 @contextmanager
 def on_one_core(pids: Sequence[int]) -> Iterator[None]:
     """Keep this thread and those processes on one core, where they take turns five times faster."""
-    if not pids or not hasattr(os, "sched_setaffinity"):
+    if not pids or not (hasattr(os, "sched_setaffinity") and hasattr(_LIBC, "sched_getcpu")):
         yield
         return
     cores, here = os.sched_getaffinity(0), {_LIBC.sched_getcpu()}

@@ -1,14 +1,13 @@
 """A position as NumPy arrays."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import TREE
-
-if TYPE_CHECKING:
-    from orchestrator.tinyhold.match import Match
+from orchestrator.match import BaseMatch
 
 ENTITY = np.dtype(
     [
@@ -32,7 +31,7 @@ class Arrays(NamedTuple):
     trees: NDArray[np.bool_]
 
 
-def arrays_of(match: "Match") -> Arrays:
+def arrays_of(match: BaseMatch[Engine]) -> Arrays:
     engine, layout = match.engine, match.engine.landscape.layout
     view = match.view(0)
     entities = [

@@ -9,21 +9,23 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from core_ext.tinyhold import forks, staging
+from core_ext.tinyhold.branching import branch
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.referee import Referee
 from core_ext.tinyhold.snapshot import SnapshotWriter
 from core_ext.tinyhold.view import View
+from orchestrator.errors import ArenaError
 from orchestrator.match import TO_THE_END, BaseMatch
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.maps import find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
+from orchestrator.tinyhold.setups import engine_for
 
 if TYPE_CHECKING:
     from orchestrator.replay.replay import Replay
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
     from orchestrator.tinyhold.arrays import Arrays
-    from orchestrator.tinyhold.stored_match import StoredMatch
 
 DEFAULT_MAP = "random-forest-96"
 DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
@@ -64,10 +66,8 @@ class Match(BaseMatch[Engine]):
         return cls.of(forks.imagine(view, seed), bots)
 
     @staticmethod
-    def load(run: Run | str | Path, game_id: str, tick: int = 0) -> StoredMatch:
+    def load(run: StoredRun | str | Path, game_id: str, tick: int = 0) -> StoredMatch:
         """A stored game as its bots saw it at that tick. None of their code is executed."""
-        from orchestrator.tinyhold.stored_match import StoredMatch
-
         return StoredMatch(run, game_id).seek(tick)
 
     def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
@@ -139,3 +139,49 @@ class Match(BaseMatch[Engine]):
     def _update_views(self) -> None:
         for view in self._referee.views if self._referee else ():
             view.update()
+
+
+class StoredMatch(Match):
+    """It steps by the stored commands. To change what happens, take a `clone`."""
+
+    def __init__(self, run: StoredRun | str | Path, game_id: str) -> None:
+        # Imported here, since every bot imports this module, and these are slow.
+        from orchestrator.replay.stored import check_hash
+        from orchestrator.store.stored_run import StoredRun
+
+        run = run if isinstance(run, StoredRun) else StoredRun(Path(run).expanduser())
+        if run.manifest.game != "tinyhold":
+            raise ArenaError(f"{run.path} is a run of {run.manifest.game!r}, another game.")
+        self.row = run.row(game_id)
+        self._setup, self._commands = run.setup_of(self.row), run.commands(self.row.game_id)
+        check_hash(self.row, run.game.replay_hash(self._setup, self._commands, self.row.ticks))
+        self.seek(0)
+
+    def seek(self, tick: int) -> StoredMatch:
+        """Go to any tick, forwards or back. Views taken before stay where they were."""
+        if not 0 <= tick <= self.row.ticks:
+            raise ArenaError(f"The game has ticks 0 to {self.row.ticks}, and no tick {tick}.")
+        self._adopt(engine_for(self._setup, self._commands), None)
+        self.engine.advance(tick)
+        self._untouched = self._fingerprint()
+        return self
+
+    def step(self, ticks: int = 1) -> StoredMatch:
+        if self._fingerprint() != self._untouched:
+            raise ArenaError(
+                "This stored game was given orders or pieces. `seek` goes back to what happened, "
+                "and `clone` gives a Match that can be changed."
+            )
+        super().step(min(ticks, self.row.ticks - self.tick))
+        self._untouched = self._fingerprint()
+        return self
+
+    def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
+        """The position without the stored commands still to come, for other bots or orders."""
+        return Match.of(branch(self.engine), bots)
+
+    def _fingerprint(self) -> tuple[object, ...]:
+        return self.state_hash, *map(self.engine.record, range(self.engine.players))
+
+    def _names(self) -> tuple[str, str]:
+        return self.row.bot_a, self.row.bot_b

@@ -1,17 +1,13 @@
 """TinyHold's part of a replay: what its camera saw, as a Film."""
 
-from typing import TYPE_CHECKING
-
 from core_ext.tinyhold.camera import DETAILS, GAUGES, ORDERS, Camera
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER
 from core_ext.tinyhold.names import UNIT_NAMES
+from orchestrator.match import BaseMatch
 from orchestrator.replay.film import Detail, Film, Order, frame_step
 from orchestrator.replay.replay import Replay, verdict
 from orchestrator.tinyhold.looks import looks_for
-
-if TYPE_CHECKING:
-    from orchestrator.tinyhold.match import Match
 
 TURN = 4  # ticks; the frames are the states that bots see
 
@@ -43,7 +39,7 @@ def film_record(engine: Engine, ticks: int) -> Film:
     return _develop(engine, camera)
 
 
-def film_match(match: "Match", sides: tuple[str, str], ticks: int) -> Replay:
+def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> Replay:
     """Play on, with the match's bots."""
     camera, first = Camera(match.engine), match.tick
     views = [match.view(slot) for slot in range(match.engine.players)]

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
-from orchestrator.store.manifest import Study, Subset
+from orchestrator.store.manifest import StudyRecord, Subset
 from orchestrator.store.output import files_folder
 from orchestrator.store.records import GameRow, Record
 from orchestrator.text import inert
@@ -25,7 +25,7 @@ from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.first_game import Checker
 from orchestrator.tournament.bots.reach import check_sought
-from orchestrator.tournament.catalog import Catalog
+from orchestrator.tournament.labels import Labeller
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
 from orchestrator.tournament.workers.messages import Reply, Task
@@ -33,7 +33,7 @@ from orchestrator.tournament.workers.pools import Batch, InProcess, Pool
 from orchestrator.tournament.workers.ray_pool import RayPool
 
 if TYPE_CHECKING:
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
 
 MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 MAX_LOSSES = 5  # of workers that were playing one game
@@ -91,7 +91,7 @@ class Arena:
             self._writer = Writer(self.path, game)
             exits.callback(self._writer.close)
             self.manifest = self._writer.manifest
-            self._catalog = Catalog(game, self._writer, self._resume)
+            self._labeller = Labeller(game, self._writer, self._resume)
             self._exits = exits.pop_all()
 
     def __enter__(self) -> Self:
@@ -105,11 +105,11 @@ class Arena:
         return len(self._writer)
 
     def __contains__(self, spec: GameSpec) -> bool:
-        return self._catalog.task(spec).game_id in self._writer
+        return self._labeller.task(spec).game_id in self._writer
 
     def label(self, entrant: Entrant) -> str:
         """What the tables call this bot."""
-        return self._catalog.label(entrant)
+        return self._labeller.label(entrant)
 
     def note_plan(self, plan: dict[str, Any]) -> None:
         """Keep what was asked for in the manifest."""
@@ -117,24 +117,24 @@ class Arena:
             self.manifest.plans.append(plan)
             self._writer.save_manifest()
 
-    def note_study(self, study: Study) -> None:
+    def note_study(self, study: StudyRecord) -> None:
         self.manifest.study = study
         self._writer.save_manifest()
 
     def subset(self, plan: Plan) -> Subset:
         """What picks a plan's games out of the tables."""
-        tasks = [self._catalog.task(spec) for spec in replace(plan, seeds=plan.seeds[:1])]
+        tasks = [self._labeller.task(spec) for spec in replace(plan, seeds=plan.seeds[:1])]
         bots = dict.fromkeys(side.label for task in tasks for side in task.sides)
         maps = dict.fromkeys(task.map_label for task in tasks)
         conditions = tasks[0].conditions_hash
         return Subset(conditions, [*bots], [*maps], plan.seeds.start, len(plan.seeds))
 
-    def run(self) -> Run:
+    def run(self) -> StoredRun:
         """The games so far."""
-        from orchestrator.store.run import Run
+        from orchestrator.store.stored_run import StoredRun
 
         self._writer.flush()
-        return Run(self.path)
+        return StoredRun(self.path)
 
     def play(self, specs: Iterable[GameSpec]) -> Generator[tuple[GameSpec, GameRow], None, None]:
         """Yield each game as it ends, in no fixed order; stored games are not played again.
@@ -155,7 +155,7 @@ class Arena:
                     if not queue:
                         break
                     if batch := self._take(queue, size, askers):
-                        self._pool.submit(batch, self._catalog.codes)
+                        self._pool.submit(batch, self._labeller.codes)
                         under_way += 1
                 if not under_way:
                     return
@@ -185,7 +185,7 @@ class Arena:
         askers: dict[str, list[GameSpec]],
     ) -> Iterator[tuple[GameSpec, GameRow]]:
         while len(queue) < size and (spec := next(source, None)):
-            task = self._catalog.task(spec)
+            task = self._labeller.task(spec)
             if task.game_id in askers:
                 askers[task.game_id].append(spec)
             elif row := self._writer.find(task.game_id):
@@ -240,7 +240,7 @@ class Arena:
         for slot, patterns in record.sought:
             side = task.sides[slot % 2]
             if new := {(side.code, pattern) for pattern in patterns} - self._sought:
-                check_sought(side.label, self._catalog.codes[side.code], (p for _, p in new))
+                check_sought(side.label, self._labeller.codes[side.code], (p for _, p in new))
                 self._sought |= new
         for slot, _ in record.files:
             if (label := task.sides[slot % 2].label) not in self._writers:

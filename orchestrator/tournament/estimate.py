@@ -1,8 +1,7 @@
 """How long a plan with outside bots will take, known before its first game ends."""
 
-import os
-
 from orchestrator.game import Game
+from orchestrator.system.processes import usable_cores
 from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE
 from orchestrator.tournament.plan import Plan
 
@@ -13,7 +12,7 @@ def estimate(game: Game, plan: Plan, workers: int | None) -> str | None:
     """None when all bots run in process, and games end too soon for anybody to wonder."""
     conditions = plan.conditions
     ticks = min(conditions.max_ticks, TYPICAL_SHARE * game.default_max_ticks)
-    cores = max(workers if workers is not None else os.cpu_count() or 1, 1)
+    cores = max(workers if workers is not None else usable_cores(), 1)
     shared = longest = 0.0
     turns_on_port: dict[int, float] = {}
     for a, b in plan.pairs:

@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
-from importlib.util import find_spec
 from itertools import islice
 from os import PathLike
-from typing import TYPE_CHECKING, Any
-
-from rich import progress
-from rich.console import Console
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, Game, Setup
 from orchestrator.installed import DEFAULT_GAME, load_game
+from orchestrator.progress import Progress
 from orchestrator.text import did_you_mean
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.bots.registry import find_bots
-from orchestrator.tournament.catalog import conditions_hash
 from orchestrator.tournament.estimate import estimate
+from orchestrator.tournament.labels import conditions_hash
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
 from orchestrator.tournament.plan import FORMATS, MapNames, Plan, find_maps, seed_range
-
-if TYPE_CHECKING:
-    from orchestrator.store.run import Run
 
 
 @dataclass
@@ -95,47 +87,18 @@ class Tournament:
             yield arena, plan
 
 
-def run(
-    bots: str | Sequence[BotName],
-    maps: MapNames | None = None,
-    seeds: int = DEFAULT_SEEDS,
-    **options: Any,
-) -> Run:
-    """Play a tournament. `options` are those of `orchestrate`: see `Tournament`."""
-    with Tournament(bots, maps, seeds, **options).open() as (arena, plan):
-        play_missing(arena, plan, Console(stderr=True))
-        return arena.run()
-
-
 def announce(arena: Arena, plan: Plan, workers: int | None) -> None:
     if not len(arena) and (expectation := estimate(arena.game, plan, workers)):
         arena.notify(expectation)
 
 
-def games_bar(console: Console) -> progress.Progress:
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("games,"),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("gone,"),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
-        console=console,
-        refresh_per_second=4,
-        disable=console.is_jupyter and not find_spec("ipywidgets"),  # rich would only warn
-        redirect_stdout=console.is_terminal and sys.stdout.isatty(),
-    )
-
-
-def play_missing(arena: Arena, plan: Plan, console: Console) -> None:
+def play_missing(arena: Arena, plan: Plan) -> Generator[Progress, None, None]:
     stored = sum(1 for _ in islice(filter(arena.__contains__, plan), len(arena)))
     missing = (spec for spec in plan if spec not in arena) if stored else plan
-    with games_bar(console) as bar, closing(arena.play(missing)) as games:
-        task = bar.add_task("Playing", total=len(plan), completed=stored)
-        for _ in games:
-            bar.advance(task)
+    yield Progress("Playing", stored, total := len(plan))
+    with closing(arena.play(missing)) as games:
+        for done, _ in enumerate(games, stored + 1):
+            yield Progress("Playing", done, total)
 
 
 def check_same_conditions(arena: Arena, conditions: Conditions) -> None:

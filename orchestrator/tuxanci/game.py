@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from orchestrator.game import Outsider
-    from orchestrator.outside.process import Program
+    from orchestrator.program import Program
     from orchestrator.replay.film import Film
 
 

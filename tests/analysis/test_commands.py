@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 import orchestrator
 from orchestrator.analysis import rate
-from orchestrator.analysis.digest import condensed_games
 from orchestrator.analysis.sources import read_sources
+from orchestrator.analysis.summaries import condensed_games
 from orchestrator.cli import orchestrate
 
 BOT = "from auction import Bot\nclass B(Bot):\n  def bid(self, view):\n    return {}\n"

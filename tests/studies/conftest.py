@@ -1,8 +1,8 @@
 import pytest
 from click.testing import CliRunner
 
-from orchestrator.balancing import measures
 from orchestrator.cli import orchestrate
+from orchestrator.studies.balancing import measures
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,16 @@
 import json
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import orchestrator
-from orchestrator.balancing import measures
-from orchestrator.balancing.tallies import Tallies
-from orchestrator.balancing.variants import combinations_of, conditions_of
 from orchestrator.errors import ArenaError
+from orchestrator.studies.balancing import measures
+from orchestrator.studies.balancing.tallies import Tallies
+from orchestrator.studies.balancing.variants import combinations_of, conditions_of
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.options import make_conditions
@@ -160,7 +162,13 @@ def test_the_mixture_follows_a_circle_that_a_rule_breaks():
     broken = np.array([[0, 1.5, 1.5], [0.5, 0, 1.5], [0.5, 0.5, 0]])
     points, ones = np.array([[circle] * 3, [broken] * 3]), np.ones((2, 3))
     units = np.zeros((2, 3, len(GAME.unit_metrics)))
-    tallies = Tallies(["rock", "scissors", "paper"], 3, points, *[ones] * 5, units)
+    results = pd.DataFrame(
+        {"variant": variant, "seed": 0, "a": a, "b": b, "score_a": score}
+        for variant, table in enumerate([circle, broken])
+        for a, b in permutations(range(3), 2)
+        for score in (0.5, table[a, b] - 0.5)
+    )
+    tallies = Tallies(["rock", "scissors", "paper"], 3, points, *[ones] * 5, units, results)
     table = measures.measure(tallies, {"before": [], "after": []}, GAME)
     shares = table.query("measure == 'nash'").pivot(index="variant", columns="item", values="value")
     assert list(shares.loc["before"]) == pytest.approx([1 / 3] * 3, abs=0.01)

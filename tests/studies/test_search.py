@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.bot import Parameter
-from orchestrator.tuning.influence import influences
-from orchestrator.tuning.search import Search
+from orchestrator.studies.tuning.influence import influences
+from orchestrator.studies.tuning.search import Search
 
 
 @pytest.mark.parametrize("seed", range(3))

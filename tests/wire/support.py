@@ -8,7 +8,7 @@ from pathlib import Path
 from orchestrator.game import MapSource, Setup
 from orchestrator.installed import installed_bots
 from orchestrator.outside.config import check_entry
-from orchestrator.outside.process import Program
+from orchestrator.program import Program
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.wire.server import BotServer
 from orchestrator.tournament.options import make_conditions

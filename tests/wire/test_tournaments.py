@@ -15,7 +15,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
-from orchestrator.outside import ports
+from orchestrator.system import ports
 from orchestrator.tinyhold.wire import session
 from tests.wire.support import KEY, built_in, outsider, plain, play, served, setup_of
 

@@ -53,7 +53,7 @@ def test_waiting_for_a_core_is_no_timeout():
         ("threads", "ponders", True, False, "never stops working"),
     ],
 )
-def test_the_trial_finds_the_pace(style, quirk, realtime, repeatable, reason):
+def test_the_pace_check_finds_the_pace(style, quirk, realtime, repeatable, reason):
     with outsider(command=plain(style, quirk), timeout=2) as bot:
         pace = bot.find_pace()
     assert pace[:2] == (realtime, repeatable)

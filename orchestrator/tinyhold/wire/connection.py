@@ -13,6 +13,7 @@ from websockets.protocol import State
 from websockets.typing import Origin
 from websockets.uri import parse_uri
 
+from orchestrator.system.ports import acknowledge_at_once
 from orchestrator.tinyhold.wire import ORIGIN, BotFailure
 
 MAX_READ_BYTES = 16 << 20  # of one message, which is answered with `too-large` up to here
@@ -91,8 +92,7 @@ class Connection:
             data = b""
         if not data:
             raise Closed("closed the connection")
-        # Or Nagle's rule holds back the bot's next message.
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        acknowledge_at_once(self._socket)
         self._protocol.receive_data(data)
         frames = [event for event in self._protocol.events_received() if isinstance(event, Frame)]
         self._queue(self._protocol.data_to_send())

@@ -1,15 +1,17 @@
 """One running copy of an outside bot: reaching it, and knowing when it has said all it will."""
 
-import os
 import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience, listener_on
-from orchestrator.outside.ports import Lease, claim_port
-from orchestrator.outside.process import BotProcess, Program, fresh_key
+from orchestrator.outside.process import BotProcess, fresh_key
+from orchestrator.program import Program
+from orchestrator.system.activity import Activity, listener_on
+from orchestrator.system.ports import Lease, claim_port
+from orchestrator.system.processes import let_others_run
+from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.connection import Closed, Connection, connect
 from orchestrator.tinyhold.wire.session import Session
@@ -146,10 +148,10 @@ class Link:
         return process.end() if process else ""
 
     def _start(self) -> None:
-        entry, patience = self.program.entry, Patience(Activity(), VACATE_SECONDS)
+        entry, time_limit = self.program.entry, TimeLimit(Activity(), VACATE_SECONDS)
         while entry.port and (stranger := connect(self._port)):
             stranger.close()
-            if patience.is_spent():
+            if time_limit.is_spent():
                 raise BotFailure(f"cannot have port {self._port}, where another program listens")
             self.on_wait()
             time.sleep(2 * SLICE_SECONDS)
@@ -176,8 +178,8 @@ class Link:
     def _learn_key(self) -> None:
         if self.process and self._prints_key:
             self._prints_key = False
-            patience = Patience(self.activity, KEY_SECONDS)
-            while not self.process.adopt_printed_key() and not patience.is_spent():
+            time_limit = TimeLimit(self.activity, KEY_SECONDS)
+            while not self.process.adopt_printed_key() and not time_limit.is_spent():
                 self.on_wait()
                 time.sleep(RETRY_SECONDS)
             self._key = self.process.key
@@ -185,15 +187,15 @@ class Link:
     def _await_config(self) -> None:
         """A threaded bot that we cannot see may answer `hello` after its pongs."""
         if not self.received and not self.activity.includes(listener_on(self._port)):
-            patience = Patience(self.activity, CONFIG_SECONDS)
-            while not self.received and not patience.is_spent():
+            time_limit = TimeLimit(self.activity, CONFIG_SECONDS)
+            while not self.received and not time_limit.is_spent():
                 self.on_wait()
                 self.exchange(SLICE_SECONDS)
 
     def _waiting(self, seconds: float, complaint: str) -> Iterator[None]:
         """Step it in every round of a wait; it raises when the time is up."""
-        patience = Patience(self.activity, seconds)
-        while not patience.is_spent():
+        time_limit = TimeLimit(self.activity, seconds)
+        while not time_limit.is_spent():
             self.on_wait()
             yield
         raise BotFailure(f"{complaint} within {seconds:g} s")
@@ -208,7 +210,7 @@ class Link:
 
     def _await_sleep(self, waiting: Iterator[None]) -> None:
         nap = FIRST_NAP
-        os.sched_yield()  # it may share our core, and need only a moment after its pong
+        let_others_run()  # it may share our core, and need only a moment after its pong
         while not self.activity.is_asleep():
             try:
                 next(waiting)

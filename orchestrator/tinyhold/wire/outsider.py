@@ -5,11 +5,11 @@ from contextlib import closing, contextmanager
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
-from orchestrator.outside.ports import reserved
-from orchestrator.outside.process import Program
+from orchestrator.program import Program
+from orchestrator.system.ports import reserved
 from orchestrator.tinyhold.rules import rule_book
 from orchestrator.tinyhold.setups import engine_for
-from orchestrator.tinyhold.wire import BotFailure, trial
+from orchestrator.tinyhold.wire import BotFailure, pace_check
 from orchestrator.tinyhold.wire.link import Link
 from orchestrator.tinyhold.wire.seat import RemoteSeat
 
@@ -33,11 +33,11 @@ class WebSocketBot:
                 link.open(rule_book().catalog)
             except BotFailure as failure:
                 raise ArenaError(link.explain(failure)) from None
-            return trial.find_pace(link)
+            return pace_check.find_pace(link)
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
         with self._spare_link() as link:
-            return trial.seconds_per_tick(link, engine_for(setup), setup.map.name, realtime)
+            return pace_check.seconds_per_tick(link, engine_for(setup), setup.map.name, realtime)
 
     def close(self) -> None:
         while self._idle:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from core_ext.tinyhold.engine import Engine
 from orchestrator.bot import Remote
-from orchestrator.outside.activity import Patience
+from orchestrator.system.time_limit import TimeLimit
 from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.connection import Closed
@@ -28,7 +28,7 @@ class RemoteSeat(Remote):
         self._cpu_before = 0.0
         self._losses = 0
         self._retry_at = 0.0
-        self._patience: Patience | None = None
+        self._time_limit: TimeLimit | None = None
 
     def join(self, engine: Engine, slot: int, map_id: str) -> None:
         self.link.open(engine.rules.catalog)
@@ -62,7 +62,7 @@ class RemoteSeat(Remote):
         except Closed as failure:
             return self._lose_connection(failure)
         session.send_warnings()
-        if session.connection.awaits_pong and self._patience and self._patience.is_spent():
+        if session.connection.awaits_pong and self._time_limit and self._time_limit.is_spent():
             seconds = link.program.turn_timeout
             raise BotFailure(f"timed out: it did not answer within {seconds:g} s")
 
@@ -96,7 +96,7 @@ class RemoteSeat(Remote):
         if not self.realtime:
             self.link.await_turn()
         elif not session.connection.awaits_pong:
-            self._patience = Patience(self.link.activity, self.link.program.turn_timeout)
+            self._time_limit = TimeLimit(self.link.activity, self.link.program.turn_timeout)
             session.connection.ping()
 
     def _reconnect(self) -> Session:

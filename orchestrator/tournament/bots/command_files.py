@@ -11,7 +11,7 @@ from pathlib import Path
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import arena_packages
-from orchestrator.outside.config import Entry
+from orchestrator.program import Entry
 from orchestrator.tournament.bots.files import (
     BotFiles,
     is_environment,

@@ -32,7 +32,7 @@ from orchestrator.tournament.bots.python_seat import PythonSeat
 from orchestrator.tournament.bots.reach import check_outside, check_sought
 
 if TYPE_CHECKING:
-    from orchestrator.store.run import Run
+    from orchestrator.store.stored_run import StoredRun
 
 MAX_GAMES = 4  # that are repeated, if they are quick
 BY_A_LIMIT = ("timed out", "MemoryError", "signal 9", "signal 15")
@@ -45,7 +45,7 @@ class _StoredGame(NamedTuple):
     think_seconds: float
 
 
-def thaw(run: Run, label: str, checker: Checker, sample: Setup) -> Prepared:
+def thaw(run: StoredRun, label: str, checker: Checker, sample: Setup) -> Prepared:
     """A version as its run froze it. It is refused if it no longer plays as it did."""
     bot = run.manifest.bots[label]
     name, code = f"{label}@{run.path}", _code_of(run.path, run.manifest, bot)
@@ -64,7 +64,7 @@ def thaw(run: Run, label: str, checker: Checker, sample: Setup) -> Prepared:
     return Prepared(replace(code, digest=digest(code.digest, arena), version=version), parameters)
 
 
-def resumed(name: str, code: Code, run: Run, checker: Checker) -> Code:
+def resumed(name: str, code: Code, run: StoredRun, checker: Checker) -> Code:
     """The version under which a bot goes on in a run that has its files already."""
     versions = run.manifest.versions
     earlier = [key for key in versions if code.digest in (key, versions[key].same_files_as)]
@@ -90,7 +90,7 @@ def _load(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
 
 
 def _find_change(
-    name: str, code: Code, run: Run, key: str, checker: Checker, counts_limits: bool
+    name: str, code: Code, run: StoredRun, key: str, checker: Checker, counts_limits: bool
 ) -> str | None:
     """How the code plays otherwise than the run's version `key` did, if it does.
 
@@ -128,7 +128,7 @@ def _find_change(
     return None if _repeats_first_game(name, code, run, key, checker) else "its first game differs"
 
 
-def _stored_games(run: Run, labels: set[str]) -> Iterator[_StoredGame]:
+def _stored_games(run: StoredRun, labels: set[str]) -> Iterator[_StoredGame]:
     """One that the bot forfeited, if there is one, and a few of the longest others."""
     games = run.table(
         "games", ["game_id", "bot_a", "bot_b", "score_a", "outcome", "ticks", "conditions"]
@@ -153,7 +153,7 @@ def _stored_games(run: Run, labels: set[str]) -> Iterator[_StoredGame]:
         )
 
 
-def _repeats_first_game(name: str, code: Code, run: Run, key: str, checker: Checker) -> bool:
+def _repeats_first_game(name: str, code: Code, run: StoredRun, key: str, checker: Checker) -> bool:
     stored, today = run.manifest.versions[key], code.version
     if stored.first_game and stored.arena == arena_version(checker.game.name) and today is stored:
         with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as bot:
@@ -170,7 +170,13 @@ class _Rematch:
     """A stored game, or a share of it, played again. A result is a state hash and a failure."""
 
     def __init__(
-        self, name: str, code: Code, run: Run, game: _StoredGame, share: float, checker: Checker
+        self,
+        name: str,
+        code: Code,
+        run: StoredRun,
+        game: _StoredGame,
+        share: float,
+        checker: Checker,
     ) -> None:
         self._name, self._code, self._checker, self._side = name, code, checker, game.side
         row, bots = game.row, run.manifest.bots

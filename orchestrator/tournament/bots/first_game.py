@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from orchestrator.game import Game, HasSmallMap, Played, Setup
 from orchestrator.installed import installed_bots, is_built_in
-from orchestrator.outside.activity import Activity
+from orchestrator.system.activity import Activity
 from orchestrator.tournament.bots.built_in import BuiltInBot
 from orchestrator.tournament.bots.hosting import BotHost, Seated, allowance_of, generators_kept
 from orchestrator.tournament.bots.outside_seat import OutsideSeat

@@ -17,7 +17,7 @@ from orchestrator.system.scratch import Scratch
 from orchestrator.tournament.bots.built_in import BuiltInBot, installed_class
 from orchestrator.tournament.bots.code import Code, Settings
 from orchestrator.tournament.bots.outside_seat import OutsideSeat
-from orchestrator.tournament.bots.process.interpreter import Guard
+from orchestrator.tournament.bots.process.interpreter import Spawner
 from orchestrator.tournament.bots.python_seat import Allowance, PythonSeat, Surroundings
 from orchestrator.tournament.bots.reach import check_pinned
 from orchestrator.tournament.bots.seats import Aftermath, LoadedBot, tidy
@@ -39,16 +39,16 @@ def allowance_of(limits: Limits) -> Allowance:
 
 
 class BotHost:
-    """Owns the temporary folder and the guard of the bots that it loads."""
+    """Owns the temporary folder and the spawner of the bots that it loads."""
 
     def __init__(self, game: Game, watch: memoryview | None = None, within: Path | None = None):
         self.game, self.watch = game, watch or memoryview(bytearray(16)).cast("q")
         self._scratch = Scratch(within)
         folder = self._scratch.path
-        self.surroundings = Surroundings(game, Guard(game.name, folder), folder, self._show_life)
+        self.surroundings = Surroundings(game, Spawner(game.name, folder), folder, self._show_life)
 
     def close(self) -> None:
-        self.surroundings.guard.close()
+        self.surroundings.spawner.close()
         self._scratch.close()
 
     def load(self, name: str, code: Code, limits: Limits, allowance: Allowance) -> LoadedBot:

@@ -13,16 +13,16 @@ from orchestrator.tournament.bots.code import TooLarge
 from orchestrator.tournament.bots.files import BotFiles, matches
 from orchestrator.tournament.bots.first_game import Checker, FirstGame
 from orchestrator.tournament.bots.named_files import Name, NamedFiles, names_in
-from orchestrator.tournament.bots.process import journal
+from orchestrator.tournament.bots.process import file_log
 from orchestrator.tournament.bots.process.interpreter import BotDied, BotRaised, Interpreter
-from orchestrator.tournament.bots.process.messages import Launch, Survey
+from orchestrator.tournament.bots.process.messages import Imports, Launch
 from orchestrator.tournament.bots.python_seat import PythonSeat
 from orchestrator.tournament.bots.reach import listed_files
 from orchestrator.tournament.bots.source_text import parse_file
 
 READ_REASON = "read in its first game"
 
-Entries = list[tuple[str, str]]  # of a journal
+Entries = list[tuple[str, str]]  # of a file log
 
 
 class Source(NamedTuple):
@@ -40,7 +40,7 @@ class Source(NamedTuple):
 
 class Watched(NamedTuple):
     first: FirstGame
-    survey: Survey
+    imported: Imports
     entries: Entries
     reloads: str
 
@@ -49,18 +49,18 @@ class Watched(NamedTuple):
 def seated(
     source: Source, checker: Checker, entries: Entries | None = None
 ) -> Iterator[PythonSeat]:
-    """Imported as by plain `python`. Then its changes are undone, and `entries` get its journal."""
+    """Imported as by plain `python`. Then its changes are undone, and its log joins `entries`."""
     around = checker.host.surroundings
     around.folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=around.folder) as backups:
-        (path := Path(backups, "journal")).touch()
-        launch = source.launch._replace(reloads=True, journal=str(path), backups=backups)
+        (path := Path(backups, "file.log")).touch()
+        launch = source.launch._replace(reloads=True, file_log=str(path), backups=backups)
         try:
             with closing(PythonSeat(source.name, launch, checker.allowance, around)) as seat:
                 yield seat
         finally:
-            noted = journal.read_journal(path)
-            journal.undo_changes(noted, Path(backups))
+            noted = file_log.read_file_log(path)
+            file_log.undo_changes(noted, Path(backups))
             if entries is not None:
                 entries += noted
 
@@ -83,18 +83,20 @@ def ask(source: Source, checker: Checker, method: str, argument: Sequence[str]) 
 
 def watch(source: Source, checker: Checker) -> Watched:
     entries: Entries = []
-    surveys: list[Survey] = []
+    answers: list[Imports] = []
     imports = sorted(source.imports)
 
-    def take_survey(interpreter: Interpreter) -> None:
+    def ask_for_imports(interpreter: Interpreter) -> None:
         with suppress(BotRaised):
-            surveys.append(interpreter.request(checker.allowance.import_seconds, "survey", imports))
+            answers.append(
+                interpreter.request(checker.allowance.import_seconds, "find_imports", imports)
+            )
 
     with seated(source, checker, entries) as seat:
-        seat.before_end = take_survey
+        seat.before_end = ask_for_imports
         first = checker.play_python(seat)
-    survey = surveys[0] if surveys else ask(source, checker, "survey", imports)
-    return Watched(first, survey, entries, seat.reloads)
+    imported = answers[0] if answers else ask(source, checker, "find_imports", imports)
+    return Watched(first, imported, entries, seat.reloads)
 
 
 def files_of(source: Source, watched: Watched) -> BotFiles:
@@ -102,20 +104,20 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     by_kind: dict[str, list[str]] = {}
     for kind, name in watched.entries:
         by_kind.setdefault(kind, []).append(name)
-    read = list(map(Path, by_kind.get(journal.READ, ())))
-    sources = list(map(Path, filter(None, [source.launch.main, *watched.survey.sources])))
-    written = {Path(path).resolve() for path in by_kind.get(journal.WROTE, ())}
+    read = list(map(Path, by_kind.get(file_log.READ, ())))
+    sources = list(map(Path, filter(None, [source.launch.main, *watched.imported.sources])))
+    written = {Path(path).resolve() for path in by_kind.get(file_log.WROTE, ())}
     written -= {path.resolve() for path in read}
 
     for path in sources:
         files.add(path, "the bot's file" if str(path) == source.launch.main else "imported")
-    _add_declared(files, watched.survey.data, {source.home, cwd})
+    _add_declared(files, watched.imported.data, {source.home, cwd})
     for path in read:
         try:
             files.add(path, READ_REASON)
         except TooLarge as error:  # which does not matter if it is reached by its absolute path
             files.too_large[Path(os.path.normpath(path))] = str(error)
-    for pattern in by_kind.get(journal.LISTED, ()):
+    for pattern in by_kind.get(file_log.LISTED, ()):
         _add_listed(files, pattern)
     if source.is_folder:
         files.add_folder(source.home, "in the bot's folder")
@@ -126,7 +128,7 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     for path in written:
         if path.is_relative_to(cwd) or path.is_relative_to(source.home):
             files.add_empty_folder(path.parent)
-    files.searched.update(map(glob.escape, by_kind.get(journal.ABSENT, ())))
+    files.searched.update(map(glob.escape, by_kind.get(file_log.ABSENT, ())))
     return files
 
 

@@ -10,7 +10,7 @@ import msgspec
 from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, OpenGame
-from orchestrator.outside.process import Program
+from orchestrator.program import Program
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots.code import Code, Settings
 from orchestrator.tournament.bots.seats import Aftermath

@@ -107,17 +107,17 @@ def _before_playing(code: Code, paths: frozenset[str]) -> dict[str, str]:
 
 
 def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code:
-    launch, survey = source.launch, watched.survey
+    launch, imported = source.launch, watched.imported
     places = {
         name: files.follow(Path(place).parent) / Path(place).name
-        for name, place in survey.modules.items()
+        for name, place in imported.modules.items()
     }
     frozen = files.freeze(Path(launch.cwd), (place.parent for place in places.values()))
-    ours = {f"{BUILT_IN}/{name}": m for name, m in built_in.members_for(survey.installed).items()}
+    ours = {f"{BUILT_IN}/{name}": m for name, m in built_in.members_for(imported.installed).items()}
     identity = [member.content for member in ours.values()]
     version = PythonVersion(
         **frozen.fields,
-        libraries=libraries_of(survey.installed),
+        libraries=libraries_of(imported.installed),
         arena=arena,
         main=launch.main and os.path.relpath(launch.main, frozen.root),
         is_folder=source.is_folder,
@@ -127,7 +127,7 @@ def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code
         overrides=f"{OURS}/overrides.pickle" if launch.overrides else "",
         modules={name: os.path.relpath(place, frozen.root) for name, place in places.items()},
         built_in=BUILT_IN if ours else "",
-        preload=survey.preload,
+        preload=imported.preload,
         reloads=watched.reloads,
         fails_first_game=watched.first.aftermath.error is not None,
     )

@@ -17,13 +17,13 @@ from orchestrator.store.versions import PythonVersion
 from orchestrator.tournament.bots import built_in
 from orchestrator.tournament.bots.code import Code, Settings
 from orchestrator.tournament.bots.ownership import ownership_of
-from orchestrator.tournament.bots.process import journal
+from orchestrator.tournament.bots.process import file_log
 from orchestrator.tournament.bots.process.interpreter import (
     BotDied,
     BotRaised,
     BotTimedOut,
-    Guard,
     Interpreter,
+    Spawner,
 )
 from orchestrator.tournament.bots.process.messages import Launch, Loaded
 from orchestrator.tournament.bots.process.proxies import Line, ViewProxy, call_proxy
@@ -42,7 +42,7 @@ class Allowance(NamedTuple):
 
 class Surroundings(NamedTuple):
     game: Game
-    guard: Guard
+    spawner: Spawner
     folder: Path  # for temporary files
     on_wait: Callable[[], None]
 
@@ -156,7 +156,7 @@ class PythonSeat:
             memory_limit=allowance.gigabytes,
             is_interactive=allowance.is_interactive,
         )
-        self._interpreter = Interpreter(around.guard, around.on_wait)
+        self._interpreter = Interpreter(around.spawner, around.on_wait)
         self._loaded = self._interpreter.launch(launch, allowance.import_seconds)
         if self._loaded and self._loaded.reloads:
             self.reloads = self._loaded.reloads
@@ -172,7 +172,7 @@ class PythonSeat:
         self._around.folder.mkdir(exist_ok=True)
         self._folder = folder = Path(tempfile.mkdtemp(dir=self._around.folder))
         self._copy = copy = WorkingCopy(code, folder)
-        (folder / "journal").touch()
+        (folder / "file.log").touch()
         prefix = "" if version.is_built_in else f"{version.built_in}/"
         has_changed = version.built_in and not built_in.is_unchanged(code, prefix)
         own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
@@ -189,19 +189,19 @@ class PythonSeat:
             preload=version.preload,
             reloads=bool(version.reloads),
             copy=copy.top,
-            journal=str(folder / "journal"),
+            file_log=str(folder / "file.log"),
         )
 
     def _with_reach(self, copy: WorkingCopy, after: Aftermath) -> Aftermath:
         assert self._folder
         inside, outside, sought = set(), set(), set()
-        for kind, path in journal.read_journal(self._folder / "journal"):
+        for kind, path in file_log.read_file_log(self._folder / "file.log"):
             original = copy.original_of(path)
-            if original and kind in (journal.ABSENT, journal.LISTED):
-                sought.add(original if kind == journal.LISTED else glob.escape(original))
-            elif original and kind == journal.READ:
+            if original and kind in (file_log.ABSENT, file_log.LISTED):
+                sought.add(original if kind == file_log.LISTED else glob.escape(original))
+            elif original and kind == file_log.READ:
                 inside.add(original)
-            elif kind == journal.READ and not path.startswith(f"{self._folder}/"):
+            elif kind == file_log.READ and not path.startswith(f"{self._folder}/"):
                 outside.add(os.path.normpath(path))
         return after._replace(
             read_inside=frozenset(inside), read_outside=frozenset(outside), sought=frozenset(sought)

@@ -15,8 +15,8 @@ from orchestrator.tournament.bots.code import Prepared
 from orchestrator.tournament.bots.first_game import Checker
 from orchestrator.tournament.bots.in_place import Source
 from orchestrator.tournament.bots.ownership import ownership_of
+from orchestrator.tournament.bots.process.imports import place_of
 from orchestrator.tournament.bots.process.messages import Launch
-from orchestrator.tournament.bots.process.survey import place_of
 from orchestrator.tournament.bots.source_text import parse
 
 
@@ -59,10 +59,10 @@ def freeze_class(name: str, bot: type[BaseBot], is_built_in: bool, checker: Chec
     if is_built_in and not with_overrides(_built_in_modules([bot.__module__])):
         return built_in.freeze(bot.__module__, bot.__name__)
     watched = in_place.watch(source, checker)
-    sources = set(watched.survey.sources)
+    sources = set(watched.imported.sources)
     own = [name for name, module in sys.modules.copy().items() if _file_of(module) in sources]
     own = [name for name in own if not name.startswith("__")]
-    if changed := with_overrides([*own, *_built_in_modules(watched.survey.installed)]):
+    if changed := with_overrides([*own, *_built_in_modules(watched.imported.installed)]):
         return python.freeze(changed, checker)
     return python.freeze(source, checker, watched)
 

@@ -69,9 +69,9 @@ def find_bots(
 def prepare(bot: Named, checker: Checker, sample: Setup) -> Prepared:
     name, target = bot.base, bot.target
     if isinstance(target, StoredVersion):
-        from orchestrator.store.run import Run  # here, since it is slow to import
+        from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
-        return earlier.thaw(Run(target.run), target.label, checker, sample)
+        return earlier.thaw(StoredRun(target.run), target.label, checker, sample)
     if isinstance(target, TomlEntry):
         table = read_tables(target.folder / BOTS_FILE)[target.name]
         code = outside.freeze(target.name, table, target.folder)

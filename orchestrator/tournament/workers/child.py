@@ -3,9 +3,7 @@
 import faulthandler
 import mmap
 import os
-import resource
 import signal
-import subprocess
 import sys
 import traceback
 from multiprocessing.connection import Connection
@@ -13,23 +11,20 @@ from pathlib import Path
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import load_game
+from orchestrator.system.processes import forbid_core_dumps
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.messages import WATCH_BYTES
+from orchestrator.tournament.workers.messages import WATCH_BYTES, WATCH_PID
 from orchestrator.tournament.workers.runner import Runner
-
-# Standard input ends when the supervisor does, however that happens. A bot may be looping in C by
-# then, so it takes another process to remove the folder and end this one with all its children.
-GUARD = 'read _; rm -rf "$0"; kill -9 0'
 
 
 def main(game: str, folder: str, channel: str, memory_limit: str, turn_timeout: str) -> None:
-    guard = subprocess.Popen(["sh", "-c", GUARD, folder])  # noqa: F841 (kept from being collected)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGUSR1, all_threads=False)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    forbid_core_dumps()
     with Path(folder, "watch").open("r+b") as file:
         watch = memoryview(mmap.mmap(file.fileno(), WATCH_BYTES)).cast("q")
+    watch[WATCH_PID] = os.getpid()
     limits = Limits(float(turn_timeout), float(memory_limit))
     runner = Runner(load_game(game), watch, limits, within=Path(folder))
 

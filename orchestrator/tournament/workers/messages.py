@@ -10,7 +10,8 @@ from orchestrator.tournament.bots.code import Settings
 # The words of a watch that follow those in orchestrator.game.
 WATCH_GAME = 2  # the index in its batch of the game being played
 WATCH_BUILT_IN = 3  # a bit for each slot whose bot runs in the engine's process
-WATCH_BYTES = 4 * 8
+WATCH_PID = 4  # of that process
+WATCH_BYTES = 5 * 8
 
 
 class Side(NamedTuple):

@@ -3,7 +3,6 @@
 import mmap
 import os
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Mapping
@@ -12,21 +11,22 @@ from multiprocessing.connection import Pipe, wait
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from orchestrator.errors import ArenaError
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT
-from orchestrator.system.processes import describe_ending, end_descendants
+from orchestrator.system.activity import Activity
+from orchestrator.system.guard import Guarded
+from orchestrator.system.processes import describe_ending
 from orchestrator.system.scratch import Scratch
+from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tournament.bots.process.interpreter import ENVIRONMENT
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
     WATCH_BUILT_IN,
     WATCH_BYTES,
     WATCH_GAME,
+    WATCH_PID,
 )
 
-POLL_SECONDS = 0.05
 ENGINE_TIMEOUT = 120.0  # seconds without a call into any bot
 TAIL_BYTES = 2000
 
@@ -51,18 +51,17 @@ class GameProcess:
         self._watch[WATCH_SLOT] = -1
         self._channel, theirs = Pipe()
         arguments = [game, self._folder, theirs.fileno(), limits.memory_limit, limits.turn_timeout]
-        self._process = psutil.Popen(
+        self._output, their_output = os.pipe()
+        self._process = Guarded(
             [sys.executable, "-P", "-m", f"{__package__}.child", *map(str, arguments)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=[theirs.fileno()],
+            {**environment, **ENVIRONMENT},
             cwd=cwd if Path(cwd).is_dir() else None,
-            env={**environment, **ENVIRONMENT},
-            start_new_session=True,
+            output=their_output,
+            descriptors=[theirs.fileno()],
+            folder=self._folder,
         )
         theirs.close()
-        self._output: int = self._process.stdout.fileno()
+        os.close(their_output)
         os.set_blocking(self._output, False)
         self._tail = b""
 
@@ -73,47 +72,33 @@ class GameProcess:
             self._channel.send((method, arguments))
             self._await_answer()
             answer = self._channel.recv()
-        except (EOFError, OSError, psutil.NoSuchProcess):
+        except (EOFError, OSError):
             raise self._ended() from None
         if isinstance(answer, ArenaError):
             raise answer
         return answer
 
     def kill(self) -> None:
-        end_descendants(self._process.pid)  # some have left the group
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        for stream in (self._channel, self._process.stdin, self._process.stdout):
-            stream.close()
+        self._process.end()
+        self._channel.close()
+        os.close(self._output)
         self._scratch.close()
 
     def _await_answer(self) -> None:
-        call, used = self._current_call(), 0.0
-        checked, cpu = time.monotonic(), self._cpu_seconds()
-        while self._channel not in wait([self._channel, self._output], POLL_SECONDS):
+        call, time_limit = self._current_call(), None
+        while self._channel not in wait([self._channel, self._output], SLICE_SECONDS):
             self._read_output()
-            now = time.monotonic()
+            if self._process.status() is not None:
+                raise EOFError
             if (latest := self._current_call()) != call:
-                call, used = latest, 0.0
-                checked, cpu = now, self._cpu_seconds()
-            elif now - checked >= POLL_SECONDS:
-                if self._process.poll() is not None:
-                    raise EOFError
-                # Waiting for a busy core is not the bot's doing, and nor is a suspended machine.
-                before, cpu = cpu, self._cpu_seconds()
-                running = self._process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_STOPPED)
-                used += cpu - before if running else min(now - checked, 2 * POLL_SECONDS)
-                checked = now
-                if used > (timeout := self._timeout()) and self._current_call() == call:
-                    raise self._hung(timeout)
+                call, time_limit = latest, None
+            elif pid := self._watch[WATCH_PID]:
+                time_limit = time_limit or TimeLimit(Activity(root=pid), self._timeout())
+                if time_limit.is_spent() and self._current_call() == call:
+                    raise self._hung(pid)
 
     def _current_call(self) -> tuple[int, int, int]:
         return self._watch[WATCH_GAME], self._watch[WATCH_CALLS], self._watch[WATCH_SLOT]
-
-    def _cpu_seconds(self) -> float:
-        times = self._process.cpu_times()
-        return float(times.user + times.system)
 
     def _timeout(self) -> float:
         return ENGINE_TIMEOUT if self._running_slot() < 0 else self._limits.turn_timeout
@@ -128,25 +113,23 @@ class GameProcess:
             chunk = os.read(self._output, 1 << 20)
             self._tail = (self._tail + chunk)[-TAIL_BYTES:]
 
-    def _hung(self, timeout: float) -> Death:
-        death = self._death(f"timed out: it spent more than {timeout:g} s on a turn")
-        self._process.send_signal(signal.SIGUSR1)  # which makes it print where it is
+    def _hung(self, pid: int) -> Death:
+        death = self._death(f"timed out: it spent more than {self._timeout():g} s on a turn")
+        os.kill(pid, signal.SIGUSR1)  # which makes it print where it is
         wait([self._output], 1.0)
-        time.sleep(POLL_SECONDS)
+        time.sleep(SLICE_SECONDS)
         death.cause += self._last_words()
         return death
 
     def _ended(self) -> Death:
-        try:
-            status = int(self._process.wait(1.0) or 0)
-        except psutil.TimeoutExpired:
+        if (status := self._process.status(wait=5.0)) is None:
             return self._death("closed its connection to the arena")
         how = describe_ending(status)
         outside = -status in (signal.SIGKILL, signal.SIGTERM)
         return self._death(f"ended its process with {how}{self._last_words()}", outside)
 
     def _last_words(self) -> str:
-        """The stack that the child printed last. Other output may be another bot's."""
+        """The stack that the child printed last."""
         self._read_output()
         text = self._tail.decode(errors="replace")
         start = max(text.rfind("Stack (most recent"), text.rfind("Traceback (most recent"))

@@ -3,9 +3,9 @@
 import atexit
 import logging
 import os
+import shutil
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import threading
@@ -15,6 +15,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from orchestrator.errors import ArenaError
+from orchestrator.system.guard import Guarded
+from orchestrator.tournament.workers.ray_private import override
 
 MAX_FOLDER_BYTES = 39  # or the paths of Ray's sockets pass what the system allows
 KNOCK_SECONDS = 10
@@ -40,14 +42,12 @@ class _Host:
         self._answer, theirs = os.pipe()
         arguments = map(str, (self.folder, cpus, theirs))
         with (self.folder / "host.log").open("w") as log:
-            self._process = subprocess.Popen(
+            self._process = Guarded(
                 [sys.executable, "-P", "-m", f"{__package__}.ray_host", *arguments],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                pass_fds=[theirs],
-                env=os.environ | QUIET | self.environment | {"TMPDIR": str(self.folder)},
-                start_new_session=True,
+                os.environ | QUIET | self.environment | {"TMPDIR": str(self.folder)},
+                output=log,
+                descriptors=[theirs],
+                folder=self.folder,
             )
         os.close(theirs)
 
@@ -61,7 +61,10 @@ class _Host:
 
     def stop(self) -> None:
         os.close(self._answer)
-        self._process.communicate(b"\n")
+        self._process.end()
+        shutil.rmtree(
+            self.folder, ignore_errors=True
+        )  # the guard leaves it if Ray failed by itself
 
 
 class RayLink:
@@ -159,8 +162,8 @@ def _reread_environment(private: bool) -> None:
     from ray._private import ray_constants
     from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
-    ray_constants.ENABLE_RAY_CLUSTER = not private
-    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    override(ray_constants, "ENABLE_RAY_CLUSTER", not private)
+    override(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
     Config.initialize("")
     AuthenticationTokenLoader.instance().reset_cache()
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import arena_version
+from orchestrator.system.processes import usable_cores
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE, Limits
 from orchestrator.tournament.workers.messages import Reply
@@ -38,8 +39,7 @@ class RayPool:
         self._task: Any = None
         self._placement: dict[str, Any] = {}
         address = address or os.environ.get("RAY_ADDRESS") or "local"
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self._wanted = None if address == "local" else address, workers or cores or 1
+        self._wanted = None if address == "local" else address, workers or usable_cores()
         LINK.prepare(*self._wanted)
 
     def width(self) -> int:

@@ -13,10 +13,11 @@ from core_ext.tuxanci.view import View
 from orchestrator.bot import Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
-from orchestrator.outside.activity import Patience
-from orchestrator.outside.ports import reserved
-from orchestrator.outside.process import BotProcess, Program
+from orchestrator.outside.process import BotProcess
+from orchestrator.program import Program
 from orchestrator.seating import show_life
+from orchestrator.system.ports import reserved
+from orchestrator.system.time_limit import TimeLimit
 from orchestrator.tuxanci.arenas import for_download
 from orchestrator.tuxanci.net.door import LOOPBACK, Door
 from orchestrator.tuxanci.net.pacing import tick_times
@@ -113,13 +114,13 @@ class _Table:
 
     def gather(self) -> None:
         """Wait until all have joined, or one has failed to."""
-        patience = {
-            slot: Patience(process.activity, self._seats[slot].program.start_timeout)
+        time_limit = {
+            slot: TimeLimit(process.activity, self._seats[slot].program.start_timeout)
             for slot, process in self._processes.items()
         }
         while absent := self._seats.keys() - self._server.players.keys():
             for slot in absent:
-                if patience[slot].is_spent():
+                if time_limit[slot].is_spent():
                     seconds = self._seats[slot].program.start_timeout
                     self._seats[slot].trouble = f"did not join within {seconds:g} seconds"
             if not self.serve_until(time.monotonic() + TICK_SECONDS / 5):

@@ -8,12 +8,12 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from orchestrator.system.processes import has_children
+from orchestrator.system.processes import has_children, open_descriptors
 
 
 class _Generator:
@@ -69,12 +69,12 @@ class ForkPoint:
                 self._add_generator(sys.modules[name])
         sys.meta_path.insert(0, _AfterImport("numpy.random", self._add_generator))
         sys.addaudithook(self._notice_sharing)
-        ours = set(_descriptors())
+        ours = set(open_descriptors())
         yield
         self._is_importing = False
         for generator in self._generators:
             generator.end_import()
-        for descriptor in set(_descriptors()) - ours:
+        for descriptor in set(open_descriptors()) - ours:
             status = os.fstat(descriptor)
             if stat.S_ISREG(mode := status.st_mode) and status.st_nlink:
                 self.open_files.add(status.st_ino)
@@ -130,10 +130,3 @@ class _AfterImport:
 
             vars(loader)["exec_module"] = execute_and_call
         return spec
-
-
-def _descriptors() -> Iterator[int]:
-    for descriptor in map(int, os.listdir("/dev/fd")):
-        with suppress(OSError):  # the one that the listing itself used
-            os.fstat(descriptor)
-            yield descriptor

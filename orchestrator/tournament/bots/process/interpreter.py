@@ -5,7 +5,6 @@ import pickle
 import select
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import threading
@@ -18,8 +17,10 @@ from typing import Any, Self
 from core_ext.pipe import Pipe
 from orchestrator.bot import FailedElsewhere
 from orchestrator.installed import game_location
-from orchestrator.outside.activity import SLICE_SECONDS, Activity, Patience
-from orchestrator.system.processes import describe_ending, end_descendants
+from orchestrator.system.activity import Activity
+from orchestrator.system.guard import Guarded
+from orchestrator.system.processes import describe_ending, end_descendants, kill_group
+from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tournament.bots.process import messages
 from orchestrator.tournament.bots.process.messages import DONE, Launch, Loaded
 from orchestrator.tournament.bots.seats import tidy
@@ -51,39 +52,41 @@ class BotTimedOut(BotDied):
     pass
 
 
-class Guard:
+class Spawner:
     """The process from which all loaders are forked. It is started when first needed."""
 
     def __init__(self, game: str, folder: Path) -> None:
         self._game, self._folder = game, folder
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Guarded | None = None
         self._control: socket.socket | None = None
         self._lock = threading.Lock()
 
     def fork_loader(self, descriptors: list[int]) -> None:
         with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._start()
-            assert self._control
-            socket.send_fds(self._control, [b"."], descriptors)
+            if self._control is None or self._process is None or self._process.status() is not None:
+                self._control = self._start()
+            with suppress(
+                BrokenPipeError
+            ):  # it has just been killed, and the loader counts as lost
+                socket.send_fds(self._control, [b"."], descriptors)
 
     def close(self) -> None:
         if self._control and self._process:
+            self._process.end()
             self._control.close()
-            self._process.wait()
 
-    def _start(self) -> None:
+    def _start(self) -> socket.socket:
         self.close()
-        self._control, theirs = socket.socketpair()
-        arguments = [game_location(self._game), str(theirs.fileno()), str(self._folder)]
+        control, theirs = socket.socketpair()
         with theirs:
-            self._process = subprocess.Popen(
+            arguments = [game_location(self._game), str(theirs.fileno())]
+            self._process = Guarded(
                 [sys.executable, "-P", "-m", f"{__package__}.main", *arguments],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env=os.environ | ENVIRONMENT,
-                start_new_session=True,
+                os.environ | ENVIRONMENT,
+                descriptors=[theirs.fileno()],
+                folder=self._folder,
             )
+        return control
 
 
 class Interpreter:
@@ -92,7 +95,7 @@ class Interpreter:
     A time limit of None is no limit. `on_wait` is called all through any long wait.
     """
 
-    def __init__(self, guard: Guard, on_wait: Callable[[], None]) -> None:
+    def __init__(self, spawner: Spawner, on_wait: Callable[[], None]) -> None:
         self.pid = self._loader = 0
         self.is_closed = False
         self._on_wait = on_wait
@@ -106,7 +109,7 @@ class Interpreter:
         self._stacks = tempfile.TemporaryFile()  # noqa: SIM115
         theirs = [their_reader, their_writer, their_side.detach()]
         try:
-            guard.fork_loader([*theirs, self._stacks.fileno()])
+            spawner.fork_loader([*theirs, self._stacks.fileno()])
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
@@ -171,8 +174,7 @@ class Interpreter:
             if self.pid != self._loader:
                 end_descendants(self._loader)
             if self._loader:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._loader, signal.SIGKILL)
+                kill_group(self._loader)
             os.close(self.reader)
             os.close(self.writer)
             self._side_channel.close()
@@ -193,7 +195,7 @@ class Interpreter:
         self, players: Mapping[int, Self], holder: Holder, seconds: float | None, task: str
     ) -> bytes:
         """A player that dies while another is at work is blamed only when its turn comes."""
-        turn, patience, looked = holder(), None, time.monotonic()
+        turn, time_limit, looked = holder(), None, time.monotonic()
         while True:
             for player in self._readable(players.values()):
                 with suppress(BotDied):
@@ -206,10 +208,10 @@ class Interpreter:
                 looked = time.monotonic()
                 self._on_wait()
                 if now != turn:
-                    turn, patience = now, None
+                    turn, time_limit = now, None
                 elif seconds is not None and player.pid:
-                    patience = patience or Patience(Activity(root=player.pid), seconds)
-                    if patience.is_spent():
+                    time_limit = time_limit or TimeLimit(Activity(root=player.pid), seconds)
+                    if time_limit.is_spent():
                         raise player._timed_out(f"it spent more than {seconds:g} s on {task}")
 
     def _readable(self, players: Iterable[Self]) -> list[Self]:

@@ -1,38 +1,35 @@
 """The three generations of processes on the bots' side.
 
-The *guard* holds the game's modules, and forks a *loader* for each seat. A loader imports its bot,
-and forks a *player* for each game. When the engine's process ends, however it does, the guard ends
-all its descendants and removes their folder.
+The *spawner* holds the game's modules, and forks a *loader* for each seat. A loader imports its
+bot, and forks a *player* for each game. All of them are under one guard.
 """
 
 import gc
 import os
 import pickle
-import resource
-import shutil
 import socket
 import sys
 import time
 from contextlib import suppress
 from pkgutil import resolve_name
-from typing import NoReturn
 
 from core_ext.pipe import Pipe
-from orchestrator.system.processes import adopt_orphans, end_descendants, has_children
+from orchestrator.system.processes import Descendants, forbid_core_dumps, has_children
 from orchestrator.tournament.bots.process import messages
-from orchestrator.tournament.bots.process.player import Player
+from orchestrator.tournament.bots.process.responder import Responder
 
 
-def main(game_location: str, control: str, folder: str) -> None:
+def main(game_location: str, control: str) -> None:
     game = resolve_name(game_location)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    reader, writer, side_channel, stacks = _guard(socket.socket(fileno=int(control)), folder)
+    forbid_core_dumps()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    reader, writer, side_channel, stacks = _fork_loaders(socket.socket(fileno=int(control)))
     os.setsid()
     with suppress(EOFError):
         pipe = Pipe(reader, writer)
         pipe.send(messages.STARTED, b"%d" % os.getpid())
         launch = pickle.loads(pipe.receive() or b"")
-        player = Player(game, launch, pipe, socket.socket(fileno=side_channel), stacks)
+        player = Responder(game, launch, pipe, socket.socket(fileno=side_channel), stacks)
         player.prepare()
         try:
             player.play(_fork_players(pipe))
@@ -42,9 +39,8 @@ def main(game_location: str, control: str, folder: str) -> None:
     os._exit(0)
 
 
-def _guard(control: socket.socket, folder: str) -> list[int]:
+def _fork_loaders(control: socket.socket) -> list[int]:
     """Returns only in a new loader, with the descriptors that it was sent."""
-    adopt_orphans()
     with control:
         while descriptors := socket.recv_fds(control, 1, 4)[1]:
             has_children()
@@ -54,19 +50,12 @@ def _guard(control: socket.socket, folder: str) -> list[int]:
                 return descriptors
             for descriptor in descriptors:
                 os.close(descriptor)
-    _clean_up(folder)
-
-
-def _clean_up(folder: str) -> NoReturn:
-    if has_children():
-        end_descendants()
-    shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 
 
 def _fork_players(pipe: Pipe) -> int:
     """Returns only in a new player, with its seed."""
-    adopt_orphans()
+    descendants = Descendants()
     gc.freeze()  # or each player's collector would touch every page, and so copy it
     counted = 0.0
     while True:
@@ -74,8 +63,7 @@ def _fork_players(pipe: Pipe) -> int:
         if not (player := os.fork()):
             return seed
         _, status, usage = os.wait4(player, 0)
-        if has_children():
-            end_descendants()
+        descendants.end()
         before, counted = counted, time.process_time()
         seconds = usage.ru_utime + usage.ru_stime + counted - before
         pipe.send(messages.EXITED, b"%d %f" % (os.waitstatus_to_exitcode(status), seconds))

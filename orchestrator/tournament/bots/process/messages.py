@@ -9,7 +9,7 @@ from orchestrator.tournament.bots.ownership import Ownership
 # To the bot's side.
 LAUNCH = 0  # with a `Launch`
 FORK = 1  # begins a game; with the seed of the bot's generators
-REQUEST = 2  # with the name and the arguments of a method of `Player`
+REQUEST = 2  # with the name and the arguments of a method of `Responder`
 TURN = 3  # with what the view's lender shows
 TYPED = 4  # with a line for the bot's standard input
 END = 5  # of the game
@@ -41,7 +41,7 @@ class Launch(NamedTuple):
     reloads: bool = False
     path: Sequence[str] = ()  # more folders for sys.path
     copy: str = ""  # the folder that stands for "/" in its frozen copy; empty if it plays in place
-    journal: str = ""  # the file in which its use of files is noted
+    file_log: str = ""  # the file in which its use of files is noted
     backups: str = ""  # the folder in which files are saved before it changes them
     memory_limit: float | None = None
     is_interactive: bool = False  # it prints to the engine's terminal, and reads from it
@@ -54,7 +54,7 @@ class Loaded(NamedTuple):
     open_files: frozenset[int]  # the inodes of those that the import has left open
 
 
-class Survey(NamedTuple):
+class Imports(NamedTuple):
     """What a bot has imported by the end of a game, or names in an import statement."""
 
     sources: list[str]  # the user's files

@@ -1,4 +1,4 @@
-"""Notes in a journal which of the user's files a bot touches, as far as Python can tell.
+"""Notes in a file log which of the user's files a bot touches, as far as Python can tell.
 
 What compiled code and child processes do is not seen; the two checks are there for that.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from orchestrator.tournament.bots.process.journal import (
+from orchestrator.tournament.bots.process.file_log import (
     ABSENT,
     CREATED,
     LISTED,
@@ -36,7 +36,7 @@ class Watcher:
     def __init__(self, launch: Launch) -> None:
         self.has_written = False  # and so may hold data that is yet to be flushed
         self._launch, self._is_users = launch, launch.ownership.is_users
-        self._journal = os.open(launch.journal or os.devnull, os.O_WRONLY | os.O_APPEND)
+        self._file_log = os.open(launch.file_log or os.devnull, os.O_WRONLY | os.O_APPEND)
         self._noted: set[tuple[str, str]] = set()
         self._made: set[str] = set()  # by this bot, which may read them wherever they are
         self._thread = threading.local()
@@ -97,7 +97,7 @@ class Watcher:
     def _note(self, kind: str, path: str) -> None:
         if (kind, path) not in self._noted:
             self._noted.add((kind, path))
-            os.write(self._journal, os.fsencode(f"{kind}{path}\0"))
+            os.write(self._file_log, os.fsencode(f"{kind}{path}\0"))
 
     def _own(self, name: object) -> str | None:
         """The absolute path, if it is one of the user's. A `..` stays, as a link may precede it."""

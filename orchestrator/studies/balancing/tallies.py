@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from orchestrator.analysis.results import SEED_CLASSES, Floats, Ints
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import Subset
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import within
 
 COLUMNS = ["game_id", "conditions", "map", "seed", "bot_a", "bot_b", "score_a", "outcome", "ticks"]
@@ -30,9 +30,10 @@ class Tallies:
     forfeits: Floats
     samples: Floats  # rows of the timeline
     units: Floats  # [unit], summed over those rows
+    results: pd.DataFrame  # not an array: `variant`, `map`, `seed`, `a`, `b` and `score_a` of games
 
 
-def tally(run: Run, variants: Sequence[Subset]) -> Tallies:
+def tally(run: StoredRun, variants: Sequence[Subset]) -> Tallies:
     bots, units = variants[0].bots, list(run.game.unit_metrics)
     per_seed = len(variants) * len(variants[0].maps) * len(bots) * (len(bots) - 1)
     played = [_games(batch.to_pandas(), variants) for batch in run.batches("games", COLUMNS)]
@@ -70,6 +71,7 @@ def tally(run: Run, variants: Sequence[Subset]) -> Tallies:
         sums(cell, games["forfeit"]).reshape(shape),
         on_field[:, 0].reshape(shape),
         on_field[:, 1:].reshape(*shape, len(units)),
+        games[["variant", "map", "seed", "a", "b", "score_a"]],
     )
 
 
@@ -77,7 +79,7 @@ def _games(games: pd.DataFrame, variants: Sequence[Subset]) -> pd.DataFrame:
     """The variants' games, with numbers in place of names."""
     variant = np.select([within(games, subset) for subset in variants], range(len(variants)), -1)
     bots = pd.Index(variants[0].bots)
-    numbered = games[["game_id", "seed", "score_a", "ticks"]].assign(
+    numbered = games[["game_id", "map", "seed", "score_a", "ticks"]].assign(
         variant=variant,
         a=bots.get_indexer(pd.Index(games["bot_a"])),
         b=bots.get_indexer(pd.Index(games["bot_b"])),

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP, WIDTH
 from orchestrator.analysis.wording import counted
-from orchestrator.tuning.influence import Influence
+from orchestrator.studies.tuning.influence import Influence
 
 DOT = f"{GREY}70"  # see-through
 

@@ -3,54 +3,41 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
-from rich.console import Console
-
-from orchestrator.balancing.notes import Fight, Notes
-from orchestrator.balancing.variants import Changes, Variants, combinations_of, conditions_of
 from orchestrator.errors import ArenaError
 from orchestrator.game import HasFights, HasStrategies
 from orchestrator.installed import DEFAULT_GAME, installed_bots, load_game
-from orchestrator.store.manifest import Study
-from orchestrator.studies.folder import earlier_study
+from orchestrator.progress import Progress
+from orchestrator.studies.balancing.notes import Fight, Notes
+from orchestrator.studies.balancing.variants import (
+    Changes,
+    Variants,
+    combinations_of,
+    conditions_of,
+)
+from orchestrator.studies.study import Study, earlier_study
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.plan import Plan
-from orchestrator.tournament.tournament import Tournament, announce, games_bar
-
-if TYPE_CHECKING:
-    from orchestrator.balancing.result import Balance
+from orchestrator.tournament.tournament import Tournament, announce
 
 SEEDS = 100
 MAX_BOTS = 20  # each resample fits their ratings and mixture anew
 FIGHT_SEEDS = 100  # at most; a fight varies far less than a game
 
 
-def balance(changes: Changes = (), **options: Any) -> Balance:
-    """`changes` holds each rule's values, as `--set` does; `variants` names sets of changes.
-
-    The other `options` are those of `orchestrate balance`, by the same names.
-    """
-    from orchestrator.balancing.result import Balance
-
-    with open_trial(changes, **options) as trial:
-        trial.play(Console(stderr=True))
-        return Balance(trial.arena.run())
-
-
 @contextmanager
-def open_trial(
+def open_balance(
     changes: Changes = (),
     variants: Variants | None = None,
     bots: str | Sequence[BotName] | None = None,
     seeds: int = SEEDS,
     **options: Any,
-) -> Iterator[Trial]:
+) -> Iterator[BalanceStudy]:
     game = load_game(options.get("game", DEFAULT_GAME))
     if bots is None:
         bots = game.strategies if isinstance(game, HasStrategies) else sorted(installed_bots(game))
@@ -63,27 +50,26 @@ def open_trial(
     with tournament.arena(game) as arena:
         earlier_study(arena, "balance")
         announce(arena, replace(plan, seeds=range(len(conditions) * seeds)), tournament.workers)
-        yield Trial(arena, {name: replace(plan, conditions=c) for name, c in conditions.items()})
+        yield BalanceStudy(
+            arena, {name: replace(plan, conditions=c) for name, c in conditions.items()}
+        )
 
 
-class Trial:
+class BalanceStudy(Study):
+    command = "balance"
+
     def __init__(self, arena: Arena, plans: Mapping[str, Plan]) -> None:
-        self.arena, self._plans = arena, plans
+        super().__init__(arena, sum(map(len, plans.values())))
+        self._plans = plans
 
-    def play(self, console: Console) -> None:
+    def play(self) -> Generator[Progress, None, None]:
         arena, plans = self.arena, self._plans
-        with games_bar(console) as bar:
-            task = bar.add_task("Staging fights", total=sum(map(len, plans.values())))
-            notes = Notes({name: self._fights(plan) for name, plan in plans.items()})
-            subsets = {name: arena.subset(plan) for name, plan in plans.items()}
-            arena.note_study(Study("balance", subsets, msgspec.to_builtins(notes)))
-
-            bar.update(task, description=f"Playing {len(plans)} variants")
-            # In step, so that a run that stops early holds the same seeds of every variant.
-            specs = (spec for alike in zip(*plans.values(), strict=True) for spec in alike)
-            with closing(arena.play(specs)) as games:
-                for _ in games:
-                    bar.advance(task)
+        yield self.progress("Staging fights")
+        self.save(Notes({name: self._fights(plan) for name, plan in plans.items()}), plans)
+        # In step, so that a run that stops early holds the same seeds of every variant.
+        specs = (spec for alike in zip(*plans.values(), strict=True) for spec in alike)
+        for _ in self.results(specs):
+            yield self.progress(f"Playing {len(plans)} variants")
         if arena.unplayed:
             withdrawn = f" Withdrawn: {', '.join(sorted(arena.withdrawn))}." * bool(arena.withdrawn)
             raise ArenaError(f"{arena.unplayed:,} games were left unplayed.{withdrawn}")

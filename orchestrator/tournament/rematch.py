@@ -9,7 +9,7 @@ from orchestrator.game import Setup
 from orchestrator.store.manifest import FrozenBot
 from orchestrator.store.output import keep_written
 from orchestrator.store.records import GameRow, Record
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots import earlier
 from orchestrator.tournament.bots.code import Code
@@ -31,7 +31,9 @@ class Rematch(NamedTuple):
     now: Record
 
 
-def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None = None) -> Rematch:
+def play_again(
+    run: StoredRun, game_id: str, bot: str | None = None, side: int | None = None
+) -> Rematch:
     """`bot` takes the place of its namesake, or of `side`; the other plays as the run froze it.
 
     Without `bot`, each side whose file or entry is still here plays as it is now.
@@ -77,11 +79,11 @@ def play_again(run: Run, game_id: str, bot: str | None = None, side: int | None 
     return Rematch(setup, row, result)
 
 
-def _find(run: Run, name: str, setup: Setup) -> Entrant:
+def _find(run: StoredRun, name: str, setup: Setup) -> Entrant:
     return find_bots(run.game, [name], in_process=True, sample=setup)[0]
 
 
-def _source(run: Run, bot: FrozenBot) -> str | None:
+def _source(run: StoredRun, bot: FrozenBot) -> str | None:
     """What to call the bot as it is now, if it is the user's own."""
     version = run.manifest.versions[bot.code]
     if isinstance(version, OutsideVersion):
@@ -102,7 +104,7 @@ def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
     return bot.with_settings({**kept, **bot.settings})
 
 
-def _side(run: Run, label: str, edited: Entrant | None, setup: Setup) -> tuple[Side, Code]:
+def _side(run: StoredRun, label: str, edited: Entrant | None, setup: Setup) -> tuple[Side, Code]:
     old = run.manifest.bots[label]
     if edited:
         bot = _edited(edited, old)

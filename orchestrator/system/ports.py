@@ -1,4 +1,4 @@
-"""Keeps the arena's processes from giving one port to two bots."""
+"""TCP ports and connections. It keeps the arena's processes from giving one port to two bots."""
 
 import os
 import socket
@@ -13,6 +13,16 @@ from filelock import BaseFileLock, FileLock, Timeout
 LOCKS = "/tmp"  # not TMPDIR, which differs from run to run, whereas a port is the machine's
 IDLE_SECONDS = 0.5  # without a game, after which a port goes to whoever waits for it
 SHARE_SECONDS = 30.0  # of games in a row, likewise
+
+
+def acknowledge_at_once(connection: socket.socket) -> None:
+    """Call it after each read. It only saves time, and only Linux has it.
+
+    A sender that has not set TCP_NODELAY holds back a small message until its last one has been
+    acknowledged, and the system would wait up to 40 ms to do that.
+    """
+    if hasattr(socket, "TCP_QUICKACK"):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
 
 def claim_port() -> socket.socket:

@@ -23,7 +23,7 @@ CURVE_POINTS = 60
 MAX_FAILURES = 20  # different ones, for each bot
 
 
-class StoredRun(Protocol):
+class RunTables(Protocol):
     @property
     def path(self) -> Path: ...
 
@@ -55,7 +55,7 @@ class Play:
     unit_mix: pd.DataFrame  # by bot, the mean number of each unit on the field
 
 
-def condensed_games(run: StoredRun) -> pd.DataFrame:
+def condensed_games(run: RunTables) -> pd.DataFrame:
     """A table that rates as the run's games do, without holding them all."""
     condensed = pd.DataFrame()
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL])):
@@ -63,7 +63,7 @@ def condensed_games(run: StoredRun) -> pd.DataFrame:
     return condensed
 
 
-def digest_games(run: StoredRun) -> Games:
+def summarise_games(run: RunTables) -> Games:
     condensed = lengths = sample = losses = None
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL, "ticks"])):
         condensed = condense(games, condensed)
@@ -85,7 +85,7 @@ def digest_games(run: StoredRun) -> Games:
     return Games(rate(condensed), lengths, results, sample, losses)
 
 
-def digest_players(run: StoredRun) -> Players:
+def summarise_players(run: RunTables) -> Players:
     measures = ["think_seconds", "rejected_commands", *run.game.totals]
     sums = failures = pd.DataFrame()
     for seats in _frames(run.batches("players", ["game_id", "bot", "error", *measures])):
@@ -105,7 +105,7 @@ def digest_players(run: StoredRun) -> Players:
     return Players(sums[measures].div(sums["seats"], axis=0), failures)
 
 
-def digest_timeline(run: StoredRun, games: Games) -> Play:
+def summarise_timeline(run: RunTables, games: Games) -> Play:
     game, sample = run.game, games.sample
     units = list(game.unit_metrics)
     metrics = list(dict.fromkeys([*units, *(m for parts in game.charts.values() for m in parts)]))

@@ -1,29 +1,24 @@
-"""Plays the search and the final test.
-
-No state of the optimiser is stored. A resumed search starts over, finds its games in the run, and
-so takes the same steps again.
-"""
+"""Plays the search and the final test."""
 
 from __future__ import annotations
 
 import math
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Any
-
-import msgspec
-from rich.console import Console
+from typing import Any
 
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED
-from orchestrator.store.manifest import Study
-from orchestrator.studies.folder import earlier_study
+from orchestrator.progress import Progress
+from orchestrator.studies.study import Study, earlier_study
+from orchestrator.studies.tuning.notes import TEST, Notes
+from orchestrator.studies.tuning.search import Search
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
@@ -34,13 +29,7 @@ from orchestrator.tournament.tournament import (
     Tournament,
     announce,
     check_same_conditions,
-    games_bar,
 )
-from orchestrator.tuning.notes import TEST, Notes
-from orchestrator.tuning.search import Search
-
-if TYPE_CHECKING:
-    from orchestrator.tuning.result import Tuning
 
 GAMES = 12_000
 MAX_PARAMETERS = 100
@@ -51,24 +40,15 @@ TEST_OFFSET = MAX_SEEDS  # past the seeds of the longest search
 Names = str | Sequence[BotName]
 
 
-def tune(bot: BotName, against: Names = (), **options: Any) -> Tuning:
-    """`options` are those of `orchestrate tune`, by the same names."""
-    from orchestrator.tuning.result import Tuning
-
-    with open_tuner(bot, against, **options) as tuner:
-        tuner.play(Console(stderr=True))
-        return Tuning(tuner.arena.run())
-
-
 @contextmanager
-def open_tuner(
+def open_tuning(
     bot: BotName,
     against: Names = (),
     params: str | Sequence[str] = (),
     games: int = GAMES,
     test_games: int | None = None,
     **options: Any,
-) -> Iterator[Tuner]:
+) -> Iterator[TuningStudy]:
     check_range("--games", games, 1, MAX_SEEDS)
     test_games = math.ceil(games / 3) if test_games is None else test_games
     check_range("--test-games", test_games, 1, MAX_SEEDS)
@@ -100,12 +80,14 @@ def open_tuner(
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
         notes.is_self_play = is_self_play
-        tuner = Tuner(arena, plan, names, search, generations, test_seeds, notes)
+        tuner = TuningStudy(arena, plan, names, search, generations, test_seeds, notes)
         announce(arena, replace(plan, seeds=range(tuner.rounds)), gauntlet.workers)
         yield tuner
 
 
-class Tuner:
+class TuningStudy(Study):
+    command = "tune"
+
     def __init__(
         self,
         arena: Arena,
@@ -116,7 +98,7 @@ class Tuner:
         test_seeds: int,
         notes: Notes,
     ) -> None:
-        self.arena, self._gauntlet, self._names, self._notes = arena, gauntlet, names, notes
+        self._gauntlet, self._names, self._notes = gauntlet, names, notes
         self._search, self._generations = search, generations
         self._bot = gauntlet.pairs[0][0]
         first = gauntlet.seeds.start + TEST_OFFSET
@@ -125,66 +107,62 @@ class Tuner:
         self.rounds = (
             search.population * sum(map(len, generations)) + (2 - notes.is_self_play) * test_seeds
         )
+        super().__init__(arena, self.rounds * len(gauntlet))
 
-    def play(self, console: Console) -> None:
+    def play(self) -> Generator[Progress, None, None]:
         search, notes, generations = self._search, self._notes, self._generations
         if not len(self.arena):
-            self._save()
-        with games_bar(console) as bar:
-            task = bar.add_task("", total=self.rounds * len(self._gauntlet))
-            for number, generation in enumerate(generations, 1):
-                bar.update(task, description=f"Generation {number} of {len(generations)}")
-                stored = len(self.arena)
-                candidates = [self._bot.with_settings(settings) for settings in search.ask()]
-                search.tell(self._points(candidates, generation, lambda: bar.advance(task)))
-                notes.seeds.append(generation.stop)
-                # Retracing a finished run must not take its findings away.
-                if len(self.arena) > stored:
-                    self._save()
+            self.save(notes, {})
+        for number, generation in enumerate(generations, 1):
+            stage, stored = f"Generation {number} of {len(generations)}", len(self.arena)
+            candidates = [self._bot.with_settings(settings) for settings in search.ask()]
+            search.tell((yield from self._points(stage, candidates, generation)))
+            notes.seeds.append(generation.stop)
+            # Retracing a finished run must not take its findings away.
+            if len(self.arena) > stored:
+                self.save(notes, {})
 
-            bar.update(task, description="Final test")
-            tuned = self._bot.with_settings(search.best())
-            rivals = [tuned] if notes.is_self_play else [self._bot, tuned]
-            self.arena.never_withdrawn.add(self.arena.label(tuned))
-            self._points(rivals, self._test_seeds, lambda: bar.advance(task))
+        tuned = self._bot.with_settings(search.best())
+        rivals = [tuned] if notes.is_self_play else [self._bot, tuned]
+        self.arena.never_withdrawn.add(self.arena.label(tuned))
+        yield from self._points("Final test", rivals, self._test_seeds)
         if lost := self.arena.withdrawn.intersection(map(self.arena.label, rivals)):
             raise NoVerdict(f"The final test cannot be played: {min(lost)} hangs or crashes.")
         entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
         notes.entry, *others = map(self._entry, self._names, entrants)
         notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
-        self._save(self._plan(rivals, self._test_seeds))
+        self.save(notes, {TEST: self._plan(rivals, self._test_seeds)})
 
     def _plan(self, candidates: Sequence[Entrant], seeds: range) -> Plan:
         pairs = [(bot, opponent) for bot in candidates for _, opponent in self._gauntlet.pairs]
         return replace(self._gauntlet, pairs=pairs, seeds=seeds)
 
     def _points(
-        self, candidates: Sequence[Entrant], seeds: range, on_game: Callable[[], None]
-    ) -> list[float]:
+        self, stage: str, candidates: Sequence[Entrant], seeds: range
+    ) -> Generator[Progress, None, list[float]]:
         """An opponent's forfeit counts as a draw, and a withdrawn candidate's games as losses."""
         arena, notes = self.arena, self._notes
         halves: Counter[Entrant] = Counter()
         playing = []
         for bot in candidates:
             if notes.is_self_play and bot.fingerprint == self._bot.fingerprint:
-                for _ in self._plan([bot], seeds):
-                    halves[bot] += 1
-                    on_game()
+                halves[bot] = len(self._plan([bot], seeds))
+                self.done += halves[bot]
             else:
                 playing.append(bot)
         games_played, crashes = 0, []
         # One candidate after another, since a command bot is restarted for new settings.
         specs = (spec for bot in playing for spec in self._plan([bot], seeds))
-        with closing(arena.play(specs)) as games:
-            for spec, row in games:
-                sides = [(spec.a, row.score_a), (spec.b, 1 - row.score_a)]
-                (bot, score), (opponent, _) = sides if spec.a in playing else sides[::-1]
-                if row.outcome == "forfeit" and score > 0:
-                    crashes.append((row.game_id, arena.label(opponent)))
-                    score = 0.5
-                halves[bot] += round(2 * score)
-                games_played += 1
-                on_game()
+        yield self.progress(stage)
+        for spec, row in self.results(specs):
+            sides = [(spec.a, row.score_a), (spec.b, 1 - row.score_a)]
+            (bot, score), (opponent, _) = sides if spec.a in playing else sides[::-1]
+            if row.outcome == "forfeit" and score > 0:
+                crashes.append((row.game_id, arena.label(opponent)))
+                score = 0.5
+            halves[bot] += round(2 * score)
+            games_played += 1
+            yield self.progress(stage)
         lost = arena.withdrawn & set(notes.against)
         if lost or 0 < games_played == len(crashes):
             game_id, label = next(crash for crash in crashes if crash[1] in lost or not lost)
@@ -194,10 +172,6 @@ class Tuner:
         if playing and arena.withdrawn.issuperset(map(arena.label, playing)):
             raise ArenaError(f"{notes.bot} hangs or crashes with every setting tried.")
         return [halves[bot] / 2 for bot in candidates]
-
-    def _save(self, test: Plan | None = None) -> None:
-        subsets = {TEST: self.arena.subset(test)} if test else {}
-        self.arena.note_study(Study("tune", subsets, msgspec.to_builtins(self._notes)))
 
     def _entry(self, given: BotName, bot: Entrant) -> str:
         """A bot as the user named it, with the settings that it has now."""

@@ -1,28 +1,27 @@
 """What changed between variants, with intervals from resampling whole seeds.
 
-Every variant is measured on the same resample, so what a seed does to all of them cancels.
+Elo has the intervals of all other ratings. For the rest, every variant is measured on the same
+resample, so what a seed does to all of them cancels.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
+import scipy.optimize  # noqa: F401 (loaded now, so that `threadpool_limits` reaches its BLAS)
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr, stdtrit
 from threadpoolctl import threadpool_limits
 
 from orchestrator.analysis.circles import nash_mixture
-from orchestrator.analysis.logistic import ELO_PER_LOGIT, fit
+from orchestrator.analysis.ratings import Ratings, rate
 from orchestrator.analysis.results import ENOUGH_SEEDS, Flags, Floats
-from orchestrator.balancing.notes import Fight
-from orchestrator.balancing.tallies import Tallies
 from orchestrator.game import Game
+from orchestrator.studies.balancing.notes import Fight
+from orchestrator.studies.balancing.tallies import Tallies
 
 RESAMPLES = 400
-DRAW = 0.01  # games added to each pairing, so that a resample's perfect score has a finite Elo
 COLUMNS = ["measure", "item", "variant", "value", "low", "high"]
 CHANGE = ["change", "change_low", "change_high"]
 
@@ -32,7 +31,7 @@ Measured = tuple[str, Sequence[str], int, Floats]
 
 def measure(tallies: Tallies, fights: Mapping[str, Sequence[Fight]], game: Game) -> pd.DataFrame:
     """A row for each measure, item and variant. What the games do not measure is missing."""
-    rows = []
+    rows = list(_of_ratings(tallies, list(fights)))
     for name, items, seeds, values in (*_of_games(tallies, game), *_of_fights(fights)):
         for number, item in enumerate(items):
             reference = values[0, :, number]
@@ -43,6 +42,36 @@ def measure(tallies: Tallies, fights: Mapping[str, Sequence[Fight]], game: Game)
     return pd.DataFrame(rows, columns=[*COLUMNS, *CHANGE]).dropna(subset="value", ignore_index=True)
 
 
+def _of_ratings(tallies: Tallies, variants: Sequence[str]) -> Iterator[list[object]]:
+    """Each variant is rated in one fit with the first, as a pool of its own on the same seeds."""
+    numbers = np.flatnonzero(_rated_together(tallies.points.sum(axis=1))).tolist()
+    if len(numbers) < 2:
+        return
+    results = tallies.results[tallies.results[["a", "b"]].isin(numbers).all(axis=1)]
+    fits = []
+    for place in range(len(variants)):
+        both = results[results["variant"].isin([0, place])]
+        names = {f"bot_{side}": both["variant"] * len(tallies.bots) + both[side] for side in "ab"}
+        fits.append(rate(both.assign(**names)))
+
+    def weights_of(number: int, place: int, sign: int) -> dict[str, float]:
+        """Of the bot's rating less the mean of its variant."""
+        shares = ((other, (other == number) - 1 / len(numbers)) for other in numbers)
+        return {str(place * len(tallies.bots) + other): sign * share for other, share in shares}
+
+    def estimate(fit: Ratings, weights: dict[str, float]) -> list[float]:
+        elo = fit.table.set_index("bot")["elo"]
+        value = round(sum(weight * elo[bot] for bot, weight in weights.items()), 6) + 0.0
+        margin = fit.margin_of(weights) if tallies.seeds >= ENOUGH_SEEDS else np.nan
+        return [value, value - margin, value + margin]
+
+    for number in numbers:
+        for place, (variant, fit) in enumerate(zip(variants, fits, strict=True)):
+            own = weights_of(number, place, 1)
+            change = estimate(fit, own | weights_of(number, 0, -1)) if place else [np.nan] * 3
+            yield ["elo", tallies.bots[number], variant, *estimate(fit, own), *change]
+
+
 def _of_games(tallies: Tallies, game: Game) -> Iterator[Measured]:
     seeds = tallies.games.shape[1]
 
@@ -51,10 +80,6 @@ def _of_games(tallies: Tallies, game: Game) -> Iterator[Measured]:
 
     points, games = totals(tallies.points), totals(tallies.games)[..., None]
     meetings = points + points.swapaxes(-1, -2)
-    rated = _rated_together(points[:, 0])
-    if rated.sum() > 1:
-        elo = np.array([[_elo(table[rated][:, rated]) for table in own] for own in points])
-        yield "elo", [tallies.bots[bot] for bot in np.flatnonzero(rated)], seeds, elo
     yield "score", tallies.bots, seeds, points.sum(axis=-1) / meetings.sum(axis=-1)
     edge = (points - meetings / 2) / np.maximum(meetings, 1)
     yield "nash", tallies.bots, seeds, _mixtures(edge)
@@ -91,25 +116,11 @@ def _rated_together(points: Floats) -> Flags:
 def _mixtures(edge: Floats) -> Floats:
     beats_all = (edge > 0).sum(axis=-1) == edge.shape[-1] - 1
     mixtures: Floats = beats_all.astype(float)
-    import_module("scipy.optimize")  # so that the limit reaches its BLAS
     # On matrices this small, BLAS threads make the solver ten times slower on a busy machine.
     with threadpool_limits(1):
         for place in zip(*np.nonzero(~beats_all.any(axis=-1)), strict=True):
             mixtures[place] = nash_mixture(edge[place])
     return mixtures.round(3)
-
-
-def _elo(points: Floats) -> Floats:
-    a, b = np.triu_indices(len(points), 1)
-    won, games = points[a, b] + DRAW / 2, points[a, b] + points[b, a] + DRAW
-    strength = fit(_design(len(points)), won, games)
-    return np.asarray(ELO_PER_LOGIT * (strength - strength.mean()))
-
-
-@cache
-def _design(bots: int) -> sparse.csr_array:
-    a, b = np.triu_indices(bots, 1)
-    return sparse.csr_array(np.eye(bots)[a] - np.eye(bots)[b])
 
 
 def _resamples(seeds: int) -> Floats:

@@ -26,7 +26,7 @@ def conditions_hash(game: Game, conditions: Conditions) -> str:
     return digest(game.name, version, *astuple(conditions))
 
 
-class Catalog:
+class Labeller:
     """Whatever it meets for the first time is frozen in the run before any game refers to it."""
 
     def __init__(self, game: Game, writer: Writer, resume: Callable[[Entrant], Code]) -> None:

@@ -1,11 +1,11 @@
-"""The trial's verdict on bots that limit their messages, by a pretended clock."""
+"""The pace check's verdict on bots that limit their messages, by a pretended clock."""
 
 import random
 from types import SimpleNamespace
 
 import pytest
 
-from orchestrator.tinyhold.wire import TURN_SECONDS, trial
+from orchestrator.tinyhold.wire import TURN_SECONDS, pace_check
 
 
 def pace_of(monkeypatch, every_turns, may_send):
@@ -13,16 +13,16 @@ def pace_of(monkeypatch, every_turns, may_send):
     clock, sent = SimpleNamespace(now=0.0, monotonic=lambda: clock.now), []
 
     def opening(link, trace, slowly=False):
-        for turn in range(trial.TURNS):
+        for turn in range(pace_check.TURNS):
             clock.now += TURN_SECONDS if slowly else 0.002
             sends = turn % every_turns == 0 and may_send([clock.now - at for at in sent])
             sent.extend([clock.now] * sends)
             trace.append(b"command" * sends)
         return trace
 
-    monkeypatch.setattr(trial, "time", clock)
-    monkeypatch.setattr(trial, "_opening", opening)
-    return trial.find_pace(SimpleNamespace(session=None))[:2]
+    monkeypatch.setattr(pace_check, "time", clock)
+    monkeypatch.setattr(pace_check, "_opening", opening)
+    return pace_check.find_pace(SimpleNamespace(session=None))[:2]
 
 
 @pytest.mark.parametrize("every_turns", [1, 2, 4, 10, 30])

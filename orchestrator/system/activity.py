@@ -1,15 +1,23 @@
-"""Whether a bot's processes are working or asleep, as Linux shows it under /proc."""
+"""Whether a bot's processes are working or asleep.
+
+Linux shows the state of every thread under /proc. Elsewhere, processes count as asleep once they
+have used no CPU time for a while, which is slower, and less sure on a busy machine.
+"""
 
 import os
 import re
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 
 import psutil
 
-VISIBLE = os.path.exists(f"/proc/self/task/{os.getpid()}/children")  # noqa: PTH110
-SLICE_SECONDS = 0.05
+HAS_PROC = os.path.exists(f"/proc/self/task/{os.getpid()}/children")  # noqa: PTH110
+# macOS counts CPU time in nanoseconds, but calls nearly every process running. Others count it in
+# hundredths of a second.
+HAS_STATUS = sys.platform != "darwin"
+QUIET_SECONDS = 0.03 if HAS_STATUS else 0.003
 _AWAKE = re.compile(rb"\nState:\t[RD]")
 
 
@@ -21,7 +29,7 @@ def _read(path: str) -> bytes:
         os.close(descriptor)
 
 
-def children_of(pid: int) -> list[int]:
+def _children_of(pid: int) -> list[int]:
     return [int(child) for child in _read(f"/proc/{pid}/task/{pid}/children").split()]
 
 
@@ -42,22 +50,39 @@ class Activity:
         self._parent, self._root = parent, None if root in ours else root
 
     def is_asleep(self) -> bool:
-        """Threads are not read at one instant, so it takes two sweeps with no switch between."""
+        if not HAS_PROC:
+            return self._stays_quiet()
+        # Threads are not read at one instant, so it takes two sweeps with no switch between.
         first = self._sweep()
         return first is not None and first == self._sweep()
 
     def is_awake(self) -> bool:
-        return self._sweep() is None
+        return self._sweep() is None if HAS_PROC else self._is_running()
 
     def includes(self, pid: int | None) -> bool:
-        return VISIBLE and any(process.pid == pid for process in self._processes())
+        return any(process.pid == pid for process in self._processes())
 
     def cpu_seconds(self) -> float:
-        total = 0.0
-        for process in self._processes():
+        return _cpu_seconds(self._processes())
+
+    def _is_running(self) -> bool:
+        for process in self._processes() if HAS_STATUS else ():
             with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
+                if process.pid != self._parent and process.status() == psutil.STATUS_RUNNING:
+                    return True
+        return False
+
+    def _stays_quiet(self) -> bool:
+        before = self._seconds_of_bot()
+        if before is None:
+            return True
+        time.sleep(QUIET_SECONDS)
+        return self._seconds_of_bot() == before and not self._is_running()
+
+    def _seconds_of_bot(self) -> float | None:
+        """Without the parent, which is a guard that wakes now and then."""
+        processes = [process for process in self._processes() if process.pid != self._parent]
+        return _cpu_seconds(processes) if processes else None
 
     def _processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
@@ -67,8 +92,7 @@ class Activity:
 
     def _roots(self) -> Iterable[int]:
         with suppress(OSError):
-            if VISIBLE:
-                return children_of(self._parent) if self._parent else filter(None, [self._root])
+            return _children_of(self._parent) if self._parent else filter(None, [self._root])
         return ()
 
     def _sweep(self) -> list[tuple[str, bytes]] | None:
@@ -87,21 +111,9 @@ class Activity:
         return switches
 
 
-class Patience:
-    """A time limit that does not count a bot's wait for a busy core, or a suspended machine."""
-
-    def __init__(self, activity: Activity, seconds: float) -> None:
-        self._activity, self._left = activity, seconds
-        self._checked = time.monotonic()
-        self._cpu: float | None = None
-
-    def is_spent(self) -> bool:
-        """Call it at least every `SLICE_SECONDS`."""
-        passed = time.monotonic() - self._checked
-        if passed >= SLICE_SECONDS:
-            before, self._cpu = self._cpu, self._activity.cpu_seconds()
-            if self._activity.is_awake():
-                passed = 0 if before is None else min(passed, max(self._cpu - before, 0))
-            self._left -= min(passed, 4 * SLICE_SECONDS)
-            self._checked = time.monotonic()
-        return self._left <= 0
+def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total

@@ -12,14 +12,14 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis.results import ENOUGH_SEEDS
 from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
-from orchestrator.balancing import figures
-from orchestrator.balancing.measures import CHANGE, measure
-from orchestrator.balancing.notes import Notes
-from orchestrator.balancing.tallies import tally
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import letters
+from orchestrator.studies.balancing import figures
+from orchestrator.studies.balancing.measures import CHANGE, measure
+from orchestrator.studies.balancing.notes import Notes
+from orchestrator.studies.balancing.tallies import tally
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.folder import study_of
+from orchestrator.studies.study import study_of
 
 
 class Look(NamedTuple):
@@ -46,7 +46,7 @@ FIGHT_SCORE = "The row's score against the column: 50% is even, 100% a win witho
 class Balance(Findings):
     """`table` holds every figure, and `fights` each variant's matrix."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run = run
         study, notes = study_of(run, "balance", Notes)
         self.variants = list(study.subsets)  # the first is the reference

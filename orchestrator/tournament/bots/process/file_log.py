@@ -1,6 +1,6 @@
 """The notes on which of the user's files a bot has touched, and the undoing of its changes.
 
-The journal is a file, so that it outlives a bot that crashes. Each of its entries is a
+The file log is a file, so that it outlives a bot that crashes. Each of its entries is a
 letter, a path and a NUL.
 """
 
@@ -19,8 +19,8 @@ CREATED = "c"  # this and the next only in place, where they are undone afterwar
 SAVED = "s"
 
 
-def read_journal(path: Path) -> list[tuple[str, str]]:
-    """Takes the entries out of the journal."""
+def read_file_log(path: Path) -> list[tuple[str, str]]:
+    """Takes the entries out of the file_log."""
     if not path.stat().st_size:
         return []
     entries = os.fsdecode(path.read_bytes()).split("\0")[:-1]

@@ -17,19 +17,19 @@ from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
 from orchestrator.installed import DEFAULT_GAME
-from orchestrator.store.run import Run
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import within
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.folder import study_of
-from orchestrator.tuning import figures
-from orchestrator.tuning.influence import Influence, influences
-from orchestrator.tuning.notes import TEST, Notes
+from orchestrator.studies.study import study_of
+from orchestrator.studies.tuning import figures
+from orchestrator.studies.tuning.influence import Influence, influences
+from orchestrator.studies.tuning.notes import TEST, Notes
 
 
 class Tuning(Findings):
     """`gain`, `settings` and `entry` are the outcome; `trials` and `parameters` show the search."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run = run
         self._study, notes = study_of(run, "tune", Notes)
         self._notes = notes

@@ -19,13 +19,13 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import ViewBorrower
 from orchestrator.system.memory import limit_memory
 from orchestrator.system.processes import flush_c_streams
-from orchestrator.tournament.bots.process import console, loading, messages, survey
+from orchestrator.tournament.bots.process import console, imports, loading, messages
 from orchestrator.tournament.bots.process.forking import ForkPoint
 from orchestrator.tournament.bots.process.messages import DONE, END, FAILED, TURN, Launch, Loaded
 from orchestrator.tournament.bots.process.watcher import Watcher
 
 
-class Player:
+class Responder:
     """The methods after `play` are those that a REQUEST can name."""
 
     def __init__(
@@ -93,9 +93,9 @@ class Player:
     def set(self, name: str, value: object) -> None:
         setattr(self._bot, name, value)
 
-    def survey(self, also: list[str]) -> messages.Survey:
+    def find_imports(self, also: list[str]) -> messages.Imports:
         with self._watcher.paused():
-            return survey.survey(self._launch, self._class, self._ours, also)
+            return imports.find_imports(self._launch, self._class, self._ours, also)
 
     def describe(self, modules: list[str]) -> object:
         from orchestrator.tournament.bots.session import describe_modules

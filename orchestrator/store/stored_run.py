@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,24 +16,14 @@ from orchestrator.installed import load_game
 from orchestrator.store import parts
 from orchestrator.store.manifest import read_manifest
 from orchestrator.store.records import GameRow
-from orchestrator.store.subsets import to_rate
 from orchestrator.store.tables import as_tables
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from orchestrator.analysis import Ratings
-    from orchestrator.replay.replay import Replay
-    from orchestrator.studies.findings import Findings
 
-
-def load(path: str | PathLike[str]) -> Run:
-    """Open a run, finished or not. None of its bots' code is executed."""
-    return Run(Path(path).expanduser())
-
-
-class Run:
-    """The games that a run's folder held when it was opened."""
+class StoredRun:
+    """The games that a run's folder held when it was opened. No bot's code is executed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -74,29 +63,6 @@ class Run:
         for piece in self._pieces(table, columns):
             if piece.num_rows:
                 yield from piece.to_batches()
-
-    def ratings(self, variant: str | None = None) -> Ratings:
-        from orchestrator.analysis import rate
-
-        return rate(self.rated_games(variant))
-
-    def rated_games(self, variant: str | None = None) -> pd.DataFrame:
-        """Only the rows and columns of `games` that ratings are made from."""
-        from orchestrator.analysis.results import OPTIONAL, REQUIRED
-
-        games = self.table("games", [*REQUIRED, *OPTIONAL])
-        return to_rate(games, self.manifest.study, self.path, variant)
-
-    def findings(self) -> Findings:
-        """What a run of `tune` or `balance` found."""
-        from orchestrator.studies.folder import findings_of
-
-        return findings_of(self)
-
-    def replay(self, game_id: str) -> Replay:
-        from orchestrator.replay.stored import replay_of
-
-        return replay_of(self, game_id)
 
     def row(self, game_id: str) -> GameRow:
         """A game's row. Here and below, the start of an id will do if no other id shares it."""
@@ -147,14 +113,6 @@ class Run:
     def commands(self, game_id: str) -> bytes:
         commands: bytes = self.rows("commands", game_id)["commands"][0].as_py()
         return commands
-
-    def __repr__(self) -> str:
-        return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"
-
-    def _repr_html_(self) -> str | None:
-        if self.manifest.study and not self.games.empty:
-            return self.findings()._repr_html_()
-        return None if self.games.empty else self.ratings()._repr_html_()
 
     def _pieces(self, table: str, columns: Sequence[str] | None) -> Iterator[pa.Table]:
         if not self._parts:

@@ -9,14 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from orchestrator.tournament.bots.process.loading import SPARE_NAME
-from orchestrator.tournament.bots.process.messages import Launch, Survey
+from orchestrator.tournament.bots.process.messages import Imports, Launch
 from orchestrator.tournament.bots.source_text import imported_names, parse_file
 
 
-def survey(launch: Launch, bot: type, ours: set[str], also: list[str]) -> Survey:
+def find_imports(launch: Launch, bot: type, ours: set[str], also: list[str]) -> Imports:
     """`ours` were imported before the bot. `also` are names that a class with no file uses."""
     is_users = launch.ownership.is_users
-    found = Survey([], {}, [], [], _declared_data(bot))
+    found = Imports([], {}, [], [], _declared_data(bot))
     loaded = {name: module for name, module in sys.modules.copy().items() if name not in ours}
     specs = {
         name: spec

@@ -1,0 +1,58 @@
+"""The records by which a game knows a bot that is a program of its own."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from orchestrator.bot import Parameter
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)\}")
+
+Number = int | float
+
+
+class Range(msgspec.Struct, forbid_unknown_fields=True):
+    default: Number
+    low: Number
+    high: Number
+    doc: str = ""
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    """One table of bots.toml. Once it is checked, an entry with a `url` has that `port` too."""
+
+    command: str = ""
+    cwd: str = ""
+    files: list[str] = []
+    env: dict[str, str] = {}
+    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] | None = None
+    url: str = ""
+    key: str = ""
+    version: str = ""
+    parameters: dict[str, Range] = {}
+
+    def placeholders(self) -> set[str]:
+        return set(PLACEHOLDER.findall(" ".join([self.command, *self.env.values()])))
+
+    def declared(self) -> dict[str, Parameter]:
+        return {
+            name: Parameter(*msgspec.structs.astuple(bounds))
+            for name, bounds in self.parameters.items()
+        }
+
+
+@dataclass(frozen=True)
+class Program:
+    """An entry of bots.toml, ready to run in this process."""
+
+    entry: Entry
+    folder: Path  # its frozen working directory
+    turn_timeout: float
+    start_timeout: float
+    on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
+    # For a game's pace check to call between openings, with a way to end the bot.
+    reset_files: Callable[[Callable[[], object]], object] = lambda end: None

@@ -1,0 +1,72 @@
+"""The frame of a study, which chooses games, reads their results and states a finding.
+
+A study stores no state of its own. When it is resumed it starts over, finds its games in the run,
+and so takes the same steps again.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from orchestrator.errors import ArenaError
+from orchestrator.progress import Progress
+from orchestrator.store.manifest import MANIFEST, StudyRecord
+from orchestrator.store.records import GameRow
+from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.plan import GameSpec, Plan
+
+if TYPE_CHECKING:
+    from orchestrator.store.stored_run import StoredRun
+
+Notes = TypeVar("Notes")
+
+
+class Study(ABC):
+    command: str
+
+    def __init__(self, arena: Arena, total: int) -> None:
+        """`total` is the most games that it will ask for."""
+        self.arena, self.total, self.done = arena, total, 0
+
+    @abstractmethod
+    def play(self) -> Generator[Progress, None, None]:
+        """Play until there is a finding. It may be stopped at any event."""
+
+    def progress(self, stage: str) -> Progress:
+        return Progress(stage, self.done, self.total)
+
+    def results(self, specs: Iterable[GameSpec]) -> Iterator[tuple[GameSpec, GameRow]]:
+        """As `Arena.play`, and each game counts as done."""
+        with closing(self.arena.play(specs)) as games:
+            for result in games:
+                self.done += 1
+                yield result
+
+    def save(self, notes: msgspec.Struct, plans: Mapping[str, Plan]) -> None:
+        """Store what its findings need beside the games. Each plan's games are rated together."""
+        subsets = {name: self.arena.subset(plan) for name, plan in plans.items()}
+        self.arena.note_study(StudyRecord(self.command, subsets, msgspec.to_builtins(notes)))
+
+
+def earlier_study(arena: Arena, command: str) -> StudyRecord | None:
+    """The study that is being resumed. A run of any other kind is refused."""
+    study = arena.manifest.study
+    if len(arena) and (study is None or study.command != command):
+        owner = f"`orchestrate {study.command}`" if study else "a tournament"
+        raise ArenaError(f"{arena.path} belongs to {owner}. Use another --out.")
+    return study if len(arena) else None
+
+
+def study_of(run: StoredRun, command: str, notes: type[Notes]) -> tuple[StudyRecord, Notes]:
+    study = run.manifest.study
+    if study is None or study.command != command:
+        raise ArenaError(f"{run.path} is not a run of `orchestrate {command}`.")
+    try:
+        return study, msgspec.convert(study.notes, notes)
+    except msgspec.ValidationError as error:
+        raise ArenaError(f"{run.path / MANIFEST} is damaged: {error}") from None

@@ -1,0 +1,107 @@
+"""The one guard of child processes: nothing that the arena starts outlives it.
+
+A command runs under a small process of its own, whose standard input is a pipe from the arena. That
+pipe closes however the arena ends, even by `kill -9`. The guard then ends the command with all its
+descendants, and removes their folder.
+"""
+
+import json
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from orchestrator.system.processes import Descendants
+
+ORDERS_VARIABLE = "ARENA_GUARD"
+LOOK_SECONDS = 0.1
+SIGNALLED = 128  # added to a signal's number, as shells do, for the guard's exit status
+
+
+class Guarded:
+    """A command under a guard, with an open and silent standard input. A text goes to a shell."""
+
+    def __init__(
+        self,
+        command: str | Sequence[str],
+        environment: Mapping[str, str],
+        cwd: str | os.PathLike[str] | None = None,
+        output: int | IO[Any] | None = None,
+        descriptors: Sequence[int] = (),
+        folder: str | os.PathLike[str] | None = None,
+        grace_seconds: float = 0.0,
+        max_output: int | None = None,
+    ) -> None:
+        """It inherits the `descriptors`. With `grace_seconds`, SIGTERM comes before SIGKILL.
+
+        With `max_output`, `output` is a file, and the command is ended if that grows any larger.
+        """
+        orders = [command, descriptors, folder and os.fspath(folder), grace_seconds, max_output]
+        self._grace_seconds = grace_seconds
+        self._guard = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            cwd=cwd,
+            env={**environment, ORDERS_VARIABLE: json.dumps(orders)},
+            pass_fds=descriptors,
+            start_new_session=True,
+        )
+        self.guard_pid = self._guard.pid
+
+    def status(self, wait: float = 0) -> int | None:
+        """The exit code, or a signal's number negated; None if it still runs after that long."""
+        try:
+            status = self._guard.wait(wait)
+        except subprocess.TimeoutExpired:
+            return None
+        return SIGNALLED - status if 0 < status - SIGNALLED < signal.NSIG else status
+
+    def end(self) -> None:
+        assert self._guard.stdin
+        with suppress(OSError):  # a signal too, since a fork of this process may hold the pipe open
+            self._guard.send_signal(signal.SIGTERM)
+        self._guard.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._guard.wait(5 + 5 * self._grace_seconds)
+
+
+def main() -> int:
+    command, descriptors, folder, grace_seconds, max_output = json.loads(
+        os.environ.pop(ORDERS_VARIABLE)
+    )
+    woken, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    for number in (signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    descendants = Descendants()
+    is_text = isinstance(command, str)
+    child = subprocess.Popen(command, shell=is_text, process_group=0, pass_fds=descriptors)
+    for descriptor in descriptors:
+        os.close(descriptor)
+    is_over = False  # for the arena, and not only for the command
+    while not is_over and child.poll() is None:
+        ready = select.select([0, woken], [], [], LOOK_SECONDS)[0]
+        is_over = 0 in ready or (bool(ready) and signal.SIGTERM in os.read(woken, 256))
+        descendants.look()
+        if max_output and os.fstat(1).st_size > max_output:
+            descendants.end(grace_seconds, child.pid)
+            os.ftruncate(1, 0)
+            print(f"[It printed more than {max_output >> 20} MB in one game.]", flush=True)
+            return 1
+    status = child.poll()
+    descendants.end(grace_seconds, child.pid)
+    if folder and (is_over or select.select([0], [], [], 0)[0]):
+        shutil.rmtree(folder, ignore_errors=True)
+    return 1 if status is None else status if status >= 0 else SIGNALLED - status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
