@@ -35,8 +35,12 @@ class Descendants:
         if not self._adopts:
             import psutil
 
-            self._seen = set(filter(psutil.Process.is_running, self._seen))
-            self._seen.update(psutil.Process().children(recursive=True))
+            known = set(psutil.Process().children(recursive=True))
+            for orphan in self._seen - known:
+                with suppress(psutil.Error):
+                    if orphan not in known and orphan.is_running():
+                        known.update([orphan, *orphan.children(recursive=True)])
+            self._seen = known
 
     def end(self, grace_seconds: float = 0.0, group: int | None = None) -> None:
         """`group` is a process group that descends from this process."""

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated import SAMPLE_TICKS, UNITS, SimulatedRun, simulate_games
-from orchestrator.analysis import digest, rate
+from orchestrator.analysis import rate, summaries
 from orchestrator.analysis.losses import telling_losses, weaknesses
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
@@ -45,12 +45,12 @@ def test_the_page_stands_alone_and_its_figures_are_files(run):
 
 def test_batches_add_up_to_what_whole_tables_give(run, monkeypatch):
     whole = run.batches
-    monkeypatch.setattr(digest, "CHUNK_ROWS", 100)
-    monkeypatch.setattr(digest, "SAMPLE", len(run.games))
+    monkeypatch.setattr(summaries, "CHUNK_ROWS", 100)
+    monkeypatch.setattr(summaries, "SAMPLE", len(run.games))
     run.batches = lambda *table: (
         batch.slice(start, 70) for batch in whole(*table) for start in range(0, len(batch), 70)
     )
-    games, players = digest.summarise_games(run), digest.summarise_players(run)
+    games, players = summaries.summarise_games(run), summaries.summarise_players(run)
     pd.testing.assert_frame_equal(games.ratings.table, rate(run.games).table)
 
     seats = pd.read_parquet(run.path / "players")
@@ -58,7 +58,7 @@ def test_batches_add_up_to_what_whole_tables_give(run, monkeypatch):
     pd.testing.assert_frame_equal(players.means, means)
     assert players.failures["times"].sum() == seats["error"].count() > 0
 
-    play = digest.summarise_timeline(run, games)
+    play = summaries.summarise_timeline(run, games)
     timeline = pd.read_parquet(run.path / "timeline").merge(seats)
     pd.testing.assert_frame_equal(play.unit_mix, timeline.groupby("bot")[list(UNITS)].mean())
     timeline = timeline.merge(run.games).query("bot == 'middle' and tick == 10 * @SAMPLE_TICKS")
@@ -68,12 +68,12 @@ def test_batches_add_up_to_what_whole_tables_give(run, monkeypatch):
 
 
 def test_a_long_run_is_sampled(run, monkeypatch):
-    monkeypatch.setattr(digest, "SAMPLE", 5)
-    assert set(digest.summarise_games(run).sample.groupby(["bot", "score"]).size()) == {5}
+    monkeypatch.setattr(summaries, "SAMPLE", 5)
+    assert set(summaries.summarise_games(run).sample.groupby(["bot", "score"]).size()) == {5}
 
 
 def test_worst_match_up_map_and_telling_losses(run):
-    middle = weaknesses(digest.summarise_games(run))["middle"]
+    middle = weaknesses(summaries.summarise_games(run))["middle"]
     assert (middle.opponent.name, middle.map.name) == ("best", "wet")
     games = run.games.set_index("game_id")
     games["loser"] = games["bot_a"].where(games["score_a"] == 0, games["bot_b"])

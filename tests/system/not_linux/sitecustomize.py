@@ -22,9 +22,9 @@ def _is_ours(frame):
 
 
 def _hide_proc(path):
-    if isinstance(path, str | os.PathLike) and os.fspath(path).startswith(("/proc", "/dev/fd")):
-        if _is_ours(sys._getframe(2)):
-            raise FileNotFoundError(2, "No such file or directory", path)
+    name = str(path) if isinstance(path, str | os.PathLike) else ""
+    if name.startswith(("/proc", "/dev/fd")) and _is_ours(sys._getframe(2)):
+        raise FileNotFoundError(2, "No such file or directory", path)
 
 
 def _audit(event, arguments):

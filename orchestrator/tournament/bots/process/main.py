@@ -50,6 +50,7 @@ def _fork_loaders(control: socket.socket) -> list[int]:
                 return descriptors
             for descriptor in descriptors:
                 os.close(descriptor)
+    time.sleep(1)  # for the guard, which may find the loaders only while they have their parent
     os._exit(0)
 
 
