@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t
 
 from core_ext.tinyhold.commands cimport Command
-from core_ext.tinyhold.survey cimport Survey
+from core_ext.tinyhold.map_queries cimport MapQueries
 
 
-cdef class View(Survey):
+cdef class View(MapQueries):
     cdef int32_t commands_left  # this turn
     cdef object generator
     cdef readonly list logs

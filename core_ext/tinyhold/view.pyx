@@ -26,12 +26,12 @@ from core_ext.tinyhold.construction cimport NO_PROBLEM, own_site_at, placement_p
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity cimport Entity
 from core_ext.tinyhold.groups cimport MAX_GROUP
+from core_ext.tinyhold.map_queries cimport point_of
 from core_ext.tinyhold.production cimport can_enqueue
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.sites cimport MAX_PROMISED
 from core_ext.tinyhold.space cimport footprint_at, middle, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
-from core_ext.tinyhold.survey cimport point_of
 
 from random import Random
 
@@ -64,7 +64,7 @@ cdef Command* aimed(View view, Command* command, place) except NULL:
 
 
 @cython.final
-cdef class View(Survey):
+cdef class View(MapQueries):
     def __cinit__(self):
         self.logs = []
         self.commands_left = COMMANDS_PER_TURN
@@ -72,7 +72,7 @@ cdef class View(Survey):
     cdef int refresh(self) except -1:
         self.commands_left = COMMANDS_PER_TURN
         self.promised.count = 0
-        return Survey.refresh(self)
+        return MapQueries.refresh(self)
 
     cdef bint give(self, Command* command) except -1:
         if self.commands_left <= 0:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from core_ext.tinyhold import forks, staging
-from core_ext.tinyhold.branching import branch
+from core_ext.tinyhold import forward_model, staging
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.referee import Referee
+from core_ext.tinyhold.replay_clone import clone_without_future_commands
 from core_ext.tinyhold.snapshot import SnapshotWriter
 from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
@@ -63,7 +63,7 @@ class Match(BaseMatch[Engine]):
         cls, view: View, bots: Sequence[Bot | None] | None = None, seed: int = 0
     ) -> Match:
         """A fork of the game to think ahead in. It holds only what the view shows."""
-        return cls.of(forks.imagine(view, seed), bots)
+        return cls.of(forward_model.fork_from_view(view, seed), bots)
 
     @staticmethod
     def load(run: StoredRun | str | Path, game_id: str, tick: int = 0) -> StoredMatch:
@@ -86,7 +86,7 @@ class Match(BaseMatch[Engine]):
 
     def worth(self, team: int) -> int:
         """What a team's units, queues and buildings cost, in gold plus wood, less their damage."""
-        return forks.worth(self.engine, team)
+        return forward_model.team_worth(self.engine, team)
 
     def view(self, slot: int) -> View:
         """What that slot's bot sees. It follows the game, and orders can be given through it."""
@@ -178,7 +178,7 @@ class StoredMatch(Match):
 
     def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
         """The position without the stored commands still to come, for other bots or orders."""
-        return Match.of(branch(self.engine), bots)
+        return Match.of(clone_without_future_commands(self.engine), bots)
 
     def _fingerprint(self) -> tuple[object, ...]:
         return self.state_hash, *map(self.engine.record, range(self.engine.players))

@@ -37,7 +37,7 @@ class ClockedBot(Bot, Remote):
         game = self._game
         if self._engine.tick < self._ready_tick or view.turn < game.due_turn:
             return
-        game.mirror.load(msgspec.json.decode(self._deltas.encode(), type=Snapshot))
+        game.snapshot_loader.load(msgspec.json.decode(self._deltas.encode(), type=Snapshot))
         began = time.monotonic()
         try:
             game.think()

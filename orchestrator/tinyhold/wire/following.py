@@ -3,8 +3,8 @@
 from typing import Any
 
 from core_ext.tinyhold.engine import Engine
-from core_ext.tinyhold.mirror import Mirror
 from core_ext.tinyhold.rules import RuleBook
+from core_ext.tinyhold.snapshot_loader import SnapshotLoader
 from core_ext.tinyhold.view import View
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.wire import MAX_EVERY_TURNS
@@ -15,7 +15,7 @@ NO_TICK_LIMIT = 10_000_000
 
 
 class FollowedGame:
-    """Feed `mirror` with the game's snapshots, and call `think`."""
+    """Feed `snapshot_loader` with the game's snapshots, and call `think`."""
 
     def __init__(self, started: GameStarted, rules: RuleBook, bot: Bot) -> None:
         slots = our_slots(started)
@@ -23,8 +23,8 @@ class FollowedGame:
         self.layout = layout_of(started)
         seed, online = started.seed % 2**64, started.mode == "online"
         self.engine = Engine(rules, self.layout, seed, NO_TICK_LIMIT, online, bases=False)
-        self.mirror = Mirror(self.engine, slots)
-        self.mirror.load(started.snapshot)
+        self.snapshot_loader = SnapshotLoader(self.engine, slots)
+        self.snapshot_loader.load(started.snapshot)
         if started.you.slot not in slots:
             raise ValueError(f"the game has no slot {started.you.slot}")
         self.view = View(self.engine, slots[started.you.slot])
@@ -53,4 +53,5 @@ class FollowedGame:
         self.due_turn = view.turn + bot.every_turns
 
     def take_commands(self) -> list[dict[str, Any]]:
-        return list(map(self.mirror.translate, self.engine.take_commands(self.view.slot)))
+        commands = self.engine.take_commands(self.view.slot)
+        return list(map(self.snapshot_loader.with_game_ids, commands))

@@ -128,11 +128,11 @@ class Conversation:
             self._is_news = True
             if envelope.delta:
                 self._load(game)
-                game.mirror.load(msgspec.json.decode(envelope.delta, type=Snapshot))
+                game.snapshot_loader.load(msgspec.json.decode(envelope.delta, type=Snapshot))
             self._unread = envelope.snapshot
         elif envelope.type == "navigationGrid" and game:
             grids = msgspec.json.decode(data, type=wire.Grids)
-            game.mirror.load_grids(grids.passable, grids.buildable)
+            game.snapshot_loader.load_grids(grids.passable, grids.buildable)
         elif envelope.type == "gameEnded" and game:
             ended = msgspec.json.decode(data, type=wire.GameEnded)
             verdict = "won" if ended.winner_team == game.you.team else "lost"
@@ -151,8 +151,8 @@ class Conversation:
         self._told.clear()
         if known := next((game for game in server.interrupted if game.continues_as(started)), None):
             server.interrupted.remove(known)
-            known.mirror.load_grids(started.map.passable, started.map.buildable)
-            known.mirror.load(started.snapshot)
+            known.snapshot_loader.load_grids(started.map.passable, started.map.buildable)
+            known.snapshot_loader.load(started.snapshot)
             self.game = known
             return
         rules = observed_rules(self._hello, started)
@@ -164,7 +164,7 @@ class Conversation:
 
     def _load(self, game: FollowedGame) -> None:
         if self._unread:
-            game.mirror.load(msgspec.json.decode(self._unread, type=Snapshot))
+            game.snapshot_loader.load(msgspec.json.decode(self._unread, type=Snapshot))
             self._unread = msgspec.Raw()
 
     def _act(self, game: FollowedGame) -> None:

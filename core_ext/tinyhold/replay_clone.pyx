@@ -9,7 +9,7 @@ from core_ext.tinyhold.journal cimport Journal, read_command, write_command
 from core_ext.tinyhold.state cimport NEVER
 
 
-def branch(Engine engine not None):
+def clone_without_future_commands(Engine engine not None):
     """A clone with only the commands that had been given by now, which online are still to land."""
     cdef Engine copy = engine.clone()
     cdef Journal recorded

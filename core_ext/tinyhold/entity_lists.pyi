@@ -4,7 +4,7 @@ from typing import Any
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.entity import Entity
 
-class Roster:
+class EntityLists:
     slot: int
     team: int
     width: int

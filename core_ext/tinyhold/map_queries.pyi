@@ -2,11 +2,11 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from core_ext.tinyhold.entity import Entity
-from core_ext.tinyhold.roster import Roster
+from core_ext.tinyhold.entity_lists import EntityLists
 
 _Place: TypeAlias = Entity | tuple[float, float]
 
-class Survey(Roster):
+class MapQueries(EntityLists):
     def distance(self, first: _Place, second: _Place) -> float: ...
     def centre(self, entities: Iterable[_Place]) -> tuple[int, int] | None: ...
     def nearest(self, entities: Iterable[Entity], place: _Place) -> Entity | None: ...

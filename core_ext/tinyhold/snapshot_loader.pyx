@@ -3,8 +3,8 @@ from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
 from core_ext.grid.bitgrid cimport BitGrid, Tile, set_open
+from core_ext.tinyhold.actor_loading cimport clamped, clamped_tile, load_building, load_unit
 from core_ext.tinyhold.engine cimport Engine
-from core_ext.tinyhold.imitation cimport imitate_building, imitate_unit, tile_from, whole
 from core_ext.tinyhold.landscape cimport facing_at
 from core_ext.tinyhold.lifecycle cimport (
     add_site,
@@ -59,7 +59,7 @@ cdef int32_t deposit_at(const World* w, int32_t code, Tile origin) noexcept nogi
     return NOBODY
 
 
-cdef class Mirror:
+cdef class SnapshotLoader:
     """`engine` starts without bases, and `slots` gives our slot for each of the game's.
 
     Ids and uids stay the game's own wherever they fit our scheme, as they do in our own games.
@@ -67,16 +67,16 @@ cdef class Mirror:
     cdef Engine engine
     cdef dict slots
     cdef dict our_ids, their_ids
-    cdef dict shown  # the latest EntitySnap of each actor, by the game's id
+    cdef dict actor_snaps  # the latest EntitySnap of each actor, by the game's id
     cdef dict deposit_uids  # the game's, by the game's id
 
     def __cinit__(self, Engine engine not None, slots):
         cdef World* w = engine.ready()
         cdef int32_t slot
         if w.actor_end or sorted(slots.values()) != list(range(w.player_count)):
-            raise ValueError("a mirror needs an engine without bases, and all of its slots")
+            raise ValueError("snapshots need an engine without bases, and all of its slots")
         self.engine, self.slots = engine, dict(slots)
-        self.our_ids, self.their_ids, self.shown, self.deposit_uids = {}, {}, {}, {}
+        self.our_ids, self.their_ids, self.actor_snaps, self.deposit_uids = {}, {}, {}, {}
         for slot in range(w.player_count):
             w.players[slot].facing = facing_at(w.terrain, w.terrain.spawns[slot])
             w.players[slot].housing = w.rules.start_pop_cap - w.rules.stats[CASTLE].pop_cap
@@ -86,23 +86,23 @@ cdef class Mirror:
         cdef World* w = self.engine.ready()
         cdef int32_t deposit
         cdef bint first = not self.our_ids
-        w.tick = whole(snapshot.tick, w.tick, MAX_NUMBER)
+        w.tick = clamped(snapshot.tick, w.tick, MAX_NUMBER)
         gone = snapshot.removed
         if gone is None:
             gone = sorted(self.our_ids.keys() - {snap.id for snap in snapshot.entities})
         for their_id in gone:
             self.remove(w, their_id)
         arrivals = [snap for snap in snapshot.entities if not self.update(w, snap)]
-        self.recount(w)
+        self.clear_queues_and_alarms(w)
         for snap in sorted(arrivals, key=attrgetter("uid")):
             self.add(w, snap)
         for deposit in range(w.first_actor_id if first else 0):
             if deposit not in self.their_ids and w.amounts[deposit]:
                 remove_deposit(w, deposit)
-        self.imitate_actors(w)
+        self.load_actors(w)
         for snap in snapshot.players:
             if snap.slot in self.slots:
-                self.imitate_player(w, &w.players[<int32_t>self.slots[snap.slot]], snap)
+                self.load_player(w, &w.players[<int32_t>self.slots[snap.slot]], snap)
 
     def load_grids(self, bytes passable not None, bytes buildable not None):
         """Learn which tiles are firm, from those that have become passable."""
@@ -119,7 +119,7 @@ cdef class Mirror:
                 if walk[tile]:
                     set_open(<BitGrid*>&w.terrain.firm, x, y, build[tile] != 0)
 
-    def translate(self, dict command not None):
+    def with_game_ids(self, dict command not None):
         """One of `Engine.take_commands`, with the game's ids."""
         for field in ("target", "building"):
             if field in command:
@@ -133,7 +133,7 @@ cdef class Mirror:
             return 0
         cdef int32_t our_id = self.our_ids.pop(their_id)
         del self.their_ids[our_id]
-        if self.shown.pop(their_id, None) is not None:
+        if self.actor_snaps.pop(their_id, None) is not None:
             remove_actor(w, actor_with_id(w, our_id))
         else:
             del self.deposit_uids[their_id]
@@ -144,17 +144,17 @@ cdef class Mirror:
         """False for an entity that is new, even if it has an old id."""
         their_id = snap.id
         if self.deposit_uids.get(their_id) == snap.uid:
-            w.amounts[<int32_t>self.our_ids[their_id]] = whole(snap.amount, 1, MAX_AMOUNT)
+            w.amounts[<int32_t>self.our_ids[their_id]] = clamped(snap.amount, 1, MAX_AMOUNT)
             return True
-        known = self.shown.get(their_id)
+        known = self.actor_snaps.get(their_id)
         if known is not None and known.uid == snap.uid:
-            self.shown[their_id] = snap
+            self.actor_snaps[their_id] = snap
             return True
         self.remove(w, their_id)
         return False
 
-    cdef void recount(self, World* w) noexcept:
-        """Empty the queues and the alarms, which `imitate_actors` fills again."""
+    cdef void clear_queues_and_alarms(self, World* w) noexcept:
+        """Empty the queues and the alarms, which `load_actors` fills again."""
         cdef int32_t i, code
         for i in range(w.player_count):
             w.players[i].pop = 0
@@ -171,10 +171,10 @@ cdef class Mirror:
         if snap.id in self.our_ids or (code >= UNIT_TYPES and snap.origin is None):
             return 0
         if code == TREE or code == GOLDMINE:
-            our_id = deposit_at(w, code, tile_from(w, snap.origin))
+            our_id = deposit_at(w, code, clamped_tile(w, snap.origin))
             if not is_deposit(w, our_id) or our_id in self.their_ids:
                 return 0
-            w.amounts[our_id] = whole(snap.amount, 1, MAX_AMOUNT)
+            w.amounts[our_id] = clamped(snap.amount, 1, MAX_AMOUNT)
             self.deposit_uids[snap.id] = snap.uid
         elif code < ACTOR_TYPES and snap.owner in self.slots:
             our_id = self.add_actor(w, snap, code, self.slots[snap.owner])
@@ -183,17 +183,17 @@ cdef class Mirror:
         return 0
 
     cdef int32_t add_actor(self, World* w, snap, int32_t code, int32_t owner) except -2:
-        cdef int32_t place = whole(snap.id, NOBODY, MAX_NUMBER) - w.first_actor_id
+        cdef int32_t place = clamped(snap.id, NOBODY, MAX_NUMBER) - w.first_actor_id
         cdef Tile origin
         if not 0 <= place < w.capacity or actor_with_id(w, w.first_actor_id + place):
             place = free_place(w)
-        w.next_uid = max(w.next_uid, whole(snap.uid, 0, MAX_NUMBER))
+        w.next_uid = max(w.next_uid, clamped(snap.uid, 0, MAX_NUMBER))
         if code < UNIT_TYPES:
             if w.players[owner].pop >= w.rules.max_pop_cap:
                 return NOBODY
             add_unit(w, place, code, owner, 0, 0)
         else:
-            origin = tile_from(w, snap.origin)
+            origin = clamped_tile(w, snap.origin)
             if (
                 w.players[owner].buildings >= w.rules.max_buildings
                 or origin.x + w.rules.stats[code].width > w.terrain.width
@@ -201,27 +201,27 @@ cdef class Mirror:
             ):
                 return NOBODY
             add_site(w, place, code, owner, origin)
-        self.shown[snap.id] = snap
+        self.actor_snaps[snap.id] = snap
         return id_of(w, &w.actors[place])
 
-    cdef int imitate_actors(self, World* w) except -1:
+    cdef int load_actors(self, World* w) except -1:
         """Buildings come first: whether a worker builds or repairs depends on them."""
         cdef Actor* a
-        for their_id, snap in self.shown.items():
+        for their_id, snap in self.actor_snaps.items():
             a = actor_with_id(w, self.our_ids[their_id])
             if not is_unit(a):
-                imitate_building(w, a, snap)
-        for their_id, snap in self.shown.items():
+                load_building(w, a, snap)
+        for their_id, snap in self.actor_snaps.items():
             a = actor_with_id(w, self.our_ids[their_id])
             if is_unit(a):
                 target = None if snap.order is None else snap.order.target
-                imitate_unit(w, a, snap, self.our_ids.get(target, NOBODY))
+                load_unit(w, a, snap, self.our_ids.get(target, NOBODY))
         return 0
 
-    cdef int imitate_player(self, World* w, Player* player, snap) except -1:
-        player.goods[GOLD] = whole(snap.gold, 0, MAX_NUMBER)
-        player.goods[WOOD] = whole(snap.wood, 0, MAX_NUMBER)
-        player.pop = max(player.pop, whole(snap.pop, 0, w.rules.max_pop_cap))
+    cdef int load_player(self, World* w, Player* player, snap) except -1:
+        player.goods[GOLD] = clamped(snap.gold, 0, MAX_NUMBER)
+        player.goods[WOOD] = clamped(snap.wood, 0, MAX_NUMBER)
+        player.pop = max(player.pop, clamped(snap.pop, 0, w.rules.max_pop_cap))
         if pop_cap(w, player) != snap.pop_cap:
-            player.housing = whole(snap.pop_cap, 0, MAX_NUMBER)
+            player.housing = clamped(snap.pop_cap, 0, MAX_NUMBER)
         return 0

@@ -27,7 +27,7 @@ def follow(match, message):
 
 
 def load(game, snapshot):
-    game.mirror.load(msgspec.convert(snapshot, Snapshot))
+    game.snapshot_loader.load(msgspec.convert(snapshot, Snapshot))
     game.view.update()
 
 
@@ -37,7 +37,7 @@ def seen(view, fields=FIELDS):
 
 
 @pytest.mark.parametrize("names", [("expert", "random"), ("turtle", "spears", "archers", "expert")])
-def test_the_mirror_shows_what_the_game_shows(names):
+def test_the_loaded_game_shows_what_the_game_shows(names):
     match = Match("random-open-64", 3, bots=[built_in(name)() for name in names])
     game = follow(match, started(match))
     castle = game.view.own("castle")[0]
@@ -50,12 +50,12 @@ def test_the_mirror_shows_what_the_game_shows(names):
     assert match.tick > 3000
 
 
-def test_a_mirror_can_be_stepped_like_the_game():
+def test_a_loaded_game_can_be_stepped_like_the_game():
     match = Match("random-open-64", 3, bots=[built_in("economy")(), built_in("rush")()]).step(3000)
-    mirrored = Match.of(follow(match, started(match)).engine.clone()).step(1200)
+    loaded = Match.of(follow(match, started(match)).engine.clone()).step(1200)
     real = match.clone().step(1200)
-    assert mirrored.view(0).count() == real.view(0).count()
-    assert mirrored.view(0).gold == pytest.approx(real.view(0).gold, rel=0.15)
+    assert loaded.view(0).count() == real.view(0).count()
+    assert loaded.view(0).gold == pytest.approx(real.view(0).gold, rel=0.15)
     assert real.view(0).gold > match.view(0).gold + 200
 
 

@@ -50,7 +50,7 @@ cdef tuple KIND_NAMES = tuple(map(intern, KINDS))
 cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = list(KINDS.values())
 
 
-cdef uint32_t types_of(kind) except 0:
+cdef uint32_t type_mask(kind) except 0:
     cdef int32_t i
     for i in range(ACTOR_TYPES + 4):
         if <void*>kind == <void*>PyTuple_GET_ITEM(KIND_NAMES, i):
@@ -61,13 +61,13 @@ cdef uint32_t types_of(kind) except 0:
     return types
 
 
-cdef class Roster:
+cdef class EntityLists:
     def __cinit__(self, Engine engine not None, slot):
         self.slot = engine.checked_slot(slot)
         self.engine, self.team = engine, team_of(self.slot)
         self.width, self.height = engine.ready().terrain.width, engine.world.terrain.height
         self.actors, self.deposits = [], {}
-        Roster.refresh(self)
+        EntityLists.refresh(self)
 
     cdef int refresh(self) except -1:
         cdef const World* w = self.engine.ready()
@@ -104,11 +104,11 @@ cdef class Roster:
     cdef uint32_t enemy_slots(self) noexcept:
         return EVEN_SLOTS if self.team else ODD_SLOTS
 
-    cdef list listed(self, uint32_t owners, uint32_t types):
+    cdef list list_matching(self, uint32_t owners, uint32_t types):
         cdef const World* w = self.engine.ready()
         cdef Members team = members_of(TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1)
         cdef const Actor* found[MAX_ACTORS]
-        cdef int32_t count = 0, total = self.counted(owners, types)
+        cdef int32_t count = 0, total = self.count_matching(owners, types)
         while count < total and next_member(w, &team):
             found[count] = team.actor
             count += owners >> team.actor.owner & types >> team.actor.type & 1
@@ -124,7 +124,7 @@ cdef class Roster:
             PyList_SET_ITEM(entities, i, entity)
         return entities
 
-    cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept:
+    cdef int32_t count_matching(self, uint32_t owners, uint32_t types) noexcept:
         cdef int32_t total = 0, slot
         cdef uint32_t left
         for slot in range(self.engine.world.player_count):
@@ -145,13 +145,13 @@ cdef class Roster:
         return self.deposits[entity_id]
 
     cpdef list own(self, kind="any"):
-        return self.listed(1 << self.slot, types_of(kind))
+        return self.list_matching(1 << self.slot, type_mask(kind))
 
     cpdef list allies(self, kind="any"):
-        return self.listed(1 << (self.slot ^ 2), types_of(kind))
+        return self.list_matching(1 << (self.slot ^ 2), type_mask(kind))
 
     cpdef list enemies(self, kind="any"):
-        return self.listed(self.enemy_slots(), types_of(kind))
+        return self.list_matching(self.enemy_slots(), type_mask(kind))
 
     cpdef list idle_workers(self):
         cdef const World* w = self.engine.ready()
@@ -170,15 +170,15 @@ cdef class Roster:
         return [self.entity(mine) for mine in range(w.terrain.mine_count) if w.amounts[mine]]
 
     cpdef int32_t count(self, kind="any") except -1:
-        return self.counted(1 << self.slot, types_of(kind))
+        return self.count_matching(1 << self.slot, type_mask(kind))
 
     cpdef int32_t count_enemies(self, kind="any") except -1:
-        return self.counted(self.enemy_slots(), types_of(kind))
+        return self.count_matching(self.enemy_slots(), type_mask(kind))
 
     cpdef int32_t in_training(self, kind="unit") except -1:
         cdef const World* w = self.engine.ready()
         cdef Members buildings = members_of(BUILDINGS)
-        cdef uint32_t types = types_of(kind)
+        cdef uint32_t types = type_mask(kind)
         cdef int32_t total = 0, i
         while next_member(w, &buildings):
             if buildings.actor.owner == self.slot:

@@ -6,8 +6,8 @@ from core_ext.grid.search cimport NO_LIMIT
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.economy cimport aim_at_deposit
 from core_ext.tinyhold.engine cimport MAX_TICKS, Engine
+from core_ext.tinyhold.entity_lists cimport EntityLists
 from core_ext.tinyhold.movement cimport start_walk
-from core_ext.tinyhold.roster cimport Roster
 from core_ext.tinyhold.rules cimport GOLD, GOODS, MANA_ONE, WOOD, Stats
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal
 from core_ext.tinyhold.state cimport (
@@ -40,7 +40,7 @@ from core_ext.tinyhold.weapons cimport mana_now
 cdef uint64_t FORK_SALT = 0x666F726B  # keeps a fork's seeds apart from those of real games
 
 
-cdef void keep_building(const World* w, Actor* a, const Actor* real) noexcept nogil:
+cdef void copy_visible_building(const World* w, Actor* a, const Actor* real) noexcept nogil:
     cdef int32_t i
     a.post, a.built, a.progress = real.post, real.built, real.progress
     a.queue_length = real.queue_length
@@ -49,7 +49,7 @@ cdef void keep_building(const World* w, Actor* a, const Actor* real) noexcept no
         a.done_at = max(real.done_at, w.tick)
 
 
-cdef void keep_unit(World* w, Actor* a, const Actor* real) noexcept nogil:
+cdef void copy_visible_unit(World* w, Actor* a, const Actor* real) noexcept nogil:
     cdef const Stats* stats = stats_of(w, a)
     cdef const Actor* target = actor_with_id(w, a.target)
     a.order, a.hidden = real.order, real.hidden
@@ -72,7 +72,7 @@ cdef void keep_unit(World* w, Actor* a, const Actor* real) noexcept nogil:
         a.stalled = real.stalled
 
 
-cdef void forget_actor(World* w, Actor* a, const World* real_world) noexcept nogil:
+cdef void copy_visible_fields(World* w, Actor* a, const World* real_world) noexcept nogil:
     """Starts from nothing, so that a field added to Actor stays hidden unless it is named here."""
     cdef const Actor* real = &real_world.actors[a.index]
     a.target = shown_target(real_world, real)
@@ -80,13 +80,13 @@ cdef void forget_actor(World* w, Actor* a, const World* real_world) noexcept nog
     if a.has_goal:
         a.goal = real.goal
     if is_unit(a):
-        keep_unit(w, a, real)
+        copy_visible_unit(w, a, real)
     else:
-        keep_building(w, a, real)
+        copy_visible_building(w, a, real)
     wake_at(w, a, w.tick + 1)
 
 
-cdef void blank_actor(const World* w, Actor* a) noexcept nogil:
+cdef void clear_actor(const World* w, Actor* a) noexcept nogil:
     cdef Actor real = a[0]
     memset(a, 0, sizeof(Actor))
     a.index, a.uid, a.type, a.owner = real.index, real.uid, real.type, real.owner
@@ -95,14 +95,14 @@ cdef void blank_actor(const World* w, Actor* a) noexcept nogil:
     a.wake = NEVER
 
 
-cdef void forget_ledger(Player* player) noexcept nogil:
+cdef void clear_statistics(Player* player) noexcept nogil:
     cdef int32_t i
     for i in range(GOODS):
         player.gathered[i] = player.spent[i] = player.dropped[i] = 0
     player.trained = player.built = player.lost = player.killed = 0
 
 
-def imagine(Roster view not None, uint64_t seed):
+def fork_from_view(EntityLists view not None, uint64_t seed):
     """A new Engine without the real one's random stream, hidden timers or waiting commands."""
     cdef Engine fork = view.engine.clone()
     cdef World* w = fork.ready()
@@ -112,7 +112,7 @@ def imagine(Roster view not None, uint64_t seed):
     w.random, w.max_ticks, w.unit_ticks = scramble(fork.seed), MAX_TICKS, 0
     w.next_uid = w.first_actor_id + 1
     for i in range(MAX_PLAYERS):
-        forget_ledger(&w.players[i])
+        clear_statistics(&w.players[i])
         fork.journals[i].size = fork.journals[i].written_tick = fork.journals[i].read_tick = 0
         fork.journals[i].due = NEVER
     for i in range(w.page_count):
@@ -120,15 +120,15 @@ def imagine(Roster view not None, uint64_t seed):
         w.pages[i].sets[WALKING] = 0
         w.pages[i].sets[JOSTLED] = w.pages[i].sets[UNITS]
     while next_member(w, &living):
-        blank_actor(w, living.actor)
+        clear_actor(w, living.actor)
         w.next_uid = max(w.next_uid, living.actor.uid + 1)
     living = members_of(LIVING)
     while next_member(w, &living):
-        forget_actor(w, living.actor, &view.engine.world)
+        copy_visible_fields(w, living.actor, &view.engine.world)
     return fork
 
 
-def worth(Engine engine not None, int32_t team):
+def team_worth(Engine engine not None, int32_t team):
     """What a team's units and buildings cost, scaled by their hit points, queues included."""
     cdef const World* w = engine.ready()
     cdef Members living = members_of(LIVING)

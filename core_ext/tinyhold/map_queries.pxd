@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from core_ext.grid.bitgrid cimport Tile
 from core_ext.tinyhold.entity cimport Entity
-from core_ext.tinyhold.roster cimport Roster
+from core_ext.tinyhold.entity_lists cimport EntityLists
 from core_ext.tinyhold.sites cimport Promised
 
 
@@ -10,12 +10,12 @@ cdef struct Point:  # in world units
     int32_t x, y
 
 
-cdef class Survey(Roster):
+cdef class MapQueries(EntityLists):
     cdef Promised promised
 
     cdef Tile tile_at(self, Point point) noexcept
     cdef Tile tile_on_map(self, place) except *
-    cdef list near(self, place, double radius, uint32_t owners, uint32_t types)
+    cdef list list_near(self, place, double radius, uint32_t owners, uint32_t types)
     cpdef double distance(self, first, second) except -1
     cpdef tuple centre(self, entities)
     cpdef Entity nearest(self, entities, place)

@@ -7,7 +7,7 @@ from core_ext.grid.search cimport NO_LIMIT, find_path
 from core_ext.numeric cimport clamp, squared
 from core_ext.tinyhold.economy cimport closest_tree
 from core_ext.tinyhold.engine cimport type_code
-from core_ext.tinyhold.roster cimport EVEN_SLOTS, types_of
+from core_ext.tinyhold.entity_lists cimport EVEN_SLOTS, type_mask
 from core_ext.tinyhold.routing cimport region_at
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
 from core_ext.tinyhold.sites cimport footing_near, search_site
@@ -46,7 +46,7 @@ cdef Point point_of(place) except *:
     return Point(world_units(tx) + TILE // 2, world_units(ty) + TILE // 2)
 
 
-cdef class Survey(Roster):
+cdef class MapQueries(EntityLists):
     cdef Tile tile_at(self, Point point) noexcept:
         """A point between two tiles, such as a farm's centre, falls alike for both sides."""
         cdef int32_t back = self.engine.world.players[self.slot].facing < 0
@@ -84,7 +84,7 @@ cdef class Survey(Roster):
                 found, least = entity, distance
         return found
 
-    cdef list near(self, place, double radius, uint32_t owners, uint32_t types):
+    cdef list list_near(self, place, double radius, uint32_t owners, uint32_t types):
         cdef Point point = point_of(place)
         cdef int32_t reach = world_units(radius)
         cdef const World* w = self.engine.ready()
@@ -110,14 +110,14 @@ cdef class Survey(Roster):
         return self.wrap_all(found, count)
 
     cpdef list own_near(self, place, double radius, kind="any"):
-        return self.near(place, radius, 1 << self.slot, types_of(kind))
+        return self.list_near(place, radius, 1 << self.slot, type_mask(kind))
 
     cpdef list enemies_near(self, place, double radius, kind="any"):
-        return self.near(place, radius, self.enemy_slots(), types_of(kind))
+        return self.list_near(place, radius, self.enemy_slots(), type_mask(kind))
 
     cpdef Entity nearest_enemy(self, place, kind="any"):
         cdef Point point = point_of(place)
-        cdef uint32_t types = types_of(kind)
+        cdef uint32_t types = type_mask(kind)
         cdef const World* w = self.engine.ready()
         cdef Members enemies = members_of(TEAM_0 + 1 - self.team)
         cdef const Actor* found = NULL

@@ -10,7 +10,7 @@ cdef enum:
     ODD_SLOTS = 0b1010
 
 
-cdef class Roster:
+cdef class EntityLists:
     cdef Engine engine
     cdef list actors  # an Entity, or None, for each place
     cdef dict deposits
@@ -20,8 +20,8 @@ cdef class Roster:
     cdef int refresh(self) except -1
     cdef Entity wrap(self, const Actor* a)
     cdef list wrap_all(self, const Actor** actors, int32_t count)
-    cdef list listed(self, uint32_t owners, uint32_t types)
-    cdef int32_t counted(self, uint32_t owners, uint32_t types) noexcept
+    cdef list list_matching(self, uint32_t owners, uint32_t types)
+    cdef int32_t count_matching(self, uint32_t owners, uint32_t types) noexcept
     cdef uint32_t enemy_slots(self) noexcept
     cpdef Entity entity(self, int32_t entity_id)
     cpdef list own(self, kind=*)
@@ -34,4 +34,4 @@ cdef class Roster:
     cpdef int32_t in_training(self, kind=*) except -1
 
 
-cdef uint32_t types_of(kind) except 0
+cdef uint32_t type_mask(kind) except 0

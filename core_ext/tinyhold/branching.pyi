@@ -1,3 +1,0 @@
-from core_ext.tinyhold.engine import Engine
-
-def branch(engine: Engine) -> Engine: ...

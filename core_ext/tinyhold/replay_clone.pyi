@@ -1,0 +1,3 @@
+from core_ext.tinyhold.engine import Engine
+
+def clone_without_future_commands(engine: Engine) -> Engine: ...
