@@ -38,7 +38,7 @@ cdef class Reel:
     cdef int put_effect(self, Row row, int32_t ticks, int32_t x, int32_t y) except -1 nogil
 
 
-cdef void* grown(void* items, size_t* capacity, size_t item_size) except NULL nogil
+cdef void* grow_array(void* items, size_t* capacity, size_t item_size) except NULL nogil
 
 
 cdef inline Row plain_row(

@@ -11,7 +11,7 @@ COLUMNS = (
 cdef size_t STATE_BYTES = sizeof(Row) - 4 * sizeof(int32_t)  # from `look` on
 
 
-cdef void* grown(void* items, size_t* capacity, size_t item_size) except NULL nogil:
+cdef void* grow_array(void* items, size_t* capacity, size_t item_size) except NULL nogil:
     cdef size_t wanted = max(2 * capacity[0], <size_t>1024)
     items = realloc(items, wanted * item_size)
     if not items:
@@ -50,7 +50,7 @@ cdef class Reel:
 
     cdef int32_t start_thing(self) except -1 nogil:
         if self.thing_count == self.thing_capacity:
-            self.tracks = <Track*>grown(self.tracks, &self.thing_capacity, sizeof(Track))
+            self.tracks = <Track*>grow_array(self.tracks, &self.thing_capacity, sizeof(Track))
         self.tracks[self.thing_count].latest = plain_row(0, self.thing_count, 0, 0, NONE, NONE)
         self.tracks[self.thing_count].pending = False
         self.thing_count += 1
@@ -58,7 +58,7 @@ cdef class Reel:
 
     cdef int keep(self, Track* track) except -1 nogil:
         if self.row_count == self.row_capacity:
-            self.kept = <Row*>grown(self.kept, &self.row_capacity, sizeof(Row))
+            self.kept = <Row*>grow_array(self.kept, &self.row_capacity, sizeof(Row))
         self.kept[self.row_count] = track.latest
         self.row_count += 1
         track.pending = False

@@ -20,5 +20,5 @@ cdef class BaseReferee:
     cdef int after_turn(self, int32_t slot) except -1
 
 
-cdef object plain(value)
+cdef object as_python(value)
 cdef int add_logs(list logs, int32_t slot, int32_t tick, dict values) except -1

@@ -59,7 +59,7 @@ cdef class BaseReferee:
         return 0
 
 
-cdef object plain(value):
+cdef object as_python(value):
     """A NumPy scalar or array as the Python value that it stands for."""
     if isinstance(value, (int, float)):
         return value
@@ -69,7 +69,7 @@ cdef object plain(value):
 cdef int add_logs(list logs, int32_t slot, int32_t tick, dict values) except -1:
     for name, value in values.items():
         if len(logs) < MAX_LOGS:
-            value = plain(value)
+            value = as_python(value)
             value = float(value) if hasattr(value, "__float__") else str(value)[:MAX_LOG_TEXT]
             logs.append((slot, tick, name[:MAX_LOG_TEXT], value))
     return 0

@@ -17,7 +17,7 @@ from core_ext.tinyhold.rules cimport (
     WOOD,
     Stats,
 )
-from core_ext.tinyhold.sites cimport footing_near
+from core_ext.tinyhold.sites cimport passable_tile_near
 from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, middle, reindex, tile_of
 from core_ext.tinyhold.state cimport (
     AT_WORK,
@@ -62,7 +62,7 @@ cdef int load_position(World* w, Actor* a, position) except -1:
     a.x = clamped(position.x, 0, w.passable.width * TILE - 1)
     a.y = clamped(position.y, 0, w.passable.height * TILE - 1)
     tile = tile_of(a)
-    if not is_open(&w.passable, tile.x, tile.y) and footing_near(w, tile, &tile):
+    if not is_open(&w.passable, tile.x, tile.y) and passable_tile_near(w, tile, &tile):
         a.x, a.y = middle(tile.x), middle(tile.y)
     reindex(w, a, old, tile_of(a))
     return 0

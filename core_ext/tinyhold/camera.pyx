@@ -5,7 +5,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp
 
 from core_ext.numeric cimport length
-from core_ext.reel cimport NONE, Reel, Row, grown, plain_row
+from core_ext.reel cimport NONE, Reel, Row, grow_array, plain_row
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.economy cimport carries
 from core_ext.tinyhold.engine cimport Engine
@@ -126,7 +126,7 @@ cdef class Camera:
         cdef Seen* seen
         self.film_deposits(w)
         for place in range(w.actor_end):
-            self.film_turnover(w, &w.actors[place], &self.seen[place])
+            self.film_arrival_and_death(w, &w.actors[place], &self.seen[place])
         for place in range(w.actor_end):
             a = &w.actors[place]
             seen = &self.seen[place]
@@ -166,7 +166,9 @@ cdef class Camera:
             row.thing, row.look = self.reel.start_thing(), STUMP if is_tree else RUIN
         return self.reel.put(&row)
 
-    cdef int film_turnover(self, const World* w, const Actor* a, Seen* seen) except -1 nogil:
+    cdef int film_arrival_and_death(
+        self, const World* w, const Actor* a, Seen* seen
+    ) except -1 nogil:
         cdef Row last
         if seen.uid and seen.uid != a.uid:
             last = self.reel.tracks[seen.thing].latest
@@ -229,7 +231,7 @@ cdef class Camera:
 
     cdef int note(self, int32_t value) except -1 nogil:
         if self.gauge_count == self.gauge_capacity:
-            self.gauges = <int32_t*>grown(self.gauges, &self.gauge_capacity, sizeof(int32_t))
+            self.gauges = <int32_t*>grow_array(self.gauges, &self.gauge_capacity, sizeof(int32_t))
         self.gauges[self.gauge_count] = value
         self.gauge_count += 1
         return 0

@@ -60,7 +60,7 @@ cdef Problem placement_problem(const World* w, int32_t building_type, Tile origi
             return MINE_TOO_NEAR
     for y in range(area.top, area.bottom):
         for x in range(area.left, area.right):
-            if not is_open(&w.passable, x, y) or not is_open(&w.terrain.firm, x, y):
+            if not is_open(&w.passable, x, y) or not is_open(&w.terrain.buildable_ground, x, y):
                 return BAD_TERRAIN
     near = actors_in(area, LIVING, LIVING)
     return UNIT_IN_THE_WAY if next_nearby(w, &near) else NO_PROBLEM

@@ -15,7 +15,7 @@ cdef enum:
     MOST_CELL_BITS = 7
     CELLS_PER_ACTOR = 4
     SCALE_BITS = 24
-    MAX_LEADS = 256
+    MAX_CANDIDATES = 256
     CELLS_AROUND = 4
 
 # Places in World.actors.
@@ -26,10 +26,10 @@ cdef struct Contacts:
     int32_t reach  # units farther apart than this do not touch
     int32_t side_bits
     uint64_t scale  # from world units to cells
-    int32_t lead_count, pair_count
-    Pair leads[MAX_LEADS]  # a unit, and how far it has got through the units of one cell
-    Pair pairs[MAX_LEADS]
-    int16_t last_filed[1 << 2 * MOST_CELL_BITS]  # the rest of a cell follow by `cell_mate`
+    int32_t candidate_count, pair_count
+    Pair candidates[MAX_CANDIDATES]  # a unit, and how far it has got through the units of one cell
+    Pair pairs[MAX_CANDIDATES]
+    int16_t first_in_cell[1 << 2 * MOST_CELL_BITS]  # the rest of a cell follow by `next_in_cell`
 
 
 cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nogil:
@@ -39,8 +39,8 @@ cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nog
     contacts.reach = 2 * w.rules.max_radius
     # A cell is at least two reaches wide, so that two by two of them cover a unit's surroundings.
     contacts.scale = (1 << SCALE_BITS) // (2 * contacts.reach)
-    contacts.side_bits, contacts.lead_count = bits, 0
-    memset(contacts.last_filed, NOBODY, sizeof(int16_t) << 2 * bits)
+    contacts.side_bits, contacts.candidate_count = bits, 0
+    memset(contacts.first_in_cell, NOBODY, sizeof(int16_t) << 2 * bits)
 
 
 cdef inline int32_t band_of(const Contacts* contacts, int32_t position) noexcept nogil:
@@ -49,44 +49,44 @@ cdef inline int32_t band_of(const Contacts* contacts, int32_t position) noexcept
 
 cdef inline int16_t* cell_at(Contacts* contacts, int32_t column, int32_t row) noexcept nogil:
     cdef int32_t mask = (1 << contacts.side_bits) - 1
-    return &contacts.last_filed[(row & mask) << contacts.side_bits | column & mask]
+    return &contacts.first_in_cell[(row & mask) << contacts.side_bits | column & mask]
 
 
-cdef inline void file_unit(Contacts* contacts, Actor* a) noexcept nogil:
-    """Cells are offset by a reach, so that the coordinates in `add_leads` are never negative."""
+cdef inline void add_to_cell(Contacts* contacts, Actor* a) noexcept nogil:
+    """Cells are offset by `reach`, so that `add_candidates` needs no negative coordinates."""
     cdef int16_t* cell = cell_at(
         contacts, band_of(contacts, a.x + contacts.reach), band_of(contacts, a.y + contacts.reach)
     )
-    a.cell_mate = cell[0]
+    a.next_in_cell = cell[0]
     cell[0] = a.index
 
 
-cdef inline bint has_room_for_leads(const Contacts* contacts) noexcept nogil:
-    return contacts.lead_count <= MAX_LEADS - CELLS_AROUND
+cdef inline bint has_room_for_candidates(const Contacts* contacts) noexcept nogil:
+    return contacts.candidate_count <= MAX_CANDIDATES - CELLS_AROUND
 
 
-cdef inline void add_leads(Contacts* contacts, const Actor* a) noexcept nogil:
+cdef inline void add_candidates(Contacts* contacts, const Actor* a) noexcept nogil:
     cdef int32_t left = band_of(contacts, a.x), top = band_of(contacts, a.y)
-    cdef int32_t count = contacts.lead_count, place = a.index, corner, other
+    cdef int32_t count = contacts.candidate_count, place = a.index, corner, other
     for corner in range(CELLS_AROUND):
         other = cell_at(contacts, left + (corner & 1), top + (corner >> 1))[0]
-        contacts.leads[count] = Pair(place, other)
+        contacts.candidates[count] = Pair(place, other)
         count += other != NOBODY
-    contacts.lead_count = count
+    contacts.candidate_count = count
 
 
-cdef inline void follow_leads(const World* w, Contacts* contacts) noexcept nogil:
+cdef inline void check_candidates(const World* w, Contacts* contacts) noexcept nogil:
     """Take each lead one unit further; `pairs` gets those that are within reach."""
-    cdef int32_t leads = 0, pairs = 0, reach = contacts.reach, i, mate
+    cdef int32_t candidates = 0, pairs = 0, reach = contacts.reach, i, following
     cdef const Actor* a
     cdef const Actor* b
-    cdef Pair lead
-    for i in range(contacts.lead_count):
-        lead = contacts.leads[i]
-        a, b = &w.actors[lead.later], &w.actors[lead.earlier]
-        mate = b.cell_mate
-        contacts.pairs[pairs] = lead
+    cdef Pair candidate
+    for i in range(contacts.candidate_count):
+        candidate = contacts.candidates[i]
+        a, b = &w.actors[candidate.later], &w.actors[candidate.earlier]
+        following = b.next_in_cell
+        contacts.pairs[pairs] = candidate
         pairs += squared(a.x - b.x, a.y - b.y) < reach * reach
-        contacts.leads[leads] = Pair(lead.later, mate)
-        leads += mate != NOBODY
-    contacts.lead_count, contacts.pair_count = leads, pairs
+        contacts.candidates[candidates] = Pair(candidate.later, following)
+        candidates += following != NOBODY
+    contacts.candidate_count, contacts.pair_count = candidates, pairs

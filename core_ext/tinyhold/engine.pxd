@@ -28,7 +28,7 @@ cdef class Engine:
     cdef World* ready(self) except NULL
     cdef int32_t checked_slot(self, slot) except -1
     cdef int32_t due_tick(self) noexcept
-    cdef int enter(self, int32_t slot, const Command* command) except -1
+    cdef int queue_command(self, int32_t slot, const Command* command) except -1
     cpdef int advance(self, long long tick) except -1
 
 

@@ -7,7 +7,7 @@ from core_ext.tinyhold.command_json cimport describe_command, parse_command
 from core_ext.tinyhold.commands cimport ACCEPTED, check_command
 from core_ext.tinyhold.construction cimport placement_problem
 from core_ext.tinyhold.journal cimport copy_pending, load_journal, read_command, write_command
-from core_ext.tinyhold.landscape cimport found_bases
+from core_ext.tinyhold.landscape cimport place_bases
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TICKS_PER_TURN, UNIT_TYPES, WOOD
 from core_ext.tinyhold.state cimport DECIDED, NEVER, SIM_VERSION, Player, pop_cap, team_of
 from core_ext.tinyhold.tick cimport run_until
@@ -73,9 +73,9 @@ cdef class Engine:
             self.journals[slot].due = NEVER
         try:
             allocate_world(w)
-            self.landscape.furnish(w)
+            self.landscape.fill_world(w)
             if bases:
-                found_bases(self.ready())
+                place_bases(self.ready())
         except BaseException:
             free_world(w)
             raise
@@ -131,7 +131,7 @@ cdef class Engine:
         cdef int32_t seat = self.checked_slot(slot)
         return self.budget[seat] if self.budget_due[seat] == self.due_tick() else ONLINE_BUDGET
 
-    cdef int enter(self, int32_t slot, const Command* command) except -1:
+    cdef int queue_command(self, int32_t slot, const Command* command) except -1:
         """Validate a command and queue it; returns a Refusal."""
         cdef Journal* journal = &self.journals[slot]
         cdef int refusal = check_command(self.ready(), slot, command)
@@ -155,7 +155,7 @@ cdef class Engine:
         cdef int32_t seat = self.checked_slot(slot)
         cdef int refusal = parse_command(message, seat, &command)
         self.rejections[seat] += refusal != ACCEPTED
-        return ERROR_NAMES[refusal or self.enter(seat, &command)]
+        return ERROR_NAMES[refusal or self.queue_command(seat, &command)]
 
     def take_commands(self, slot):
         """Remove the slot's queued commands, and return them in the protocol's form."""
@@ -196,7 +196,8 @@ cdef class Engine:
         for y in range(w.terrain.height):
             for x in range(width):
                 walk[y * width + x] = is_open(&w.passable, x, y)
-                build[y * width + x] = walk[y * width + x] and is_open(&w.terrain.firm, x, y)
+                if walk[y * width + x]:
+                    build[y * width + x] = is_open(&w.terrain.buildable_ground, x, y)
         return bytes(passable), bytes(buildable)
 
     def player(self, slot):

@@ -133,12 +133,12 @@ cdef int load_journal(Journal* journal, const uint8_t* data, size_t size) except
     """Fill an empty journal with a stored one."""
     cdef Command command
     append(journal, data, size)
-    cdef Journal trial = journal[0]
-    while trial.cursor < trial.size:
-        if trial.due == NEVER or not read_command(&trial, &command):
+    cdef Journal reader = journal[0]
+    while reader.cursor < reader.size:
+        if reader.due == NEVER or not read_command(&reader, &command):
             journal.size, journal.due = 0, NEVER
             raise ValueError("the recorded commands are damaged")
-    journal.written_tick = trial.read_tick
+    journal.written_tick = reader.read_tick
     return 0
 
 

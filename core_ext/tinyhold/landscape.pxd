@@ -8,17 +8,17 @@ from core_ext.tinyhold.state cimport Terrain, World
 
 cdef class Landscape:
     cdef Terrain terrain
-    cdef uint64_t* firm_words
-    cdef object memory  # that holds the `firm` grid instead, once it is shared with bots
+    cdef uint64_t* ground_words
+    cdef object memory  # keeps the shared memory alive, once `buildable_ground` has moved there
     cdef bytes tiles
     cdef readonly object layout
 
     cdef int read(self, layout, const Rules* rules) except -1
-    cdef int furnish(self, World* w) except -1
+    cdef int fill_world(self, World* w) except -1
 
 
 cdef int32_t facing_at(const Terrain* terrain, Tile tile) noexcept nogil
-cdef int found_bases(World* w) except -1
+cdef int place_bases(World* w) except -1
 
 
 cdef inline Area centred_on(const Stats* stats, Tile centre, int32_t facing) noexcept nogil:

@@ -31,7 +31,7 @@ cdef list tiles_in(places):
     return [(index(x), index(y)) for x, y in islice(places, MAX_MINES + 1)]
 
 
-cdef Area claim(
+cdef Area clear_footprint(
     const Terrain* terrain, uint8_t* tiles, const Stats* stats, str what, centre
 ) except *:
     """Clear the ground for a castle or a mine, whose size the rules may have raised."""
@@ -55,7 +55,7 @@ cdef class Landscape:
     def __dealloc__(self):
         free(self.terrain.deposits)
         free(self.terrain.tree_at)
-        free(self.firm_words)
+        free(self.ground_words)
 
     cdef int read(self, layout, const Rules* rules) except -1:
         cdef Terrain* terrain = &self.terrain
@@ -74,28 +74,28 @@ cdef class Landscape:
             raise ValueError(f"a map needs 2 or 4 spawns, and at most {MAX_MINES} mines")
         terrain.deposits = <Deposit*>malloc((area + MAX_MINES) * sizeof(Deposit))
         terrain.tree_at = <int32_t*>malloc(area * sizeof(int32_t))
-        self.firm_words = <uint64_t*>calloc(grid_words(terrain.width, terrain.height), 8)
-        if not (terrain.deposits and terrain.tree_at and self.firm_words):
+        self.ground_words = <uint64_t*>calloc(grid_words(terrain.width, terrain.height), 8)
+        if not (terrain.deposits and terrain.tree_at and self.ground_words):
             raise MemoryError
 
         cdef uint8_t* tiles = cleared
         cdef Area mine
         for slot, spawn in enumerate(spawns):
-            claim(terrain, tiles, &rules.stats[CASTLE], "castle", spawn)
+            clear_footprint(terrain, tiles, &rules.stats[CASTLE], "castle", spawn)
             terrain.spawns[slot] = Tile(spawn[0], spawn[1])
         for centre in mines:
-            mine = claim(terrain, tiles, &rules.stats[GOLDMINE], "mine", centre)
+            mine = clear_footprint(terrain, tiles, &rules.stats[GOLDMINE], "mine", centre)
             terrain.deposits[terrain.mine_count] = Deposit(mine.left, mine.top)
             terrain.mine_count += 1
 
         terrain.deposit_count = terrain.mine_count
-        bind_grid(&terrain.firm, terrain.width, terrain.height, self.firm_words)
+        bind_grid(&terrain.buildable_ground, terrain.width, terrain.height, self.ground_words)
         for y in range(terrain.height):
             for x in range(terrain.width):
                 tile = y * terrain.width + x
                 terrain.tree_at[tile] = NOBODY
                 if tiles[tile] != WATER_TILE and tiles[tile] != ROUGH_TILE:
-                    set_open(&terrain.firm, x, y, True)
+                    set_open(&terrain.buildable_ground, x, y, True)
                 if tiles[tile] == TREE_TILE:
                     terrain.tree_at[tile] = terrain.deposit_count
                     terrain.deposits[terrain.deposit_count] = Deposit(x, y)
@@ -103,7 +103,7 @@ cdef class Landscape:
         self.tiles, self.layout = bytes(cleared), layout
         return len(spawns)
 
-    cdef int furnish(self, World* w) except -1:
+    cdef int fill_world(self, World* w) except -1:
         """Fill an empty world's grids and deposits."""
         cdef const uint8_t* tile = self.tiles
         cdef int32_t x, y, deposit
@@ -135,7 +135,7 @@ cdef int require_room(const World* w, Area area, str what) except -1:
     return 0
 
 
-cdef int found_bases(World* w) except -1:
+cdef int place_bases(World* w) except -1:
     cdef const Stats* stats = &w.rules.stats[CASTLE]
     cdef Area[4] yards
     cdef Player* player

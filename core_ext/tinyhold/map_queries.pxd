@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, uint32_t
 from core_ext.grid.bitgrid cimport Tile
 from core_ext.tinyhold.entity cimport Entity
 from core_ext.tinyhold.entity_lists cimport EntityLists
-from core_ext.tinyhold.sites cimport Promised
+from core_ext.tinyhold.sites cimport OrderedSites
 
 
 cdef struct Point:  # in world units
@@ -11,7 +11,7 @@ cdef struct Point:  # in world units
 
 
 cdef class MapQueries(EntityLists):
-    cdef Promised promised
+    cdef OrderedSites ordered_sites
 
     cdef Tile tile_at(self, Point point) noexcept
     cdef Tile tile_on_map(self, place) except *

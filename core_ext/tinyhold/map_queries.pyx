@@ -10,7 +10,7 @@ from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity_lists cimport EVEN_SLOTS, type_mask
 from core_ext.tinyhold.routing cimport region_at
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
-from core_ext.tinyhold.sites cimport footing_near, search_site
+from core_ext.tinyhold.sites cimport passable_tile_near, search_site
 from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby, on_map, same_tile
 from core_ext.tinyhold.state cimport (
     MAX_ACTORS,
@@ -136,7 +136,7 @@ cdef class MapQueries(EntityLists):
         cdef Tile start = self.tile_on_map(place)
         cdef World* w = self.engine.ready()
         cdef int32_t facing = w.players[self.slot].facing
-        if not footing_near(w, start, &start):
+        if not passable_tile_near(w, start, &start):
             return None
         return self.entity(closest_tree(w, start, facing, FIRST_TREE_SEARCH)) or self.entity(
             closest_tree(w, start, facing, 2 * MAX_SIDE)
@@ -147,7 +147,7 @@ cdef class MapQueries(EntityLists):
         cdef Tile site = self.tile_on_map(near)
         cdef World* w = self.engine.ready()
         cdef int32_t facing = w.players[self.slot].facing
-        if search_site(w, code, site, min(radius, MAX_SIDE), facing, &self.promised, &site):
+        if search_site(w, code, site, min(radius, MAX_SIDE), facing, &self.ordered_sites, &site):
             return site.x, site.y
         return None
 
@@ -155,7 +155,7 @@ cdef class MapQueries(EntityLists):
         cdef Tile tile = self.tile_on_map(start), end = self.tile_on_map(goal), corner
         cdef World* w = self.engine.ready()
         cdef int32_t i
-        if not (footing_near(w, tile, &tile) and footing_near(w, end, &end)):
+        if not (passable_tile_near(w, tile, &tile) and passable_tile_near(w, end, &end)):
             return None
         if region_at(w, tile) != region_at(w, end):
             return None

@@ -44,7 +44,7 @@ cdef class Plan:
             self.origin, self.step_y = self.origin + (size - 1) * self.step_y, -self.step_y
 
         scatter_sites(self)
-        lay_route(self, found_bases(self, players))
+        lay_route(self, place_bases(self, players))
         if self.cleared < size * size * LANES_BUDGET // 100:
             cross_the_middle(self)
         lay_side_lanes(self, size * size * LANES_BUDGET // 100)
@@ -130,7 +130,7 @@ cdef void add_mine(Plan plan, Tile castle, Tile mine):
     plan.mines += both_ends(plan, mine)
 
 
-cdef void found_base(Plan plan, Tile castle):
+cdef void place_base(Plan plan, Tile castle):
     # The mine and the grove lie at the back, where no lane comes.
     plan.claim(Tile(castle.x, castle.y + 2), min(plan.size + 30, 110), CLEARING)
     plan.claim(Tile(castle.x - 8, castle.y - 7), GROVE_DISC, GROVE)
@@ -138,19 +138,19 @@ cdef void found_base(Plan plan, Tile castle):
     plan.spawns += both_ends(plan, castle)
 
 
-cdef Tile found_bases(Plan plan, int32_t players):
+cdef Tile place_bases(Plan plan, int32_t players):
     """Returns the castle at which the route across starts."""
     cdef int32_t inset = HOME_MINE_DISTANCE + 2, slack = min(plan.size // 16 - 2, 6)
     cdef Tile castle
     castle.x = inset + plan.roll(slack // 2, slack)
     castle.y = inset + plan.roll(slack // 2, slack)
     place_site(plan, 0, castle)
-    found_base(plan, castle)
+    place_base(plan, castle)
     plan.claim(Tile(castle.x - 12, castle.y - 3), GROVE_DISC, GROVE)
     if players == 4:
         castle.x += min(plan.size // 2 - 5, 12 + plan.size // 16, 19)
         plan.lay_lane(plan.sites[0], castle)
-        found_base(plan, castle)
+        place_base(plan, castle)
         if plan.lattice > 2:
             place_site(plan, 1, castle)
     return castle

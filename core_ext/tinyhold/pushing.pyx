@@ -8,11 +8,11 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from core_ext.numeric cimport clamp, length
 from core_ext.tinyhold.contacts cimport (
     Contacts,
-    add_leads,
+    add_candidates,
+    add_to_cell,
+    check_candidates,
     clear_contacts,
-    file_unit,
-    follow_leads,
-    has_room_for_leads,
+    has_room_for_candidates,
 )
 from core_ext.tinyhold.movement cimport shift
 from core_ext.tinyhold.rules cimport TILE
@@ -112,8 +112,8 @@ cdef inline void give_way(World* w, Actor* a) noexcept nogil:
 
 cdef void separate_all(World* w, Contacts* contacts) noexcept nogil:
     cdef int32_t i
-    while contacts.lead_count:
-        follow_leads(w, contacts)
+    while contacts.candidate_count:
+        check_candidates(w, contacts)
         for i in range(contacts.pair_count):
             separate(w, &w.actors[contacts.pairs[i].later], &w.actors[contacts.pairs[i].earlier])
 
@@ -133,13 +133,13 @@ cdef void push_apart(World* w) noexcept nogil:
         calm = page.sets[UNITS] & ~restless[number]
         page.sets[JOSTLED] = 0
         while calm:
-            file_unit(&contacts, take_lowest(w, number, &calm))
+            add_to_cell(&contacts, take_lowest(w, number, &calm))
     for number in reversed(range(w.page_count)):
         while restless[number]:
             a = take_highest(w, number, &restless[number])
-            add_leads(&contacts, a)
-            file_unit(&contacts, a)
-            if not has_room_for_leads(&contacts):
+            add_candidates(&contacts, a)
+            add_to_cell(&contacts, a)
+            if not has_room_for_candidates(&contacts):
                 separate_all(w, &contacts)
     separate_all(w, &contacts)
 

@@ -12,8 +12,8 @@ from core_ext.tinyhold.state cimport MAX_PLAYERS, World
 cdef enum:
     MAX_EVERY_TURNS = 30  # as `snapshotEveryTurns` (section 5.2)
 
-# The start of the shared memory. The terrain's `firm` grid, the World's block and the bytes of
-# the journals follow it.
+# The shared memory starts with this struct. After it come the terrain's `buildable_ground` grid,
+# the World's block of memory, and the bytes of the journals.
 cdef struct Shared:
     # An Engine's fields, as its holder last published them. Pointers mean nothing here.
     World world

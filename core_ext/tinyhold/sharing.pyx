@@ -17,13 +17,13 @@ cdef enum:
     JOURNAL_BYTES = 256 << 20  # for each slot; only the pages in use take memory
 
 
-cdef size_t firm_words(const World* w) noexcept:
+cdef size_t ground_words(const World* w) noexcept:
     return grid_words(w.terrain.width, w.terrain.height)
 
 
 cdef size_t shared_bytes(const World* w) noexcept:
     cdef size_t journals = <size_t>w.player_count * JOURNAL_BYTES
-    return sizeof(Shared) + firm_words(w) * sizeof(uint64_t) + block_bytes(w) + journals
+    return sizeof(Shared) + ground_words(w) * sizeof(uint64_t) + block_bytes(w) + journals
 
 
 cdef int move_into(Engine engine, memory, bint with_content) except -1:
@@ -35,12 +35,12 @@ cdef int move_into(Engine engine, memory, bint with_content) except -1:
     # Holding a view of the mapping keeps it from being closed.
     engine.memory = engine.landscape.memory = memoryview(memory)
     engine.shared = &mapped[0]
-    cdef uint64_t* firm = <uint64_t*>(&mapped[0] + sizeof(Shared))
+    cdef uint64_t* ground = <uint64_t*>(&mapped[0] + sizeof(Shared))
     if with_content:
-        memcpy(firm, engine.landscape.firm_words, firm_words(w) * sizeof(uint64_t))
-    bind_grid(&engine.landscape.terrain.firm, w.terrain.width, w.terrain.height, firm)
-    move_block(w, firm + firm_words(w), with_content)
-    cdef uint8_t* journals = <uint8_t*>(firm + firm_words(w)) + block_bytes(w)
+        memcpy(ground, engine.landscape.ground_words, ground_words(w) * sizeof(uint64_t))
+    bind_grid(&engine.landscape.terrain.buildable_ground, w.terrain.width, w.terrain.height, ground)
+    move_block(w, ground + ground_words(w), with_content)
+    cdef uint8_t* journals = <uint8_t*>(ground + ground_words(w)) + block_bytes(w)
     for slot in range(w.player_count):
         move_journal(&engine.journals[slot], journals + <size_t>slot * JOURNAL_BYTES, JOURNAL_BYTES)
     return 0

@@ -10,7 +10,7 @@ from core_ext.tinyhold.space cimport grown, on_map, overlap
 from core_ext.tinyhold.state cimport MAX_SIDE, NEVER
 
 
-cdef bint footing_near(World* w, Tile tile, Tile* found) noexcept nogil:
+cdef bint passable_tile_near(World* w, Tile tile, Tile* found) noexcept nogil:
     """The tile, or a passable one in the closest ring round it, towards the middle of the map."""
     cdef Area area = Area(tile.x, tile.y, tile.x + 1, tile.y + 1)
     cdef int32_t x = w.passable.width * (TILE // 2), y = w.passable.height * (TILE // 2), rings
@@ -34,15 +34,15 @@ cdef inline bint all_passable(const World* w, Area area) noexcept nogil:
     return True
 
 
-cdef bint suits(
-    World* w, int32_t building_type, Area area, int32_t region, const Promised* promised
+cdef bint is_good_site(
+    World* w, int32_t building_type, Area area, int32_t region, const OrderedSites* ordered
 ) noexcept nogil:
     cdef int32_t i
     # With a free tile all round it, a building can never cut a way.
     if not all_passable(w, grown(area, 1)) or region_at(w, Tile(area.left, area.top)) != region:
         return False
-    for i in range(promised.count):
-        if overlap(grown(area, max(w.rules.building_clearance, 1)), promised.areas[i]):
+    for i in range(ordered.count):
+        if overlap(grown(area, max(w.rules.building_clearance, 1)), ordered.areas[i]):
             return False
     return placement_problem(w, building_type, Tile(area.left, area.top)) == NO_PROBLEM
 
@@ -53,14 +53,14 @@ cdef bint search_site(
     Tile near,
     int32_t max_tiles,
     int32_t facing,
-    const Promised* promised,
+    const OrderedSites* ordered,
     Tile* origin,
 ) noexcept nogil:
     """Ring by ring; of the first ring with a site, the site that is nearest."""
     cdef int32_t ring, dx, dy, least = NEVER
     cdef Tile footing
     cdef Area area
-    if not footing_near(w, near, &footing):
+    if not passable_tile_near(w, near, &footing):
         return False
     cdef int32_t region = region_at(w, footing)
     for ring in range(max_tiles + 1):
@@ -72,7 +72,9 @@ cdef bint search_site(
                     Tile(near.x + dx * facing, near.y + dy * facing),
                     facing,
                 )
-                if dx * dx + dy * dy < least and suits(w, building_type, area, region, promised):
+                if dx * dx + dy * dy < least and is_good_site(
+                    w, building_type, area, region, ordered
+                ):
                     least, origin[0] = dx * dx + dy * dy, Tile(area.left, area.top)
                 dx += 2 * ring if -ring < dy < ring else 1
         if least != NEVER:

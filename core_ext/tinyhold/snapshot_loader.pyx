@@ -117,7 +117,7 @@ cdef class SnapshotLoader:
                 tile = y * w.terrain.width + x
                 # What stands on a tile comes with the snapshot; only the ground is news.
                 if walk[tile]:
-                    set_open(<BitGrid*>&w.terrain.firm, x, y, build[tile] != 0)
+                    set_open(<BitGrid*>&w.terrain.buildable_ground, x, y, build[tile] != 0)
 
     def with_game_ids(self, dict command not None):
         """One of `Engine.take_commands`, with the game's ids."""

@@ -54,7 +54,7 @@ cdef struct Route:
 cdef struct Actor:
     int32_t x, y  # of the centre; a unit's is always on a passable tile
     int32_t index  # in World.actors
-    int32_t cell_mate  # scratch for contacts.pxd
+    int32_t next_in_cell  # scratch for contacts.pxd
     uint8_t type, owner, order, phase
 
     # The walk, valid while `walking`.
@@ -137,7 +137,7 @@ cdef struct Terrain:
     int32_t mine_count, deposit_count  # mines have the lowest ids
     Deposit* deposits
     int32_t* tree_at  # an id for each tile that began with a tree
-    BitGrid firm  # tiles that can be built on when nothing stands there
+    BitGrid buildable_ground  # tiles that can be built on when nothing stands there
     Tile spawns[MAX_PLAYERS]
 
 cdef struct World:

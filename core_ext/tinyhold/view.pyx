@@ -2,7 +2,7 @@
 cimport cython
 
 from core_ext.grid.bitgrid cimport Tile
-from core_ext.referee cimport add_logs, plain
+from core_ext.referee cimport add_logs, as_python
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     ATTACK,
@@ -29,7 +29,7 @@ from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.map_queries cimport point_of
 from core_ext.tinyhold.production cimport can_enqueue
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
-from core_ext.tinyhold.sites cimport MAX_PROMISED
+from core_ext.tinyhold.sites cimport MAX_ORDERED_SITES
 from core_ext.tinyhold.space cimport footprint_at, middle, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
 
@@ -71,7 +71,7 @@ cdef class View(MapQueries):
 
     cdef int refresh(self) except -1:
         self.commands_left = COMMANDS_PER_TURN
-        self.promised.count = 0
+        self.ordered_sites.count = 0
         return MapQueries.refresh(self)
 
     cdef bint give(self, Command* command) except -1:
@@ -79,7 +79,7 @@ cdef class View(MapQueries):
             self.engine.rejections[self.slot] += 1
             return False
         self.commands_left -= 1
-        return self.engine.enter(self.slot, command) == ACCEPTED
+        return self.engine.queue_command(self.slot, command) == ACCEPTED
 
     cdef bint give_to(self, units, Command* command) except -1:
         """The dead are left out, and a group too large for one command takes several."""
@@ -88,7 +88,7 @@ cdef class View(MapQueries):
         if units is None:
             return False
         if type(units) is not list:
-            units = (units,) if type(units) is Entity else plain(units)
+            units = (units,) if type(units) is Entity else as_python(units)
             if isinstance(units, int):
                 units = (units,)
         for unit in units:
@@ -170,11 +170,11 @@ cdef class View(MapQueries):
         if not self.give_to(units, &command):
             return False
         self.spend(code)
-        if self.promised.count < MAX_PROMISED:
-            self.promised.areas[self.promised.count] = footprint_at(
+        if self.ordered_sites.count < MAX_ORDERED_SITES:
+            self.ordered_sites.areas[self.ordered_sites.count] = footprint_at(
                 &w.rules.stats[code], origin.x, origin.y
             )
-            self.promised.count += 1
+            self.ordered_sites.count += 1
         return True
 
     cpdef bint train(self, building, what) except -1:

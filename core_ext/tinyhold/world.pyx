@@ -152,29 +152,29 @@ cdef void use_places_up_to(World* w, int32_t index) noexcept nogil:
         w.page_count += 1
 
 
-cdef inline uint64_t mixed(uint64_t digest, int32_t first, int32_t second) noexcept nogil:
-    return scramble(digest + (<uint64_t>first << 32) + <uint64_t>second + 1)
+cdef inline uint64_t mix(uint64_t hash_so_far, int32_t first, int32_t second) noexcept nogil:
+    return scramble(hash_so_far + (<uint64_t>first << 32) + <uint64_t>second + 1)
 
 
 cdef uint64_t hash_world(const World* w) noexcept nogil:
     """Of what the game means, not of how it is stored, so that a speed-up keeps the hash."""
-    cdef uint64_t digest = mixed(w.random, w.tick, w.next_uid)
+    cdef uint64_t hash_so_far = mix(w.random, w.tick, w.next_uid)
     cdef Members living = members_of(LIVING)
     cdef const Actor* a
     cdef int32_t i
     for i in range(w.player_count):
-        digest = mixed(digest, w.players[i].goods[GOLD], w.players[i].goods[WOOD])
+        hash_so_far = mix(hash_so_far, w.players[i].goods[GOLD], w.players[i].goods[WOOD])
     for i in range(w.terrain.deposit_count):
-        digest = digest * 0x100000001B3ULL + w.amounts[i]
+        hash_so_far = hash_so_far * 0x100000001B3ULL + w.amounts[i]
     while next_member(w, &living):
         a = living.actor
-        digest = mixed(mixed(digest, a.index, a.uid), a.type, a.owner)
-        digest = mixed(mixed(digest, a.x, a.y), a.hp, a.ready_at)
-        digest = mixed(mixed(digest, a.order, a.phase), a.target, a.mana)
-        digest = mixed(mixed(digest, a.load[GOLD], a.load[WOOD]), a.progress, a.done_at)
-        digest = mixed(digest, a.goal.x, a.goal.y)
+        hash_so_far = mix(mix(hash_so_far, a.index, a.uid), a.type, a.owner)
+        hash_so_far = mix(mix(hash_so_far, a.x, a.y), a.hp, a.ready_at)
+        hash_so_far = mix(mix(hash_so_far, a.order, a.phase), a.target, a.mana)
+        hash_so_far = mix(mix(hash_so_far, a.load[GOLD], a.load[WOOD]), a.progress, a.done_at)
+        hash_so_far = mix(hash_so_far, a.goal.x, a.goal.y)
         if a.walking:
-            digest = mixed(digest, a.destination.x, a.destination.y)
+            hash_so_far = mix(hash_so_far, a.destination.x, a.destination.y)
         for i in range(a.queue_length):
-            digest = mixed(digest, i, a.queue[i])
-    return digest
+            hash_so_far = mix(hash_so_far, i, a.queue[i])
+    return hash_so_far

@@ -40,11 +40,11 @@ cdef inline void unpack_orders(Tux* tux, uint8_t orders) noexcept:
     tux.trigger = NOBODY if orders < MOVES else FIRE if orders < 2 * MOVES else SWITCH
 
 
-cdef uint64_t mixed(uint64_t digest, const void* words, size_t size) noexcept:
+cdef uint64_t mix(uint64_t hash_so_far, const void* words, size_t size) noexcept:
     cdef size_t index
     for index in range(size // sizeof(int32_t)):
-        digest = scramble(digest + <uint64_t>(<const int32_t*>words)[index])
-    return digest
+        hash_so_far = scramble(hash_so_far + <uint64_t>(<const int32_t*>words)[index])
+    return hash_so_far
 
 
 @cython.final
@@ -213,12 +213,16 @@ cdef class Engine:
     @property
     def state_hash(self):
         cdef const World* w = self.world
-        cdef uint64_t digest = w.random + w.tick
+        cdef uint64_t hash_so_far = w.random + w.tick
         cdef int32_t index
         for index in range(w.tux_end):
-            digest = mixed(digest + w.tuxes[index].ready_at, &w.tuxes[index].now, sizeof(Status))
+            hash_so_far = mix(
+                hash_so_far + w.tuxes[index].ready_at, &w.tuxes[index].now, sizeof(Status)
+            )
         for index in range(w.shot_count):
-            digest = mixed(digest + w.shots[index].id, &w.shots[index].box, sizeof(w.shots[0].box))
-        digest = mixed(digest, w.pickups.items, w.pickups.count * sizeof(Item))
-        digest = mixed(digest, w.hazards.items, w.hazards.count * sizeof(Item))
-        return f"{digest:016x}"
+            hash_so_far = mix(
+                hash_so_far + w.shots[index].id, &w.shots[index].box, sizeof(w.shots[0].box)
+            )
+        hash_so_far = mix(hash_so_far, w.pickups.items, w.pickups.count * sizeof(Item))
+        hash_so_far = mix(hash_so_far, w.hazards.items, w.hazards.count * sizeof(Item))
+        return f"{hash_so_far:016x}"

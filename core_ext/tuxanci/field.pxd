@@ -26,7 +26,7 @@ cdef struct Ground:
     int32_t last_column, last_row
     Block* blocks
     Band* bands  # for each 64 blocks, the columns and then the rows
-    Box roomy  # a place where a tux fits, for when chance finds none
+    Box fallback_spawn  # a place where a tux fits, for when chance finds none
 
 
 cdef class Field:

@@ -71,8 +71,8 @@ cdef class Field:
         while y <= ground.height - TUX_SIZE:
             x = 0
             while x <= ground.width - TUX_SIZE:
-                ground.roomy = tux_box(x, y)
-                block = first_block(ground, ground.roomy)
+                ground.fallback_spawn = tux_box(x, y)
+                block = first_block(ground, ground.fallback_spawn)
                 if block == NO_BLOCK:
                     return True
                 x = ground.blocks[block].box.x + ground.blocks[block].box.width

@@ -57,15 +57,15 @@ cdef bint find_spot(World* w, Box* box) noexcept nogil:
 
 
 cdef bint add_item(World* w, int32_t kind, int32_t x, int32_t y, int32_t author) noexcept nogil:
-    cdef Pile* pile = pile_for(w, kind)
-    if pile.count == MAX_ITEMS:
+    cdef ItemList* item_list = item_list_for(w, kind)
+    if item_list.count == MAX_ITEMS:
         return False
-    cdef Item* item = &pile.items[pile.count]
+    cdef Item* item = &item_list.items[item_list.count]
     item.id, item.kind, item.author, item.age = new_id(w), kind, author, 0
     item.box = item_box(kind, x, y)
     tell_item(w, item)
-    pile.count += 1
-    pile.version += 1
+    item_list.count += 1
+    item_list.version += 1
     return True
 
 
@@ -80,10 +80,11 @@ cdef void add_pickup(World* w) noexcept nogil:
         add_item(w, kind, box.x, box.y, NOBODY)
 
 
-cdef void remove_item(Pile* pile, int32_t index) noexcept nogil:
-    pile.count -= 1
-    pile.version += 1
-    memmove(&pile.items[index], &pile.items[index + 1], (pile.count - index) * sizeof(Item))
+cdef void remove_item(ItemList* item_list, int32_t index) noexcept nogil:
+    item_list.count -= 1
+    item_list.version += 1
+    cdef Item* gap = &item_list.items[index]
+    memmove(gap, gap + 1, (item_list.count - index) * sizeof(Item))
 
 
 cdef void explode(World* w, Box source, int32_t author) noexcept nogil:

@@ -18,8 +18,8 @@ from core_ext.tuxanci.state cimport NOBODY, slot_of
 
 
 cdef void place_anywhere(World* w, Tux* tux) noexcept nogil:
-    cdef Box box = w.ground.roomy
-    tux.now.box = box if find_spot(w, &box) else w.ground.roomy
+    cdef Box box = w.ground.fallback_spawn
+    tux.now.box = box if find_spot(w, &box) else w.ground.fallback_spawn
     w.disturbed = True
 
 

@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 from core_ext.tuxanci.engine cimport Engine
 from core_ext.tuxanci.field cimport Field
 from core_ext.tuxanci.rules cimport FIRE, STAY, SWITCH, is_direction
-from core_ext.tuxanci.state cimport NOBODY, Pile, Tux, World
+from core_ext.tuxanci.state cimport NOBODY, ItemList, Tux, World
 from core_ext.tuxanci.view cimport View
 
 
@@ -29,9 +29,9 @@ cdef inline void transfer(Cursor* cursor, void* first, void* end) noexcept:
     cursor.size += size
 
 
-cdef inline void transfer_pile(Cursor* cursor, Pile* pile) noexcept:
-    transfer(cursor, pile, pile.items)
-    transfer(cursor, pile.items, pile.items + pile.count)
+cdef inline void transfer_items(Cursor* cursor, ItemList* item_list) noexcept:
+    transfer(cursor, item_list, item_list.items)
+    transfer(cursor, item_list.items, item_list.items + item_list.count)
 
 
 cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
@@ -39,8 +39,8 @@ cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
     cdef Cursor cursor = Cursor(data, 0, reading)
     transfer(&cursor, &w.random, w.tuxes)
     transfer(&cursor, w.tuxes, w.tuxes + w.tux_end)
-    transfer_pile(&cursor, &w.pickups)
-    transfer_pile(&cursor, &w.hazards)
+    transfer_items(&cursor, &w.pickups)
+    transfer_items(&cursor, &w.hazards)
     transfer(&cursor, &w.shot_count, w.shots)
     transfer(&cursor, w.shots, w.shots + w.shot_count)
     return cursor.size

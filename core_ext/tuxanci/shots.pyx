@@ -124,7 +124,7 @@ cdef int32_t run_substep(World* w, int16_t* busy, int32_t count) noexcept nogil:
     return kept
 
 
-cdef inline void swallow(World* w, Shot* shot) noexcept nogil:
+cdef inline void delete_shot(World* w, Shot* shot) noexcept nogil:
     tell_gone(w, shot.id)
     shot.id = 0
 
@@ -134,7 +134,7 @@ cdef inline void meet_hazards(World* w, Shot* shot) noexcept nogil:
     if index != NOBODY:
         if w.hazards.items[index].kind == MINE:
             set_off(w, index)
-        swallow(w, shot)
+        delete_shot(w, shot)
 
 
 cdef inline void meet_tuxes(World* w, Shot* shot) noexcept nogil:
@@ -149,7 +149,7 @@ cdef inline void meet_tuxes(World* w, Shot* shot) noexcept nogil:
         if tux.now.dead or hit(w, tux, shot.author):
             if shot.gun == BOMBBALL:
                 explode(w, shot.box, shot.author)
-            swallow(w, shot)
+            delete_shot(w, shot)
 
 
 cdef inline void meet_blocks(World* w, Shot* shot) noexcept nogil:
@@ -169,15 +169,16 @@ cdef inline void meet_blocks(World* w, Shot* shot) noexcept nogil:
         exit = &w.ground.blocks[w.ground.first_pipe + block.exit]
         emerge(w, shot, block.box, exit.box, exit.mouth)
     elif shot.gun == BOMBBALL:
-        shot.dx, shot.dy, shot.hits_author = veer(w, shot.dx), veer(w, shot.dy), True
+        shot.dx, shot.dy = speed_after_bounce(w, shot.dx), speed_after_bounce(w, shot.dy)
+        shot.hits_author = True
         tell_shot(w, shot, w.present & ~shot.unseen)
     elif index >= w.ground.first_pipe:
-        swallow(w, shot)
+        delete_shot(w, shot)
     else:
         shot.id = 0
 
 
-cdef int32_t veer(World* w, int32_t speed) noexcept nogil:
+cdef int32_t speed_after_bounce(World* w, int32_t speed) noexcept nogil:
     """One of the two other speeds among -10, 0 and 10."""
     cdef int32_t sign = (speed > 0) - (speed < 0)
     return ((sign + 1 + random_between(&w.random, 1, 2)) % 3 - 1) * shot_speed(BOMBBALL)

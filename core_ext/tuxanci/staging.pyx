@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
 from core_ext.tuxanci.engine cimport Engine
-from core_ext.tuxanci.items cimport pile_for, remove_item
+from core_ext.tuxanci.items cimport item_list_for, remove_item
 from core_ext.tuxanci.life cimport claim_slot, die, leave
 from core_ext.tuxanci.rules cimport (
     FRAMES,
@@ -26,7 +26,7 @@ from core_ext.tuxanci.state cimport (
     MAX_TUXES,
     NOBODY,
     Item,
-    Pile,
+    ItemList,
     Shot,
     Status,
     Tux,
@@ -127,12 +127,12 @@ def additem(Engine engine not None, fields):
     new.id, new.kind = within(item_id, 1, MANY), within(kind, 0, HIDDEN)
     new.box = item_box(new.kind, place(x), place(y))
     new.author, new.age = slot_with(engine, author), within(frame, 0, MANY)
-    cdef Pile* pile = pile_for(engine.world, new.kind)
-    remove_from(pile, new.id)
-    if pile.count < MAX_ITEMS:
-        pile.items[pile.count] = new
-        pile.count += 1
-        pile.version += 1
+    cdef ItemList* item_list = item_list_for(engine.world, new.kind)
+    remove_from(item_list, new.id)
+    if item_list.count < MAX_ITEMS:
+        item_list.items[item_list.count] = new
+        item_list.count += 1
+        item_list.version += 1
 
 
 def delete(Engine engine not None, fields):
@@ -154,9 +154,9 @@ cdef void remove_shot(World* w, int32_t shot_id) noexcept:
             return
 
 
-cdef void remove_from(Pile* pile, int32_t item_id) noexcept:
+cdef void remove_from(ItemList* item_list, int32_t item_id) noexcept:
     cdef int32_t index
-    for index in range(pile.count):
-        if pile.items[index].id == item_id:
-            remove_item(pile, index)
+    for index in range(item_list.count):
+        if item_list.items[index].id == item_id:
+            remove_item(item_list, index)
             return

@@ -69,7 +69,7 @@ cdef struct Item:
     Box box
     int32_t age
 
-cdef struct Pile:
+cdef struct ItemList:
     int32_t count
     uint32_t version  # grows with each change, for the views' caches
     Item items[MAX_ITEMS]  # oldest first
@@ -86,8 +86,8 @@ cdef struct World:
     uint32_t present  # slots
     int32_t tux_end  # no slot from here on has been used
     Tux tuxes[MAX_TUXES]
-    Pile pickups  # guns and bonuses
-    Pile hazards  # mines and explosions, the only items that shots meet
+    ItemList pickups  # guns and bonuses
+    ItemList hazards  # mines and explosions, the only items that shots meet
     int32_t shot_count
     Shot shots[MAX_SHOTS]  # last, so that a copy can stop at `shot_count`
 
@@ -128,9 +128,9 @@ cdef inline bint touches_tux(const World* w, Box box, int32_t but) noexcept nogi
     return False
 
 
-cdef inline int32_t first_item(const Pile* pile, Box box) noexcept nogil:
+cdef inline int32_t first_item(const ItemList* item_list, Box box) noexcept nogil:
     cdef int32_t index
-    for index in range(pile.count):
-        if overlap(pile.items[index].box, box):
+    for index in range(item_list.count):
+        if overlap(item_list.items[index].box, box):
             return index
     return NOBODY

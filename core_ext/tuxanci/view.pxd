@@ -24,7 +24,7 @@ cdef class View:
     cdef int refresh(self) except -1
     cdef void follow(self, Tux other, const state.Tux* tux) noexcept
     cdef int32_t id_in(self, int32_t slot) noexcept
-    cdef bint pull(self, int32_t trigger) noexcept
+    cdef bint set_trigger(self, int32_t trigger) noexcept
     cpdef list items(self)
     cpdef list shots(self)
     cpdef Tux nearest_enemy(self)

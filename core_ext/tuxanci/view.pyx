@@ -58,7 +58,7 @@ cdef class View:
         cdef const state.Tux* tux
         cdef Tux other
         cdef int32_t slot
-        cdef bint roster_changed = False
+        cdef bint enemies_changed = False
         self.tick, self.cooldown = w.tick, max(self.own.ready_at - w.tick, 0)
         self.me.learn(&self.own.now, True)
         for slot in range(w.tux_end):
@@ -68,10 +68,10 @@ cdef class View:
             other = <Tux>self.others[slot]
             if (0 if other is None else other.id) != tux.now.id:
                 other = self.others[slot] = Tux() if tux.now.id else None
-                roster_changed = True
+                enemies_changed = True
             if other is not None:
                 self.follow(other, tux)
-        if roster_changed:
+        if enemies_changed:
             self.enemies = tuple([other for other in self.others if other is not None])
         return 0
 
@@ -167,7 +167,7 @@ cdef class View:
         self.own.move = direction
         return True
 
-    cdef bint pull(self, int32_t trigger) noexcept:
+    cdef bint set_trigger(self, int32_t trigger) noexcept:
         if self.own.trigger != NOBODY:
             self.own.rejected += 1
             return False
@@ -175,10 +175,10 @@ cdef class View:
         return True
 
     cpdef bint fire(self) except -1:
-        return self.pull(FIRE)
+        return self.set_trigger(FIRE)
 
     cpdef bint switch(self) except -1:
-        return self.pull(SWITCH)
+        return self.set_trigger(SWITCH)
 
     def log(self, **values):
         add_logs(self.logs, self.slot, self.tick, values)
