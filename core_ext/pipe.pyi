@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Any, final
 
 class TurnFailed(Exception): ...
 
+@final
 class Pipe:
     kind: int
     buffered: int

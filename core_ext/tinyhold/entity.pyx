@@ -181,7 +181,7 @@ cdef class Entity:
 
 cdef extern from *:
     """
-    #define ENTITY_OFFSET(field) offsetof(struct __pyx_obj_8core_ext_8tinyhold_6entity_Entity, field)
+    #define ENTITY_OFFSET(name) offsetof(struct __pyx_obj_8core_ext_8tinyhold_6entity_Entity, name)
     """
     const Py_ssize_t ID_OFFSET "ENTITY_OFFSET(id_object)"
     const Py_ssize_t HP_OFFSET "ENTITY_OFFSET(hp_object)"

@@ -1,11 +1,12 @@
 from collections.abc import Callable
 from mmap import mmap
-from typing import Any
+from typing import Any, final
 
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.rules import RuleBook
 from core_ext.tinyhold.view import View
 
+@final
 class Lender:
     def __init__(self, view: View, allocate: Callable[[int], mmap]) -> None: ...
     @property
@@ -15,6 +16,7 @@ class Lender:
     def take(self, orders: bytes) -> int: ...
     def holder(self) -> tuple[int, int]: ...
 
+@final
 class Borrower:
     def __init__(
         self, rules: RuleBook, layout: Layout, seed: int, online: bool, slot: int, memory: mmap

@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, final
 
 from core_ext.tuxanci.layout import Layout
 from core_ext.tuxanci.view import View
 
+@final
 class Lender:
     memory: None
     def __init__(self, view: View) -> None: ...
@@ -11,6 +12,7 @@ class Lender:
     def take(self, orders: bytes) -> int: ...
     def holder(self) -> tuple[int, int]: ...
 
+@final
 class Borrower:
     def __init__(self, layout: Layout, seed: int, slot: int) -> None: ...
     def play(self, bot: Any, shown: bytes) -> int: ...

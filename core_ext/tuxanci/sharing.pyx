@@ -65,15 +65,15 @@ cdef class Lender:
         transfer_world(self.view.world, shown, False)
         return shown
 
-    def take(self, bytes packed not None):
+    def take(self, bytes orders not None):
         cdef Tux* tux = self.view.own
-        cdef Orders orders
-        if <size_t>len(packed) != sizeof(Orders):
+        cdef Orders given
+        if <size_t>len(orders) != sizeof(Orders):
             raise ValueError("the bot's commands are damaged")
-        memcpy(&orders, <char*>packed, sizeof(Orders))
-        tux.move, tux.rejected = orders.move if is_direction(orders.move) else STAY, orders.rejected
-        if orders.trigger == FIRE or orders.trigger == SWITCH:
-            tux.trigger = orders.trigger
+        memcpy(&given, <char*>orders, sizeof(Orders))
+        tux.move, tux.rejected = given.move if is_direction(given.move) else STAY, given.rejected
+        if given.trigger == FIRE or given.trigger == SWITCH:
+            tux.trigger = given.trigger
         return 1
 
     def holder(self):
