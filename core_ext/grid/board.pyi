@@ -5,7 +5,6 @@ LONGEST_SIDE: int
 @final
 class Board:
     def __new__(cls, width: int, height: int, passable: bytes) -> Board: ...
-    def set_area(self, x: int, y: int, width: int, height: int, is_open: bool) -> None: ...
     def region(self, x: int, y: int) -> int:
         """Equal for tiles that can reach each other, and 0 for a closed one."""
     def path(self, x: int, y: int, to_x: int, to_y: int, max_tiles: int = ...) -> bytearray | None:

@@ -4,22 +4,15 @@ from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndS
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport abs, calloc, free
 
-from core_ext.grid.bitgrid cimport BitGrid, Tile, bind_grid, grid_words, set_open
+from core_ext.grid.bitgrid cimport Tile, bind_grid, grid_words, set_open
 from core_ext.grid.distances cimport fill_distances
-from core_ext.grid.regions cimport (
-    Regions, area_closed, area_opened, free_regions, label_regions, new_regions, region_of
-)
-from core_ext.grid.search cimport MAX_SIDE, NO_LIMIT, Search, find_path, free_search, new_search
+from core_ext.grid.regions cimport free_regions, label_regions, new_regions, region_of
+from core_ext.grid.search cimport MAX_SIDE, NO_LIMIT, find_path, free_search, new_search
 
 LONGEST_SIDE = MAX_SIDE
 
 
 cdef class Board:
-    cdef BitGrid grid
-    cdef uint64_t* words
-    cdef Search* search
-    cdef Regions* regions
-
     def __cinit__(self, int32_t width, int32_t height, bytes passable not None):
         if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
             raise ValueError(f"a side has 1 to {MAX_SIDE} tiles")
@@ -43,19 +36,6 @@ cdef class Board:
         free(self.words)
         free_search(self.search)
         free_regions(self.regions)
-
-    def set_area(self, int32_t x, int32_t y, int32_t width, int32_t height, bint is_open):
-        self.check_tile(x, y)
-        if not (0 < width <= self.grid.width - x and 0 < height <= self.grid.height - y):
-            raise IndexError("the area is not within the grid")
-        cdef int32_t column, row
-        for row in range(y, y + height):
-            for column in range(x, x + width):
-                set_open(&self.grid, column, row, is_open)
-        if is_open:
-            area_opened(self.regions, &self.grid, x, y, width, height)
-        else:
-            area_closed(self.regions, &self.grid, x, y, width, height)
 
     cdef int check_tile(self, int32_t x, int32_t y) except -1:
         if not (0 <= x < self.grid.width and 0 <= y < self.grid.height):

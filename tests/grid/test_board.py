@@ -7,6 +7,7 @@ import pytest
 from scipy import ndimage
 
 from core_ext.grid.board import Board
+from core_ext.grid.testing import set_area
 from tests.grid.reference import random_grid, random_tiles, true_distances, walked_length
 
 
@@ -20,7 +21,7 @@ def change_an_area(rng, passable, board):
     across, down = rng.integers(1, [min(4, width - x) + 1, min(4, height - y) + 1])
     is_open = rng.random() < 0.5
     passable[y : y + down, x : x + across] = is_open
-    board.set_area(x, y, across, down, is_open)
+    set_area(board, x, y, across, down, is_open)
 
 
 def tiles_of(path):
@@ -96,7 +97,7 @@ def test_regions_follow_every_change(shape):
 @pytest.mark.parametrize("area", [(-1, 0, 1, 1), (0, 0, 4, 1), (0, 2, 1, 2**31 - 1), (0, 0, 1, 0)])
 def test_an_area_off_the_grid_is_refused(area):
     with pytest.raises(IndexError):
-        Board(3, 3, bytes(9)).set_area(*area, True)
+        set_area(Board(3, 3, bytes(9)), *area, True)
 
 
 @pytest.mark.parametrize("arguments", [(0, 0, b""), (-1, -1, b"1"), (2, 2, b"123")])

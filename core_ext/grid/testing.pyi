@@ -1,0 +1,3 @@
+from core_ext.grid.board import Board
+
+def set_area(board: Board, x: int, y: int, width: int, height: int, is_open: bool) -> None: ...
