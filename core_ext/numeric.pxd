@@ -18,5 +18,5 @@ cdef inline int64_t squared(int64_t dx, int64_t dy) noexcept nogil:
 
 
 cdef inline int32_t length(int64_t dx, int64_t dy) noexcept nogil:
-    # IEEE 754 rounds a square root exactly, so this is the integer root on every machine.
+    # IEEE 754 defines how a square root is rounded, so every machine gets the same integer.
     return <int32_t>sqrt(<double>squared(dx, dy))

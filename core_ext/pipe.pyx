@@ -27,7 +27,7 @@ class TurnFailed(Exception):
 
 
 cdef int check_call(Py_ssize_t result) except -1:
-    """Raises what a system call failed with. One that a signal interrupted is to be repeated."""
+    """Raise the error of a failed system call. After a mere signal, the caller should retry."""
     if result == 0 or (result < 0 and errno == EPIPE):
         raise EOFError
     if result < 0 and errno != EINTR:
@@ -37,13 +37,13 @@ cdef int check_call(Py_ssize_t result) except -1:
 
 @cython.final
 cdef class Pipe:
-    """Two descriptors, which the caller owns. Raises EOFError once the other end has gone."""
+    """Wraps two file descriptors that the caller owns. Raises EOFError if the other end is gone."""
     cdef int reader, writer
-    cdef char buffer[BUFFER_BYTES]  # read, and not yet taken
+    cdef char buffer[BUFFER_BYTES]  # bytes that have been read but not yet returned
     cdef readonly Py_ssize_t buffered
-    cdef bytearray partial  # a message that is too long for the buffer, as far as it has come
-    cdef Header header  # of that message
-    cdef readonly int kind  # of the last message received
+    cdef bytearray partial  # the start of a message whose rest has not been read yet
+    cdef Header header  # the header of that message
+    cdef readonly int kind  # the kind of the last message received
 
     def __cinit__(self, int reader, int writer):
         self.reader, self.writer = reader, writer
@@ -58,7 +58,7 @@ cdef class Pipe:
         self.write_all(<char*>payload + first, len(payload) - first)
 
     cpdef bytes receive(self, int milliseconds=-1):
-        """The next payload, or None if it is not whole after so long a silence."""
+        """The next message's payload, or None if no more of it arrives for `milliseconds`."""
         cdef bytes payload
         while (payload := self.take()) is None:
             if not self.read_more(milliseconds):
@@ -70,9 +70,10 @@ cdef class Pipe:
         return self.receive(milliseconds)
 
     def take_turns(self, uint32_t turn, uint32_t done, borrower, bot, dict peers not None):
-        """Answer messages of the kind `turn` as `ViewBorrower` describes; returns any other.
+        """Play the bot's turns, as `ViewBorrower` describes, while messages of kind `turn` arrive.
 
-        What the bot raises comes out wrapped in a `TurnFailed`.
+        Returns the payload of the first other message. If the bot raises an exception, it is
+        wrapped in a `TurnFailed`.
         """
         cdef bytes payload
         play, orders = borrower.play, borrower.orders
@@ -87,7 +88,7 @@ cdef class Pipe:
             try:
                 (<Pipe?>peers[following]).send(turn)
             except EOFError:
-                pass  # the engine's process learns of that player's death from its loader
+                pass  # that bot's process has died, which its parent reports to the engine
         return payload
 
     cdef int write_all(self, const char* data, Py_ssize_t size) except -1:

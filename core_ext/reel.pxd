@@ -1,27 +1,30 @@
 # What a replay shows, as rows that each give one thing's state at one tick.
 #
-# Between two rows a thing moves in a straight line and keeps the rest of the first row, so a row
-# is kept only where that would be wrong.
+# A *thing* is anything that is drawn, such as a unit or an arrow. Between two of its rows, a viewer
+# moves it in a straight line and takes everything else from the earlier row. So a row is stored
+# only where that would show something wrong.
 from libc.stdint cimport int32_t
 
 
 cdef enum:
-    NONE = -1  # in any column from `look` on; a thing whose look is NONE has gone
+    NONE = -1  # allowed in any column from `look` on; a thing whose look is NONE has disappeared
     MAX_DETAILS = 8
 
 cdef struct Row:
     int32_t tick, thing, x, y
     int32_t look, slot, health
     int32_t badge  # a second look, drawn over the first
-    int32_t order, target, goal_x, goal_y  # the target is a thing
+    int32_t order, target, goal_x, goal_y  # `target` is the number of another thing
     int32_t details[MAX_DETAILS]
 
 cdef struct Track:
     Row latest
-    bint pending  # `latest` is not among the rows
-    int32_t kept_tick  # of the last row that is
-    int32_t kept[2]  # its x and y
-    double slowest[2]  # the velocities from there that pass near every position since
+    bint pending  # `latest` has not been stored
+    int32_t kept_tick  # the tick of the last row that was stored
+    int32_t kept[2]  # that row's x and y
+    # For each axis, the range of velocities from that row that pass within the tolerance of every
+    # position since. When a new position falls outside this range, a row has to be stored.
+    double slowest[2]
     double fastest[2]
 
 

@@ -8,7 +8,7 @@ COLUMNS = (
     "goal_y", *[f"detail_{i}" for i in range(MAX_DETAILS)],
 )
 
-cdef size_t STATE_BYTES = sizeof(Row) - 4 * sizeof(int32_t)  # from `look` on
+cdef size_t STATE_BYTES = sizeof(Row) - 4 * sizeof(int32_t)  # the columns from `look` on
 
 
 cdef void* grow_array(void* items, size_t* capacity, size_t item_size) except NULL nogil:
@@ -39,7 +39,7 @@ cdef inline void narrow(Track* track, int32_t tolerance) noexcept nogil:
 
 
 cdef class Reel:
-    """A thing is shown within `tolerance` of where it was, along each axis."""
+    """A replay may show a thing up to `tolerance` away from its true position, along each axis."""
 
     def __cinit__(self, int32_t tolerance=0):
         self.tolerance = tolerance
@@ -69,7 +69,7 @@ cdef class Reel:
         return 0
 
     cdef int put(self, const Row* row) except -1 nogil:
-        """Each thing's rows come in the order of their ticks."""
+        """The caller must give each thing's rows in the order of their ticks."""
         cdef Track* track = &self.tracks[row.thing]
         cdef bint changed = memcmp(&row.look, &track.latest.look, STATE_BYTES)
         if track.pending and not on_course(track, row):
@@ -99,7 +99,7 @@ cdef class Reel:
         self, tick, size_t thing, place, size_t look, slot=NONE, *,
         health=NONE, badge=NONE, order=NONE, target=NONE, goal=(NONE, NONE), details=(),
     ):
-        """Give a thing's state at a tick. One that moves is shown at every step."""
+        """Record a thing's state at a tick. Call this in every frame while the thing moves."""
         if thing >= self.thing_count or len(details) > MAX_DETAILS:
             raise ValueError(f"a thing comes from new_thing() and has up to {MAX_DETAILS} details")
         cdef Row row = plain_row(tick, thing, place[0], place[1], look, slot)
@@ -115,11 +115,11 @@ cdef class Reel:
         self.end_thing(tick, thing)
 
     def effect(self, tick, ticks, start, end, size_t look, slot=NONE):
-        """A thing of its own that appears at `start`, and goes at `end` some ticks later."""
+        """Add a short-lived thing that moves from `start` to `end` in `ticks`, then disappears."""
         self.put_effect(plain_row(tick, 0, start[0], start[1], look, slot), ticks, end[0], end[1])
 
     def rows(self):
-        """All so far, as int32 in the order of COLUMNS."""
+        """All rows so far, as the bytes of int32 values in the order of COLUMNS."""
         cdef size_t thing
         for thing in range(self.thing_count):
             if self.tracks[thing].pending:

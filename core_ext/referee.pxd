@@ -7,12 +7,14 @@ cdef enum:
 
 cdef class BaseReferee:
     cdef list bots
-    cdef Py_buffer watch[1]  # Cython lets the collector clear a bare one without releasing it
-    cdef uint32_t started  # slots
+    # An array of one, because Cython lets the garbage collector clear a plain Py_buffer field
+    # without releasing the buffer.
+    cdef Py_buffer watch[1]
+    cdef uint32_t started  # a bit for each slot whose bot has had its `on_start`
     cdef int64_t think_nanoseconds[MAX_SEATS]
     cdef int32_t sampled_at
     cdef readonly tuple views
-    cdef readonly dict failures  # what a bot raised, by its slot
+    cdef readonly dict failures  # the exception that a bot raised, by its slot
     cdef readonly object timeline
 
     cdef int seat(self, list bots, tuple views, watch) except -1

@@ -1,4 +1,4 @@
-"""What the referees of all games share: calling bots under a watch, timing them, their logs."""
+"""What the referees of all games share: they call the bots, time them and keep their logs."""
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.time cimport PyTime_PerfCounterRaw
 
@@ -20,7 +20,11 @@ cdef class BaseReferee:
         PyBuffer_Release(self.watch)
 
     cdef int seat(self, list bots, tuple views, watch) except -1:
-        """`watch` is two int64 words for a supervisor: the running slot or -1, and a count."""
+        """Give each bot its view.
+
+        `watch` is two int64 words, by which a supervisor can tell which bot hangs or crashes:
+        the slot whose bot is running, or -1, and the number of calls so far.
+        """
         if len(bots) != len(views) or len(bots) > MAX_SEATS:
             raise ValueError(f"a game of {len(views)} cannot seat {len(bots)} bots")
         PyObject_GetBuffer(bytearray(16) if watch is None else watch, self.watch, PyBUF_WRITABLE)
@@ -55,12 +59,12 @@ cdef class BaseReferee:
         return 0
 
     cdef int after_turn(self, int32_t slot) except -1:
-        """What this raises counts as the bot's failure."""
+        """A hook for subclasses. An exception raised here counts as the bot's failure."""
         return 0
 
 
 cdef object as_python(value):
-    """A NumPy scalar or array as the Python value that it stands for."""
+    """Convert a NumPy scalar or array to the plain Python value, and leave other values alone."""
     if isinstance(value, (int, float)):
         return value
     return value.tolist() if hasattr(value, "tolist") else value

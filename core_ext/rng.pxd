@@ -14,5 +14,5 @@ cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
 
 
 cdef inline int32_t random_between(uint64_t* state, int32_t low, int32_t high) noexcept nogil:
-    """Both ends included."""
+    """A random integer from `low` to `high`, both included."""
     return low + <int32_t>(((next_random(state) >> 32) * <uint64_t>(high - low + 1)) >> 32)

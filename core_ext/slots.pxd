@@ -16,7 +16,7 @@ cdef extern from "structmember.h":
 cdef inline int expose_as_slot(
     PyMemberDef* member, const char* name, type owner, Py_ssize_t offset
 ) except -1:
-    """Make the object field at that offset a read-only attribute. `member` must live on."""
+    """Make the field at that offset a read-only attribute. `member` must outlive the class."""
     cdef PyTypeObject* cls = <PyTypeObject*>owner
     member.name, member.type, member.offset, member.flags = name, T_OBJECT_EX, offset, READONLY
     (<dict>cls.tp_dict)[name.decode("ascii")] = PyDescr_NewMember(cls, member)

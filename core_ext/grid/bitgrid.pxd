@@ -1,6 +1,8 @@
-# A grid of open and closed tiles, one bit each, so that one load sees 57 tiles of a line.
-# It is kept twice, by rows and by columns. Each line ends in at least one closed bit, which is
-# also tile -1 of the next line; a closed line and a spare word lie before and after each copy.
+# A grid of open and closed tiles, one bit each, so that one 64-bit load reads 57 tiles of a line.
+#
+# The grid is stored twice, by rows and by columns, so that it is quick to scan either way. Padding
+# saves bounds checks: each line ends in at least one closed bit, which also serves as tile -1 of
+# the next line, and each copy has a closed line and a spare word before and after it.
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
@@ -15,12 +17,12 @@ cdef struct BitGrid:
     int32_t height
     Py_ssize_t row_bytes
     Py_ssize_t column_bytes
-    uint8_t* rows  # the byte of tile (0, 0) in words that the caller owns
-    uint8_t* columns  # likewise, with x and y swapped
+    uint8_t* rows  # points at the byte of tile (0, 0), in memory that the caller owns
+    uint8_t* columns  # the same for the copy that has x and y swapped
 
 
 cdef enum:
-    ROW_BITS = 56  # how many tiles `row_bits` answers for
+    ROW_BITS = 56  # how many tiles `row_bits` returns
 
 
 cdef inline size_t _copy_words(int32_t length, int32_t lines) noexcept nogil:
@@ -34,7 +36,7 @@ cdef inline size_t grid_words(int32_t width, int32_t height) noexcept nogil:
 cdef inline void bind_grid(
     BitGrid* grid, int32_t width, int32_t height, uint64_t* words
 ) noexcept nogil:
-    """Lay the grid over `grid_words` words. If they are zero, every tile is closed."""
+    """Point the grid at `grid_words` words of memory. If they are zero, every tile is closed."""
     grid.width = width
     grid.height = height
     grid.row_bytes = width // 8 + 1
@@ -44,7 +46,7 @@ cdef inline void bind_grid(
 
 
 cdef inline bint is_open(const BitGrid* grid, int32_t x, int32_t y) noexcept nogil:
-    """Also answers for the closed ring just outside the grid."""
+    """The tile may also lie one step outside the grid, where everything is closed."""
     return (grid.rows[y * grid.row_bytes + (x >> 3)] >> (x & 7)) & 1
 
 
@@ -66,6 +68,6 @@ cdef inline uint64_t load_word(const uint8_t* first_byte) noexcept nogil:
 
 
 cdef inline uint64_t row_bits(const BitGrid* grid, int32_t x, int32_t y) noexcept nogil:
-    """Bit i is tile (x + i, y), closed past the edge; bits from ROW_BITS up are zero."""
+    """Bit i is set if tile (x + i, y) is open. Bits past the edge or from ROW_BITS up are zero."""
     cdef uint64_t bits = load_word(grid.rows + y * grid.row_bytes + (x >> 3)) >> (x & 7)
     return bits & ((1ULL << min(grid.width - x, <int32_t>ROW_BITS)) - 1)

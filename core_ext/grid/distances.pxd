@@ -1,5 +1,6 @@
 from core_ext.grid.bitgrid cimport BitGrid, Tile
 
 
-# Writes each tile's distance from a tile on the grid, row by row; infinity if there is no way.
+# Writes the distance from `start` to every tile, row by row, with infinity where there is no path.
+# `start` must be on the grid.
 cdef int fill_distances(const BitGrid* grid, Tile start, double* distances) except -1

@@ -1,7 +1,8 @@
 """Distance fields: Dijkstra's algorithm without a heap, pruned as jump point search is.
 
-No step is shorter than 1, so tiles whose distances have the same whole part cannot improve each
-other and may be taken in any order. No step reaches 2, so three such waves are enough.
+Tiles are grouped into waves by the integer part of their distance. No step is shorter than 1, so
+the tiles of one wave cannot improve each other and may be visited in any order. Every step is
+shorter than 2, so only the current wave and the next two have to be kept.
 """
 
 from libc.math cimport INFINITY, M_SQRT2
@@ -14,15 +15,15 @@ from core_ext.numeric cimport lowest_bit
 
 cdef enum:
     DIRECTIONS = 8  # clockwise, so the odd ones are diagonal
-    AT_START = 8  # in place of a direction
-    SURROUNDINGS = 512  # the 3x3 tiles around a tile, a bit each
+    AT_START = 8  # stands for the last step at the start tile, which has none
+    SURROUNDINGS = 512  # the number of patterns of open and closed tiles in a 3x3 square
     WAVES = 3
 
 cdef int32_t[DIRECTIONS] STEP_X = [1, 1, 0, -1, -1, -1, 0, 1]
 cdef int32_t[DIRECTIONS] STEP_Y = [0, 1, 1, 1, 0, -1, -1, -1]
 cdef double[2] STEP_LENGTH = [1, M_SQRT2]
 
-# By the last step and the surroundings: a bit for each direction worth going on in.
+# For each last step and each pattern of surroundings, a bit for each direction worth trying next.
 cdef uint8_t[DIRECTIONS + 1][SURROUNDINGS] ONWARD
 
 
@@ -35,12 +36,12 @@ cdef bint is_worth_taking(int32_t last, int32_t around, int32_t step) noexcept:
         return False
     if step & 1 and not (lies_open(around, step - 1) and lies_open(around, step + 1)):
         return False
-    cdef int32_t turn = ((step - last + 4) & 7) - 4  # in eighths, from -4 to 3
+    cdef int32_t turn = ((step - last + 4) & 7) - 4  # in eighths of a circle, from -4 to 3
     if last == AT_START or turn == 0:
         return True
     if last & 1:
         return abs(turn) == 1
-    # A straight way turns only round a wall that has just ended beside it.
+    # After a straight step, a shortest path turns only around the end of a wall beside it.
     return abs(turn) <= 2 and not lies_open(around, last + (3 if turn > 0 else -3))
 
 

@@ -1,14 +1,14 @@
-# Which open tiles can reach each other: a cache beside a grid, worked out when first asked.
+# Labels that say which open tiles of a grid are connected. They are a cache, computed on first use.
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport BitGrid
 
 
-cdef struct Run:  # open tiles side by side in a row
+cdef struct Run:  # consecutive open tiles in one row
     int32_t first
     int32_t end  # the first closed tile after them
     int32_t y
-    int32_t joined  # an earlier run of the same region, or itself if it is the earliest
+    int32_t joined  # its parent in a union-find forest: an earlier run of its region, or itself
 
 
 cdef struct Regions:
@@ -16,10 +16,10 @@ cdef struct Regions:
     Run* runs  # scratch for `label_regions`
     int32_t stride
     int32_t last_label
-    bint is_fresh
+    bint is_fresh  # the labels match the grid
 
 
-cdef Regions* new_regions(int32_t width, int32_t height) noexcept nogil  # NULL without memory
+cdef Regions* new_regions(int32_t width, int32_t height) noexcept nogil  # NULL if out of memory
 cdef void free_regions(Regions* regions) noexcept nogil
 cdef void copy_regions(Regions* copy, const Regions* original, int32_t height) noexcept nogil
 cdef void label_regions(Regions* regions, const BitGrid* grid) noexcept nogil
@@ -44,8 +44,11 @@ cdef inline int32_t* label_at(const Regions* regions, int32_t x, int32_t y) noex
 cdef inline int32_t region_of(
     Regions* regions, const BitGrid* grid, int32_t x, int32_t y
 ) noexcept nogil:
-    """0 for a closed tile and just outside the grid. Only compare labels, and only for equality:
-    their values depend on the cache's past, and hold until the grid next changes."""
+    """The tile's label, which is 0 for a closed tile and for one just outside the grid.
+
+    Use labels only to test for equality. Their values depend on the cache's history, and are
+    valid only until the grid next changes.
+    """
     if not regions.is_fresh:
         label_regions(regions, grid)
     return label_at(regions, x, y)[0]

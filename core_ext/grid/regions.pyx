@@ -1,4 +1,4 @@
-"""Connected regions. No corner is cut, so tiles connect only through their four sides."""
+"""Connected regions. Paths never cut corners, so tiles connect only through their four sides."""
 
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
@@ -111,7 +111,7 @@ cdef void area_opened(
         for column in range(x - 1, x + width + 1):
             found = label_at(regions, column, row)[0]
             if found and (x <= column < x + width or y <= row < y + height):
-                if label and found != label:  # two regions have met
+                if label and found != label:  # the area joins two regions, so label them anew
                     forget_regions(regions)
                     return
                 label = found
@@ -126,7 +126,8 @@ cdef void area_closed(
 ) noexcept nogil:
     if not regions.is_fresh:
         return
-    # If the open tiles of the ring around the area form one arc, any way through can go round.
+    # If the open tiles in the ring around the area form a single arc, then any path through the
+    # area can go around it instead, so no region is split.
     cdef int32_t[4] steps = [1, regions.stride, -1, -regions.stride]
     cdef const int32_t* at = label_at(regions, x - 1, y - 1)
     cdef int32_t arcs = 0, side, _

@@ -1,7 +1,8 @@
 """Jump point search (Harabor and Grastien, 2011 and 2014).
 
-Among equally short paths it follows only those that go diagonally as early as they can. These
-turn only just past the end of a wall, at a jump point, so A* need visit no other tile.
+Among equally short paths, it follows only those that take their diagonal steps as early as
+possible. Such a path turns only at a jump point, a tile just past the end of a wall, so A* needs
+no nodes for the other tiles.
 """
 
 from libc.stdint cimport INT64_MAX, UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
@@ -14,8 +15,8 @@ from core_ext.numeric cimport leading_zeros, lowest_bit
 
 
 cdef enum:
-    TIE_BITS = 13  # the low bits of a rank: the nearer to the goal wins a tie
-    PAUSE_SHARE = 12  # a diagonal pauses once its detour passes this fraction of the whole way
+    TIE_BITS = 13  # the low bits of a rank hold the distance to the goal, so the nearer wins a tie
+    PAUSE_SHARE = 12  # a diagonal jump pauses when it has lengthened the estimate by one twelfth
 
 
 cdef struct Query:
@@ -27,7 +28,7 @@ cdef struct Query:
     Tile goal
     int32_t origin  # the node being expanded
     int64_t max_cost
-    int64_t pause_cost  # a diagonal whose estimate passes this waits in the frontier
+    int64_t pause_cost  # a diagonal jump whose estimate exceeds this goes back into the frontier
 
 
 cdef Search* new_search(int32_t width, int32_t height) noexcept nogil:
@@ -59,7 +60,7 @@ cdef inline int32_t sign(int32_t value) noexcept nogil:
 
 
 cdef inline int64_t cost_to_go(const Query* query, int32_t x, int32_t y) noexcept nogil:
-    """Were nothing in the way."""
+    """The cost from this tile to the goal if nothing were in the way."""
     cdef int64_t across = abs(query.goal.x - x), down = abs(query.goal.y - y)
     return max(across, down) * STEP_COST + min(across, down) * (DIAGONAL_COST - STEP_COST)
 
@@ -89,12 +90,15 @@ cdef void reach(
 cdef inline int32_t scan(
     const uint8_t* line, Py_ssize_t stride, int32_t start, int32_t step
 ) noexcept nogil:
-    """Steps along a line to the next jump point or, negated, to the last tile before a wall."""
+    """The number of steps along a row or column to the next jump point.
+
+    If a wall comes first, the result is minus the number of steps to the last tile before it.
+    """
     cdef int32_t at = start
     cdef const uint8_t* word
     cdef uint64_t left, right, stops
     while True:
-        # A stop is a closed tile, or one beside which a closed tile gives way to an open one.
+        # The scan stops at a closed tile, or where a wall in a neighbouring line has just ended.
         if step > 0:
             word = line + (at >> 3)
             left, right = load_word(word - stride), load_word(word + stride)
@@ -154,7 +158,7 @@ cdef void jump_diagonally(
         y += dy
         cost += DIAGONAL_COST
         to_go = cost_to_go(query, x, y)
-        # Without the pause, a step round a house would scan the whole clearing.
+        # Without the pause, even a short path around a house would scan the whole clearing.
         if to_go == 0 or cost + to_go > query.pause_cost:
             reach(query, x, y, dx, dy, cost)
             return
@@ -163,7 +167,7 @@ cdef void jump_diagonally(
 
 
 cdef inline void expand(Query* query, const Node* node) noexcept nogil:
-    """Go on in the node's direction, and round any wall that has just ended beside it."""
+    """Continue in the node's direction, and turn around any wall that has just ended beside it."""
     cdef int32_t x = node.x, y = node.y, dx = node.dx, dy = node.dy
     cdef int32_t side = dx + dy, _
     cdef int64_t cost = node.cost
@@ -186,7 +190,7 @@ cdef inline void expand(Query* query, const Node* node) noexcept nogil:
 
 
 cdef inline void expand_start(Query* query, int32_t x, int32_t y) noexcept nogil:
-    # Directions are ordered from the goal's, not the compass's, so that a turned map plays alike.
+    # The order of directions depends on where the goal is, so a rotated map gives the same path.
     cdef int32_t dx = sign(query.goal.x - x) or sign(query.goal.y - y)
     cdef int32_t dy = sign(query.goal.y - y) or dx, _
     for _ in range(2):
@@ -198,7 +202,7 @@ cdef inline void expand_start(Query* query, int32_t x, int32_t y) noexcept nogil
 
 
 cdef inline int32_t add_corner(Tile* corners, int32_t count, Tile tile) noexcept nogil:
-    """Append the tile, in place of the last corner if the line runs on through that."""
+    """Append the tile. It replaces the last corner if the path does not turn there."""
     cdef Tile last = corners[count - 1]
     cdef int32_t dx = sign(tile.x - last.x), dy = sign(tile.y - last.y)
     if dx == 0 and dy == 0:

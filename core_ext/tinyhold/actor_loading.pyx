@@ -1,6 +1,6 @@
-"""Makes an actor look as a snapshot shows it, and estimates what the protocol leaves out.
+"""Sets an actor's fields from its entry in a snapshot, and estimates what the protocol leaves out.
 
-The numbers come from another program, so each is forced into the range that the simulation bears.
+The numbers come from another program, so each is clamped to a range that the simulation can handle.
 """
 from core_ext.grid.bitgrid cimport is_open
 from core_ext.grid.search cimport NO_LIMIT
@@ -142,7 +142,7 @@ cdef int load_unit(World* w, Actor* a, snap, int32_t target) except -1:
 
 
 cdef int load_building(World* w, Actor* a, snap) except -1:
-    """Its queue must be empty, and is added to the owner's population."""
+    """The caller has emptied the queue. This refills it, and adds it to the owner's population."""
     cdef const Stats* stats = stats_of(w, a)
     cdef int32_t code, ticks
     if snap.built and not a.built:

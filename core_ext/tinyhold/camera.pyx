@@ -1,4 +1,4 @@
-"""Films a game onto a Reel: who stands where, with what orders, and who strikes whom."""
+"""Records a game on a Reel for replays: who stands where, with what orders, and who hits whom."""
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint16_t
 from libc.stdlib cimport free
@@ -50,33 +50,33 @@ ORDERS = (*ORDER_NAMES, "attack-move", "repair", "rally")
 DETAILS = ("id", "load", "left", "built", "training", "queued", "mana")
 GAUGES = ("Gold", "Wood", "Gathered", "Workers", "Army", "Buildings")
 
-cdef enum:  # LOOKS
+cdef enum:  # indexes into LOOKS
     TREE_LOOKS = 3
     STUMP = TYPE_COUNT + TREE_LOOKS - 1
     MINER, GOLD_LOAD, WOOD_LOAD, ARROW, BLOW, HEALING, FALLEN, RUIN, FIRST_SITE
 
-cdef enum:  # ORDERS
+cdef enum:  # indexes into ORDERS
     ATTACK_MOVE = FOLLOWING + 1
     REPAIR, RALLY
 
-cdef enum:  # DETAILS
+cdef enum:  # indexes into DETAILS
     ID, LOAD, LEFT, BUILT, TRAINING, QUEUED, MANA
 
 cdef enum:
     FLIGHT_TICKS = 8
     BLOW_TICKS = 10
     REMAINS_TICKS = 450
-    LONGEST_ARM = 2 * TILE  # what reaches further shoots
+    LONGEST_ARM = 2 * TILE  # a weapon with a longer range is drawn as shooting arrows
     DEPOSIT_BLOCK = 256
 
-# What the last frame saw in one of the world's places for an actor.
+# What one place in World.actors held at the last frame.
 cdef struct Seen:
     int32_t uid, thing, ready_at, target
-    int32_t x, y, size  # kept when the actor has gone, for the blow that killed it
+    int32_t x, y, size  # kept after the actor has died, to draw the blow that killed it
 
 
 cdef class Camera:
-    """Each deposit is the thing with its own id."""
+    """The deposits are the reel's first things, so a deposit's id is also its thing's number."""
     cdef Engine engine
     cdef Seen* seen
     cdef uint16_t* amounts
@@ -117,7 +117,7 @@ cdef class Camera:
 
     @property
     def readings(self):
-        """int32 rows: the tick, then each slot's GAUGES."""
+        """A row of int32 values for each frame: the tick, and then the GAUGES of each slot."""
         return (<char*>self.gauges)[:self.gauge_count * sizeof(int32_t)]
 
     cdef int film(self, const World* w) except -1 nogil:
@@ -200,7 +200,10 @@ cdef class Camera:
         return self.reel.put(&row)
 
     cdef const Seen* victim_of(self, const World* w, const Actor* a, int32_t reach) noexcept nogil:
-        """Having struck, it may have turned to another within the frame, above all after a kill."""
+        """Guess whom the actor struck: its target in the last frame, or its target now.
+
+        It may have changed targets between the two frames, especially after a kill.
+        """
         cdef int32_t[2] targets = [self.seen[a.index].target, a.target]
         cdef const Seen* victim = NULL
         cdef const Seen* other
@@ -213,7 +216,7 @@ cdef class Camera:
         return victim
 
     cdef int film_blow(self, const World* w, const Actor* a) except -1 nogil:
-        """A weapon's timer tells when it was used."""
+        """Draw a blow, a shot or a heal. The end of the cooldown tells at which tick it was."""
         cdef const Stats* stats = stats_of(w, a)
         cdef bint heals = stats.heals and (not stats.attacks or a.mana_at > w.tick - FLIGHT_TICKS)
         cdef int32_t reach = stats.heal_range if heals else stats.range

@@ -25,9 +25,9 @@ from core_ext.tinyhold.weapons cimport reach_for, use_weapon
 
 
 cdef enum:
-    LOOK_TICKS = 8  # how often an actor looks round
-    CALM_TICKS = 48  # after a target that it could not get to
-    DETOUR_FACTOR = 2  # a target of its own choice is not worth a longer way than this
+    LOOK_TICKS = 8  # how often an actor looks for targets
+    CALM_TICKS = 48  # after finding no path to a target, a unit seeks no distant one this long
+    DETOUR_FACTOR = 2  # a unit picks no target whose path is over about this many aggro ranges
 
 
 cdef inline Actor* live_target(const World* w, const Actor* a) noexcept nogil:
@@ -36,7 +36,7 @@ cdef inline Actor* live_target(const World* w, const Actor* a) noexcept nogil:
 
 
 cdef bint engage(World* w, Actor* a, Actor* target, int32_t max_tiles) noexcept nogil:
-    """Use the weapon or close in; False if there is no way to the target."""
+    """Use the weapon, or walk closer. Returns False if there is no path to the target."""
     cdef int32_t reach = reach_for(w, a, target), beyond = gap_between(w, a, target) - reach
     if beyond <= 0:
         stop_walk(w, a)
@@ -45,14 +45,14 @@ cdef bint engage(World* w, Actor* a, Actor* target, int32_t max_tiles) noexcept 
         return True
     if not chase(w, a, target, reach, max_tiles):
         return False
-    # Sleep for as long as the two cannot meet, even running at each other.
+    # Sleep until the earliest tick at which it could be in range, were both to run at each other.
     cdef int32_t closing = stats_of(w, a).speed + stats_of(w, target).speed
     wake_at(w, a, w.tick + clamp((beyond + closing - 1) // closing, 1, LOOK_TICKS))
     return True
 
 
 cdef void stand_guard(World* w, Actor* a) noexcept nogil:
-    """Towers, and units on hold."""
+    """Fight what is in range without moving, as towers and units on hold do."""
     cdef Actor* target = live_target(w, a)
     if not target or not is_unit(target) or gap_between(w, a, target) > reach_for(w, a, target):
         target = pick_target(w, a, 0)
@@ -72,7 +72,10 @@ cdef void pursue_order(World* w, Actor* a) noexcept nogil:
 
 
 cdef bint outrun_by(const World* w, Actor* a, const Actor* target) noexcept nogil:
-    """The leash of section 14, judged over spans of `chase_ticks`."""
+    """Whether the target is at least as fast, and the unit is not gaining on it (section 14).
+
+    The gain is measured once in every `chase_ticks`.
+    """
     if w.tick < a.chase_ends or not a.walking:
         return False
     cdef int32_t gap = gap_between(w, a, target)
@@ -116,7 +119,7 @@ cdef bint take_on(World* w, Actor* a, Actor* target) noexcept nogil:
     if a.target == NOBODY and not a.has_goal and not a.has_post:
         a.post = a.destination if a.walking else tile_of(a)
     if a.target != id_of(w, target):
-        # The walk under way leads elsewhere; `chase` keeps it unless it finds a new one.
+        # The current walk does not lead to this target. `marching` makes `chase` plan a new one.
         a.marching = True
         a.chase_ends = 0
     if not engage(w, a, target, DETOUR_FACTOR * (w.rules.aggro_range // TILE + 2)):
@@ -133,7 +136,7 @@ cdef bint take_on(World* w, Actor* a, Actor* target) noexcept nogil:
 
 
 cdef Actor* reconsider(const World* w, const Actor* a, Actor* target, int32_t sight) noexcept nogil:
-    """Keep the target unless another is clearly better, or a unit between two would dither."""
+    """Change targets only for a clearly better one, so that a unit does not dither between two."""
     cdef int32_t reach = reach_for(w, a, target), gap = gap_between(w, a, target)
     cdef int32_t better_gap = max(reach, gap - TILE)
     cdef bint duel = is_unit(target) and not stats_of(w, a).heals
@@ -157,7 +160,7 @@ cdef Actor* attacker_of(const World* w, const Actor* a) noexcept nogil:
 
 
 cdef void fight_freely(World* w, Actor* a) noexcept nogil:
-    """Idle units, who keep a post, and those on an attack-move, who have a goal."""
+    """Let the unit pick its own targets, while it is idle at its post or on an attack-move."""
     cdef Actor* target = live_target(w, a)
     cdef int32_t sight
     cdef bint roams

@@ -1,4 +1,4 @@
-"""Commands as the protocol's JSON objects (section 7), in and out."""
+"""Converts commands from and to the protocol's JSON objects (section 7)."""
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     BAD_SHAPE,
@@ -13,7 +13,7 @@ from core_ext.tinyhold.names import COMMAND_FIELDS, COMMAND_NAMES, TYPE_NAMES
 
 
 cdef int read_whole(value, int32_t* number) except -1:
-    """1 for a whole number, which JSON may also write as 3.0; one too large becomes NEVER."""
+    """Returns 1 if the value is a whole number, even as 3.0. A huge one is read as NEVER."""
     if type(value) is float and value.is_integer():
         value = int(value)
     if type(value) is not int:
@@ -63,12 +63,12 @@ cdef int read_field(str field, message, Command* command) except -1:
     if not read_whole(value, &command.subject):
         return 0
     if command.subject == NOBODY:
-        command.subject = NEVER  # as an id, -1 is no entity
+        command.subject = NEVER  # -1 must be refused as an unknown id, not read as "no target"
     return 1
 
 
 cdef int parse_command(message, int32_t slot, Command* command) except -1:
-    """Returns a Refusal."""
+    """Fill `command` from the message. Returns ACCEPTED, or the Refusal that says what is wrong."""
     cdef int32_t player = slot
     if not isinstance(message, dict) or not isinstance(message.get("kind"), str):
         return BAD_SHAPE

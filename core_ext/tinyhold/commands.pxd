@@ -13,12 +13,12 @@ cdef enum Refusal:
     ACCEPTED, UNKNOWN_KIND, BAD_SHAPE, FOREIGN_SLOT, UNKNOWN_ENTITY, NOT_OWNER
     NOT_CARRYING, BAD_TARGET, OUT_OF_MAP
 
-# Fields that a kind does not have are 0.
+# A field that the command's kind does not use is 0.
 cdef struct Command:
     int32_t kind
-    int32_t subject  # the id in `target` or `building`; NOBODY for the nearest drop-off
-    int32_t detail  # `what` as a type, `index` or `sweep`
-    int32_t x, y  # a tile; world coordinates for a move
+    int32_t subject  # the protocol's `target` or `building`; NOBODY means the nearest drop-off
+    int32_t detail  # the protocol's `what` (as a type code), `index` or `sweep`
+    int32_t x, y  # a tile, except that a MOVE gives world units
     int32_t unit_count
     int32_t units[MAX_GROUP]
 

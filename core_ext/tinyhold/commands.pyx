@@ -1,4 +1,4 @@
-"""The one validator of commands (section 7.1), and what each of them does (section 7)."""
+"""Validates commands from every source (section 7.1), and carries them out (section 7)."""
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
@@ -59,7 +59,7 @@ cdef Refusal check_return(const World* w, int32_t slot, const Command* command) 
 
 
 cdef Refusal check_command(const World* w, int32_t slot, const Command* command) noexcept nogil:
-    """Shape and ownership only; what the rules forbid is dropped silently when it is applied."""
+    """Check only shape and ownership. A command that the rules forbid is ignored when applied."""
     cdef int32_t kind = command.kind, i
     cdef Refusal refusal
     if not 0 <= kind < KIND_COUNT or not w.rules.allowed_commands >> kind & 1:
@@ -88,7 +88,7 @@ cdef Refusal check_command(const World* w, int32_t slot, const Command* command)
 
 
 cdef bint obeys(const World* w, const Actor* a, const Command* command) noexcept nogil:
-    """Whether the command means anything for this unit; the others stay as they were."""
+    """Whether this unit can carry out the command. A unit that cannot keeps its old order."""
     cdef const Actor* target = actor_with_id(w, command.subject)
     cdef int32_t kind = command.kind
     if kind == GATHER:
@@ -187,7 +187,7 @@ cdef void leave_out_lost(const World* w, int32_t slot, Command* command) noexcep
 cdef void apply_command(World* w, int32_t slot, Command* command) noexcept nogil:
     if w.sim_version >= 2:  # version 1 dropped the whole command
         leave_out_lost(w, slot, command)
-    # Checked again, because it may come from a file or have waited while its target died.
+    # Check it again, because it may come from a file, or its target may have died while it waited.
     if w.players[slot].surrendered or check_command(w, slot, command) != ACCEPTED:
         return
     if command.kind == SURRENDER:

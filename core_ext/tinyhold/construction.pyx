@@ -37,7 +37,7 @@ from core_ext.tinyhold.state cimport (
 
 
 cdef enum:
-    REPAIR_STEPS = 20  # a repair is paid for, and heals, in these parts of the whole
+    REPAIR_STEPS = 20  # a full repair is paid for, and restores hit points, in this many steps
 
 
 cdef Problem placement_problem(const World* w, int32_t building_type, Tile origin) noexcept nogil:
@@ -114,7 +114,7 @@ cdef inline int32_t repair_step(int32_t whole) noexcept nogil:
 
 
 cdef bint mend(World* w, Actor* building) noexcept nogil:
-    """False if the owner cannot pay."""
+    """Do one tick of repair. Returns False if the owner cannot pay for it."""
     cdef const Stats* stats = stats_of(w, building)
     cdef int32_t[GOODS] price
     cdef int32_t i

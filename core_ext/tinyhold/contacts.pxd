@@ -1,8 +1,10 @@
 # Finds the pairs of units that may touch, at a cost per unit that does not grow with the army.
 #
-# Units are filed one by one in square cells, and each is paired with those filed before it nearby.
-# In a crowd no processor can guess whether a cell is empty or a neighbour near, so nothing here
-# branches on that: an entry is always written, and the list grows by one only if it counts.
+# This is a spatial hash. Units are added to square cells one by one, and each is paired with the
+# nearby units that were added before it.
+#
+# In a crowd, the processor cannot predict whether a cell is empty or a neighbour is near, so the
+# code avoids such branches. It always writes an entry, and then adds 0 or 1 to the list's length.
 from libc.stdint cimport int16_t, int32_t, uint64_t
 from libc.string cimport memset
 
@@ -11,25 +13,25 @@ from core_ext.tinyhold.state cimport NOBODY, Actor, World
 
 
 cdef enum:
-    FEWEST_CELL_BITS = 4  # of a side of the table, which wraps round the map
+    FEWEST_CELL_BITS = 4  # the table has at least 2**4 cells a side, and repeats across the map
     MOST_CELL_BITS = 7
     CELLS_PER_ACTOR = 4
     SCALE_BITS = 24
     MAX_CANDIDATES = 256
     CELLS_AROUND = 4
 
-# Places in World.actors.
+# Two places in World.actors, named by the order in which the units were added to the cells.
 cdef struct Pair:
     int32_t later, earlier
 
 cdef struct Contacts:
     int32_t reach  # units farther apart than this do not touch
     int32_t side_bits
-    uint64_t scale  # from world units to cells
+    uint64_t scale  # converts world units to cells; a fixed-point factor with SCALE_BITS
     int32_t candidate_count, pair_count
-    Pair candidates[MAX_CANDIDATES]  # a unit, and how far it has got through the units of one cell
+    Pair candidates[MAX_CANDIDATES]  # a unit, and the next unit of one cell to test it against
     Pair pairs[MAX_CANDIDATES]
-    int16_t first_in_cell[1 << 2 * MOST_CELL_BITS]  # the rest of a cell follow by `next_in_cell`
+    int16_t first_in_cell[1 << 2 * MOST_CELL_BITS]  # each cell is a list linked by `next_in_cell`
 
 
 cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nogil:
@@ -37,7 +39,7 @@ cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nog
     while bits < MOST_CELL_BITS and 1 << 2 * bits < CELLS_PER_ACTOR * w.actor_count:
         bits += 1
     contacts.reach = 2 * w.rules.max_radius
-    # A cell is at least two reaches wide, so that two by two of them cover a unit's surroundings.
+    # A cell is at least twice `reach` wide, so 2x2 cells cover everything that a unit can touch.
     contacts.scale = (1 << SCALE_BITS) // (2 * contacts.reach)
     contacts.side_bits, contacts.candidate_count = bits, 0
     memset(contacts.first_in_cell, NOBODY, sizeof(int16_t) << 2 * bits)
@@ -76,7 +78,7 @@ cdef inline void add_candidates(Contacts* contacts, const Actor* a) noexcept nog
 
 
 cdef inline void check_candidates(const World* w, Contacts* contacts) noexcept nogil:
-    """Take each lead one unit further; `pairs` gets those that are within reach."""
+    """Copy the candidates within reach to `pairs`, and move all on to their cell's next unit."""
     cdef int32_t candidates = 0, pairs = 0, reach = contacts.reach, i, following
     cdef const Actor* a
     cdef const Actor* b

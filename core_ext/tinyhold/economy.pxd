@@ -21,7 +21,7 @@ cdef inline bint carries(const Actor* a) noexcept nogil:
 
 
 cdef inline bint pay(Player* player, const int32_t* price) noexcept nogil:
-    """All of it or nothing; a negative price is a refund."""
+    """Pay the whole price, or pay nothing and return False. A negative price is a refund."""
     cdef int32_t i
     if player.goods[GOLD] < price[GOLD] or player.goods[WOOD] < price[WOOD]:
         return False

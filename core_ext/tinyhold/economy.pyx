@@ -39,7 +39,7 @@ cdef enum:
 
 
 cdef uint64_t edge_trees(const World* w, int32_t x, int32_t y) noexcept nogil:
-    """Of the trees from (x, y) on, those with a passable tile on one of their four sides."""
+    """Bit i is set if tile (x + i, y) has a tree with a passable tile on one of its four sides."""
     cdef uint64_t beside = row_bits(&w.passable, x, y) << 1 | is_open(&w.passable, x - 1, y)
     if x + 1 < w.passable.width:
         beside |= row_bits(&w.passable, x + 1, y)
@@ -65,7 +65,7 @@ cdef int32_t closest_tree(World* w, Tile start, int32_t facing, int32_t max_tile
     cdef int64_t least = squared(max_tiles, 0) + 1, distance
     cdef uint64_t trees
     cdef Tile tile, best = start
-    # Rows in the order 0, 1, -1, 2, -2..., until they are farther than the best tree.
+    # Search the rows at offsets 0, 1, -1, 2, -2..., until they are farther away than the best tree.
     for step in range(2 * max_tiles + 1):
         dy = (step + 1) // 2
         if dy * dy >= least:
@@ -122,7 +122,7 @@ cdef const Actor* nearest_dropoff(World* w, const Actor* a) noexcept nogil:
 
 
 cdef bint deliver(World* w, Actor* a, const Actor* dropoff) noexcept nogil:
-    """True once the load has been handed over."""
+    """Walk to the drop-off. Returns True once the load has been handed over."""
     cdef Player* player = &w.players[a.owner]
     cdef int32_t i
     if not dropoff:

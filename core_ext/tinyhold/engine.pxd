@@ -15,15 +15,15 @@ cdef class Engine:
     cdef World world
     cdef Journal journals[MAX_PLAYERS]
     cdef int32_t rejections[MAX_PLAYERS]
-    cdef int32_t budget[MAX_PLAYERS]  # what is left for commands due at `budget_due`
+    cdef int32_t budget[MAX_PLAYERS]  # online, the bytes left for commands due at `budget_due`
     cdef int32_t budget_due[MAX_PLAYERS]
-    cdef bint running  # in another thread, without the GIL
-    cdef object memory  # that holds the block and the journals, once they are shared with bots
+    cdef bint running  # the game is being stepped, perhaps by another thread, so `ready` raises
+    cdef object memory  # keeps the shared memory alive, once the block and the journals are there
     cdef void* shared  # the start of that memory; see sharing.pxd
     cdef readonly RuleBook rules
     cdef readonly Landscape landscape
     cdef readonly uint64_t seed
-    cdef readonly int32_t delay  # ticks that a command waits
+    cdef readonly int32_t delay  # how many ticks a command waits; 0 unless the game is online
 
     cdef World* ready(self) except NULL
     cdef int32_t checked_slot(self, slot) except -1

@@ -1,4 +1,4 @@
-"""One game for Python: it owns the World, takes commands and steps."""
+"""One game as Python sees it. An Engine owns the World, queues commands and runs the ticks."""
 from libc.stdlib cimport free
 
 from core_ext.grid.bitgrid cimport Tile, is_open
@@ -87,6 +87,7 @@ cdef class Engine:
                 free(self.journals[slot].data)
 
     cdef World* ready(self) except NULL:
+        """The World, after checking that it is safe to use and that its caches exist."""
         if not self.world.amounts or self.running:
             raise RuntimeError("this game is not set up, or is running in another thread")
         if not self.world.regions:
@@ -99,7 +100,7 @@ cdef class Engine:
         return slot
 
     def clone(self):
-        """The copy's record starts here."""
+        """An independent copy. Its journals hold only the commands that are not yet applied."""
         cdef Engine copy = Engine.__new__(Engine)
         cdef int32_t slot
         copy_world(&copy.world, self.ready())
@@ -120,7 +121,7 @@ cdef class Engine:
         return 0
 
     cdef int32_t due_tick(self) noexcept:
-        """Online, a command leaves with the next turn's packet and then waits (section 4)."""
+        """When a command given now is due. Online, its delay starts with a turn (section 4)."""
         cdef int32_t tick = self.world.tick
         if self.delay:
             tick += (TICKS_PER_TURN - tick % TICKS_PER_TURN) % TICKS_PER_TURN
@@ -132,7 +133,7 @@ cdef class Engine:
         return self.budget[seat] if self.budget_due[seat] == self.due_tick() else ONLINE_BUDGET
 
     cdef int queue_command(self, int32_t slot, const Command* command) except -1:
-        """Validate a command and queue it; returns a Refusal."""
+        """Validate a command and queue it. Returns ACCEPTED, or the reason for refusing it."""
         cdef Journal* journal = &self.journals[slot]
         cdef int refusal = check_command(self.ready(), slot, command)
         cdef int32_t size, left, due = self.due_tick()

@@ -7,12 +7,13 @@ from core_ext.tinyhold.state cimport Actor
 # What bots read most is copied into fields once a turn; the rest is read when asked for.
 cdef class Entity:
     cdef Engine engine
-    cdef int32_t code  # of its type
+    cdef int32_t code  # its type, as a number
     cdef int32_t order_code, gathering_code
     cdef int32_t id, hp, target_id
     cdef readonly int32_t uid, owner, x, y, max_hp, queued
     cdef readonly bint built, walking
-    # Python reads these as slots, and the first three under the names of their C twins.
+    # Python reads these through slots.pxd, for speed. It sees the first three as `id`, `hp` and
+    # `target_id`.
     cdef object id_object, hp_object, target_id_object
     cdef str type, order, gathering
 

@@ -66,7 +66,7 @@ cdef class Entity:
         return f"<{self.type} {self.id} at {self.tile}>"
 
     cdef const Actor* actor(self) except? NULL:
-        """NULL for a deposit, and once it has died."""
+        """The Actor behind this entity, or NULL if it is a deposit or has died."""
         cdef const Actor* a = actor_with_id(self.engine.ready(), self.id)
         return a if a and a.uid == self.uid else NULL
 

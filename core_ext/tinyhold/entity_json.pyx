@@ -30,7 +30,7 @@ cdef const char* PHASES[TO_DROPOFF + 1]
 
 
 cdef int point_at(const char** words, tuple texts) except -1:
-    # An ASCII string's UTF-8 is its own data, and `names` keeps the strings alive.
+    # The pointers stay valid: they point into the strings themselves, which `names` keeps alive.
     for index, text in enumerate(texts):
         words[index] = PyUnicode_AsUTF8(text)
     return 0

@@ -1,4 +1,4 @@
-"""The part of a View that says who is in the game; docs/bots.md describes it."""
+"""The part of a View that lists and counts entities; docs/bots.md describes it."""
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GET_ITEM
@@ -45,7 +45,7 @@ cdef dict KINDS = {TYPE_NAMES[code]: 1 << code for code in range(ACTOR_TYPES)} |
 }
 
 
-# A literal in a bot's code is one of these very objects, which is found quicker than by its hash.
+# Python interns a bot's string literals too, so comparing addresses finds them faster than a dict.
 cdef tuple KIND_NAMES = tuple(map(intern, KINDS))
 cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = list(KINDS.values())
 
@@ -93,7 +93,7 @@ cdef class EntityLists:
         self.refresh()
 
     cdef Entity wrap(self, const Actor* a):
-        """The same object for as long as the actor lives, so that a bot can keep it."""
+        """The actor's Entity. It is the same object all its life, so that a bot can keep it."""
         while len(self.actors) <= a.index:
             self.actors.append(None)
         cdef Entity entity = <Entity>self.actors[a.index]

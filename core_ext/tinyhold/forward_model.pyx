@@ -1,4 +1,7 @@
-"""A game as a bot can imagine it: what the protocol shows, and plain guesses for the rest."""
+"""Forks a game for a bot that looks ahead, without giving away anything that the bot cannot see.
+
+A fork has what the protocol shows, and simple guesses for the rest.
+"""
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
@@ -73,7 +76,7 @@ cdef void copy_visible_unit(World* w, Actor* a, const Actor* real) noexcept nogi
 
 
 cdef void copy_visible_fields(World* w, Actor* a, const World* real_world) noexcept nogil:
-    """Starts from nothing, so that a field added to Actor stays hidden unless it is named here."""
+    """The actor has been cleared, so a field added to Actor stays hidden unless it is copied."""
     cdef const Actor* real = &real_world.actors[a.index]
     a.target = shown_target(real_world, real)
     a.has_goal = shows_goal(real)
@@ -116,7 +119,7 @@ def fork_from_view(EntityLists view not None, uint64_t seed):
         fork.journals[i].size = fork.journals[i].written_tick = fork.journals[i].read_tick = 0
         fork.journals[i].due = NEVER
     for i in range(w.page_count):
-        memset(w.pages[i].alarms, 0, sizeof(w.pages[i].alarms))  # they sway who thinks first
+        memset(w.pages[i].alarms, 0, sizeof(w.pages[i].alarms))  # they affect who thinks first
         w.pages[i].sets[WALKING] = 0
         w.pages[i].sets[JOSTLED] = w.pages[i].sets[UNITS]
     while next_member(w, &living):
@@ -129,7 +132,7 @@ def fork_from_view(EntityLists view not None, uint64_t seed):
 
 
 def team_worth(Engine engine not None, int32_t team):
-    """What a team's units and buildings cost, scaled by their hit points, queues included."""
+    """The cost of a team's units and buildings, scaled by their health, plus its queued units."""
     cdef const World* w = engine.ready()
     cdef Members living = members_of(LIVING)
     cdef const Actor* a

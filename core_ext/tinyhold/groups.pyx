@@ -1,4 +1,4 @@
-"""A group's walk: a tile for each unit round the common goal, and one search for all."""
+"""Sends a group to a goal. Each unit gets its own tile there, and they share a path search."""
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
@@ -14,7 +14,7 @@ from core_ext.tinyhold.state cimport Route
 cdef enum:
     GOAL_SEARCH_TILES = 16  # how far from a blocked goal the group may stop
     POCKET_TILES = 16
-    SPREAD = 31  # tiles either way, so that a row of the window is one word
+    SPREAD = 31  # how far from the goal a unit's tile may be, so that a row of tiles fits a word
 
 cdef int32_t[4] STEP_X = [1, 0, -1, 0]
 cdef int32_t[4] STEP_Y = [0, 1, 0, -1]
@@ -23,7 +23,7 @@ cdef int32_t[4] STEP_Y = [0, 1, 0, -1]
 cdef int32_t tiles_around(
     const World* w, Tile goal, int32_t facing, int32_t wanted, Tile* tiles
 ) noexcept nogil:
-    """Flood outwards from the goal, so that no place lies behind a wall."""
+    """Collect tiles near the goal by flood fill, so that none of them lies behind a wall."""
     cdef uint64_t[2 * SPREAD + 1] taken
     cdef int32_t count = 1, done = 0, direction, x, y, column, row
     memset(taken, 0, sizeof(taken))
@@ -50,7 +50,7 @@ cdef bint is_pocket(const World* w, Tile tile) noexcept nogil:
 
 
 cdef void assign_places(const World* w, Actor** units, int32_t count, Tile goal) noexcept nogil:
-    """Set each unit's `post`, keeping the group's shape so that few ways cross."""
+    """Set each unit's `post`, keeping the group's shape so that few paths cross."""
     cdef Tile[MAX_GROUP] tiles
     cdef int32_t left = tiles_around(w, goal, w.players[units[0].owner].facing, count, tiles)
     cdef int32_t radius = count // 8 + 2, sum_x = 0, sum_y = 0, i, j, best, x, y
@@ -74,7 +74,7 @@ cdef void assign_places(const World* w, Actor** units, int32_t count, Tile goal)
 
 
 cdef void send_group(World* w, Actor** units, int32_t count, Tile goal) noexcept nogil:
-    """A unit that cannot get there is left standing."""
+    """Start each unit's walk. A unit that cannot reach the goal is left standing."""
     cdef Route shared, route
     cdef Actor* a
     cdef int32_t i

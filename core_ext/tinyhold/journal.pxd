@@ -9,8 +9,8 @@ cdef struct Journal:
     uint8_t* data
     size_t size, capacity
     bint is_shared  # `data` is in memory that is shared with bots, and cannot grow
-    size_t cursor  # of the first command that has not been applied
-    int32_t written_tick, read_tick  # each command stores its tick as a difference
+    size_t cursor  # the offset of the first command that has not been applied
+    int32_t written_tick, read_tick  # a command's tick is stored relative to the one before it
     int32_t base_id  # ids are stored relative to it, which makes most of them one byte
     int32_t due  # the tick of the command at the cursor, or NEVER
 

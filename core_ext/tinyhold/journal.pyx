@@ -46,7 +46,10 @@ cdef inline void put(Journal* journal, uint32_t number) noexcept nogil:
 
 
 cdef inline uint32_t take(Journal* journal) noexcept nogil:
-    """Past the end it gives 0 and leaves the cursor past the end."""
+    """Read one number.
+
+    Bytes past the end read as 0. The cursor still moves, so the caller can detect the overrun.
+    """
     cdef uint32_t number = 0, byte
     cdef int32_t i
     for i in range(MAX_NUMBER_BYTES):
@@ -59,7 +62,7 @@ cdef inline uint32_t take(Journal* journal) noexcept nogil:
 
 
 cdef inline void put_id(Journal* journal, int32_t entity_id) noexcept nogil:
-    # Zigzag, because deposits lie below the base.
+    # Zigzag encoding keeps negative offsets short; deposits have ids below `base_id`.
     cdef uint32_t offset = <uint32_t>entity_id - <uint32_t>journal.base_id
     put(journal, offset << 1 ^ -(offset >> 31))
 
@@ -78,7 +81,7 @@ cdef void find_due(Journal* journal) noexcept nogil:
 
 
 cdef int write_command(Journal* journal, int32_t tick, const Command* command) except -1:
-    """The command has passed the validator; it is applied when the world stands at `tick`."""
+    """Append a command that has been validated. It is applied when `World.tick` reaches `tick`."""
     cdef int32_t kind = command.kind, i
     reserve(journal, MAX_COMMAND_BYTES)
     put(journal, tick - journal.written_tick)
@@ -100,7 +103,7 @@ cdef int write_command(Journal* journal, int32_t tick, const Command* command) e
 
 
 cdef bint read_command(Journal* journal, Command* command) noexcept nogil:
-    """Take the command that is due next; False if the bytes are no command."""
+    """Read the next command. Returns False if the bytes are not a valid command."""
     cdef uint32_t kind, count, i
     take(journal)
     journal.read_tick = journal.due
@@ -143,7 +146,7 @@ cdef int load_journal(Journal* journal, const uint8_t* data, size_t size) except
 
 
 cdef int move_journal(Journal* journal, uint8_t* data, size_t capacity) except -1:
-    """Into shared memory, which the caller keeps alive."""
+    """Move the journal's bytes into shared memory, which the caller keeps alive."""
     if journal.size > capacity:
         raise MemoryError
     if journal.size:
@@ -154,7 +157,7 @@ cdef int move_journal(Journal* journal, uint8_t* data, size_t capacity) except -
 
 
 cdef int copy_pending(Journal* copy, const Journal* original) except -1:
-    """A clone needs only what is still to be applied."""
+    """Copy only the commands that have not been applied, since a clone needs no others."""
     copy[0] = original[0]
     copy.data, copy.is_shared = NULL, False
     copy.size = copy.capacity = copy.cursor = 0

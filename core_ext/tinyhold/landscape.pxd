@@ -22,7 +22,7 @@ cdef int place_bases(World* w) except -1
 
 
 cdef inline Area centred_on(const Stats* stats, Tile centre, int32_t facing) noexcept nogil:
-    """An even footprint has no middle tile; it reaches further in the direction it faces."""
+    """A footprint of even size has no middle tile, so it extends further towards `facing`."""
     return footprint_at(
         stats,
         centre.x - (stats.width - (facing > 0)) // 2,

@@ -1,4 +1,4 @@
-"""From a map's Layout to the world at tick 0."""
+"""Builds the world at tick 0 from a map's Layout."""
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport calloc, free, malloc
 
@@ -22,12 +22,12 @@ cdef uint8_t WATER_TILE = tile_kinds.WATER, ROUGH_TILE = tile_kinds.ROUGH
 
 
 cdef int32_t facing_at(const Terrain* terrain, Tile tile) noexcept nogil:
-    """1 in the first half of the map, as rows are read, and -1 in its mirror image."""
+    """1 for a tile in the first half of the map, counting row by row, and -1 in the second half."""
     return 1 if 2 * (tile.y * terrain.width + tile.x) < terrain.width * terrain.height else -1
 
 
 cdef list tiles_in(places):
-    """Reads one more than a map may have, and no further."""
+    """Read at most one place more than is allowed, so that even an endless iterator is refused."""
     return [(index(x), index(y)) for x, y in islice(places, MAX_MINES + 1)]
 
 
@@ -156,7 +156,7 @@ cdef int place_bases(World* w) except -1:
     for slot in range(w.player_count):
         castle = &w.actors[slot]
         for i in range(w.rules.start_pawns):
-            # In a row before the castle.
+            # The pawns stand in a row in front of the castle.
             x = (i % (stats.width + 2)) * TILE - (stats.width + 1) * (TILE // 2)
             y = (stats.height + 1) * (TILE // 2)
             x, y = castle.x + x * w.players[slot].facing, castle.y + y * w.players[slot].facing

@@ -1,4 +1,4 @@
-"""A map as a game starts on it."""
+"""A map as plain data, as it is at the start of a game."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,5 +13,5 @@ class Layout(NamedTuple):
     width: int
     height: int
     tiles: bytes  # row by row
-    mines: Sequence[tuple[int, int]]  # the centres of 3x3 ground tiles; the bases' own come first
+    mines: Sequence[tuple[int, int]]  # the centre of each 3x3 mine; the bases' mines come first
     spawns: Sequence[tuple[int, int]]  # the centre of each slot's 3x3 castle

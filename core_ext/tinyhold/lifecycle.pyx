@@ -45,7 +45,7 @@ from core_ext.tinyhold.world cimport use_places_up_to
 
 
 cdef int32_t free_place(const World* w) noexcept nogil:
-    """The lowest one; the caps on population and buildings see to it that there is room."""
+    """The lowest unused place. The caps on population and buildings guarantee that there is one."""
     cdef int32_t page
     for page in range(w.page_count):
         if ~w.pages[page].sets[LIVING]:
@@ -145,7 +145,7 @@ cdef void set_hidden(World* w, Actor* a, bint hidden) noexcept nogil:
 
 
 cdef void release_target(World* w, int32_t entity_id) noexcept nogil:
-    """Those who aimed at it think again within the tick, so no snapshot shows a dead target."""
+    """Make all who targeted the entity think again in this tick, so no snapshot shows it as one."""
     cdef Members living = members_of(LIVING)
     while next_member(w, &living):
         if living.actor.target == entity_id:
@@ -155,7 +155,7 @@ cdef void release_target(World* w, int32_t entity_id) noexcept nogil:
 
 
 cdef void redirect_carriers(World* w, int32_t owner) noexcept nogil:
-    """A drop-off has fallen, so those on their way to the nearest one choose again."""
+    """After a drop-off is destroyed, make the workers who are delivering a load choose again."""
     cdef Members walkers = members_of(WALKING)
     cdef Actor* a
     while next_member(w, &walkers):

@@ -1,4 +1,4 @@
-"""The part of a View that says what is where; docs/bots.md describes it."""
+"""The part of a View that finds places, paths and nearby entities; docs/bots.md describes it."""
 from libc.math cimport floor, sqrt
 from libc.stdint cimport int64_t
 
@@ -48,7 +48,7 @@ cdef Point point_of(place) except *:
 
 cdef class MapQueries(EntityLists):
     cdef Tile tile_at(self, Point point) noexcept:
-        """A point between two tiles, such as a farm's centre, falls alike for both sides."""
+        """A point on a tile's edge, like a farm's centre, is rounded by `facing`, for symmetry."""
         cdef int32_t back = self.engine.world.players[self.slot].facing < 0
         return Tile((point.x - back) >> TILE_SHIFT, (point.y - back) >> TILE_SHIFT)
 
@@ -88,7 +88,7 @@ cdef class MapQueries(EntityLists):
         cdef Point point = point_of(place)
         cdef int32_t reach = world_units(radius)
         cdef const World* w = self.engine.ready()
-        # From a point off the map, the nearest one on it is no farther from anything.
+        # Clamping the point to the map loses no actor, since it only moves closer to all of them.
         cdef Nearby nearby = actors_in(
             area_around(
                 w,

@@ -1,6 +1,6 @@
-"""Grows lakes and woods around a plan.
+"""Adds lakes and woods to a map's Plan (mapgen_plan.pyx).
 
-Each tile gets a fertility: smooth noise, plus a reward for lying far from lanes and clearings.
+Each tile gets a fertility: smooth noise, plus a bonus for lying far from lanes and clearings.
 Trees take the most fertile tiles, so their number is known beforehand.
 """
 
@@ -27,17 +27,17 @@ cdef enum:
     DEEPEST = 10 * STRAIGHT
     FERTILITIES = 4096
     TILES_PER_LAKE = 2500
-    ATTEMPTS = 10  # a pocket can add too many trees, and a long route leave too few
+    ATTEMPTS = 10  # filling unreachable areas can add too many trees, and long lanes leave too few
     STONY = 560  # noise below this leaves rough ground
 
 
 cdef class Terrain:
     cdef Plan plan
     cdef int32_t size
-    cdef int32_t last  # the twin of tile i is `last - i`
+    cdef int32_t last  # rotating the map by 180 degrees takes tile i to its twin, `last - i`
     cdef uint8_t* tiles
     cdef uint8_t* depths  # how far each tile is from any lane or clearing
-    cdef int32_t* noise  # 0 to 2047; later the fertility
+    cdef int32_t* noise  # from 0 to 2047; `plant` overwrites it with the fertility
     cdef uint64_t* words
     cdef Regions* regions
 
@@ -60,7 +60,7 @@ cdef class Terrain:
 
 
 cdef void sweep_depths(uint8_t* row, int32_t size, int32_t step) noexcept nogil:
-    """Half of a chamfer distance transform, from the first tile on or from the last back."""
+    """One pass of a chamfer distance transform: forwards if `step` is 1, backwards if it is -1."""
     cdef int32_t x, y, depth
     cdef const uint8_t* before
     for y in range(size):
@@ -90,7 +90,7 @@ cdef void measure_depths(Terrain terrain) noexcept:
 
 
 cdef void add_noise(Terrain terrain, int32_t cell, int32_t height) noexcept:
-    """Random values below `height` at the corners of square cells, blended in between."""
+    """Add value noise: random values below `height` at the corners of cells, blended in between."""
     cdef int32_t[MAX_SIZE] above, below
     cdef uint64_t salt = next_random(&terrain.plan.random)
     cdef int32_t size = terrain.size, x, y, share
@@ -117,7 +117,8 @@ cdef void make_noise(Terrain terrain) noexcept:
     cdef int32_t* noise = terrain.noise
     cdef int32_t last = terrain.last, at
     for at in range(last // 2 + 1):
-        # Adding the twin's value leaves no seam; the grain frays the edges of woods.
+        # Adding the twin's value makes the noise symmetric without a seam. The small random term
+        # roughens the edges of woods.
         noise[at] = noise[last - at] = noise[at] + noise[last - at] + (scramble(salt + at) & 63)
 
 
@@ -143,7 +144,7 @@ cdef void dig_lakes(Terrain terrain, int32_t spare_tiles) noexcept:
     for _ in range(40 * pairs):
         centre = terrain.plan.roll(0, terrain.last)
         radius = terrain.plan.roll(3 * STRAIGHT, 5 * STRAIGHT)
-        # Near enough to a lane to be seen from it, and never across one.
+        # A lake lies near enough to a lane to be seen from it, but never crosses one.
         if pairs and radius <= terrain.depths[centre] <= radius + 2 * STRAIGHT:
             dig_lake(terrain, centre, radius)
             pairs -= 1
@@ -177,7 +178,7 @@ cdef void plant(Terrain terrain, int32_t trees) noexcept:
 
 
 cdef int32_t fill_pockets(Terrain terrain) except -1:
-    """Plant what cannot be reached from the bases. Returns the number of all trees."""
+    """Put trees on the tiles that cannot be reached from the bases. Returns the total of trees."""
     cdef int32_t size = terrain.size, trees = 0, x, y
     cdef uint8_t* tiles = terrain.tiles
     cdef BitGrid grid

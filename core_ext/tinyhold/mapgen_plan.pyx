@@ -1,4 +1,7 @@
-"""What a map must have: bases, lanes between them, and mines. All is drawn twice, turned."""
+"""Plans what a map must have: bases, open lanes between them, and mines.
+
+Everything is drawn twice. The second copy, its *twin*, is rotated by 180 degrees.
+"""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
@@ -12,8 +15,8 @@ cdef enum:
     SITE_SHAKE = 4
     HOME_MINE_DISTANCE = 7
     EXPANSION_MINE_DISTANCE = 6  # the nearest that a castle may stand
-    MINE_SPACING = 12  # from other mines and from castles; less on small maps
-    # Discs, by their squared radius.
+    MINE_SPACING = 12  # a mine's least distance from other mines and castles; less on small maps
+    # The squared radii of the discs that are claimed.
     LANE_DISC = 2  # 3x3
     YARD_DISC = 8
     GROVE_DISC = 20
@@ -21,7 +24,7 @@ cdef enum:
     # Optional features stop when this percentage of the map is cleared.
     LANES_BUDGET = 22
     MINES_BUDGET = 27
-    LANE_TILES = 140  # about what a lane between two sites and its twin clear
+    LANE_TILES = 140  # about how many tiles a lane between two sites clears, with its twin
 
 cdef int32_t[4] SIDE_X = [1, 0, -1, 0]
 cdef int32_t[4] SIDE_Y = [0, 1, 0, -1]
@@ -71,7 +74,7 @@ cdef class Plan:
         """A cubic curve, whose two control points are pushed aside at random."""
         cdef int64_t dx = end.x - start.x, dy = end.y - start.y
         cdef int64_t steps = 2 * apart(start, end) + 1, step, rest, aside, along
-        # In percent of the length. The cap keeps a route from meeting its twin.
+        # The bend is a percentage of the length. Its limit keeps a route from meeting its twin.
         cdef int32_t bend = min(40, 25 * min(self.size, 64) // steps)
         cdef int64_t first = self.roll(-bend, bend), second = self.roll(-bend, bend)
         cdef int64_t whole = 100 * steps * steps * steps
@@ -157,7 +160,7 @@ cdef Tile place_bases(Plan plan, int32_t players):
 
 
 cdef void lay_route(Plan plan, Tile start) noexcept:
-    """Cross the map above its diagonal, so that the twin is a separate way below it."""
+    """Cross the map above its diagonal, so that the twin is a separate route below it."""
     cdef int32_t last = plan.lattice - 1, column = 1, row = 0, move
     link_site(plan, 1, start)
     while row < last:
@@ -204,7 +207,7 @@ cdef void lay_trail(Plan plan, int32_t site, int32_t side, int32_t steps) noexce
 
 
 cdef void lay_side_lanes(Plan plan, int32_t budget) noexcept:
-    """Take in more sites, each on a through way between two that have lanes already."""
+    """Link more sites, each to two sites that already have lanes, so that none is a dead end."""
     cdef int32_t count = plan.lattice * plan.lattice, site, side, other_side, steps, other_steps, _
     for _ in range(4 * count):
         site, side = plan.roll(0, count - 1), plan.roll(0, 3)

@@ -18,12 +18,12 @@ cdef void move_walkers(World* w) noexcept nogil
 
 
 cdef inline int32_t off_the_edge(int32_t position, int32_t step) noexcept nogil:
-    """A step never ends between two tiles, where a unit and its mirror image would differ."""
+    """Lengthen a step that would end on a tile's edge, where mirrored units would round apart."""
     return step if (position + step) & (TILE - 1) else step + (1 if step > 0 else -1)
 
 
 cdef inline bint shift(World* w, Actor* a, int32_t dx, int32_t dy) noexcept nogil:
-    """Move by less than a tile, sliding along walls; False if one was in the way."""
+    """Move by less than a tile, sliding along walls. Returns False if a wall was in the way."""
     dx, dy = off_the_edge(a.x, dx), off_the_edge(a.y, dy)
     cdef Tile old = tile_of(a)
     cdef Tile new = Tile((a.x + dx) >> TILE_SHIFT, (a.y + dy) >> TILE_SHIFT)

@@ -1,4 +1,4 @@
-"""Walks: from corner to corner, until the unit arrives, stalls or loses its way."""
+"""Moves units from corner to corner of their routes, until they arrive, stall or have no path."""
 from core_ext.grid.search cimport NO_LIMIT
 from core_ext.numeric cimport length
 from core_ext.tinyhold.routing cimport line_is_clear, plan_route
@@ -20,10 +20,10 @@ from core_ext.tinyhold.state cimport (
 
 cdef enum:
     BUMPS_BEFORE_DETOUR = 4
-    CORNER_REACH = 2 * TILE  # a crowd need not pass through a corner's very tile
-    LOOK_AHEAD_MASK = 3  # so near, it looks for the next corner every fourth tick
+    CORNER_REACH = 2 * TILE  # a unit may turn this far before a corner, so crowds do not jam on it
+    LOOK_AHEAD_MASK = 3  # within that distance, it checks every fourth tick whether it can turn
     DETOUR_TILES = 12
-    CROWDED_TICKS = 24  # a unit kept off its tile for so long makes do with the one beside it
+    CROWDED_TICKS = 24  # a unit that cannot get onto its tile for this long stops beside it
 
 
 cdef inline Tile heading_of(const Actor* a) noexcept nogil:
@@ -66,7 +66,7 @@ cdef void follow_route(World* w, Actor* a, Tile destination, const Route* route)
 
 
 cdef bint start_walk(World* w, Actor* a, Tile destination, int32_t max_tiles) noexcept nogil:
-    """If there is no way, the unit carries on as it was."""
+    """Returns False if there is no path, and then the unit carries on as before."""
     cdef Route route
     if not plan_route(w, a, destination, max_tiles, &route):
         return False
@@ -95,7 +95,7 @@ cdef bint find_new_route(World* w, Actor* a) noexcept nogil:
     if not plan_route(w, a, a.destination, NO_LIMIT, &a.route):
         return False
     head_for_next_corner(a)
-    # Progress starts afresh only on a really longer way, or a blocked unit would never stall.
+    # Reset its progress only if the new path is clearly longer, or a blocked unit never stalls.
     if way_left(a) > before + TILE // 2:
         a.nearest = NEVER
     return True
@@ -107,7 +107,7 @@ cdef void replan(World* w, Actor* a) noexcept nogil:
 
 
 cdef void detour(World* w, Actor* a) noexcept nogil:
-    """Find the way back for a unit that was pushed behind a wall; a short search usually does."""
+    """Lead a unit that was pushed behind a wall back to its route. Try a short search first."""
     cdef Tile heading = heading_of(a)
     cdef Route back
     cdef int32_t i, room = sizeof(back.corners) // sizeof(back.corners[0]) - a.route.length
@@ -172,7 +172,7 @@ cdef void near_heading(World* w, Actor* a, int32_t distance, bint jostled) noexc
 
 
 cdef inline int32_t share(int32_t part, int32_t speed, int32_t distance) noexcept nogil:
-    """Rounded alike in both directions, so that mirrored units move alike."""
+    """One axis of a step. It is rounded the same in both directions, so mirrored units match."""
     return (part * speed + (distance if part > 0 else -distance) // 2) // distance
 
 

@@ -20,7 +20,7 @@ from core_ext.tinyhold.state cimport IDLE, NOBODY, TO_WORK, actor_with_id, is_un
 
 cdef enum:
     WORK_SLACK = 150  # a worker stops this far from the middle of the tile beside its work
-    WORK_REACH = 340  # which from a corner tile is this far from the work's edge
+    WORK_REACH = 340  # so, on a corner tile, it may be this far from the edge of its work
     FOLLOW_GAP = TILE
     FOLLOW_TICKS = 8
     DRIFT_SHARE = 4  # a chase is planned again when the target has moved by a quarter of the way
@@ -62,7 +62,7 @@ cdef bint walk_beside(World* w, Actor* a, Area area, int32_t max_tiles) noexcept
 
 
 cdef Approach approach(World* w, Actor* a, Area area) noexcept nogil:
-    """Bring a worker to a footprint; after three futile walks it is idle (section 6.2)."""
+    """Bring a worker to a footprint; after three failed walks it becomes idle (section 6.2)."""
     if distance_to_area(a.x, a.y, area) <= WORK_REACH:
         stop_walk(w, a)
         a.attempts = a.walk_failed = 0
@@ -83,7 +83,7 @@ cdef Approach approach(World* w, Actor* a, Area area) noexcept nogil:
 cdef bint chase(
     World* w, Actor* a, const Actor* target, int32_t reach, int32_t max_tiles
 ) noexcept nogil:
-    """Keep walking towards an actor; False if there is no way to get within reach of it."""
+    """Keep walking towards an actor. Returns False if no path leads within reach of it."""
     cdef Tile here = tile_of(a), there = tile_of(target), tile
     cdef int32_t drift
     if a.walking and not a.marching:
@@ -92,7 +92,7 @@ cdef bint chase(
             return True
     if not is_unit(target) and walk_beside(w, a, footprint_of(w, target), max_tiles):
         return True
-    # An archer may still find a shore to shoot from.
+    # Even if the target cannot be reached, an archer may find a tile to shoot from, as on a shore.
     if not tile_near(w, a, there, reach // TILE, &tile):
         return False
     return (same_tile(tile, there) or not same_tile(tile, here)) and start_walk(

@@ -60,7 +60,7 @@ cdef void cancel(World* w, Actor* building, int32_t index) noexcept nogil:
 
 
 cdef bint find_door(World* w, const Actor* building, Tile* door) noexcept nogil:
-    """On the side of the rally point, or else of the middle of the map."""
+    """Find the tile where a new unit appears: towards the rally point, or else the map's middle."""
     cdef Area area = footprint_of(w, building)
     cdef int32_t facing = w.players[building.owner].facing, corner
     cdef int32_t x = w.passable.width * (TILE // 2) - facing
@@ -71,7 +71,7 @@ cdef bint find_door(World* w, const Actor* building, Tile* door) noexcept nogil:
             return True
     if not tile_beside(w, area, ANYWHERE, x, y, door):
         return False
-    # A unit should not be born into a nook between the building and the trees.
+    # A new unit should not be trapped in a small gap between the building and the trees.
     for corner in range(4):
         if not is_pocket(w, door[0]):
             break

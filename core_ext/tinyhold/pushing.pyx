@@ -1,7 +1,7 @@
 """Units that overlap push each other apart.
 
-Pushes are summed first and applied afterwards, so their order favours nobody. They are soft: a
-crowd squeezes through a gap and does not lock.
+Pushes are summed first and applied afterwards, so their order favours nobody. Units may
+overlap for a while, so a crowd squeezes through a gap instead of jamming.
 """
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
@@ -38,7 +38,7 @@ from core_ext.tinyhold.state cimport (
 cdef enum:
     TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
     MAX_PUSH = 64
-    MAX_BAR = TILE - 2  # the most that `shift` takes
+    MAX_BAR = TILE - 2  # the longest move that `shift` allows
 
 
 cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
@@ -46,7 +46,7 @@ cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
 
 
 cdef inline int32_t side_of(int64_t ahead_x, int64_t ahead_y, int32_t x, int32_t y) noexcept nogil:
-    """1 or -1: to which side of the way ahead a push leans."""
+    """1 or -1, for the side of the walking direction that the push (x, y) points to."""
     return 1 if ahead_x * y - ahead_y * x >= 0 else -1
 
 
@@ -65,7 +65,7 @@ cdef inline void bar_the_way(
     cdef int32_t past = ((a.x - guard.x) * x + (a.y - guard.y) * y) // distance
     cdef int32_t back = walked + max(past, 0)
     cdef int32_t aside = walked // 2 * side_of(x, y, overlap_x, overlap_y)
-    # Unless it was beyond the guard already at the last pass, it goes back and steps aside.
+    # The unit is sent back and to one side, unless it was already past the guard at the last pass.
     if past < walked + MAX_PUSH:
         a.bar_x -= (x * back + y * aside) // distance
         a.bar_y -= (y * back - x * aside) // distance
@@ -100,10 +100,10 @@ cdef inline void give_way(World* w, Actor* a) noexcept nogil:
     cdef int32_t x = a.push_x, y = a.push_y, limit = MAX_PUSH, side
     cdef int64_t ahead_x = a.heading_x - a.x, ahead_y = a.heading_y - a.y
     if a.bar_x or a.bar_y:
-        # The crowd behind counts for nothing, or it would press the unit through the guard.
+        # Ignore the other pushes, or the crowd behind would press the unit through the guard.
         x, y, limit = a.bar_x, a.bar_y, MAX_BAR
     elif a.walking and x * ahead_x + y * ahead_y < 0:
-        # Pushed back, a walker also steps aside, to whichever side it already leans.
+        # A walker that is pushed backwards also steps aside, to the side that the push favours.
         side = side_of(ahead_x, ahead_y, x, y)
         x, y = x + side * y // 2, y - side * x // 2
     a.push_x = a.push_y = a.bar_x = a.bar_y = 0

@@ -19,11 +19,11 @@ cdef enum:
 
 
 cdef class Referee(BaseReferee):
-    """The bots of the `relayed` slots stand for ones in other processes; see sharing.pxd."""
+    """In the `relayed` slots, `bots` holds proxies for bots in other processes; see sharing.pxd."""
     cdef Engine engine
     cdef int32_t due[MAX_PLAYERS]  # the tick of each bot's next turn
     cdef uint32_t relayed
-    cdef readonly bint is_torn  # a process died while it stepped, so only the journals are sound
+    cdef readonly bint is_torn  # a process died in mid-tick, so only the journals can be trusted
 
     def __cinit__(self, Engine engine not None, bots, watch=None, relayed=()):
         cdef int32_t slot, tick = engine.ready().tick
@@ -80,7 +80,7 @@ cdef class Referee(BaseReferee):
         return stop
 
     cdef int relay(self, int32_t first, int32_t until) except -1:
-        """Hand the game to that slot's process, and wait until it comes back from any."""
+        """Hand the game to that slot's process, and wait until some process hands it back."""
         cdef int32_t slot
         for slot in range(self.engine.world.player_count):
             if (self.relayed & ~self.started) >> slot & 1:

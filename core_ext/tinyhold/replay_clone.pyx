@@ -1,4 +1,4 @@
-"""Leaving a recorded game's course."""
+"""Copies a game in the middle of its replay, so that the copy can be played on differently."""
 from libc.stdint cimport int32_t
 from libc.stdlib cimport free
 from libc.string cimport memset
@@ -10,7 +10,7 @@ from core_ext.tinyhold.state cimport NEVER
 
 
 def clone_without_future_commands(Engine engine not None):
-    """A clone with only the commands that had been given by now, which online are still to land."""
+    """Online, commands that were given by now but are still waiting out their delay are kept."""
     cdef Engine copy = engine.clone()
     cdef Journal recorded
     cdef Journal* journal

@@ -7,7 +7,7 @@ from core_ext.tinyhold.state cimport Actor, Route, World
 
 
 cdef enum:
-    ANYWHERE = -1  # in place of a region: any passable tile
+    ANYWHERE = -1  # given instead of a region, it accepts any passable tile
 
 
 cdef inline int32_t region_at(World* w, Tile tile) noexcept nogil:

@@ -45,7 +45,10 @@ cdef inline bint in_region(World* w, Tile tile, int32_t region) noexcept nogil:
 
 
 cdef inline bint lies_clockwise(Area area, Tile tile, int32_t x, int32_t y) noexcept nogil:
-    """Of the point, seen from the area's centre: a tie-break that turns with the map."""
+    """Whether the tile lies clockwise of the point, seen from the area's centre.
+
+    This breaks ties in the same way on both sides of a symmetric map.
+    """
     cdef int64_t centre_x = (area.left + area.right) * (TILE // 2)
     cdef int64_t centre_y = (area.top + area.bottom) * (TILE // 2)
     return (middle(tile.y) - centre_y) * (x - centre_x) > (middle(tile.x) - centre_x) * (
@@ -56,7 +59,7 @@ cdef inline bint lies_clockwise(Area area, Tile tile, int32_t x, int32_t y) noex
 cdef bint tile_beside(
     World* w, Area area, int32_t region, int32_t x, int32_t y, Tile* found
 ) noexcept nogil:
-    """The tile of the region, in the ring round the area, that is nearest to a point."""
+    """Among the region's tiles that border the area, find the one nearest to the point (x, y)."""
     cdef Area ring = grown(area, 1)
     cdef Tile tile = Tile(
         clamp(x >> TILE_SHIFT, ring.left, ring.right - 1),
@@ -84,7 +87,7 @@ cdef bint tile_beside(
 cdef bint tile_near(
     World* w, const Actor* a, Tile goal, int32_t max_tiles, Tile* found
 ) noexcept nogil:
-    """The goal, or else a tile that the unit can reach in the closest ring round it."""
+    """Find a tile that the unit can reach: the goal, or else one in the closest ring around it."""
     cdef int32_t region = region_at(w, tile_of(a)), rings
     cdef Area area = Area(goal.x, goal.y, goal.x + 1, goal.y + 1)
     found[0] = goal
@@ -99,7 +102,7 @@ cdef bint tile_near(
 cdef bint plan_route(
     World* w, const Actor* a, Tile destination, int32_t max_tiles, Route* route
 ) noexcept nogil:
-    """The corners before the destination, pulled straight wherever the ground is clear."""
+    """Find the corners of a path, leaving out those that a straight walk can skip."""
     route.length = 0
     if line_is_clear(w, a.x, a.y, destination):
         return True
@@ -123,7 +126,7 @@ cdef bint plan_route(
 
 
 cdef bint join_route(const World* w, const Actor* a, Route* route) noexcept nogil:
-    """Adapt a companion's route, if the unit sees one of its first two corners."""
+    """Reuse another unit's route, if this one can walk straight to one of its first two corners."""
     cdef int32_t i
     for i in range(max(route.length - 2, 0), route.length):
         if line_is_clear(w, a.x, a.y, Tile(route.corners[i][0], route.corners[i][1])):

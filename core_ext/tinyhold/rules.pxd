@@ -24,14 +24,14 @@ cdef enum:
 cdef struct Stats:
     int32_t speed
     int32_t radius  # 0 unless a unit
-    int32_t width, height  # of the footprint in tiles; 0 for a unit
+    int32_t width, height  # the footprint, in tiles; 0 for a unit
     int32_t max_hp, armor
     int32_t cost[GOODS]
     int32_t work_ticks  # to train, to build, or for one cycle of harvesting
 
     bint attacks
     int32_t damage, spread, range, cooldown, aim, recovery
-    int32_t bonus[ACTOR_TYPES]
+    int32_t bonus[ACTOR_TYPES]  # extra damage against each type
 
     bint heals
     int32_t heal_amount, heal_range, heal_cooldown, mana_cost, max_mana
@@ -41,7 +41,7 @@ cdef struct Stats:
     uint32_t trains  # a bit for each unit type
     bint accepts_goods
 
-    int32_t yields, per_cycle, amount
+    int32_t yields, per_cycle, amount  # a deposit's kind of goods, one load, and its initial stock
     bint hides_worker
 
 cdef struct Rules:
@@ -51,7 +51,7 @@ cdef struct Rules:
     int32_t mana_regen
     int32_t building_clearance, mine_clearance, max_builders  # clearances are in tiles
     int32_t aggro_range, chase_min_gain, shun_range
-    uint32_t allowed_commands  # a bit for each kind
+    uint32_t allowed_commands  # a bit for each kind of command
 
     int32_t queue_limit, refund_percent, site_hp_percent, min_damage, max_buildings
     int32_t chase_ticks, post_leash
@@ -62,5 +62,5 @@ cdef struct Rules:
 
 cdef class RuleBook:
     cdef Rules rules
-    cdef object source  # the catalog as it was given, which unlike `catalog` can be pickled
+    cdef object source  # the catalog as it was given; the read-only `catalog` cannot be pickled
     cdef readonly object catalog

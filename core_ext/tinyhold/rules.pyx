@@ -13,7 +13,7 @@ from core_ext.tinyhold.names import (
 )
 
 cdef enum:
-    MAX_VALUE = 60_000  # hit points, prices, durations; what a deposit holds fits 16 bits
+    MAX_VALUE = 60_000  # for hit points, prices and durations; a deposit's amount must fit 16 bits
     MAX_MANA = 10_000
     MAX_RANGE = 32 * TILE
     MAX_STEP = TILE // 2  # a longer step could cross a wall
@@ -22,7 +22,7 @@ cdef enum:
 
 
 cdef class Section:
-    """One object of the catalog, which knows its path for the sake of error messages."""
+    """One JSON object within the catalog. It keeps its path, to name it in error messages."""
     cdef object values
     cdef str path
 
@@ -62,7 +62,7 @@ cdef class Section:
         return 0
 
     cdef uint32_t members(self, str key, tuple names) except? 0:
-        """A bit for each of `names` in the list; a newer game's other words are passed over."""
+        """A bit for each of `names` in the list. Other words, as from a newer game, are ignored."""
         if not isinstance(self.get(key), list):
             self.refuse(key, "a list")
         return sum([1 << bit for bit, name in enumerate(names) if name in self.get(key)])

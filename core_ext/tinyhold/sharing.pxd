@@ -1,6 +1,6 @@
 # A game in memory that several processes share. One of them at a time *holds* the game: it gives
 # its own bots their turns, and steps the engine until a bot elsewhere is due. Switching processes
-# costs more than a turn of most bots, and this way needs the fewest switches.
+# costs more than most bots' turns, and this scheme needs the fewest switches.
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from core_ext.tinyhold.engine cimport Engine
@@ -10,20 +10,20 @@ from core_ext.tinyhold.state cimport MAX_PLAYERS, World
 
 
 cdef enum:
-    MAX_EVERY_TURNS = 30  # as `snapshotEveryTurns` (section 5.2)
+    MAX_EVERY_TURNS = 30  # the same limit as that of `snapshotEveryTurns` (section 5.2)
 
 # The shared memory starts with this struct. After it come the terrain's `buildable_ground` grid,
 # the World's block of memory, and the bytes of the journals.
 cdef struct Shared:
-    # An Engine's fields, as its holder last published them. Pointers mean nothing here.
+    # An Engine's fields, as its holder last published them. The pointers in them are not valid.
     World world
     Journal journals[MAX_PLAYERS]
     int32_t rejections[MAX_PLAYERS]
     int32_t budget[MAX_PLAYERS]
     int32_t budget_due[MAX_PLAYERS]
 
-    uint32_t relayed  # the slots whose bots have processes of their own
-    int32_t due[MAX_PLAYERS]  # the tick of the next turn of each of those
+    uint32_t relayed  # a bit for each slot whose bot has a process of its own
+    int32_t due[MAX_PLAYERS]  # the tick of each such bot's next turn
     int32_t host_due  # the tick at which the process that began the game needs it back
     int32_t until  # no turn is given at this tick or later
     int32_t holder  # the slot whose process has the game, or had it last

@@ -1,4 +1,4 @@
-"""The two ends of a View whose bot is in another process. sharing.pxd explains the way."""
+"""The two ends of a View whose bot is in another process. sharing.pxd explains the scheme."""
 cimport cython
 from cpython.time cimport PyTime_PerfCounterRaw
 from libc.stdint cimport uint8_t, uint64_t
@@ -74,7 +74,7 @@ cdef void adopt(Engine engine) noexcept:
 
 @cython.final
 cdef class Lender:
-    """Where the game began. `allocate` gives shared memory, once for all seats of a game."""
+    """The end in the process that began the game. `allocate` is called once a game, for memory."""
     cdef Engine engine
     cdef int32_t slot
 
@@ -88,12 +88,12 @@ cdef class Lender:
         return self.engine.memory.obj
 
     def opening(self):
-        """The arguments of a `Borrower`, but for the memory."""
+        """The arguments for a `Borrower`, except for the memory."""
         cdef Engine engine = self.engine
         return engine.rules, engine.landscape.layout, engine.seed, engine.delay > 0, self.slot
 
     def show(self):
-        """For one turn alone. A `Referee` lets the bot keep the game for longer."""
+        """Lend the game for a single turn. (A `Referee` lends it for longer, without this.)"""
         cdef Shared* shared = publish(self.engine)
         shared.relayed, shared.holder = 1 << self.slot, self.slot
         shared.due[self.slot] = shared.host_due = shared.world.tick
@@ -112,7 +112,7 @@ cdef class Lender:
 
 @cython.final
 cdef class Borrower:
-    """In a bot's process."""
+    """The end in the bot's process."""
     cdef Engine engine
     cdef View view
     cdef bint has_started
@@ -154,7 +154,7 @@ cdef class Borrower:
         return b""
 
     def finish(self):
-        """The game is over. Returns what the bot has logged."""
+        """Call this when the game is over. Returns what the bot has logged."""
         self.engine.running = False
         adopt(self.engine)
         return self.view.logs

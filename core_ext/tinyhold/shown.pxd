@@ -20,7 +20,7 @@ cdef inline int32_t shown_target(const World* w, const Actor* a) noexcept nogil:
     if not is_unit(a) or a.order == HOLDING:
         return NOBODY
     if a.order == ATTACKING and a.has_goal:
-        # A monk's patient is no target of an attack.
+        # A monk on an attack-move may be healing an ally, who must not show as an attack's target.
         target = actor_with_id(w, a.target)
         return NOBODY if target and allied(a, target) else a.target
     return a.target

@@ -1,4 +1,4 @@
-"""Finds bots a place to build."""
+"""Finds a place to build, for a bot's `find_site`."""
 from libc.stdint cimport uint64_t
 
 from core_ext.grid.bitgrid cimport is_open, row_bits
@@ -11,7 +11,7 @@ from core_ext.tinyhold.state cimport MAX_SIDE, NEVER
 
 
 cdef bint passable_tile_near(World* w, Tile tile, Tile* found) noexcept nogil:
-    """The tile, or a passable one in the closest ring round it, towards the middle of the map."""
+    """Find the tile itself if passable, or one in the closest ring, towards the map's middle."""
     cdef Area area = Area(tile.x, tile.y, tile.x + 1, tile.y + 1)
     cdef int32_t x = w.passable.width * (TILE // 2), y = w.passable.height * (TILE // 2), rings
     found[0] = tile
@@ -38,7 +38,7 @@ cdef bint is_good_site(
     World* w, int32_t building_type, Area area, int32_t region, const OrderedSites* ordered
 ) noexcept nogil:
     cdef int32_t i
-    # With a free tile all round it, a building can never cut a way.
+    # A building with free tiles all around it can never cut off a path.
     if not all_passable(w, grown(area, 1)) or region_at(w, Tile(area.left, area.top)) != region:
         return False
     for i in range(ordered.count):
@@ -56,7 +56,7 @@ cdef bint search_site(
     const OrderedSites* ordered,
     Tile* origin,
 ) noexcept nogil:
-    """Ring by ring; of the first ring with a site, the site that is nearest."""
+    """Search outwards in square rings, and take the nearest site of the first ring that has any."""
     cdef int32_t ring, dx, dy, least = NEVER
     cdef Tile footing
     cdef Area area

@@ -25,7 +25,7 @@ from core_ext.tinyhold.text cimport put, put_flag, put_number
 
 
 cdef enum:
-    CHUNK = 64  # deposits whose text is kept together
+    CHUNK = 64  # how many deposits share one cached piece of text
     MAX_HEAD_BYTES = 1024
 
 
@@ -68,7 +68,7 @@ cdef bytes actors_text(const World* w):
 
 
 cdef class SnapshotWriter:
-    """Keeps the text of the trees, and writes again only the chunks whose amounts changed."""
+    """Caches the deposits' JSON in chunks, and rewrites only the chunks whose amounts changed."""
     cdef Engine engine
     cdef list chunks
     cdef bytearray written_amounts

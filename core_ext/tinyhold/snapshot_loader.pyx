@@ -1,4 +1,4 @@
-"""Keeps a World in line with the snapshots of a game that runs elsewhere."""
+"""Keeps a local World up to date from the snapshots of a game that runs elsewhere."""
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
@@ -60,15 +60,16 @@ cdef int32_t deposit_at(const World* w, int32_t code, Tile origin) noexcept nogi
 
 
 cdef class SnapshotLoader:
-    """`engine` starts without bases, and `slots` gives our slot for each of the game's.
+    """`engine` must start without bases. `slots` maps each of the remote game's slots to ours.
 
-    Ids and uids stay the game's own wherever they fit our scheme, as they do in our own games.
+    An entity keeps the remote game's id and uid wherever they fit our numbering. They always do
+    if the remote game is this arena.
     """
     cdef Engine engine
     cdef dict slots
     cdef dict our_ids, their_ids
     cdef dict actor_snaps  # the latest EntitySnap of each actor, by the game's id
-    cdef dict deposit_uids  # the game's, by the game's id
+    cdef dict deposit_uids  # the game's uid of each deposit, by the game's id
 
     def __cinit__(self, Engine engine not None, slots):
         cdef World* w = engine.ready()
@@ -82,7 +83,7 @@ cdef class SnapshotLoader:
             w.players[slot].housing = w.rules.start_pop_cap - w.rules.stats[CASTLE].pop_cap
 
     def load(self, snapshot):
-        """Take in a Snapshot or a delta; the first must be a whole one."""
+        """Apply a Snapshot or a delta. The first call must give a whole snapshot."""
         cdef World* w = self.engine.ready()
         cdef int32_t deposit
         cdef bint first = not self.our_ids
@@ -105,7 +106,7 @@ cdef class SnapshotLoader:
                 self.load_player(w, &w.players[<int32_t>self.slots[snap.slot]], snap)
 
     def load_grids(self, bytes passable not None, bytes buildable not None):
-        """Learn which tiles are firm, from those that have become passable."""
+        """Learn which ground is buildable. The grids reveal that only for passable tiles."""
         cdef World* w = self.engine.ready()
         cdef const uint8_t* walk = passable
         cdef const uint8_t* build = buildable
@@ -115,12 +116,12 @@ cdef class SnapshotLoader:
         for y in range(w.terrain.height):
             for x in range(w.terrain.width):
                 tile = y * w.terrain.width + x
-                # What stands on a tile comes with the snapshot; only the ground is news.
+                # `passable` is not copied, because the snapshot says what stands on each tile.
                 if walk[tile]:
                     set_open(<BitGrid*>&w.terrain.buildable_ground, x, y, build[tile] != 0)
 
     def with_game_ids(self, dict command not None):
-        """One of `Engine.take_commands`, with the game's ids."""
+        """Replace our ids by the remote game's, in a command from `Engine.take_commands`."""
         for field in ("target", "building"):
             if field in command:
                 command[field] = self.their_ids[command[field]]
@@ -141,7 +142,7 @@ cdef class SnapshotLoader:
         return 0
 
     cdef bint update(self, World* w, snap) except -1:
-        """False for an entity that is new, even if it has an old id."""
+        """Update a known entity. Returns False for a new one, even if it reuses an old id."""
         their_id = snap.id
         if self.deposit_uids.get(their_id) == snap.uid:
             w.amounts[<int32_t>self.our_ids[their_id]] = clamped(snap.amount, 1, MAX_AMOUNT)
@@ -166,7 +167,7 @@ cdef class SnapshotLoader:
             memset(w.pages[i].alarms, 0, ALARM_SLOTS * sizeof(w.pages[i].alarms[0]))
 
     cdef int add(self, World* w, snap) except -1:
-        """What our rules or our limits have no room for stays unseen."""
+        """Add a new entity, unless our rules lack its type or our limits leave no room for it."""
         cdef int32_t code = CODES.get(snap.type, TYPE_COUNT), our_id = NOBODY
         if snap.id in self.our_ids or (code >= UNIT_TYPES and snap.origin is None):
             return 0

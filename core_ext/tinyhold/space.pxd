@@ -1,8 +1,8 @@
 # Where things are: geometry, and the index that finds an actor's neighbours.
 #
 # A page's `left_of[x]` holds its actors whose tile lies left of column x, and `above[y]` likewise.
-# The actors in any box of tiles are then four loads per 64 actors, and a step onto the next tile
-# flips one bit.
+# Finding the actors in any rectangle of tiles then takes four loads for each 64 actors, and a step
+# onto the next tile flips one bit.
 from libc.stdint cimport int32_t, uint64_t
 
 from core_ext.grid.bitgrid cimport Tile
@@ -23,7 +23,7 @@ from core_ext.tinyhold.state cimport (
 cdef struct Area:
     int32_t left, top, right, bottom
 
-# Goes through the actors that are in two sets and have their centre in an area.
+# An iterator over the actors that are in both of two sets and have their centre in an area.
 cdef struct Nearby:
     Actor* actor
     uint64_t bits
@@ -110,7 +110,7 @@ cdef inline int32_t distance_to_area(int32_t x, int32_t y, Area area) noexcept n
 
 
 cdef inline int32_t gap_between(const World* w, const Actor* a, const Actor* b) noexcept nogil:
-    """From edge to edge, which is how ranges are measured."""
+    """The distance between the two actors' edges, which is how ranges are measured."""
     cdef const Stats* first = stats_of(w, a)
     cdef const Stats* second = stats_of(w, b)
     cdef int32_t dx = max(a.x - b.x, b.x - a.x) - (first.width + second.width) * (TILE // 2)
@@ -127,7 +127,7 @@ cdef inline void flip_between(
 
 
 cdef inline void reindex(World* w, const Actor* a, Tile old, Tile new) noexcept nogil:
-    """An actor that is not in the index counts as standing at (width, height)."""
+    """Move the actor in the index. The tile (width, height) stands for "not in the index"."""
     flip_between(page_of(w, a).left_of, bit_of(a), old.x, new.x)
     flip_between(page_of(w, a).above, bit_of(a), old.y, new.y)
 
@@ -161,6 +161,6 @@ cdef inline bint next_nearby(const World* w, Nearby* nearby) noexcept nogil:
 
 
 cdef inline void narrow(const World* w, Nearby* nearby, Area area) noexcept nogil:
-    """Go on within a smaller area."""
+    """Restrict the rest of the iteration to a smaller area."""
     nearby.area = area
     nearby.bits &= inside(&w.pages[nearby.page], area)

@@ -1,4 +1,4 @@
-"""Building a position by hand."""
+"""Sets up a position directly, by placing actors and setting goods without any command."""
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open

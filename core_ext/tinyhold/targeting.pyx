@@ -1,4 +1,4 @@
-"""Whom an actor picks by itself: the nearest unit, else a tower, else any building (section 14)."""
+"""How an actor picks a target: the nearest unit, else a tower, else any building (section 14)."""
 from core_ext.numeric cimport clamp, squared
 from core_ext.tinyhold.rules cimport Stats
 from core_ext.tinyhold.space cimport (
@@ -25,7 +25,7 @@ cdef inline bint is_shunned(const Actor* a, const Actor* other) noexcept nogil:
 
 
 cdef inline int32_t margin_for(const World* w, const Actor* a, int32_t kind) noexcept nogil:
-    """How much farther apart two centres can be than the edges."""
+    """The most by which the distance between two centres can exceed that between the edges."""
     cdef int32_t corner = w.rules.max_half_footprint * 3 // 2
     cdef int32_t other = w.rules.max_radius if kind == UNITS else max(w.rules.max_radius, corner)
     return other + (stats_of(w, a).radius if is_unit(a) else corner) + 1
@@ -52,14 +52,14 @@ cdef Actor* nearest(
             gap += UNARMED_PENALTY
         if gap < least:
             found, least = other, gap
-            # In a battle most of the crowd then needs no look.
+            # Only a nearer actor can be better. In a battle, this skips most of the crowd.
             bound = clamp(gap, 0, sight) + margin
             narrow(w, &near, area_around(w, a.x, a.y, bound))
     return found
 
 
 cdef Actor* pick_target(const World* w, const Actor* a, int32_t sight) noexcept nogil:
-    """Within `sight` or the actor's own range; a healer prefers a wounded ally."""
+    """The best target within `sight` or the actor's own range. A healer prefers a wounded ally."""
     cdef const Stats* stats = stats_of(w, a)
     cdef int32_t team = team_of(a.owner)
     cdef Actor* found = NULL

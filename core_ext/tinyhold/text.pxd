@@ -1,4 +1,4 @@
-# Appending to a buffer that the caller has made large enough; each returns the new end.
+# These append text to a buffer, which the caller has made large enough, and return its new end.
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, strlen
 

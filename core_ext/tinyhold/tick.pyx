@@ -44,11 +44,12 @@ from core_ext.tinyhold.state cimport (
 
 
 cdef bint apply_due_commands(World* w, Journal* journals) noexcept nogil:
-    """True if anybody has surrendered."""
+    """Returns True if a player has surrendered."""
     cdef Command command
     cdef int32_t turn = w.tick // TICKS_PER_TURN, i, slot
     cdef bint surrender = False
-    # Which side goes first follows the Thue-Morse sequence, which is fair at any steady pace.
+    # The Thue-Morse sequence decides which side goes first. Simple alternation would always favour
+    # the same side between bots that act every second turn.
     cdef int32_t first = count_bits(turn) & 1
     for i in range(w.player_count):
         slot = i ^ first
@@ -85,7 +86,7 @@ cdef inline void think(World* w, Actor* a) noexcept nogil:
 
 
 cdef bint ring_alarms(World* w) noexcept nogil:
-    """True if anybody thought."""
+    """Let every actor that is due think. Returns True if there was any."""
     cdef int32_t page, slot = w.tick & (ALARM_SLOTS - 1)
     cdef uint64_t ringing
     cdef Actor* a

@@ -5,7 +5,7 @@ from core_ext.tinyhold.map_queries cimport MapQueries
 
 
 cdef class View(MapQueries):
-    cdef int32_t commands_left  # this turn
+    cdef int32_t commands_left  # how many more commands the bot may give in this turn
     cdef object generator
     cdef readonly list logs
 

@@ -36,12 +36,13 @@ from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
 from random import Random
 
 cdef enum:
-    # Two full messages a turn stay within the game's 20 messages a second (section 5.2).
+    # This fills two messages in each turn, which stays within the real game's limit of 20 messages
+    # a second (section 5.2).
     COMMANDS_PER_TURN = 200
 
 
 cdef int32_t id_from(entity) except? -2:
-    """A dead entity has no id: its old one may be another's by now."""
+    """A dead entity gives NEVER, because its old id may belong to another entity by now."""
     if type(entity) is Entity:
         return (<Entity>entity).id if (<Entity>entity).hp or (<Entity>entity).owner < 0 else NEVER
     if not hasattr(entity, "__index__"):
@@ -82,7 +83,7 @@ cdef class View(MapQueries):
         return self.engine.queue_command(self.slot, command) == ACCEPTED
 
     cdef bint give_to(self, units, Command* command) except -1:
-        """The dead are left out, and a group too large for one command takes several."""
+        """Give the command to the living units, as several commands if the group is too large."""
         cdef bint given = False
         cdef int32_t unit_id
         if units is None:

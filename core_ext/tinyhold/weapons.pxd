@@ -5,14 +5,14 @@ from core_ext.tinyhold.state cimport Actor, World, allied, stats_of
 
 
 cdef enum:
-    HALF_DIAGONAL = 182  # of a tile
+    HALF_DIAGONAL = 182  # half the diagonal of a tile, in world units
 
 
 cdef int32_t use_weapon(World* w, Actor* a, Actor* target) noexcept nogil
 
 
 cdef inline int32_t reach_for(const World* w, const Actor* a, const Actor* target) noexcept nogil:
-    """Walks end in the middle of a tile, so even the shortest weapon reaches its corners."""
+    """The range, raised to reach the corners of a tile, since walks end in the tile's middle."""
     cdef const Stats* stats = stats_of(w, a)
     return max(
         stats.heal_range if allied(a, target) else stats.range,

@@ -37,7 +37,7 @@ cdef int32_t strike(World* w, Actor* a, Actor* victim) noexcept nogil:
 
 
 cdef int32_t use_weapon(World* w, Actor* a, Actor* target) noexcept nogil:
-    """Strike an enemy or heal an ally, standing and in range; returns when to try next."""
+    """Strike an enemy or heal an ally. The actor stands in range. Returns the tick to try again."""
     if w.tick < a.ready_at:
         return a.ready_at
     return heal(w, a, target) if allied(a, target) else strike(w, a, target)

@@ -24,7 +24,8 @@ cdef struct Caches:
     Regions* regions
     int32_t width, height
 
-# Those of the last World freed, for the next: allocating them costs more than a clone itself.
+# The caches of the last World that was freed, kept for the next one. Allocating them anew would
+# take longer than the rest of a clone.
 cdef Caches spare
 
 
@@ -57,7 +58,7 @@ cdef void lay_out(World* w, uint64_t* words) noexcept:
 
 
 cdef int allocate_block(World* w) except -1:
-    """Its content is left unset."""
+    """The block is left uninitialised."""
     cdef uint64_t* words = <uint64_t*>malloc(block_bytes(w))
     w.amounts, w.owns_block = NULL, True
     if not words:
@@ -72,7 +73,7 @@ cdef void copy_block(World* copy, const World* original) noexcept:
 
 
 cdef void move_block(World* w, uint64_t* words, bint with_content) noexcept:
-    """From the World's own memory into memory that the caller keeps alive."""
+    """Move the block from the World's own memory into memory that the caller keeps alive."""
     cdef World before = w[0]
     lay_out(w, words)
     if with_content:
@@ -157,7 +158,7 @@ cdef inline uint64_t mix(uint64_t hash_so_far, int32_t first, int32_t second) no
 
 
 cdef uint64_t hash_world(const World* w) noexcept nogil:
-    """Of what the game means, not of how it is stored, so that a speed-up keeps the hash."""
+    """Hash the game's situation and not how it is stored, so that a speed-up keeps the hash."""
     cdef uint64_t hash_so_far = mix(w.random, w.tick, w.next_uid)
     cdef Members living = members_of(LIVING)
     cdef const Actor* a

@@ -8,7 +8,7 @@ cdef class Engine:
     cdef World* world
     cdef list news
     cdef bytearray journal  # a byte for each tick of a duel: both slots' orders
-    cdef int32_t free_slot  # whose orders replace those in a loaded record, or NOBODY
+    cdef int32_t free_slot  # the slot that ignores a loaded record and takes new orders, or NOBODY
     cdef bint is_duel
     cdef readonly Field field
     cdef readonly uint64_t seed

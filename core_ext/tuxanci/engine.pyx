@@ -1,4 +1,4 @@
-"""A World for Python. Every argument is checked."""
+"""One game as Python sees it. An Engine owns the World, and checks every argument."""
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport uint8_t
@@ -140,11 +140,11 @@ cdef class Engine:
         leave(self.world, slot)
 
     def act(self, int32_t slot, int32_t action):
-        """Apply an action at once, as the original server does. No record holds it."""
+        """Apply an action at once, as the original server does. It is not recorded."""
         act(self.world, self.tux_at(slot), action)
 
     def order(self, int32_t slot, int32_t action):
-        """Set an action for the next tick. False if it has one of that sort already."""
+        """Set an action for the next tick. Returns False if the tux already has one of its sort."""
         cdef Tux* tux = self.tux_at(slot)
         if is_direction(action) and tux.move == STAY:
             tux.move = action
@@ -160,7 +160,7 @@ cdef class Engine:
         return [tux.move] * (tux.move != STAY) + [tux.trigger] * (tux.trigger != NOBODY)
 
     def take_news(self):
-        """What has happened since the last call; the first call starts the listening."""
+        """The messages since the last call (see news.pyx). None are kept before the first call."""
         news, self.news = self.news or [], []
         self.world.news = <void*>self.news
         return news

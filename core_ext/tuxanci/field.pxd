@@ -1,4 +1,4 @@
-# What never changes in a game: the arena's size and its blocks.
+# What never changes in a game: the arena's size and its *blocks* (walls, pipes and teleports).
 from libc.stdint cimport int32_t, uint64_t
 
 from core_ext.numeric cimport clamp, lowest_bit
@@ -11,12 +11,12 @@ cdef enum:
 
 cdef struct Block:
     Box box
-    int32_t mouth, exit  # of a pipe
+    int32_t mouth, exit  # for a pipe: the direction it opens in, and the pipe it leads to, or -1
 
 # One 16-pixel band of the x or y axis, with a bit for each of 64 blocks.
 cdef struct Band:
-    uint64_t begun  # in this band or before it
-    uint64_t unfinished  # before this band
+    uint64_t begun  # the blocks that begin in this band or before it
+    uint64_t unfinished  # the blocks that end in this band or after it
 
 # Walls come first, then pipes, then teleports, so the first block that a box touches is a solid
 # one if any is.
@@ -26,7 +26,7 @@ cdef struct Ground:
     int32_t last_column, last_row
     Block* blocks
     Band* bands  # for each 64 blocks, the columns and then the rows
-    Box fallback_spawn  # a place where a tux fits, for when chance finds none
+    Box fallback_spawn  # a place where a tux fits, used if random tries find none
 
 
 cdef class Field:
@@ -38,7 +38,10 @@ cdef class Field:
 
 
 cdef inline int32_t first_block(const Ground* ground, Box box) noexcept nogil:
-    """Four words name the few blocks that can touch the box, however large it is."""
+    """The index of the first block that the box touches, or NO_BLOCK.
+
+    The bands at the box's four edges rule out most blocks, however large the box is.
+    """
     cdef int32_t rows = ground.last_column + 1, first = 0, index
     cdef int32_t left = clamp(box.x >> BAND_SHIFT, 0, ground.last_column)
     cdef int32_t right = clamp((box.x + box.width) >> BAND_SHIFT, 0, ground.last_column)

@@ -53,7 +53,7 @@ cdef int32_t line_of_fire(const World* w, int32_t slot, int32_t x, int32_t y) no
 cdef struct Walk:
     int32_t direction, moves
     bint is_planned
-    Box places[HORIZON]  # during each of the coming ticks
+    Box places[HORIZON]  # where the tux will be in each of the coming ticks
 
 
 cdef inline const Box* places_on(const World* w, const Status* me, Walk* walk) noexcept nogil:
@@ -104,7 +104,7 @@ cdef int32_t ticks_until_hit(
             continue
         for substep in range(SUBSTEPS):
             if overlap(shifted(box, shot.dx * substep, shot.dy * substep), places[tick]):
-                # The box round a slanting flight is too wide to tell whether a wall is in the way.
+                # A slanting flight's bounding box is too wide to test for walls, so assume a hit.
                 flown = max(SUBSTEPS * tick + substep - 1, 0)
                 if (shot.dx and shot.dy) or ignores_blocks(w, shot):
                     return tick

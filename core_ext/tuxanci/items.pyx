@@ -8,7 +8,7 @@ from core_ext.tuxanci.rules cimport BOMBBALL, DUAL, EXPLOSION_TICKS, GUNS, SPEED
 from core_ext.tuxanci.state cimport MAX_ITEMS, NOBODY, OBJECT_IDS, Item, first_item, touches_tux
 
 cdef enum:
-    ID_STRIDE = 309_017  # shares no factor with OBJECT_IDS
+    ID_STRIDE = 309_017  # shares no factor with OBJECT_IDS, so every id comes up before any repeats
     SPOT_TRIES = 2000
     PICKUP_KINDS = 12
 
@@ -47,7 +47,7 @@ cdef bint is_free(const World* w, Box box) noexcept nogil:
 
 
 cdef bint find_spot(World* w, Box* box) noexcept nogil:
-    """Move the box to a random free place, if there seems to be one."""
+    """Move the box to a random free place. Returns False if SPOT_TRIES tries find none."""
     for _ in range(SPOT_TRIES):
         box.x = random_between(&w.random, 0, w.ground.width - box.width)
         box.y = random_between(&w.random, 0, w.ground.height - box.height)

@@ -59,7 +59,7 @@ cdef void leave(World* w, int32_t slot) noexcept nogil:
 
 
 cdef bint hit(World* w, Tux* tux, int32_t author) noexcept nogil:
-    """Strike a living tux. False if its bonus has carried it away."""
+    """Strike a living tux. Returns False if its TELEPORT bonus saved it."""
     cdef Tux* scorer
     if tux.now.bonus == TELEPORT:
         place_anywhere(w, tux)
@@ -87,11 +87,15 @@ cdef void die(World* w, Tux* tux) noexcept nogil:
     tux.now.bonus_ticks = tux.now.unarmed_ticks = 0
     tux.respawn_at = w.tick + RESPAWN_TICKS
     tux.deaths += 1
-    w.disturbed = True  # a ghost's shots now meet walls
+    w.disturbed = True  # if it was a ghost, its shots no longer pass through walls
 
 
 cdef void respawn(World* w, Tux* tux) noexcept nogil:
-    """A client revives a tux where it lies, or one lost datagram would keep it dead for good."""
+    """Bring a dead tux back, at a random place.
+
+    A client revives it where it lies, without waiting for the server. Otherwise one lost datagram
+    would leave the tux dead for good.
+    """
     tux.now.dead = False
     if not w.predicting:
         place_anywhere(w, tux)

@@ -1,4 +1,4 @@
-"""Random arenas of one screen. A half turn maps each onto itself, and a tux can go everywhere."""
+"""Random arenas of one screen. Each is symmetric under a half turn, and has no closed-off area."""
 from libc.stdint cimport int32_t, uint64_t
 
 from core_ext.rng cimport random_between, scramble
@@ -32,7 +32,7 @@ cdef class Plan:
         return random_between(&self.random, low, high)
 
     cdef list add_pair(self, Box box):
-        """The box and its twin, or nothing if they would crowd another."""
+        """Add and return the box and its rotated twin, or nothing if either is near another box."""
         cdef Box twin = Box(
             SCREEN_WIDTH - box.x - box.width, SCREEN_HEIGHT - box.y - box.height,
             box.width, box.height,
@@ -60,7 +60,7 @@ cdef class Plan:
         return []
 
     cdef tuple pipes(self):
-        """One from each edge, far from the corners; each leads round a corner to the next."""
+        """One pipe at each edge, far from the corners. Each leads to a neighbouring edge's."""
         left, right = self.add_pair(Box(0, self.between(170, 380), PIPE_LENGTH, PIPE_WIDTH))
         top, bottom = self.add_pair(Box(self.between(170, 580), 0, PIPE_WIDTH, PIPE_LENGTH))
         return (

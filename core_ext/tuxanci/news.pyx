@@ -1,6 +1,6 @@
-"""What a server must send, as (command, the slots that hear it, its numbers).
+"""Collects the messages that a server must send, as (command, recipients' slot bits, numbers).
 
-Names and check ids are the server's to add. A game without listeners pays one test for each.
+The server adds the names and check ids. If nobody collects the messages, each costs only one `if`.
 """
 from core_ext.tuxanci.rules cimport GUNS, HIDDEN, Box
 from core_ext.tuxanci.state cimport NOBODY, Status, is_nearby, slot_of

@@ -24,7 +24,7 @@ cdef class Referee(BaseReferee):
         self.engine = engine
 
     def unseat(self, int32_t slot):
-        """Its tux stays in the game."""
+        """Stop calling that slot's bot. Its tux stays in the game."""
         self.bots = [None if seat == slot else bot for seat, bot in enumerate(self.bots)]
 
     cdef int sample(self) except -1:

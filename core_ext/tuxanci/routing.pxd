@@ -10,8 +10,8 @@ cdef class Router:
     cdef BitGrid grid  # a cell is open if a tux is safe with its centre anywhere in it
     cdef uint64_t* words
     cdef Search* search
-    cdef int32_t mine_ids  # summed, of the mines that the grid shows
-    cdef Tile goal, waypoint  # of the last search, in pixels
+    cdef int32_t mine_ids  # the sum of the ids of the mines in the grid, to notice when they change
+    cdef Tile goal, waypoint  # the last search's goal and the point it chose to head for, in pixels
     cdef int32_t failed_until
 
     cdef int update_grid(self, const World* w) except -1

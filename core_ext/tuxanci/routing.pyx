@@ -1,7 +1,8 @@
 """Finds a tux's next move towards a place, round blocks, teleports and mines.
 
-A turn costs a tick, so a way is walked as elbows: two straight legs to the furthest corner of the
-shortest path that can be reached like that. Most goals need no search at all.
+Turning costs a tick, so a tux walks in *elbows*: L-shaped paths of two straight legs. It heads for
+the furthest corner of the shortest path that one elbow reaches. Most goals are only one elbow away,
+and need no search.
 """
 cimport cython
 from libc.stdlib cimport abs, calloc, free
@@ -28,8 +29,8 @@ from core_ext.tuxanci.rules cimport (
 from core_ext.tuxanci.state cimport NOBODY, first_item, step_of
 
 cdef enum:
-    CELL = 2 * STEP  # no step skips one
-    BLOCKED = 1  # in place of a direction
+    CELL = 2 * STEP  # in pixels; even a tux with the SPEED bonus cannot step over a cell
+    BLOCKED = 1  # returned instead of a direction
     SAME_GOAL = 40  # pixels that a goal may drift before the way is searched again
     RETRY_TICKS = 10
     NEAR_CELLS = 4
@@ -41,7 +42,7 @@ cdef inline bint is_clear(const World* w, Box box, int32_t dx, int32_t dy) noexc
 
 
 cdef inline int32_t whole_steps(int32_t pixels, int32_t step) noexcept:
-    """The nearest multiple of the step; of two, the lower."""
+    """Round to the nearest multiple of the step, and downwards in a tie."""
     cdef int32_t above = pixels + (step - 1) // 2
     return above - (above % step + step) % step
 

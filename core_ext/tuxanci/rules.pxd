@@ -10,7 +10,7 @@ cdef enum:  # actions; the moves are also the directions
     FIRE = 5
     RIGHT = 6
     UP = 8
-    STAY = 0  # in place of a direction
+    STAY = 0  # given instead of a direction, for no move
 
 cdef enum:  # guns, items and bonuses
     NO_BONUS = -1
@@ -27,7 +27,7 @@ cdef enum:
     HALF_TUX = 15
     STEP = 7
     FRAMES = 10
-    ROUNDS = 5  # in a gun
+    ROUNDS = 5  # how many rounds a gun comes with
     COOLDOWN_TICKS = 10
     RELOAD_TICKS = 50
     RESPAWN_TICKS = 40
@@ -51,7 +51,7 @@ cdef inline bint overlap(Box a, Box b) noexcept nogil:
 
 
 cdef inline Box swept(Box box, int32_t dx, int32_t dy) noexcept nogil:
-    """What holds the box before and after it moves that far."""
+    """The smallest box that contains this box both before and after it moves by (dx, dy)."""
     return Box(box.x + min(dx, 0), box.y + min(dy, 0), box.width + abs(dx), box.height + abs(dy))
 
 
@@ -95,5 +95,5 @@ cdef inline Box shot_box(int32_t gun, int32_t direction, int32_t x, int32_t y) n
 
 
 cdef inline int32_t shot_speed(int32_t gun) noexcept nogil:
-    """In pixels a substep."""
+    """The speed of the gun's shots, in pixels per substep."""
     return 5 if gun == PISTOL else 8 if gun == SCATTER else 6 if gun <= TOMMY else 10

@@ -15,7 +15,7 @@ cdef struct Orders:
     int32_t move, trigger, rejected
 
 cdef struct Cursor:
-    char* data  # NULL only counts
+    char* data  # if NULL, nothing is copied and only the size is counted
     size_t size
     bint reading
 
@@ -35,7 +35,7 @@ cdef inline void transfer_items(Cursor* cursor, ItemList* item_list) noexcept:
 
 
 cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
-    """Each count comes before what it counts, so one routine writes and reads."""
+    """Write or read the World. One function can do both, since each count precedes its array."""
     cdef Cursor cursor = Cursor(data, 0, reading)
     transfer(&cursor, &w.random, w.tuxes)
     transfer(&cursor, w.tuxes, w.tuxes + w.tux_end)
@@ -48,7 +48,7 @@ cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
 
 @cython.final
 cdef class Lender:
-    """In the engine's process."""
+    """The end of the View in the engine's process."""
     cdef View view
     cdef readonly object memory  # always None
 
@@ -82,10 +82,10 @@ cdef class Lender:
 
 @cython.final
 cdef class Borrower:
-    """In the bot's process. It takes only what a `Lender` has shown."""
+    """The end in the bot's process. It trusts its input, which must come from `Lender.show`."""
     cdef Engine engine
     cdef int32_t slot
-    cdef View view  # from the first turn
+    cdef View view  # None until the first turn
 
     def __cinit__(self, layout, seed, slot):
         self.engine, self.slot = Engine(Field(layout), seed), slot

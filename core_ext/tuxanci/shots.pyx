@@ -1,4 +1,8 @@
-"""The flight of shots. One whose whole way in this tick is clear takes its substeps at once."""
+"""The flight of shots.
+
+A shot moves in substeps and is tested for collisions in each. If nothing lies in its way for the
+whole tick, it is *quiet* and makes the tick's move at once. The other shots are *busy*.
+"""
 from libc.stdint cimport int16_t, int32_t, uint32_t
 from libc.stdlib cimport abs
 
@@ -158,7 +162,7 @@ cdef inline void meet_blocks(World* w, Shot* shot) noexcept nogil:
         return
     cdef const Block* block = &w.ground.blocks[index]
     cdef const Block* exit
-    if w.predicting:  # the server says so if it flies on
+    if w.predicting:  # if the shot survives, the server will say so
         shot.id = 0
     elif index >= w.ground.first_teleport:
         other = other_teleport(w, index)
@@ -179,7 +183,7 @@ cdef inline void meet_blocks(World* w, Shot* shot) noexcept nogil:
 
 
 cdef int32_t speed_after_bounce(World* w, int32_t speed) noexcept nogil:
-    """One of the two other speeds among -10, 0 and 10."""
+    """A random one of the speeds -10, 0 and 10, other than the current one."""
     cdef int32_t sign = (speed > 0) - (speed < 0)
     return ((sign + 1 + random_between(&w.random, 1, 2)) % 3 - 1) * shot_speed(BOMBBALL)
 

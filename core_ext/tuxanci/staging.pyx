@@ -1,6 +1,6 @@
-"""Writes into a game what the server's lines say, or what a test wants. Arguments are checked.
+"""Applies a server's messages to a client's game. Tests also use it to set up positions.
 
-Each function takes the numbers of the line that it is named after, less the check id.
+Each function is named after a message, and takes and checks its numbers, without the check id.
 """
 from libc.stdint cimport int32_t
 from libc.string cimport memmove

@@ -30,7 +30,7 @@ HORIZON = FORESIGHT_TICKS
 
 cdef enum:
     FAR = 100_000
-    STALE_TICKS = 50  # a client that has missed two of a tux's copies in a row has lost it
+    STALE_TICKS = 50  # a server repeats a nearby tux's `newtux` each second; this allows one loss
 
 
 cdef int32_t checked(int32_t direction) except -1:
@@ -50,7 +50,7 @@ cdef class View:
         self.refresh()
 
     def update(self):
-        """Catch up with the game, if it has been changed by hand."""
+        """Catch up with the game, if it was changed without a Referee."""
         self.refresh()
 
     cdef int refresh(self) except -1:
@@ -76,7 +76,11 @@ cdef class View:
         return 0
 
     cdef void follow(self, Tux other, const state.Tux* tux) noexcept:
-        """Relayed actions keep a tux visible; it takes a `newtux` to make it so."""
+        """Update what the player knows of another tux.
+
+        A tux in range becomes visible only when a `newtux` gives its position. After that, the
+        actions that the server relays keep it visible.
+        """
         cdef const state.World* w = self.world
         cdef bint was_told = other.told_count != tux.told_count
         cdef bint in_range = tux.now.bonus != HIDDEN and is_nearby(self.own.now.box, tux.now.box)
