@@ -1,0 +1,65 @@
+"""Every section of the Bot API that the project cites can be looked up in docs/protocol.md."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = [
+    "benchmarks",
+    "bots",
+    "core_ext",
+    "docs",
+    "examples",
+    "notebooks",
+    "orchestrator",
+    "tests",
+]
+SUFFIXES = {".py", ".pyi", ".pyx", ".pxd", ".md", ".ipynb", ".js", ".mjs"}
+
+NUMBER = r"\d+(?:\.\d+)?"
+GAP = r"[\s#]+"  # a citation may run on into a comment's next line
+IN_PROSE = re.compile(rf"\b[Ss]ections?{GAP}({NUMBER}(?:(?:,|,?{GAP}and){GAP}{NUMBER})*)")
+IN_TEST_NAME = re.compile(r"\bdef test_(?:\w*section_)?((?:\d+_?|(?<=\d_)and_)+)")
+IN_BRACKETS = re.compile(rf" \(({NUMBER}(?:, {NUMBER})*)\)")  # the short form of rules.md
+
+
+def cited_in(text):
+    names = [re.sub(r"(?<=\d)_(?=\d)", ".", name) for name in IN_TEST_NAME.findall(text)]
+    return set(re.findall(NUMBER, " ".join(IN_PROSE.findall(text) + names)))
+
+
+def citations():
+    """Each cited number, with one of the files that cite it."""
+    paths = [*ROOT.glob("*.md"), *(path for name in FOLDERS for path in (ROOT / name).rglob("*"))]
+    rules = ROOT / "docs" / "rules.md"
+    in_brackets = " ".join(IN_BRACKETS.findall(rules.read_text(encoding="utf-8")))
+    found = dict.fromkeys(re.findall(NUMBER, in_brackets), rules)
+    for path in paths:
+        if path.suffix in SUFFIXES and path != Path(__file__).resolve():
+            found |= dict.fromkeys(cited_in(path.read_text(encoding="utf-8")), path)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("The limits of section 5.2.", {"5.2"}),
+        ("(sections 6.2, 7, 8 and 9)", {"6.2", "7", "8", "9"}),
+        ("# as in section\n    # 14", {"14"}),
+        ("def test_6_2_and_14_a_unit_strikes_3_times():", {"6.2", "14"}),
+        ("def test_counts_are_those_of_section_4_1(name):", {"4.1"}),
+        ("def test_a_walk_ends_after_400_ticks():", set()),
+    ],
+)
+def test_each_form_of_citation_is_found(text, numbers):
+    assert cited_in(text) == numbers
+
+
+def test_every_cited_section_has_a_heading_in_the_protocol_page():
+    page = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+    headings = re.findall(rf"^#+ ({NUMBER}) ", page, re.MULTILINE)
+    cited = citations()
+    assert len(cited) >= 10
+    assert {number: path for number, path in cited.items() if number not in headings} == {}
