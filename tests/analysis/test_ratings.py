@@ -1,5 +1,6 @@
 import itertools
 
+import choix
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,6 +40,20 @@ def test_elo_agrees_with_the_reference(shared_data):
     expected = pd.read_csv(shared_data / "ratings/ratings.csv")
     assert list(table["bot"]) == list(expected["bot"])
     assert list(table["elo"]) == pytest.approx(list(expected["elo"]), abs=0.001)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_elo_agrees_with_choix(seed):
+    rng = np.random.default_rng(seed)
+    pairs = list(itertools.combinations(range(count := rng.integers(2, 9)), 2))
+    tallies = rng.integers([1, 0, 1], 30, (len(pairs), 3))
+    halves = np.zeros((count, count))  # a draw is half a win for each
+    for (a, b), (wins, draws, losses) in zip(pairs, tallies, strict=True):
+        halves[a, b], halves[b, a] = wins + draws / 2, losses + draws / 2
+    expected = 400 / np.log(10) * choix.ilsr_pairwise_dense(halves, tol=1e-12)
+    matches = ((f"b{a}", f"b{b}", *tally) for (a, b), tally in zip(pairs, tallies, strict=True))
+    elo = column(rate(games(*matches)), "elo")
+    assert [elo[f"b{bot}"] for bot in range(count)] == pytest.approx(expected, abs=0.001)
 
 
 def test_a_gap_without_a_maximum_is_a_bound_and_leaves_the_rest_exact(shared_data):

@@ -34,6 +34,18 @@ def test_distances_are_scipys(seed):
         np.testing.assert_allclose(grid.distances(start), true_distances(passable, start), 1e-12)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_paths_are_as_long_as_scipys(seed):
+    rng = np.random.default_rng(seed)
+    passable = random_grid(rng)
+    start, *goals = random_tiles(rng, passable, 10)
+    grid, distances = Grid(passable), true_distances(passable, start)
+    for x, y in set(goals) - {start}:
+        path = grid.path(start, (x, y))
+        length = np.inf if path is None else walked_length(passable, path)
+        assert length == pytest.approx(distances[y, x])
+
+
 def test_a_tile_is_its_own_path():
     assert Grid(ROOMS).path((3, 1), np.array([3, 1])).tolist() == [[3, 1]]
 

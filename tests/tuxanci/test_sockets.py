@@ -1,6 +1,5 @@
 """`host`, `join` and outside clients, on real sockets of the loopback interface."""
 
-import contextlib
 import shlex
 import socket
 import struct
@@ -8,18 +7,23 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
 import orchestrator
+from core_ext.tuxanci.field import Field
 from orchestrator.errors import ArenaError
 from orchestrator.tuxanci import Bot, Layout, Match, arena_file
 from orchestrator.tuxanci.arenas import find_arena
 from orchestrator.tuxanci.net import joining, lines
+from orchestrator.tuxanci.net.client import Client
+from orchestrator.tuxanci.net.door import Door
 from orchestrator.tuxanci.net.hosting import Host
 from orchestrator.tuxanci.net.joining import download_arena, join, parse_address
 from orchestrator.tuxanci.net.rated import ClientSeat, _DuelServer
 from tuxanci_bots.fighters import Hunter
+from tuxanci_bots.random_actions import RandomActions
 
 ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
 VISIT_TICKS = 10
@@ -50,7 +54,7 @@ class Visitor(Hunter):
             raise KeyboardInterrupt
 
 
-@contextlib.contextmanager
+@contextmanager
 def hosted(arena="random-pipes", **options):
     host = Host(find_arena(arena, whole=True), 1, **options)
     thread = threading.Thread(target=host.run)
@@ -202,6 +206,29 @@ def test_outside_clients_are_rated(rate):
     )
     assert run.players.query("bot == 'flood'")["rejected_commands"].sum() > 0
     assert run.replay(run.games["game_id"][0]).film.state_hash == run.games["state_hash"][0]
+
+
+def test_a_flood_is_refused_and_our_own_client_never_is():
+    """Every side is stepped by hand, on a clock that stands still."""
+    seats = {slot: ClientSeat(None, {}) for slot in (0, 1)}
+    match = Match(layout := Layout(800, 600), bots=list(seats.values()))
+    with ExitStack() as exits:
+        doors = {s: exits.enter_context(closing(Door(("127.0.0.1", 0), "a", b""))) for s in seats}
+        server = exits.enter_context(closing(_DuelServer(match.engine, doors, seats)))
+        server._clock = lambda: 0.0
+        flood, link = (exits.enter_context(joining._connected(d.address)) for d in doors.values())
+        ours = Client(Field(layout), RandomActions(), "ours", link.send)
+        flood.send(b"hello 0.21.0 plain\n")
+        for _ in range(30):
+            ours.tick()
+            for action in [b"4", b"8"] * 5:
+                flood.send(b"event " + action + b"\n")
+            server.serve_until(0.0)
+            joining._listen(link, 0.0, ours.receive)
+            match.step()
+    assert ours.view.tick > 20
+    assert seats[0].refused > 100
+    assert seats[1].refused == 0
 
 
 def test_a_client_has_one_move_and_one_trigger_a_tick_and_eight_actions_may_wait():

@@ -88,6 +88,13 @@ def test_a_bot_with_its_own_port_and_key_takes_turns():
         run("fixed,fixed")
 
 
+def test_one_worker_starts_a_bot_with_its_own_port_once_for_all_its_games():
+    port = free_port()
+    enter(fixed={"command": plain(port=port, key="own"), "port": port})
+    log = (run("fixed,idle", seeds=2, workers=1).path / "output" / "fixed.log").read_text()
+    assert (log.count("botklic=[key]"), log.count("key [key]")) == (1, 4)
+
+
 def test_a_fixed_port_is_kept_between_games_until_another_bot_needs_it():
     port = free_port()
     entry = {"command": plain(port=port), "port": port}
