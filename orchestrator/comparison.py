@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
@@ -19,11 +19,12 @@ from orchestrator.tournament.bots.contents import contents
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
-from orchestrator.tournament.tournament import Tournament
+from orchestrator.tournament.tournament import Tournament, announce
 
 MARGIN = 10.0  # Elo
 ERROR_RATE = 0.05
 MAX_PAIRS = 20_000
+USUAL_PAIRS = 100  # for which the time is estimated
 
 
 def compare(
@@ -50,8 +51,11 @@ def open_comparison(
     test = SequentialTest(margin, error_rate, len(against))
     check_range("--max-pairs", max_pairs, 1, MAX_SEEDS)
     gauntlet = Tournament([new, old, *against], seeds=max_pairs, format="gauntlet", **options)
-    with gauntlet.open() as (arena, plan):
-        yield Comparison(arena, plan, test)
+    with gauntlet.open(estimates_time=False) as (arena, plan):
+        comparison = Comparison(arena, plan, test)
+        if not test.are_identical:
+            announce(arena, replace(plan, seeds=plan.seeds[:USUAL_PAIRS]), gauntlet.workers)
+        yield comparison
 
 
 class Comparison(Study):
@@ -73,7 +77,7 @@ class Comparison(Study):
         super().__init__(arena, self.max_pairs * self._games_per_pair)
         self.new, self.old = arena.label(self._new), arena.label(self._old)
         self.against = [arena.label(opponent) for opponent in field]
-        self.forfeits: Counter[str] = Counter()  # in the games that were counted
+        self.forfeits: Counter[str] = Counter()
         self.causes: dict[str, str] = {}  # of each bot's first forfeit
         arena.never_withdrawn.add(self.new)  # its forfeits are losses, however many there are
         # Then the new bot's forfeit may only have come before the old one's.
@@ -119,6 +123,9 @@ class Comparison(Study):
                 )
                 if test.verdict != "undecided" or test.is_blocked:
                     return
+        # A withdrawn bot has left pairs unfinished, and their forfeits are the cause.
+        for _, row in chain.from_iterable(waiting.values()):
+            self._note_forfeits(row)
 
     def sentence(self) -> str:
         test, new, old = self.test, self.new, self.old
@@ -176,18 +183,23 @@ class Comparison(Study):
     def _count(self, games: list[tuple[GameSpec, GameRow]]) -> None:
         lowest = highest = 0.0
         for spec, row in games:
-            sides = ((spec.a, row.bot_a, row.score_a), (spec.b, row.bot_b, 1 - row.score_a))
+            sides = ((spec.a, row.score_a), (spec.b, 1 - row.score_a))
             is_in_doubt = False
-            for bot, label, score in sides:
+            for bot, score in sides:
                 if row.outcome == "forfeit" and score < 1:
                     is_in_doubt |= bot is not self._new or (self._old_fails and not self.against)
-                    self.forfeits[label] += 1
-                    if label not in self.causes:
-                        self.causes[label] = cause_of(self.arena.run(), row.game_id, label)
-            for bot, _, score in sides:
+            self._note_forfeits(row)
+            for bot, score in sides:
                 least, most = (0.0, 1.0) if is_in_doubt else (score, score)
                 if bot is self._new:
                     lowest, highest = lowest + least, highest + most
                 elif bot is self._old and self.against:
                     lowest, highest = lowest - most, highest - least
         self.test.add(lowest, highest)
+
+    def _note_forfeits(self, row: GameRow) -> None:
+        for label, score in ((row.bot_a, row.score_a), (row.bot_b, 1 - row.score_a)):
+            if row.outcome == "forfeit" and score < 1:
+                self.forfeits[label] += 1
+                if label not in self.causes:
+                    self.causes[label] = cause_of(self.arena.run(), row.game_id, label)

@@ -2,7 +2,7 @@
 
 A command runs under a small process of its own, whose standard input is a pipe from the arena. That
 pipe closes however the arena ends, even by `kill -9`. The guard then ends the command with all its
-descendants, and removes their folder.
+descendants, undoes the changes of which their folder holds backups, and removes that folder.
 """
 
 import json
@@ -14,8 +14,10 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
 
+from orchestrator.system.backups import undo_all
 from orchestrator.system.processes import Descendants
 
 ORDERS_VARIABLE = "ARENA_GUARD"
@@ -99,6 +101,7 @@ def main() -> int:
     status = child.poll()
     descendants.end(grace_seconds, child.pid)
     if folder and (is_over or select.select([0], [], [], 0)[0]):
+        undo_all(Path(folder))
         shutil.rmtree(folder, ignore_errors=True)
     return 1 if status is None else status if status >= 0 else SIGNALLED - status
 

@@ -66,7 +66,7 @@ class Tournament:
         return Arena(game, self.out, self.workers, self.address, limits)
 
     @contextmanager
-    def open(self) -> Iterator[tuple[Arena, Plan]]:
+    def open(self, estimates_time: bool = True) -> Iterator[tuple[Arena, Plan]]:
         game, bots, plan = self.check()
         with self.arena(game) as arena:
             if study := arena.manifest.study:
@@ -83,7 +83,8 @@ class Tournament:
                     "seeds": int(self.seeds),
                 }
             )
-            announce(arena, plan, self.workers)
+            if estimates_time:
+                announce(arena, plan, self.workers)
             yield arena, plan
 
 

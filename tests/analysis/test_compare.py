@@ -143,6 +143,13 @@ def test_another_bots_crashes_give_no_verdict(options, tmp_path, arguments, work
     assert found["causes"][bot] in ("KeyError: 'net'", "ValueError")
 
 
+def test_a_withdrawn_opponents_crashes_are_named(options, tmp_path):
+    write_bot(tmp_path / "broken.py", "import os; os.abort()")
+    found = json.loads(command("fair", "even", "--against=./broken.py", "--json").stdout)
+    assert (found["verdict"], found["forfeits"]) == ("undecided", {"broken": 3})
+    assert f"broken forfeited 3 games ({found['causes']['broken']})" in found["sentence"]
+
+
 @pytest.mark.parametrize("failure", ["raise ValueError", "import os; os._exit(1)"])
 def test_the_new_bots_own_forfeits_are_losses(options, tmp_path, failure):
     write_bot(tmp_path / "broken.py", failure)

@@ -299,3 +299,26 @@ def test_a_game_whose_view_cannot_be_copied_is_told_so(play, write_bot, monkeypa
     write_bot("mine", "view.append(1)\nreturn 1")
     with pytest.raises(ArenaError, match=cause):
         play("mine,even")
+
+
+@pytest.mark.parametrize(
+    ("top", "draw"),
+    [
+        ("import numpy; R = numpy.random.default_rng()", "R.random()"),
+        ("import numpy, time; R = numpy.random.default_rng(time.time_ns())", "R.random()"),
+        ("R = random.Random()", "R.random()"),
+        ("import time; random.seed(time.time())", "random.random()"),
+        ("import secrets; V = secrets.randbelow(1000) / 1000", "V"),
+    ],
+)
+def test_chance_from_outside_differs_from_game_to_game(play, write_bot, top, draw):
+    # In its first game, which is on the short map, the draw does not show.
+    write_bot("mine", f"return int(1000 * {draw}) if len(view.lots) == 100 else 0", TOP + top)
+    assert len(spent(play("mine,even", seeds=3, maps="long"), "mine")) > 3
+
+
+def test_a_model_that_holds_generators_is_imported_once(play, write_bot, capsys):
+    top = "import copy, numpy\nR = random.Random(1), numpy.random.default_rng(1)\n"
+    write_bot("mine", top=TOP + top + "R = copy.deepcopy(pickle.loads(pickle.dumps(R)))")
+    play("mine,even")
+    assert "imported anew" not in capsys.readouterr().err

@@ -62,6 +62,13 @@ WAYS = {
         "{}",
         {"which": "a/b"},
     ),
+    "a root that a folder marks": (
+        "R = next(p for p in HERE.resolve().parents if (p / '.git').exists())\n"
+        "V = int((R / 'w.json').read_text())",
+        "w.json",
+        "{}",
+        {".git/HEAD": ""},
+    ),
     "C": ("V = from_c('w.bin')", "w.bin", "{}", {}),
     "a child": ("V = int(subprocess.check_output(['cat', 'w.bin']))", "w.bin", "{}", {}),
 }
@@ -335,3 +342,57 @@ def test_the_line_on_which_a_class_begins_does_not_count(fingerprint):
     first, moved = cell(body), cell(f"\n\n{body}")
     first.__firstlineno__, moved.__firstlineno__ = 3, 5
     assert fingerprint(first) == fingerprint(moved)
+
+
+def test_a_file_in_the_projects_own_cache_is_the_users(play, write_mine):
+    write({".cache/w.txt": "7"})
+    late = "return int(W.read_text()) if W.exists() else 1"
+    write_mine("W = Path('.cache/w.txt')", late)
+    assert spent(play("mine,even"), "mine") == {7}
+
+
+def test_a_late_change_in_a_slow_bot_is_noticed(play, monkeypatch):
+    source = """
+        import os, time
+        from orchestrator.tinyhold import Bot
+        class Mine(Bot):
+            def on_turn(self, view):
+                until = time.process_time() + 0.001
+                while time.process_time() < until:
+                    pass
+                if view.tick > int(os.environ["LATE"]):
+                    view.surrender()
+    """
+    write({"bots/mine.py": source})
+    monkeypatch.setenv("LATE", "3000")
+    play("mine,idle", game="tinyhold", out="old", seeds=1)
+    monkeypatch.setenv("LATE", "2900")
+    with pytest.raises(ArenaError, match="does not repeat game"):
+        play("mine@old,idle", game="tinyhold")
+
+
+def test_a_value_set_in_a_nested_class_plays(play, monkeypatch):
+    source = """
+        from auction import Bot
+        class Mine(Bot):
+            class Config:
+                value = 3
+            def bid(self, view):
+                return self.Config.value
+    """
+    write({"nested.py": source})
+    monkeypatch.syspath_prepend(Path.cwd())
+    mine = importlib.import_module("nested").Mine
+    mine.Config.value = 5
+    assert spent(play([mine, "even"]), "Mine") == {5}
+
+
+def test_no_hidden_file_is_stored_through_a_link_or_as_output(play, write_bot):
+    write({"secrets/prod": "hunter2", "v1/.state": "hunter2"})
+    Path("v1/.env").symlink_to("../secrets/prod")
+    write_bot("work/v1/bot.py", "open('.state', 'a').write('!'); return len(open('.env').read())")
+    run = play("./v1/,even")
+    assert spent(run, "v1") == {7}
+    assert not list(run.path.glob("output/**/.state"))
+    for archive in map(zipfile.ZipFile, run.path.glob("bots/*.zip")):
+        assert not any(b"hunter2" in archive.read(name) for name in archive.namelist())

@@ -10,6 +10,7 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots import outside
 from tests.tournament.support import errors, write
 
 # It gives up at the tick that `{read}` comes to, so a game's length tells which value it saw.
@@ -142,3 +143,12 @@ def test_what_it_writes_is_kept_and_reaches_no_later_game(play):
             path.name: path.read_text() for path in (run.path / "output/mine" / game_id).iterdir()
         }
         assert kept == {"memory": "24\n", "bot.log": "game\n"}
+
+
+def test_a_file_outside_its_folder_that_matters_late_is_asked_for(monkeypatch):
+    monkeypatch.setattr(outside, "OUTSIDE_SECONDS", 0.0)
+    write_program("mine/bot", "100 * read('../models/w.json')")
+    write({"models/w.json": "2"})
+    write_entry(command="./bot {port} {key}", cwd="mine")
+    with pytest.raises(ArenaError, match="plays differently from its frozen copy"):
+        orchestrator.run("mine,idle", "random-open-32", 1, workers=0)

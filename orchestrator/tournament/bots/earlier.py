@@ -21,8 +21,7 @@ from orchestrator.tournament.bots import built_in, outside, python
 from orchestrator.tournament.bots.code import Code, Prepared
 from orchestrator.tournament.bots.first_game import (
     MIN_TICKS,
-    OUTSIDE_SECONDS,
-    PYTHON_SECONDS,
+    WHOLE_SECONDS,
     Checker,
     is_steady,
 )
@@ -34,7 +33,8 @@ from orchestrator.tournament.bots.reach import check_outside, check_sought
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
-MAX_GAMES = 4  # that are repeated, if they are quick
+MAX_GAMES = 4  # that are repeated; after the first, only while there is time left
+QUICK_SECONDS = 0.15  # of the bot's thinking
 BY_A_LIMIT = ("timed out", "MemoryError", "signal 9", "signal 15")
 
 
@@ -113,9 +113,11 @@ def _find_change(
                 return f"it no longer forfeits game {games[0].row.game_id}"
         checker.notify(f"{name} is unrepeatable, so it cannot be checked against its stored games.")
         return None
-    seconds = OUTSIDE_SECONDS if isinstance(code.version, OutsideVersion) else PYTHON_SECONDS
+    seconds = QUICK_SECONDS
     for game in games:
-        share = 1.0 if game.error else min(seconds / max(game.think_seconds, 1e-9), 1.0)
+        share = 1.0 if game.error else min(WHOLE_SECONDS / max(game.think_seconds, 1e-9), 1.0)
+        if share < 1:
+            checker.notify(f"{name} is slow, so only {share:.0%} of a stored game is repeated.")
         rematch = _Rematch(name, code, run, game, share, checker)
         if (found := rematch.play()) != rematch.expected:
             if not is_steady(rematch.play, found):

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from orchestrator.outside.config import BOTS_FILE
 from orchestrator.store.versions import HiddenFile
 from orchestrator.tournament.bots.code import Member, TooLarge, check_size
-from orchestrator.tournament.bots.ownership import CACHES, Ownership
+from orchestrator.tournament.bots.ownership import Ownership
 
 VERSION_CONTROL = (".git*", ".hg*", ".svn", ".jj")
+CACHES = ("__pycache__", ".cache")
 TOOLS_STATE = (".*_cache", ".hypothesis", ".ipynb_checkpoints", ".gradle", ".idea", ".vscode")
 LEFT_OUT = (*VERSION_CONTROL, *CACHES, *TOOLS_STATE, ".DS_Store", ".*.sw?", "*.log", "nohup.out")
 
@@ -164,8 +165,11 @@ class BotFiles:
         return os.path.relpath(path, self.home)
 
     def _is_hidden(self, path: Path) -> bool:
-        steps = self.seen(path).partition("node_modules/")[0].split("/")
-        return path.name == BOTS_FILE.name or any(s.startswith(".") and s != ".." for s in steps)
+        """By its own name, or by that of a link which leads to it."""
+        links = (link for link, target in self._links.items() if path.is_relative_to(target))
+        ways = (self.seen(way).partition("node_modules/")[0] for way in (path, *links))
+        steps = (step for way in ways for step in way.split("/") if step not in (".", ".."))
+        return path.name == BOTS_FILE.name or any(step.startswith(".") for step in steps)
 
 
 def is_left_out(path: Path) -> bool:

@@ -19,6 +19,7 @@ from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
 # Of a slower bot, only an opening is played: this much CPU time, or the second if it mostly waits.
 PYTHON_SECONDS, WAITING_SECONDS = 0.15, 1.0
 OUTSIDE_SECONDS = 0.5
+WHOLE_SECONDS = 60.0  # likewise, where there is reason to play a whole game
 FREE_TURNS = 1  # in which a bot may load its model, and which does not count
 MIN_TICKS = 100
 REPEATS = 5  # of a game, before its course counts as certain
@@ -110,16 +111,18 @@ class Checker:
         course = first.course._replace(has_failed=False)
         return first._replace(course=course, turns=stopwatch.turns - has_hung)
 
-    def play_outside(self, seat: OutsideSeat, like: FirstGame | None = None) -> FirstGame:
+    def play_outside(
+        self, seat: OutsideSeat, like: FirstGame | None = None, seconds: float = OUTSIDE_SECONDS
+    ) -> FirstGame:
         """Raises ArenaError if the bot cannot start."""
         game = self.game
         setup = self._setup(game.small_map if isinstance(game, HasSmallMap) else game.default_map)
         if like:
             setup = like.setup
         else:
-            seconds = max(seat.outsider.seconds_per_tick(setup, False), 1e-9)
+            per_tick = max(seat.outsider.seconds_per_tick(setup, False), 1e-9)
             seat.finish()
-            ticks = min(max(int(OUTSIDE_SECONDS / seconds), MIN_TICKS), game.default_max_ticks)
+            ticks = min(max(int(seconds / per_tick), MIN_TICKS), game.default_max_ticks)
             setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
         first = self._play(seat, setup)
         return first._replace(

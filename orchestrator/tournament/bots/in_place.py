@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from orchestrator.errors import ArenaError
+from orchestrator.system.backups import Backups
 from orchestrator.tournament.bots.code import TooLarge
 from orchestrator.tournament.bots.files import BotFiles, matches
 from orchestrator.tournament.bots.first_game import Checker, FirstGame
@@ -43,6 +44,7 @@ class Watched(NamedTuple):
     imported: Imports
     entries: Entries
     reloads: str
+    seeds: list[str]
 
 
 @contextmanager
@@ -59,10 +61,9 @@ def seated(
             with closing(PythonSeat(source.name, launch, checker.allowance, around)) as seat:
                 yield seat
         finally:
-            noted = file_log.read_file_log(path)
-            file_log.undo_changes(noted, Path(backups))
+            Backups(Path(backups)).undo()
             if entries is not None:
-                entries += noted
+                entries += file_log.read_file_log(path)
 
 
 def play(source: Source, checker: Checker, like: FirstGame) -> FirstGame:
@@ -96,7 +97,7 @@ def watch(source: Source, checker: Checker) -> Watched:
         seat.before_end = ask_for_imports
         first = checker.play_python(seat)
     imported = answers[0] if answers else ask(source, checker, "find_imports", imports)
-    return Watched(first, imported, entries, seat.reloads)
+    return Watched(first, imported, entries, seat.reloads, seat.seeds)
 
 
 def files_of(source: Source, watched: Watched) -> BotFiles:
@@ -107,6 +108,8 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     read = list(map(Path, by_kind.get(file_log.READ, ())))
     sources = list(map(Path, filter(None, [source.launch.main, *watched.imported.sources])))
     written = {Path(path).resolve() for path in by_kind.get(file_log.WROTE, ())}
+    own_logs = [path for path in read if ".log" in path.suffixes and path.resolve() in written]
+    read = [path for path in read if path not in own_logs]
     written -= {path.resolve() for path in read}
 
     for path in sources:
@@ -128,7 +131,10 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     for path in written:
         if path.is_relative_to(cwd) or path.is_relative_to(source.home):
             files.add_empty_folder(path.parent)
-    files.searched.update(map(glob.escape, by_kind.get(file_log.ABSENT, ())))
+    for folder in by_kind.get(file_log.FOLDER, ()):
+        files.add_empty_folder(Path(folder))
+    passed_over = (*by_kind.get(file_log.ABSENT, ()), *map(str, own_logs))
+    files.searched.update(map(glob.escape, passed_over))
     return files
 
 

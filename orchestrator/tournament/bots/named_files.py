@@ -5,6 +5,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,7 +81,9 @@ class NamedFiles:
                 self._add_matches(f"{glob.escape(str(folder))}/{pattern}", source, is_path)
 
     def _pin(self, pattern: str) -> None:
-        if pattern.startswith("/") and "**" not in pattern:
+        """A name that fits something which the bot has only written is the name of its output."""
+        is_output = any(fnmatchcase(str(path), pattern) for path in self._written)
+        if pattern.startswith("/") and "**" not in pattern and not is_output:
             for path in filter(self._is_input, matches(pattern)):
                 self._files.pin(path)
 

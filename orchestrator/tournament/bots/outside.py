@@ -18,7 +18,13 @@ from orchestrator.store.versions import OutsideVersion
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code, Prepared, TooLarge, pack
 from orchestrator.tournament.bots.command_files import CommandFiles
-from orchestrator.tournament.bots.first_game import Checker, FirstGame, is_steady
+from orchestrator.tournament.bots.first_game import (
+    OUTSIDE_SECONDS,
+    WHOLE_SECONDS,
+    Checker,
+    FirstGame,
+    is_steady,
+)
 from orchestrator.tournament.bots.outside_seat import OutsideSeat
 from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.reach import check_pinned
@@ -119,16 +125,23 @@ def _starts_in_place(name: str, code: Code, checker: Checker, sample: Setup) -> 
 
 def _check_copy(name: str, code: Code, checker: Checker) -> Code:
     errors: list[str] = []
+    may_need_more = False  # files than its copy has
 
-    def play(in_place: bool, like: FirstGame | None) -> FirstGame:
+    def play(in_place: bool, like: FirstGame | None, seconds: float = OUTSIDE_SECONDS) -> FirstGame:
+        nonlocal may_need_more
         with closing(_seat(name, code, checker, in_place)) as seat:
-            first = checker.play_outside(seat, like)
+            first = checker.play_outside(seat, like, seconds)
             errors.append((first.played.seats[0].error or "").replace(seat.copy.top, ""))
+            may_need_more = in_place and seat.copy.may_have_used_surroundings()
             return first
 
-    frozen = play(False, None)
-    if (expected := play(True, frozen).course) == frozen.course:
-        marks, fails = checker.marks(frozen), frozen.course.has_failed
+    opening = frozen = play(False, None)
+    expected = play(True, frozen).course
+    if expected == frozen.course and may_need_more and frozen.turns is not None:
+        frozen = play(False, None, WHOLE_SECONDS)
+        expected = play(True, frozen).course
+    if expected == frozen.course:
+        marks, fails = checker.marks(opening), frozen.course.has_failed
         version = msgspec.structs.replace(code.version, first_game=marks, fails_first_game=fails)
         return replace(code, version=version)
     for in_place, course in ((False, frozen.course), (True, expected)):

@@ -1,4 +1,4 @@
-"""Which files are the user's: all that are not installed, the system's, or in a cache."""
+"""Which files are the user's: all that are not installed, the system's, or in the home cache."""
 
 import os
 import sys
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/System", "/nix")
 IN_PREFIX = ("bin", "lib", "lib64", "libexec", "sbin", "share", "ssl")  # such as /usr or a venv
-CACHES = {"__pycache__", ".cache"}
 
 
 class Ownership(NamedTuple):
@@ -22,13 +21,14 @@ class Ownership(NamedTuple):
         if not path.startswith("/"):
             return False
         path += "/"
-        folder, is_users = next(entry for entry in self.folders if path.startswith(entry[0]))
-        return is_users and CACHES.isdisjoint(path[len(folder) :].split("/"))
+        is_users = next(owner for folder, owner in self.folders if path.startswith(folder))
+        return is_users and "/__pycache__/" not in path
 
 
 def ownership_of(own: Iterable[str], packages: Iterable[str]) -> Ownership:
     """`own` are folders known to be the user's, and `packages` are those of the arena."""
     installed = [*SYSTEM, *map(sysconfig.get_path, ("stdlib", "platstdlib"))]
+    installed += filter(None, [os.path.expanduser("~/.cache"), os.environ.get("XDG_CACHE_HOME")])
     for prefix in ("/usr", sys.prefix, sys.base_prefix):
         installed += [f"{prefix}/{name}" for name in IN_PREFIX]
     installed += [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]

@@ -53,7 +53,10 @@ def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> 
         code = _changed(repacked, pinned=repacked.version.pinned | _before_playing(code, outside))
     check_pinned(source.name, code)
     check_sought(source.name, code, first.aftermath.sought)
-    code = _changed(code, reloads=seat.reloads or watched.reloads)
+    reloads = seat.reloads or watched.reloads
+    if seat.seeds != watched.seeds and not reloads:
+        reloads = "gives a random generator another seed each time that it is imported"
+    code = _changed(code, reloads=reloads)
     if first.course != watched.first.course and not watched.first.aftermath.has_timed_out:
         code = _settle_difference(source, code, watched.first, files, checker)
     if code.repeatable:

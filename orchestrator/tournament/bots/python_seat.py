@@ -72,6 +72,11 @@ class PythonSeat:
         assert self._loaded
         return self._loaded.parameters
 
+    @property
+    def seeds(self) -> list[str]:
+        """Those that its last import gave to random generators."""
+        return self._loaded.seeds if self._loaded else []
+
     def begin(self, seed: int) -> None:
         try:
             try:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
+from operator import attrgetter
 from types import FunctionType, ModuleType
 
 from orchestrator.errors import ArenaError
@@ -48,19 +49,19 @@ def find_overrides(
 def apply_overrides(pickled: bytes) -> None:
     for (module, class_name, attribute), value in pickle.loads(pickled).items():
         holder = import_module(module)
-        setattr(getattr(holder, class_name) if class_name else holder, attribute, value)
+        setattr(attrgetter(class_name)(holder) if class_name else holder, attribute, value)
 
 
 def _values(module: ModuleType) -> Iterator[tuple[Place, object]]:
-    holders = {"": vars(module).copy()}
-    for name, value in holders[""].items():
-        if isinstance(value, type) and _is_defined_at((module.__name__, "", name), value):
-            holders = holders | {name: dict(vars(value))}
-    for class_name, values in holders.items():
-        for name, value in values.items():
+    holders: list[tuple[str, object]] = [("", module)]
+    for class_name, holder in holders:  # which grows on the way
+        for name, value in dict(vars(holder)).items():
+            place = module.__name__, class_name, name
+            if isinstance(value, type) and _is_defined_at(place, value):
+                holders.append((value.__qualname__, value))
             is_pythons = name.startswith("__") and not isinstance(value, FunctionType)
             if not is_pythons and not isinstance(value, ModuleType):
-                yield (module.__name__, class_name, name), value
+                yield place, value
 
 
 def _is_defined_at(place: Place, value: object) -> bool:

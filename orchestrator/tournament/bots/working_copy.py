@@ -1,7 +1,6 @@
 """A version's files on disk for one seat: what the bot changes there is taken out and undone."""
 
 import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,10 +9,12 @@ from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.store.versions import OutsideVersion
+from orchestrator.system.backups import remove
 from orchestrator.tournament.bots.code import MAX_BYTES, OURS, Code
 from orchestrator.tournament.bots.files import sha256_of, shown
 
 KEY_MARK = b"[the key from bots.toml]"
+PROBE = ".arena-probe"
 PARENT_FOLDER = "__"  # stands for ".." in the names of a bot's output
 
 
@@ -36,6 +37,7 @@ class WorkingCopy:
         self.cwd = self.locate(version.cwd)
         self._contents: dict[str, bytes] = {}  # of the files that are not as the archive has them
         self._taken: dict[str, int] = {}  # bytes of each growing log
+        self._links: dict[str, str] = {}  # to the surroundings, with their targets
         for name in (version.cwd, *version.folders):
             self.locate(name).mkdir(parents=True, exist_ok=True)
         for name, (content, _, changed_at) in code.members().items():
@@ -70,13 +72,24 @@ class WorkingCopy:
 
     def link_surroundings(self) -> None:
         """Let the bot see all that it would in place, while its own files remain copies."""
+        self._links[f"{self.top}/{PROBE}"] = "."
         for folder, state in [(self.top, _State(stat.S_IFDIR)), *self._baseline.items()]:
             with suppress(OSError):
                 original = Path(self.original_of(folder) or "/")
                 for path in original.iterdir() if stat.S_ISDIR(state.mode) else ():
-                    if path.suffix != ".log" and f"{folder}/{path.name}" not in self._baseline:
-                        Path(folder, path.name).symlink_to(path)
+                    is_output = path.suffix == ".log" or path.name == "__pycache__"
+                    if not is_output and f"{folder}/{path.name}" not in self._baseline:
+                        self._links[f"{folder}/{path.name}"] = str(path)
+        for link, target in self._links.items():
+            Path(link).symlink_to(target)
+            os.utime(link, (0, 0), follow_symlinks=False)
         self._baseline = self._scan()
+
+    def may_have_used_surroundings(self) -> bool:
+        """Following a link sets its time of access, on the file systems where the probe's does."""
+        (probe := Path(self.top, PROBE)).stat()
+        used = {link for link in self._links if Path(link).lstat().st_atime}
+        return used != {str(probe)}
 
     def settle(self) -> dict[str, bytes]:
         """Make the files as they are now the start of every game, and return what has changed."""
@@ -114,7 +127,7 @@ class WorkingCopy:
                 before is not None and stat.S_ISREG(before.mode) and stat.S_ISREG(state.mode)
             )
             if before != state and not are_files:
-                _remove(path)
+                remove(Path(path))
                 del now[path]
         for path, before in sorted(self._baseline.items()):
             if (present := now.get(path)) != before:
@@ -168,7 +181,10 @@ class WorkingCopy:
 
     def _as_output(self, contents: dict[str, bytes]) -> dict[str, bytes]:
         output, key = {}, self._code.key.encode()
+        hidden = {str(self.locate(name)) for name in self._code.version.hidden}
         for path, content in contents.items():
+            if path in hidden:  # it may still hold its secrets
+                continue
             steps = os.path.relpath(path, self.cwd).split("/")
             name = "/".join(PARENT_FOLDER if step == ".." else step for step in steps)
             output[name] = content.replace(key, b"[key]") if key else content
@@ -180,7 +196,8 @@ class WorkingCopy:
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     if entry.is_symlink():
-                        states[entry.path] = _State(stat.S_IFLNK, target=os.readlink(entry))
+                        target = self._links.get(entry.path) or os.readlink(entry)
+                        states[entry.path] = _State(stat.S_IFLNK, target=target)
                     elif not entry.is_dir():
                         s = entry.stat()
                         states[entry.path] = _State(s.st_mode, s.st_ino, s.st_size, s.st_mtime_ns)
@@ -194,10 +211,3 @@ def _write(path: Path, content: bytes, changed_at: int) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     os.utime(path, ns=(changed_at, changed_at))
-
-
-def _remove(path: str) -> None:
-    if Path(path).is_dir() and not Path(path).is_symlink():
-        shutil.rmtree(path)
-    else:
-        Path(path).unlink()

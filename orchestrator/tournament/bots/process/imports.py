@@ -45,9 +45,8 @@ def find_imports(launch: Launch, bot: type, ours: set[str], also: list[str]) -> 
 def _declared_data(bot: type) -> list[str]:
     """In the class, or at the top of its module."""
     data = getattr(bot, "data", None) or getattr(sys.modules.get(bot.__module__), "data", None)
-    if not isinstance(data, list | tuple):
-        return []
-    return [os.fspath(item) for item in data if isinstance(item, str | Path)]
+    items = data if isinstance(data, list | tuple) else [data]
+    return [os.fspath(item) for item in items if item and isinstance(item, str | Path)]
 
 
 def _unloaded(name: str, specs: dict[str, ModuleSpec]) -> Iterator[tuple[str, ModuleSpec]]:

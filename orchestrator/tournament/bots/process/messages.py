@@ -52,6 +52,7 @@ class Loaded(NamedTuple):
     methods: frozenset[str]
     reloads: str  # why forks of this import would not play as a new import does, if so
     open_files: frozenset[int]  # the inodes of those that the import has left open
+    seeds: list[str]  # those that the import has given to random generators
 
 
 class Imports(NamedTuple):

@@ -38,7 +38,7 @@ class Responder:
         self._ours: set[str] = set()  # the modules that were imported before the bot
         self._exit_handlers = atexit._ncallbacks()
         self._watcher = Watcher(launch)
-        self._fork_point = ForkPoint()
+        self._fork_point = ForkPoint(launch.ownership.is_users)
         self._class: Any = None
         self._bot: Any = None
         self._borrower: ViewBorrower | None = None
@@ -128,6 +128,7 @@ class Responder:
             frozenset(methods),
             point.obstacle,
             frozenset(point.open_files),
+            point.chance.seeds,
         )
 
     def _request(self, payload: bytes) -> object:

@@ -15,16 +15,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from orchestrator.tournament.bots.process.file_log import (
-    ABSENT,
-    CREATED,
-    LISTED,
-    READ,
-    SAVED,
-    WROTE,
-    backup_of,
-    copy_any,
-)
+from orchestrator.system.backups import Backups
+from orchestrator.tournament.bots.process.file_log import ABSENT, FOLDER, LISTED, READ, WROTE
 from orchestrator.tournament.bots.process.messages import Launch
 
 MAX_DATABASE_BYTES = 256 << 20
@@ -37,6 +29,7 @@ class Watcher:
         self.has_written = False  # and so may hold data that is yet to be flushed
         self._launch, self._is_users = launch, launch.ownership.is_users
         self._file_log = os.open(launch.file_log or os.devnull, os.O_WRONLY | os.O_APPEND)
+        self._backups = Backups(Path(launch.backups)) if launch.backups else None  # only in place
         self._noted: set[tuple[str, str]] = set()
         self._made: set[str] = set()  # by this bot, which may read them wherever they are
         self._thread = threading.local()
@@ -79,7 +72,7 @@ class Watcher:
         for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
             supported.add(watched_stat)
         os.stat = watched_stat
-        if self._launch.backups:
+        if self._backups:
             self._divert_databases()
 
     @contextmanager
@@ -109,13 +102,15 @@ class Watcher:
     def _open(self, name: object, mode: object, flags: int) -> None:
         # In place, bytecode is stale if its source was edited within the second, at equal length.
         folder, is_cached, _ = str(name).partition("/__pycache__/")
-        if self._launch.backups and is_cached and str(name).endswith(".pyc") and self._own(folder):
+        if self._backups and is_cached and str(name).endswith(".pyc") and self._own(folder):
             raise FileNotFoundError(name)
+        if isinstance(name, int) or os.path.isdir(str(name)):  # as `tempfile` opens its folder
+            return
         access = flags & os.O_ACCMODE
         if access != os.O_WRONLY and not flags & (os.O_TRUNC | os.O_EXCL):
             self._read(name)
         if access != os.O_RDONLY:
-            self._write(name, replaces=bool(flags & os.O_TRUNC))
+            self._write(name, replaces=bool(flags & os.O_TRUNC), adds=bool(flags & os.O_APPEND))
 
     def _read(self, name: object) -> None:
         if not (path := self._own(name)) or self._was_made(path):
@@ -124,38 +119,35 @@ class Watcher:
         if path.endswith(SOURCE_SUFFIXES) and self._callers() & {"linecache", "inspect"}:
             return
         try:
-            is_file = stat.S_ISREG(_stat(path).st_mode)
+            mode = _stat(path).st_mode
         except OSError:
             return self._note(ABSENT, path)
-        if is_file:
+        if stat.S_ISREG(mode):
             self._note(READ, path)
+        elif stat.S_ISDIR(mode):
+            self._note(FOLDER, path)
 
     def _was_made(self, path: str) -> bool:
         return bool(self._made) and not self._made.isdisjoint(map(str, _and_above(path)))
 
-    def _write(self, name: object, replaces: bool = False) -> None:
+    def _write(self, name: object, replaces: bool = False, adds: bool = False) -> None:
         self.has_written |= "/__pycache__" not in str(name) and not isinstance(name, int)
-        if not (path := self._own(name)) or (WROTE, path) in self._noted:
+        if not (path := self._own(name)):
             return
         exists = os.access(path, os.F_OK)
-        self._note(WROTE, path)
-        if self._launch.backups:
-            self._save(os.path.realpath(path), exists)
-        elif path.startswith(f"{self._launch.copy}/") and self._launch.copy:
-            with suppress(OSError):  # the folder may exist in place, and be empty
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-        if replaces or not exists:
-            self._made.add(os.path.normpath(path))
-
-    def _save(self, path: str, exists: bool) -> None:
-        if (CREATED, path) in self._noted or (SAVED, path) in self._noted:
-            return
-        if not exists:
-            self._note(CREATED, path)
-        # Another program may be adding to a log, and would lose its lines.
-        elif not path.endswith(".log") and (os.path.isfile(path) or os.path.isdir(path)):
-            copy_any(Path(path), backup_of(path, Path(self._launch.backups)))
-            self._note(SAVED, path)
+        if (WROTE, path) not in self._noted:
+            self._note(WROTE, path)
+            if self._launch.copy and path.startswith(f"{self._launch.copy}/"):
+                with suppress(OSError):  # the folder may exist in place, and be empty
+                    Path(path).parent.mkdir(parents=True, exist_ok=True)
+            if replaces or not exists:
+                self._made.add(os.path.normpath(path))
+        # Another program may be adding to the same log, and an undo would lose its lines.
+        if self._backups and not (adds and exists and path.endswith(".log")):
+            folder, last = os.path.split(os.path.normpath(path) if path.endswith("/") else path)
+            self._backups.save(os.path.join(os.path.realpath(folder), last))
+            if os.path.isfile(path):  # which may be reached through a link
+                self._backups.save(os.path.realpath(path))
 
     def _make_folder(self, name: Any, _mode: int, folder: int | None) -> None:
         if folder in (None, -1) and not os.access(name, os.F_OK):
@@ -193,7 +185,8 @@ class Watcher:
     def _private_copy(self, name: str) -> str:
         self._read(name)
         path = Path(name).resolve()
-        copy = backup_of(str(path), Path(self._launch.backups)).with_suffix(".db")
+        assert self._backups
+        copy = self._backups.place_for(str(path)).with_suffix(".db")
         if not self._own(name) or (path.is_file() and path.stat().st_size > MAX_DATABASE_BYTES):
             return name
         self._note(WROTE, str(path))
