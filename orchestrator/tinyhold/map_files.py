@@ -54,7 +54,9 @@ def read_map_file(path: Path) -> bytes:
     try:
         layout = decode_layout(read_json_text(path, MAX_FILE_BYTES))
         Engine(rule_book(), layout, 0, 1)
-    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+    except RecursionError:
+        raise ArenaError(f"Cannot use the map {path}: it is nested too deeply.") from None
+    except (ValueError, msgspec.DecodeError) as error:
         cause = str(error).replace("`$.", "`").rstrip(".")
         raise ArenaError(f"Cannot use the map {path}: {cause}.") from None
     return encode_layout(layout)

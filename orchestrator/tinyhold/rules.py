@@ -1,6 +1,7 @@
 """Rules files: a whole RulesCatalog, or changes to the default one."""
 
 import difflib
+from contextlib import suppress
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -86,6 +87,9 @@ def _covers(given: Any, defaults: Any) -> bool:
 
 
 def _merged(defaults: Any, changes: Any, path: str) -> Any:
+    if isinstance(changes, str) and not isinstance(defaults, str):
+        with suppress(msgspec.ValidationError):  # a number in quotes
+            return _number(str(msgspec.convert(changes, float, strict=False)))
     if not isinstance(defaults, dict) or not isinstance(changes, dict):
         return changes
     known = UNIT_NAMES + BUILDING_NAMES if path.endswith("bonusDamage.") else tuple(defaults)

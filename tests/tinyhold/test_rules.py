@@ -53,7 +53,7 @@ def test_a_captured_catalog_may_have_unknown_fields_and_no_arena(load, in_hello)
         ({"units": {"archr": {}}}, "no rule units.archr (did you mean archer)"),
         ({"Start": {}}, "did you mean start"),
         ({"units": 3}, "units must be an object"),
-        ({"start": {"gold": "400"}}, "start.gold must be a number from 0 to 60000, not '400'"),
+        ({"start": {"gold": "much"}}, "start.gold must be a number from 0 to 60000, not 'much'"),
         ({"start": {"gold": 1.5}}, "start.gold must be a whole number"),
         ({"units": {"pawn": {"speed": 129}}}, "units.pawn.speed must be a number from 1 to 128"),
         ({"units": {"monk": {"attack": {"damage": 1}}}}, "units.monk.attack.spread is missing"),
@@ -61,7 +61,7 @@ def test_a_captured_catalog_may_have_unknown_fields_and_no_arena(load, in_hello)
         ({"buildings": {"farm": {"trains": ["pwn"]}}}, "trains has no 'pwn' (did you mean pawn)"),
         ({"commands": ["Move"]}, "did you mean move"),
         ('{"a":' * 20 + "1" + "}" * 20, "nested more than 16"),
-        ('{"a":' * 100_000, "nested more than 16"),
+        ('{"a":' * 100_000 + "1" + "}" * 100_000, "nested more than 16"),
         (" " * 1_000_001, "more than 1,000,000 bytes"),
     ],
     ids=lambda value: str(value)[:30],
@@ -100,3 +100,7 @@ def documented_numbers():
 
 def test_the_page_has_exactly_the_default_numbers():
     assert dict(documented_numbers()) == dict(numbers(load_rules()))
+
+
+def test_a_number_in_quotes_is_that_number():
+    assert load_rules({"start": {"gold": "450"}}) == load_rules({"start": {"gold": 450}})

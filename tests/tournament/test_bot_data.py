@@ -182,7 +182,7 @@ def test_a_named_file_needs_no_declaration_however_late_it_is_read(play, write_b
         "(HERE.parents[1] / unknown).read_text()",
         "(Path.home() / unknown).read_text()",
         "[p.read_text() for p in HERE.iterdir() if not p.suffix and p.is_file()][0]",
-        "exec(f'import {unknown}2') or eval(f'{unknown}2.__doc__')",
+        "exec(f'import {unknown}2', globals()) or eval(f'{unknown}2.__doc__')",
     ],
 )
 def test_any_other_late_file_stops_the_run_with_a_line_that_mends_it(

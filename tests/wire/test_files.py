@@ -165,7 +165,7 @@ def test_a_map_file_counts_once_under_any_name():
     ("text", "cause"),
     [
         ("{", "truncated"),
-        pytest.param('{"a":' + "[" * 100_000, "recursion", id="deep"),
+        pytest.param('{"a":' + "[" * 900_000, "nested too deeply", id="deep"),
         ('{"tiles": []}', "no key 'mines'"),
         (MAP | {"tiles": ["...", ".."]}, "row 2 of tiles has 2 tiles, not 3"),
         (MAP | {"tiles": ["..x"]}, "row 1 of tiles has 'X'"),
