@@ -1,4 +1,4 @@
-"""bots.toml."""
+"""Reads and checks bots.toml."""
 
 import re
 import shlex

@@ -14,7 +14,7 @@ from orchestrator.system.guard import Guarded
 from orchestrator.system.processes import describe_ending
 
 KEPT_BYTES = 32 << 10  # of the output of one game
-MAX_OUTPUT = 64 << 20  # bytes that the arena has not collected
+MAX_OUTPUT = 64 << 20  # bytes of uncollected output, above which the bot is ended
 GRACE_SECONDS = 1.0
 TAIL_LINES = 15
 _PRINTED_KEY = re.compile(rf"botklic=({KEY})")
@@ -25,7 +25,7 @@ def fresh_key() -> str:
 
 
 class BotProcess:
-    """The command runs in a shell, with an open and silent standard input."""
+    """Runs the command in a shell. Its standard input stays open, and nothing is written to it."""
 
     def __init__(self, program: Program, settings: Mapping[str, float], port: int) -> None:
         entry = program.entry
@@ -34,8 +34,9 @@ class BotProcess:
         defaults = {name: bounds.default for name, bounds in entry.parameters.items()}
         values = {**defaults, **settings, "port": port, "key": self.key}
         variables = {name: fill(text, values) for name, text in entry.env.items()}
-        # A file and not a pipe: a bot that waited for us to read would look as if it were done.
-        # It is opened for appending, so that it can be emptied while the bot runs.
+        # Output goes to a file, because a bot that blocked on a full pipe would seem to have
+        # finished its turn. The file is opened for appending, so that it can be emptied while the
+        # bot runs.
         self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
         self._command = Guarded(
@@ -49,7 +50,7 @@ class BotProcess:
         self.activity = Activity(parent=self._command.guard_pid)
 
     def ending(self, wait: float = 0) -> str | None:
-        """How it ended, as in "the bot ..."; None if it still runs."""
+        """Words that complete "The bot ..." with how it ended; None if it still runs."""
         if (status := self._command.status(wait)) is None:
             return None
         return f"{'was ended by' if status < 0 else 'exited with'} {describe_ending(status)}"

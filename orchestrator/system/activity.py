@@ -14,8 +14,8 @@ from contextlib import suppress
 import psutil
 
 HAS_PROC = os.path.exists(f"/proc/self/task/{os.getpid()}/children")  # noqa: PTH110
-# macOS counts CPU time in nanoseconds, but calls nearly every process running. Others count it in
-# hundredths of a second.
+# macOS counts CPU time in nanoseconds, but reports nearly every process as running. Other systems
+# have a usable status, but count CPU time in hundredths of a second.
 HAS_STATUS = sys.platform != "darwin"
 QUIET_SECONDS = 0.03 if HAS_STATUS else 0.003
 _AWAKE = re.compile(rb"\nState:\t[RD]")
@@ -43,7 +43,10 @@ def listener_on(port: int) -> int | None:
 
 
 class Activity:
-    """Of the descendants of `parent`, or of `root` and its own. Without either, all sleeps."""
+    """The activity of the descendants of `parent`, or of `root` and its descendants.
+
+    With neither, there is nothing to watch, and `is_asleep` is always true.
+    """
 
     def __init__(self, parent: int | None = None, root: int | None = None) -> None:
         ours = {os.getpid(), *(process.pid for process in psutil.Process().parents())}
@@ -52,7 +55,8 @@ class Activity:
     def is_asleep(self) -> bool:
         if not HAS_PROC:
             return self._stays_quiet()
-        # Threads are not read at one instant, so it takes two sweeps with no switch between.
+        # Threads are read one after another, so one could wake another unseen. Two equal sweeps
+        # show that no context switch happened in between.
         first = self._sweep()
         return first is not None and first == self._sweep()
 
@@ -80,7 +84,7 @@ class Activity:
         return self._seconds_of_bot() == before and not self._is_running()
 
     def _seconds_of_bot(self) -> float | None:
-        """Without the parent, which is a guard that wakes now and then."""
+        """CPU seconds without those of the parent, which is a guard and wakes periodically."""
         processes = [process for process in self._processes() if process.pid != self._parent]
         return _cpu_seconds(processes) if processes else None
 

@@ -35,7 +35,7 @@ class Backups:
             return
         for entry in reversed(os.fsdecode(journal.read_bytes()).split("\0")[:-1]):
             kind, path, saved = entry[0], Path(entry[1:]), self.place_for(entry[1:])
-            with suppress(PermissionError):  # then the process could not change it either
+            with suppress(PermissionError):  # the process could not have changed it either
                 if kind == CREATED or path.is_symlink() or saved.is_symlink():
                     remove(path)
                 if kind == SAVED:
@@ -47,7 +47,7 @@ class Backups:
 
 
 def undo_all(parent: Path) -> None:
-    """Of the backups that lie in the folders directly under `parent`."""
+    """Restore the backups in every folder directly under `parent`."""
     for journal in parent.glob(f"*/{JOURNAL}"):
         Backups(journal.parent).undo()
 

@@ -1,8 +1,8 @@
-"""The one guard of child processes: nothing that the arena starts outlives it.
+"""Makes sure that no process that the arena starts outlives it.
 
-A command runs under a small process of its own, whose standard input is a pipe from the arena. That
-pipe closes however the arena ends, even by `kill -9`. The guard then ends the command with all its
-descendants, undoes the changes of which their folder holds backups, and removes that folder.
+Each command runs under a small guard process, whose standard input is a pipe from the arena. That
+pipe closes however the arena ends, even by `kill -9`. The guard then ends the command and all its
+descendants. If it was given a folder, it restores the backups kept there and removes the folder.
 """
 
 import json
@@ -26,7 +26,10 @@ SIGNALLED = 128  # added to a signal's number, as shells do, for the guard's exi
 
 
 class Guarded:
-    """A command under a guard, with an open and silent standard input. A text goes to a shell."""
+    """A command under a guard. A string is run by a shell.
+
+    The command's standard input stays open, and nothing is written to it.
+    """
 
     def __init__(
         self,
@@ -39,9 +42,10 @@ class Guarded:
         grace_seconds: float = 0.0,
         max_output: int | None = None,
     ) -> None:
-        """It inherits the `descriptors`. With `grace_seconds`, SIGTERM comes before SIGKILL.
+        """The command inherits `descriptors`. With `grace_seconds`, SIGTERM precedes SIGKILL.
 
-        With `max_output`, `output` is a file, and the command is ended if that grows any larger.
+        With `max_output`, `output` must be a file, and the command is ended once that file has more
+        than `max_output` bytes.
         """
         orders = [command, descriptors, folder and os.fspath(folder), grace_seconds, max_output]
         self._grace_seconds = grace_seconds
@@ -58,7 +62,7 @@ class Guarded:
         self.guard_pid = self._guard.pid
 
     def status(self, wait: float = 0) -> int | None:
-        """The exit code, or a signal's number negated; None if it still runs after that long."""
+        """The exit code, or a negated signal number; None if it still runs after `wait` seconds."""
         try:
             status = self._guard.wait(wait)
         except subprocess.TimeoutExpired:
@@ -67,7 +71,8 @@ class Guarded:
 
     def end(self) -> None:
         assert self._guard.stdin
-        with suppress(OSError):  # a signal too, since a fork of this process may hold the pipe open
+        # Closing the pipe is not enough, since a fork of this process may hold it open.
+        with suppress(OSError):
             self._guard.send_signal(signal.SIGTERM)
         self._guard.stdin.close()
         with suppress(subprocess.TimeoutExpired):
@@ -88,7 +93,7 @@ def main() -> int:
     child = subprocess.Popen(command, shell=is_text, process_group=0, pass_fds=descriptors)
     for descriptor in descriptors:
         os.close(descriptor)
-    is_over = False  # for the arena, and not only for the command
+    is_over = False  # whether the arena has ended, or has asked the guard to stop
     while not is_over and child.poll() is None:
         ready = select.select([0, woken], [], [], LOOK_SECONDS)[0]
         is_over = 0 in ready or (bool(ready) and signal.SIGTERM in os.read(woken, 256))

@@ -31,5 +31,5 @@ def limit_memory(gigabytes: float | None) -> None:
     """Beyond the limit, allocating fails with MemoryError on Linux. None lifts it."""
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     soft = hard if gigabytes is None else int(gigabytes * 2**30)
-    with suppress(ValueError):  # a lower limit is in force, or the system takes none
+    with suppress(ValueError):  # a lower limit is in force, or the system has no such limit
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))

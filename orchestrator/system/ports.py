@@ -10,25 +10,27 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-LOCKS = "/tmp"  # not TMPDIR, which differs from run to run, whereas a port is the machine's
-IDLE_SECONDS = 0.5  # without a game, after which a port goes to whoever waits for it
-SHARE_SECONDS = 30.0  # of games in a row, likewise
+LOCKS = "/tmp"  # ports are machine-wide, whereas TMPDIR can differ from run to run
+IDLE_SECONDS = 0.5  # a port that is idle for this long goes to a process that waits for it
+SHARE_SECONDS = 30.0  # so does a port that has been held for this long
 
 
 def acknowledge_at_once(connection: socket.socket) -> None:
-    """Call it after each read. It only saves time, and only Linux has it.
+    """Send the TCP acknowledgement now. Call it after each read.
 
-    A sender that has not set TCP_NODELAY holds back a small message until its last one has been
-    acknowledged, and the system would wait up to 40 ms to do that.
+    With Nagle's algorithm, a sender holds back a small message until its previous one is
+    acknowledged, and a delayed acknowledgement takes up to 40 ms. Only Linux has TCP_QUICKACK;
+    without it, turns are slower but still correct.
     """
     if hasattr(socket, "TCP_QUICKACK"):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
 
 def claim_port() -> socket.socket:
-    """A UDP socket with the number of a free TCP port, which no other call gives while it is open.
+    """Reserve a free TCP port, by binding a UDP socket to the same number.
 
-    The TCP port itself must stay unbound for the bot, which may take seconds to listen on it.
+    No other call returns that number while the socket is open. The TCP port itself must stay
+    unbound for the bot, which may take seconds to listen on it.
     """
     claim = socket.socket(type=socket.SOCK_DGRAM)
     while True:
@@ -40,9 +42,9 @@ def claim_port() -> socket.socket:
 
 
 class Lease:
-    """A bot's own port. Its holder keeps it between games, until another needs it.
+    """A lock on a bot's fixed port. The holder keeps it between games, until another needs it.
 
-    `vacate` ends the bot or the connection. While the port is lent, another thread calls it.
+    `vacate` must end the bot or the connection. After `lend`, it may be called from another thread.
     """
 
     def __init__(self, port: int, vacate: Callable[[], object] = lambda: None) -> None:
@@ -56,7 +58,7 @@ class Lease:
         self._watcher: threading.Thread | None = None
 
     def take(self, on_wait: Callable[[], None]) -> None:
-        """Of several ports, take the lowest first, so that no two games wait for each other."""
+        """Wait for the port. Take several ports in ascending order, to avoid a deadlock."""
         self.recall()
         if self._held.is_locked and time.monotonic() - self._since > SHARE_SECONDS:
             self._give_way()
@@ -95,7 +97,7 @@ class Lease:
 
 @contextmanager
 def reserved(ports: Iterable[int], on_wait: Callable[[], None]) -> Iterator[None]:
-    """Have these ports for the length of the block."""
+    """Hold these ports for the duration of the block."""
     with ExitStack() as leases:
         for lease in map(Lease, sorted(set(ports))):
             lease.take(on_wait)

@@ -20,9 +20,10 @@ _LIBC = ctypes.CDLL(None)
 
 
 class Descendants:
-    """All that descends from this process, even what has lost its parent.
+    """All descendants of this process, including those whose parent has ended.
 
-    On Linux such orphans become our children. Elsewhere, they are known only from having been seen.
+    On Linux such orphans become our children. Elsewhere they are found only if `look` saw them
+    before their parent ended.
     """
 
     def __init__(self) -> None:
@@ -31,7 +32,7 @@ class Descendants:
         self._seen: set[psutil.Process] = set()
 
     def look(self) -> None:
-        """Call it often."""
+        """Record the current descendants. Call it often."""
         if not self._adopts:
             import psutil
 
@@ -68,7 +69,10 @@ def has_children() -> bool:
 def end_descendants(
     pid: int | None, grace_seconds: float = 0.0, orphans: Iterable[psutil.Process] = ()
 ) -> None:
-    """Kill all that descends from a process, None being this one. A grace begins with SIGTERM."""
+    """Kill all descendants of `pid`, or of this process for None.
+
+    With `grace_seconds`, they first get SIGTERM and that long to exit.
+    """
     import psutil
 
     how = signal.SIGTERM if grace_seconds else signal.SIGKILL
@@ -111,7 +115,7 @@ def let_others_run() -> None:
 
 
 def open_descriptors() -> Iterator[int]:
-    """Those below 1,024, which is where a process's first few hundred are."""
+    """The open descriptors below 1,024. New ones take the lowest free number, so few are higher."""
     for descriptor in range(1024):
         with suppress(OSError):
             os.fstat(descriptor)
@@ -124,7 +128,7 @@ def flush_c_streams() -> None:
 
 @contextmanager
 def on_one_core(pids: Sequence[int]) -> Iterator[None]:
-    """Keep this thread and those processes on one core, where they take turns five times faster."""
+    """Pin this thread and those processes to one core, where they take turns five times faster."""
     if not pids or not (hasattr(os, "sched_setaffinity") and hasattr(_LIBC, "sched_getcpu")):
         yield
         return

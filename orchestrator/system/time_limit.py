@@ -1,4 +1,4 @@
-"""The one timeout."""
+"""The timeout that every wait for a bot or a game's process uses."""
 
 import time
 
@@ -8,7 +8,10 @@ SLICE_SECONDS = 0.05
 
 
 class TimeLimit:
-    """It does not count the time that processes wait for a busy core, or a suspended machine."""
+    """Counts neither time spent waiting for a busy core nor time while the machine sleeps.
+
+    macOS does not show that a process is waiting for a core, so there that time counts.
+    """
 
     def __init__(self, activity: Activity, seconds: float) -> None:
         self._activity, self._left = activity, seconds

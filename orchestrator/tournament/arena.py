@@ -1,4 +1,4 @@
-"""An open run with its workers: the one way in which games get played and stored."""
+"""An open run with its workers. Every game of a run is played and stored through it."""
 
 from __future__ import annotations
 
@@ -36,10 +36,13 @@ if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
 MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
-MAX_LOSSES = 5  # of workers that were playing one game
+MAX_LOSSES = 5  # how often a game is retried after its worker is lost
 MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.2, 1.0
-BATCH_SHARE = 0.04  # of the time played: long batches cost less, but leave cores idle at the end
-DRIVER_SECONDS = 0.004  # batches grow with the cluster, to come at most about this often
+# A batch lasts this share of the time played so far. Long batches have less overhead, but leave
+# cores idle at the end.
+BATCH_SHARE = 0.04
+# Batches grow with the cluster, so that they reach the driver at most about this often.
+DRIVER_SECONDS = 0.004
 MAX_BATCH = 500  # games
 
 
@@ -73,7 +76,7 @@ class Arena:
         self._strikes: Counter[str] = Counter()
         self._reported: set[str] = set()
         self._writers: set[str] = set()  # the labels of bots that have written files
-        self._sought: set[tuple[str, str]] = set()  # codes, with globs that were checked
+        self._sought: set[tuple[str, str]] = set()  # (code digest, glob) pairs already checked
         self._limits, self._in_process = limits, workers == 0
         self._failures = 0  # games in a row that the engine could not play
         self._seconds_per_game: float | None = None
@@ -122,7 +125,7 @@ class Arena:
         self._writer.save_manifest()
 
     def subset(self, plan: Plan) -> Subset:
-        """What picks a plan's games out of the tables."""
+        """The filter that selects a plan's games from the tables."""
         tasks = [self._labeller.task(spec) for spec in replace(plan, seeds=plan.seeds[:1])]
         bots = dict.fromkeys(side.label for task in tasks for side in task.sides)
         maps = dict.fromkeys(task.map_label for task in tasks)
@@ -143,7 +146,8 @@ class Arena:
         may bring new bots. Stop at any time. Games of withdrawn bots are passed over.
         """
         source = iter(specs)
-        askers: dict[str, list[GameSpec]] = {}  # of the games that are queued or under way
+        # By game id, the specs that asked for each game that is queued or under way.
+        askers: dict[str, list[GameSpec]] = {}
         queue: deque[Task] = deque()
         losses: Counter[str] = Counter()
         under_way, started = 0, time.monotonic()

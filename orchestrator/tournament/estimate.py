@@ -5,11 +5,11 @@ from orchestrator.system.processes import usable_cores
 from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE
 from orchestrator.tournament.plan import Plan
 
-TYPICAL_SHARE = 0.25  # of the default tick limit, that a game lasts
+TYPICAL_SHARE = 0.25  # a typical game's length, as a share of the default tick limit
 
 
 def estimate(game: Game, plan: Plan, workers: int | None) -> str | None:
-    """None when all bots run in process, and games end too soon for anybody to wonder."""
+    """A sentence with the expected time; None without outside bots or real-time games."""
     conditions = plan.conditions
     ticks = min(conditions.max_ticks, TYPICAL_SHARE * game.default_max_ticks)
     cores = max(workers if workers is not None else usable_cores(), 1)

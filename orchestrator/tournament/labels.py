@@ -27,10 +27,10 @@ def conditions_hash(game: Game, conditions: Conditions) -> str:
 
 
 class Labeller:
-    """Whatever it meets for the first time is frozen in the run before any game refers to it."""
+    """Stores each new bot, map and set of conditions in the run before any game refers to it."""
 
     def __init__(self, game: Game, writer: Writer, resume: Callable[[Entrant], Code]) -> None:
-        """`resume` gives the version under which a bot goes on, if the run has its files."""
+        """`resume` gives the version that a bot continues as, if the run already has its files."""
         self._resume = resume
         self._versions: dict[str, Code] = {}  # by the digest of the code as it was given
         self._game, self._writer, self._manifest = game, writer, writer.manifest
@@ -60,7 +60,8 @@ class Labeller:
         bots, code, settings = self._manifest.bots, entrant.code, dict(entrant.settings)
         identity = digest(entrant.name, entrant.fingerprint)
         label = next((label for label, bot in bots.items() if bot.identity == identity), None)
-        # The same files, frozen from another folder, are laid out differently. The first stays.
+        # The same files, frozen from another folder, have the same digest but other paths in their
+        # archive. Keep the first archive, which the manifest describes.
         is_stored = archive_path(self._writer.path, code.digest).exists()
         if code.digest not in self._manifest.versions or not is_stored:
             self._writer.save_archive(code.digest, code.archive)

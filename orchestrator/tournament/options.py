@@ -23,7 +23,7 @@ class Limits:
     """What a bot may use before it forfeits. Games in the caller's own process have no limits."""
 
     turn_timeout: float = 10.0  # seconds for one call into a bot
-    memory_limit: float = 2.0  # GB for the process in which a game is played
+    memory_limit: float = 2.0  # GB for the process of each Python bot
 
     def __post_init__(self) -> None:
         check_range("--turn-timeout", self.turn_timeout, 0.01, 86_400)
@@ -53,7 +53,7 @@ def make_conditions(
 
 
 def check_range(option: str, value: float, low: float, high: float) -> None:
-    """A whole `low` asks for a whole number."""
+    """If `low` is an int, the value must be an integer too."""
     kind, wanted = (Integral, "a whole number") if isinstance(low, int) else (Real, "a number")
     if not issubclass(type(value), kind):
         raise ArenaError(f"{option} must be {wanted}, not {value!r}.")

@@ -29,7 +29,7 @@ class GameSpec(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """Seed by seed, so that a run that stops early is still a balanced one."""
+    """Yields its games seed by seed, so that a run that stops early is still balanced."""
 
     pairs: Sequence[tuple[Entrant, Entrant]]
     maps: Sequence[MapSource]

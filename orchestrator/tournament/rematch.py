@@ -34,7 +34,7 @@ class Rematch(NamedTuple):
 def play_again(
     run: StoredRun, game_id: str, bot: str | None = None, side: int | None = None
 ) -> Rematch:
-    """`bot` takes the place of its namesake, or of `side`; the other plays as the run froze it.
+    """`bot` replaces the bot of the same name, or `side`. Its opponent plays as the run froze it.
 
     Without `bot`, each side whose file or entry is still here plays as it is now.
     """

@@ -1,4 +1,7 @@
-"""The bots that come with a game. While their source is unchanged, they run in its process."""
+"""The bots that come with a game.
+
+While their source is unchanged, they run in the engine's process.
+"""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -49,7 +52,7 @@ def freeze(module: str, class_name: str) -> Prepared:
 
 
 def installed_class(code: Code) -> type[BaseBot] | None:
-    """The class of a built-in bot, which may be compiled, unless it has changed since."""
+    """The installed, perhaps compiled, class of a built-in bot; None if its source differs."""
     version = code.version
     if isinstance(version, PythonVersion) and version.is_built_in and is_unchanged(code, ""):
         bot: type[BaseBot] = getattr(import_module(version.module), version.class_name)
@@ -71,7 +74,7 @@ def is_unchanged(code: Code, prefix: str) -> bool:
 
 
 def members_for(modules: Iterable[str]) -> dict[str, Member]:
-    """The sources of those that are built-in bots' modules, and of all that these import."""
+    """The source files of the built-in bots' modules among `modules`, and of their imports."""
     packages, found = built_in_packages(), {}
     waiting = list(modules)
     for steps in (name.split(".") for name in waiting):

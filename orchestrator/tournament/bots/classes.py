@@ -19,7 +19,7 @@ PLACE_IN_SOURCE = ("__firstlineno__", "__static_attributes__")
 
 class Description(NamedTuple):
     digest: str  # the same in every session
-    modules: set[str]  # that it refers to, or may import
+    modules: set[str]  # the modules that the value refers to, or may import
     strings: set[str]
 
 
@@ -38,7 +38,7 @@ def describe(value: object) -> Description:
 
 
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles without what differs between sessions, such as a cell's number. Cannot be loaded."""
+    """Pickles for hashing only, leaving out what varies by session, such as a cell's number."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -47,7 +47,8 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         self._class_ids: set[str] = set()
 
     def persistent_id(self, value: Any) -> Any:
-        if type(value) is str:  # by value, since whether equal strings are one object varies
+        # Write strings by value, since equal strings may or may not be the same object.
+        if type(value) is str:
             self.strings.add(value)
             return b"" if value in self._class_ids else value.encode(errors="replace")
         if isinstance(value, CodeType):

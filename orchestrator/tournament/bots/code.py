@@ -16,8 +16,8 @@ from orchestrator.store.versions import OutsideVersion, Version
 
 MAX_BYTES = 256 << 20  # of one bot's files
 MAX_FILES = 10_000
-OURS = ".arena"  # the folder of an archive that holds what is not one of the user's files
-LONG_AGO = 10**18  # in nanoseconds; the time of change of a file that was stored without one
+OURS = ".arena"  # the folder in an archive for everything that is not a file of the user's
+LONG_AGO = 10**18  # the modification time, in nanoseconds, of a file that was stored without one
 
 Settings = Mapping[str, int | float]
 
@@ -29,14 +29,14 @@ class TooLarge(ArenaError):
 class Member(NamedTuple):
     content: bytes
     reason: str  # why the file belongs to the bot
-    changed_at: int = LONG_AGO  # `make` and the like go by it
+    changed_at: int = LONG_AGO  # the modification time, which tools such as `make` depend on
 
 
 @dataclass(frozen=True)
 class Code:
     """All that a worker needs to run a bot, whatever happens to the original files."""
 
-    digest: str  # of whatever decides how the bot plays
+    digest: str  # a hash of everything that decides how the bot plays
     version: Version
     archive: bytes = field(repr=False)  # from `pack`
     repeatable: bool = True
@@ -53,12 +53,12 @@ class Code:
 
     @property
     def port(self) -> int | None:
-        """Of a bot that has its own, and so can fill one seat at a time."""
+        """The bot's fixed port, if it has one. Such a bot can fill only one seat at a time."""
         return self.version.entry.port if isinstance(self.version, OutsideVersion) else None
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Of the archive's members."""
+        """The names of the archive's members."""
         return frozenset(zipfile.ZipFile(io.BytesIO(self.archive)).namelist())
 
     def members(self, names: Iterable[str] | None = None) -> dict[str, Member]:

@@ -32,8 +32,8 @@ class CommandFiles:
         if not home.is_dir():
             raise ArenaError(f"Its cwd, {entry.cwd}, is not a folder.")
         self.files = BotFiles(home, ownership_of([str(home)], arena_packages()))
-        self.renamed: dict[str, str] = {}  # words of the command, and their ways to the copies
-        self.installed: list[str] = []  # the program with its hash, if it is used where it is
+        self.renamed: dict[str, str] = {}  # paths in the command, and what replaces each
+        self.installed: list[str] = []  # the program's name and hash, if it is not copied
         self._entry, self._home = entry, home
         self._has_script = False
         self._add_program()
@@ -73,7 +73,7 @@ class CommandFiles:
             self.renamed[word] = os.path.normpath(path)
 
     def _is_installed(self, program: Path) -> bool:
-        """A program in a `bin` beside a `lib` is part of a whole, such as a JDK, that stays put."""
+        """Whether it is used in place. That includes one in a `bin` beside a `lib`, as in a JDK."""
         real = program.resolve()
         if any(map(is_environment, program.parents)):
             return True
@@ -106,7 +106,7 @@ class CommandFiles:
                     yield word.removesuffix("/*")
 
     def _add(self, word: str, path: Path, reason: str) -> None:
-        """The first file is the bot's script or program, and brings what lies beside it."""
+        """Add a file. The first is the bot's script or program, so its folder may be added too."""
         folder = path.resolve().parent
         self.files.add(path, reason)
         self._rename_if_absolute(word, path)

@@ -33,7 +33,7 @@ from orchestrator.tournament.bots.reach import check_outside, check_sought
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
-MAX_GAMES = 4  # that are repeated; after the first, only while there is time left
+MAX_GAMES = 4  # stored games to repeat; after the first, only while QUICK_SECONDS is not used up
 QUICK_SECONDS = 0.15  # of the bot's thinking
 BY_A_LIMIT = ("timed out", "MemoryError", "signal 9", "signal 15")
 
@@ -65,7 +65,7 @@ def thaw(run: StoredRun, label: str, checker: Checker, sample: Setup) -> Prepare
 
 
 def resumed(name: str, code: Code, run: StoredRun, checker: Checker) -> Code:
-    """The version under which a bot goes on in a run that has its files already."""
+    """The version that a bot continues as, in a run that already has the same files."""
     versions = run.manifest.versions
     earlier = [key for key in versions if code.digest in (key, versions[key].same_files_as)]
     changes = []
@@ -92,10 +92,11 @@ def _load(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
 def _find_change(
     name: str, code: Code, run: StoredRun, key: str, checker: Checker, counts_limits: bool
 ) -> str | None:
-    """How the code plays otherwise than the run's version `key` did, if it does.
+    """Say how the code plays differently from the run's version `key`; None if it does not.
 
-    A forfeit by a limit may have come from another limit or a busy machine. It counts as a change
-    if `counts_limits`, which is when playing the games again would mend it.
+    A forfeit by a time or memory limit may be due to a different limit or a busy machine. Such
+    games are checked only with `counts_limits`. That is for resuming a run, where a new version
+    gets those games played again.
     """
     if built_in.installed_class(code):
         return None
@@ -131,7 +132,7 @@ def _find_change(
 
 
 def _stored_games(run: StoredRun, labels: set[str]) -> Iterator[_StoredGame]:
-    """One that the bot forfeited, if there is one, and a few of the longest others."""
+    """One game that the bot forfeited, if there is one, and a few of its longest other games."""
     games = run.table(
         "games", ["game_id", "bot_a", "bot_b", "score_a", "outcome", "ticks", "conditions"]
     )
@@ -169,7 +170,10 @@ def _repeats_first_game(name: str, code: Code, run: StoredRun, key: str, checker
 
 
 class _Rematch:
-    """A stored game, or a share of it, played again. A result is a state hash and a failure."""
+    """Plays a stored game, or its first part, again.
+
+    A result is the final state hash, and whether the bot failed.
+    """
 
     def __init__(
         self,

@@ -25,16 +25,16 @@ class Frozen(NamedTuple):
     root: Path
     members: dict[str, Member]
     fields: dict[str, Any]  # those that every kind of `Version` has
-    identity: list[object]  # what the digest covers; the same wherever the files are moved together
+    identity: list[object]  # what `Code.digest` covers; moving all files together keeps it
 
 
 class BotFiles:
-    """Paths are absolute. `home` is the bot's own folder, from which all others are seen."""
+    """Paths are absolute. `home` is the bot's own folder; hashed paths are relative to it."""
 
     def __init__(self, home: Path, ownership: Ownership) -> None:
         self.home, self.ownership = home, ownership
-        self.reasons: dict[Path, str] = {}  # of each file, by its real path
-        self.pinned: set[Path] = set()  # reached by an absolute path, so that no copy would be read
+        self.reasons: dict[Path, str] = {}  # why each file is included, by its real path
+        self.pinned: set[Path] = set()  # opened by absolute path, so a copy would be unused
         self.too_large: dict[Path, str] = {}  # files that it read but that did not fit, and why
         self.searched: set[str] = set()  # globs
         self._links: dict[Path, Path] = {}  # with their real targets
@@ -58,7 +58,7 @@ class BotFiles:
             self._folders.add(self.follow(path))
 
     def add_folder(self, path: Path, reason: str) -> None:
-        """With all that is in it, but for what `is_left_out`."""
+        """Add a folder with all its contents, except those for which `is_left_out` is true."""
         self.searched.add(f"{glob.escape(str(self.follow(path)))}/**")
         waiting = [path]
         for folder in map(self.follow, waiting):
@@ -83,7 +83,7 @@ class BotFiles:
                     self.add(entry, reason)
 
     def add_packages(self, folder: Path, reason: str) -> None:
-        """A node_modules, which is used where it is if it does not fit."""
+        """Add a node_modules folder, or use it in place if it would pass the size limit."""
         self.use_in_place(folder)
         with self.if_they_fit():
             self.add_folder(folder, reason)
@@ -161,11 +161,11 @@ class BotFiles:
         return Frozen(root, members, fields, identity)
 
     def seen(self, path: Path | str) -> str:
-        """From the bot's own folder."""
+        """The path relative to the bot's own folder."""
         return os.path.relpath(path, self.home)
 
     def _is_hidden(self, path: Path) -> bool:
-        """By its own name, or by that of a link which leads to it."""
+        """Whether the file has a hidden path, or is reached through a link that has one."""
         links = (link for link, target in self._links.items() if path.is_relative_to(target))
         ways = (self.seen(way).partition("node_modules/")[0] for way in (path, *links))
         steps = (step for way in ways for step in way.split("/") if step not in (".", ".."))
@@ -190,7 +190,7 @@ def has_content(path: Path | str) -> bool:
 
 
 def matches(pattern: str) -> Iterator[Path]:
-    """Of an absolute glob."""
+    """The paths that match an absolute glob."""
     return map(Path, glob.iglob(pattern, recursive=True))
 
 

@@ -1,4 +1,4 @@
-"""The one game, the same for every bot, by which a version is watched and checked."""
+"""The *first game*: a fixed game that is played to find a bot's files and check its copy."""
 
 import time
 from collections.abc import Callable
@@ -16,13 +16,13 @@ from orchestrator.tournament.bots.python_seat import Allowance, PythonSeat
 from orchestrator.tournament.bots.seats import Aftermath, LoadedBot
 from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
 
-# Of a slower bot, only an opening is played: this much CPU time, or the second if it mostly waits.
+# A slow Python bot's game is cut short after this much CPU time, or this much wall time.
 PYTHON_SECONDS, WAITING_SECONDS = 0.15, 1.0
 OUTSIDE_SECONDS = 0.5
-WHOLE_SECONDS = 60.0  # likewise, where there is reason to play a whole game
-FREE_TURNS = 1  # in which a bot may load its model, and which does not count
+WHOLE_SECONDS = 60.0  # the time allowed when a check needs a whole game
+FREE_TURNS = 1  # opening turns that are not timed, so that a bot may load its model
 MIN_TICKS = 100
-REPEATS = 5  # of a game, before its course counts as certain
+REPEATS = 5  # a bot counts as deterministic once it has repeated a game this many times
 MARKED_TICKS = (64, 256, 1024, 4096, 16384)
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ class FirstGame(NamedTuple):
     setup: Setup
     played: Played
     aftermath: Aftermath
-    turns: int | None  # after which it was cut short, if it was
+    turns: int | None  # the turns played if the game was cut short, and otherwise None
 
 
 class _Enough(Exception):
@@ -49,9 +49,9 @@ class _Enough(Exception):
 
 
 class _Stopwatch:
-    """Ends a Python bot's game before a given turn, or else once it has had its time.
+    """Ends a Python bot's game after a given number of turns, or when its time is up.
 
-    A turn is here all that the bot does before it hands the game back.
+    A turn here is everything that the bot does before it returns control to the engine's process.
     """
 
     def __init__(self, seat: PythonSeat, turns: int | None, is_timed: bool) -> None:
@@ -89,7 +89,7 @@ class Checker:
         self, game: Game, limits: Limits, in_process: bool, notify: Callable[[str], None]
     ) -> None:
         self.game, self.limits, self.notify = game, limits, notify
-        # With no limits on its games, a bot's first game is still cut short by a turn that hangs.
+        # Even where games have no limits (--workers 0), a turn that hangs ends the first game.
         self.allowance = Allowance(limits.turn_timeout) if in_process else allowance_of(limits)
 
     @cached_property
@@ -101,7 +101,7 @@ class Checker:
             self.host.close()
 
     def play_python(self, seat: PythonSeat, like: FirstGame | None = None) -> FirstGame:
-        """`like` is an earlier play, whose length this one gets."""
+        """With `like`, an earlier first game, this one stops after the same number of turns."""
         stopwatch = _Stopwatch(seat, like and like.turns, is_timed=like is None)
         seat.before_turn = stopwatch.before_turn
         first = self._play(seat, self._setup(self.game.default_map))
@@ -146,7 +146,7 @@ class Checker:
         return FirstGame(course, setup, played, after, None)
 
     def _opponent(self) -> LoadedBot:
-        """`random` shows a bot some of everything, and seldom ends the game early."""
+        """Prefer `random`, which exposes a bot to many situations and seldom ends a game early."""
         bots = {name: bot for name, bot in installed_bots(self.game).items() if is_built_in(bot)}
         entry = bots.get("random") or next(iter(bots.values()), None)
         return BuiltInBot(entry.load() if entry else self.game.bot_class)

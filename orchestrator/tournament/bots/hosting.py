@@ -23,9 +23,10 @@ from orchestrator.tournament.bots.reach import check_pinned
 from orchestrator.tournament.bots.seats import Aftermath, LoadedBot, tidy
 from orchestrator.tournament.options import Limits
 
-SEED_STEP = 0x9E37_79B9_7F4A_7C15  # from one slot's seed to the next; odd, so they differ mod 2**32
-# Bots that took less than this for a tick of their last game are bound to the engine's core. Slower
-# ones would gain little by that, and may want more cores for their threads.
+# The step from one slot's seed to the next. It is odd, so the seeds also differ modulo 2**32.
+SEED_STEP = 0x9E37_79B9_7F4A_7C15
+# Bots that took less than this per tick in their last game are pinned to the engine's core. Slower
+# ones would gain little from that, and may want more cores for their threads.
 QUICK_SECONDS = 0.0001
 
 
@@ -63,7 +64,7 @@ class BotHost:
     def play(
         self, setup: Setup, seats: Sequence[Seated | None], commands: bytes = b""
     ) -> tuple[Played, list[Aftermath]]:
-        """A seat that is None gives its part of the stored `commands` again."""
+        """A seat that is None repeats its part of the stored `commands`."""
         game, realtime = self.game, setup.conditions.realtime
         bots = {slot: seat.bot for slot, seat in enumerate(seats) if seat}
         players = [seat and partial(seat.bot.player, seat.settings) for seat in seats]
@@ -76,7 +77,8 @@ class BotHost:
         is_quick = all(bot.seconds_per_tick < QUICK_SECONDS for bot in separate.values())
         is_outside = any(isinstance(bot, OutsideSeat) for bot in bots.values())
         pids = [line.interpreter.pid for line in table.values()]
-        # Built-in bots share this process, and with it the generators of the first one's slot.
+        # Built-in bots share this process's random generators, which are seeded for the slot of the
+        # first such bot.
         first = next((slot for slot, bot in bots.items() if isinstance(bot, BuiltInBot)), 0)
         _seed_generators(setup.seed + first * SEED_STEP)
         with on_one_core(pids if is_quick and not (realtime or is_outside) else []):
@@ -107,7 +109,7 @@ def _seed_generators(seed: int) -> None:
 
 @contextmanager
 def generators_kept() -> Iterator[None]:
-    """For games in the caller's own process, whose global generators they seed."""
+    """Restore the global random generators, which a game in the caller's own process reseeds."""
     numpy = import_module("numpy.random") if "numpy" in sys.modules else None
     python_state, numpy_state = random.getstate(), numpy and numpy.get_state()
     try:

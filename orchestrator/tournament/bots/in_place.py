@@ -33,7 +33,8 @@ class Source(NamedTuple):
     launch: Launch
     home: Path  # its own folder
     is_folder: bool = False
-    # For what has no file: a class from a notebook, and what the session has changed.
+    # These describe code that has no file: a class from a notebook, or values that the user's
+    # session has changed.
     identity: tuple[str, ...] = ()
     imports: frozenset[str] = frozenset()
     strings: frozenset[str] = frozenset()
@@ -51,7 +52,10 @@ class Watched(NamedTuple):
 def seated(
     source: Source, checker: Checker, entries: Entries | None = None
 ) -> Iterator[PythonSeat]:
-    """Imported as by plain `python`. Then its changes are undone, and its log joins `entries`."""
+    """Load the bot in place, as plain `python` would.
+
+    On exit, its changes to files are undone, and its file log is appended to `entries`.
+    """
     around = checker.host.surroundings
     around.folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=around.folder) as backups:
@@ -118,7 +122,7 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
     for path in read:
         try:
             files.add(path, READ_REASON)
-        except TooLarge as error:  # which does not matter if it is reached by its absolute path
+        except TooLarge as error:  # harmless if the bot opens the file by its absolute path
             files.too_large[Path(os.path.normpath(path))] = str(error)
     for pattern in by_kind.get(file_log.LISTED, ()):
         _add_listed(files, pattern)

@@ -18,7 +18,7 @@ def libraries_of(modules: Iterable[str]) -> list[str]:
 
 
 def _label(distribution: Distribution, record: str) -> str:
-    """What was installed from a folder can change under one version, so its hashes count too."""
+    """A package installed from a folder can change within a version, so its hashes count too."""
     label = f"{distribution.name} {distribution.version}"
     if '"dir_info"' not in (distribution.read_text("direct_url.json") or ""):
         return label

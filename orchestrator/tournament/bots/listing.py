@@ -40,7 +40,7 @@ def outside_listings(game: Game) -> Iterator[Listing]:
 
 
 def bot_files_in(folder: Path) -> list[Path]:
-    """Its bot.py, or else each file with a bot class from which no other there derives."""
+    """The folder's bot.py, or else each file with a bot class that has no subclass there."""
     if (folder / MAIN_FILE).is_file():
         return [folder / MAIN_FILE]
     ours = arena_packages()

@@ -1,4 +1,4 @@
-"""The files that a bot's strings name. They cover what its first game did not come to open."""
+"""Finds the files that a bot's strings name, to include those that its first game did not open."""
 
 import ast
 import glob
@@ -19,11 +19,11 @@ _SUFFIX = re.compile(r"\.[A-Za-z]\w*\Z")
 
 class Name(NamedTuple):
     text: str  # a `*` stands for whatever is computed
-    is_path: bool = False  # it is used as one, so that a folder may be meant, unlike by "build"
+    is_path: bool = False  # the code uses it as a path, so it may name a folder
 
 
 def names_in(module: ast.Module) -> Iterator[Name]:
-    within_path: set[ast.AST] = set()  # parts of a longer name, which alone may name a folder
+    within_path: set[ast.AST] = set()  # parts of a longer path; only the whole may name a folder
     for node in ast.walk(module):
         if steps := _steps(node):
             text, is_path = "/".join(map(_text, steps)), True
@@ -33,7 +33,7 @@ def names_in(module: ast.Module) -> Iterator[Name]:
             text, is_path = _text(node.args[0]).replace(".", "/").lstrip("/") + ".py", False
         else:
             continue
-        # What is computed at the start is taken to be the module's folder.
+        # A computed prefix is assumed to be the module's folder.
         yield Name(re.sub(r"^(\*/)+", "", text), is_path and node not in within_path)
         within_path.update(ast.iter_child_nodes(node))
 
@@ -60,13 +60,13 @@ def _text(node: ast.AST) -> str:
 
 
 class NamedFiles:
-    """Adds to `files` what names come to. What the bot has only `written` is its output."""
+    """Adds the files that names match. Those in `written` are the bot's output, and are skipped."""
 
     def __init__(self, files: BotFiles, cwd: Path, written: set[Path]) -> None:
         self._files, self._cwd, self._written = files, cwd, written
 
     def add(self, names: Iterable[Name], source: Path) -> None:
-        """They are looked for beside `source`, and in the working directory."""
+        """Look for the names beside `source` and in the working directory."""
         for text, is_path in sorted(set(names)):
             if not 0 < len(text) < 256 or not text.isprintable() or _is_vague(text):
                 continue
@@ -81,14 +81,14 @@ class NamedFiles:
                 self._add_matches(f"{glob.escape(str(folder))}/{pattern}", source, is_path)
 
     def _pin(self, pattern: str) -> None:
-        """A name that fits something which the bot has only written is the name of its output."""
+        """Pin an absolute pattern's matches, unless it also matches a file that the bot wrote."""
         is_output = any(fnmatchcase(str(path), pattern) for path in self._written)
         if pattern.startswith("/") and "**" not in pattern and not is_output:
             for path in filter(self._is_input, matches(pattern)):
                 self._files.pin(path)
 
     def _add_matches(self, pattern: str, source: Path, may_be_folder: bool) -> None:
-        """If too much matches, none is taken, and the run stops only if the bot needs one."""
+        """If the matches pass the size limit, add none. The run then stops if the bot needs one."""
         files, reason = self._files, f"named in {source.name}"
         with files.if_they_fit():
             for path in filter(self._is_input, matches(pattern)):
@@ -109,5 +109,5 @@ class NamedFiles:
 
 
 def _is_vague(text: str) -> bool:
-    """A computed name needs a suffix, or a folder before it, to be about files."""
+    """A computed name counts as a file name only if it has a suffix or starts with a folder."""
     return "*" in text and not _SUFFIX.search(text) and "/" not in text.partition("*")[0][1:]

@@ -30,7 +30,7 @@ class PythonFile(NamedTuple):
 
 class TomlEntry(NamedTuple):
     name: str
-    folder: Path  # that of its bots.toml
+    folder: Path  # the folder that holds its bots.toml
 
 
 class StoredVersion(NamedTuple):
@@ -48,7 +48,7 @@ class Named(NamedTuple):
 
 
 def split_names(given: str | Sequence[NameT]) -> Sequence[str | NameT]:
-    """A text is split at commas, but for those in one bot's settings: `a:x=1,y=2,b` is two bots."""
+    """Split a string at commas, except within a bot's settings: `a:x=1,y=2,b` is two bots."""
     if not isinstance(given, str):
         return given
     names: list[str] = []

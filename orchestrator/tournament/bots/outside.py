@@ -1,4 +1,4 @@
-"""Freezes a program of bots.toml, tries out its pace, and checks its copy."""
+"""Freezes a program of bots.toml, runs its pace check, and checks its copy."""
 
 import json
 import os
@@ -109,7 +109,7 @@ def prepare(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
 
 
 def _seat(name: str, code: Code, checker: Checker, in_place: bool = False) -> OutsideSeat:
-    """In place, the bot sees all its surroundings, though its own files are still copies."""
+    """With `in_place`, the bot also sees the files around its own, which are still copies."""
     seat = OutsideSeat(name, code, checker.game, checker.limits, checker.host.surroundings.folder)
     if in_place:
         seat.copy.link_surroundings()
@@ -125,7 +125,7 @@ def _starts_in_place(name: str, code: Code, checker: Checker, sample: Setup) -> 
 
 def _check_copy(name: str, code: Code, checker: Checker) -> Code:
     errors: list[str] = []
-    may_need_more = False  # files than its copy has
+    may_need_more = False  # whether the bot may have used files outside its copy
 
     def play(in_place: bool, like: FirstGame | None, seconds: float = OUTSIDE_SECONDS) -> FirstGame:
         nonlocal may_need_more
@@ -170,7 +170,7 @@ def _refusal(name: str, code: Code, what: str, error: str) -> str:
 
 
 def _pace(name: str, code: Code, seat: OutsideSeat, checker: Checker) -> Pace:
-    """Remembered by the code's digest, which includes whatever decides how the bot plays."""
+    """The pace check's result, cached by `code.digest`, which covers how the bot plays."""
     game = checker.game
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
     path = cache / f"pace-{digest(game.name, game.sim_version, code.digest)}.json"

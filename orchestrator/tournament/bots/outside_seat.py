@@ -68,6 +68,6 @@ class OutsideSeat:
         return files
 
     def _settle(self) -> None:
-        """What its command builds at the first start stays for all games."""
+        """Keep what the command wrote when it first started, such as a build, for all games."""
         if self._written_at_start is None:
             self._written_at_start = self.copy.settle()

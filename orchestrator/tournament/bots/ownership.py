@@ -12,7 +12,7 @@ IN_PREFIX = ("bin", "lib", "lib64", "libexec", "sbin", "share", "ssl")  # such a
 
 
 class Ownership(NamedTuple):
-    """A path belongs to the owner of the longest folder that it is in, and else to the user."""
+    """The deepest listed folder that contains a path decides whether the path is the user's."""
 
     folders: tuple[tuple[str, bool], ...]  # longest first, and whether each is the user's
 

@@ -147,7 +147,7 @@ def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code
 def _settle_difference(
     source: Source, code: Code, expected: FirstGame, files: BotFiles, checker: Checker
 ) -> Code:
-    """Its copy has played otherwise: by chance, for being a fork, or for want of a file."""
+    """Find out why the copy played differently: randomness, being a fork, or a missing file."""
     name = source.name
 
     def play(seat: PythonSeat) -> FirstGame:
@@ -186,7 +186,7 @@ def _refusal(name: str, code: Code, error: str | None, files: BotFiles) -> str:
 
 
 def _data_in(folder: Path) -> Iterator[Path]:
-    """Nearest first."""
+    """The files under a folder that may be data, breadth first."""
     folders = [folder]
     for place in islice(folders, 100):
         for path in sorted(place.glob("[!.]*")):

@@ -58,7 +58,7 @@ class PythonSeat:
         self.line: Line | None = None  # during a game
         self.before_end: Callable[[Interpreter], None] | None = None
         self.seconds_per_tick = float("inf")  # in its last game
-        self.reloads = ""  # why it turned out that it cannot be forked
+        self.reloads = ""  # why the bot cannot be forked, once that has been found
         self._interpreter: Interpreter | None = None
         self._copy: WorkingCopy | None = None
         self._loaded: Loaded | None = None
@@ -74,7 +74,7 @@ class PythonSeat:
 
     @property
     def seeds(self) -> list[str]:
-        """Those that its last import gave to random generators."""
+        """The seeds that the bot's last import gave to random generators."""
         return self._loaded.seeds if self._loaded else []
 
     def begin(self, seed: int) -> None:
@@ -213,7 +213,7 @@ class PythonSeat:
         )
 
     def _tidy(self, error: str) -> str:
-        """Without the folders, which differ from worker to worker."""
+        """Remove the temporary folders from an error, since they differ from worker to worker."""
         if self._copy:
             error = error.replace(f"{self._copy.cwd}/", "").replace(self._copy.top, "")
             error = error.replace(f"{self._folder}/", "")

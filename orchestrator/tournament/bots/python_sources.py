@@ -82,7 +82,7 @@ def _of_class(name: str, bot: type[BaseBot]) -> Source:
         source = Source(
             name, launch, home, False, (identity,), frozenset(imports), frozenset(strings)
         )
-    # It must import the very files that the session has, however those were found.
+    # The bot's process must import the same files as this session, however they were found.
     modules = {}
     for top, loaded in sys.modules.copy().items():
         spec = getattr(loaded, "__dict__", {}).get("__spec__")

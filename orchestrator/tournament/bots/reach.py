@@ -30,9 +30,10 @@ def check_outside(name: str, code: Code, read: Iterable[str]) -> None:
 
 
 def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
-    """`sought` are globs that the bot looked for in its copy, written as they are in place.
+    """Raise if the bot looked in its copy for a file that exists only among the originals.
 
-    Only the driver can tell what it would have found there.
+    `sought` are the globs that it looked for, as paths of the originals. Only the driver can check
+    them, since workers may not have those files.
     """
     for pattern in sought:
         for path in listed_files(pattern):
@@ -41,14 +42,14 @@ def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
 
 
 def listed_files(pattern: str) -> Iterable[Path]:
-    """A bot that lists a whole folder is taken not to want its neighbours' source, or logs."""
+    """The files that match. For a whole folder, Python source and logs are left out."""
     for path in filter(os.path.isfile, matches(pattern)):
         if not pattern.endswith("/*") or not (path.suffix == ".py" or is_left_out(path)):
             yield path
 
 
 def from_home(code: Code, path: Path) -> str:
-    """As the bot's `data` would name it."""
+    """The path as it would be written in the bot's `data`."""
     version = code.version
     if isinstance(version, PythonVersion) and version.main:
         return os.path.relpath(path, Path(code.origin, version.main).resolve().parent)
@@ -68,7 +69,7 @@ def _reached_for(bot: str, path: str, declared: str) -> str:
 
 
 def _was_considered(code: Code, path: Path) -> bool:
-    """Whether it is in the version, or has come to be since the bot was frozen."""
+    """Whether the file is in the version, or was created after the bot was frozen."""
     stored = os.path.relpath(path.resolve(), code.origin)
     if stored in code.version.hidden or stored in code.names:
         return True

@@ -1,4 +1,4 @@
-"""From what a user calls bots to entrants: frozen, checked, and with their settings."""
+"""Turns the names that a user gives into entrants: frozen, checked, and with their settings."""
 
 import sys
 from collections import Counter
@@ -40,7 +40,7 @@ def find_bots(
 ) -> list[Entrant]:
     """Freeze the bots and check them. `in_process` lifts the limits, as `--workers 0` does.
 
-    Outside bots are started, tried out, and timed on the game `sample`.
+    Outside bots are started, given a pace check, and timed on the game `sample`.
     """
     names = split_names(bots)
     if len(names) > MAX_BOTS:

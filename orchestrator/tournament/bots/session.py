@@ -1,7 +1,7 @@
 """What a notebook or a script has changed in a bot's modules since it imported them.
 
-A class that is given in Python plays as it is in that session. Its modules are imported from their
-files, and each value that differs from the session's is then replaced by it.
+A class that is given in Python plays as it is in that session. The bot's process imports its
+modules from their files, and then sets each value that differs to the session's value.
 """
 
 import pickle
@@ -20,7 +20,7 @@ UNPICKLABLE = ""
 
 
 def describe_modules(names: Iterable[str]) -> dict[Place, str]:
-    """A digest of each value."""
+    """A hash of each value that the modules and their classes hold."""
     modules = [import_module(name) for name in names]
     return {place: _digest(place, value) for m in modules for place, value in _values(m)}
 
@@ -54,7 +54,7 @@ def apply_overrides(pickled: bytes) -> None:
 
 def _values(module: ModuleType) -> Iterator[tuple[Place, object]]:
     holders: list[tuple[str, object]] = [("", module)]
-    for class_name, holder in holders:  # which grows on the way
+    for class_name, holder in holders:  # the list grows during the loop
         for name, value in dict(vars(holder)).items():
             place = module.__name__, class_name, name
             if isinstance(value, type) and _is_defined_at(place, value):

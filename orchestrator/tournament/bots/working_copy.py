@@ -1,4 +1,4 @@
-"""A version's files on disk for one seat: what the bot changes there is taken out and undone."""
+"""One seat's copy of a version's files. The bot's changes to it are collected and undone."""
 
 import os
 import stat
@@ -27,7 +27,7 @@ class _State(NamedTuple):
 
 
 class WorkingCopy:
-    """`top` stands for "/", so every relative path leads where it would in place."""
+    """The folder `top` stands for "/", so relative paths work as they do among the originals."""
 
     def __init__(self, code: Code, folder: Path) -> None:
         version = code.version
@@ -36,8 +36,8 @@ class WorkingCopy:
         self.root = Path(self.top + code.origin)
         self.cwd = self.locate(version.cwd)
         self._contents: dict[str, bytes] = {}  # of the files that are not as the archive has them
-        self._taken: dict[str, int] = {}  # bytes of each growing log
-        self._links: dict[str, str] = {}  # to the surroundings, with their targets
+        self._taken: dict[str, int] = {}  # the bytes already collected from each log
+        self._links: dict[str, str] = {}  # links to the original files nearby, with targets
         for name in (version.cwd, *version.folders):
             self.locate(name).mkdir(parents=True, exist_ok=True)
         for name, (content, _, changed_at) in code.members().items():
@@ -71,7 +71,7 @@ class WorkingCopy:
         return normal.removeprefix(self.top) if normal.startswith(f"{self.top}/") else None
 
     def link_surroundings(self) -> None:
-        """Let the bot see all that it would in place, while its own files remain copies."""
+        """Link in the original files around the bot's own, which remain copies."""
         self._links[f"{self.top}/{PROBE}"] = "."
         for folder, state in [(self.top, _State(stat.S_IFDIR)), *self._baseline.items()]:
             with suppress(OSError):
@@ -86,7 +86,11 @@ class WorkingCopy:
         self._baseline = self._scan()
 
     def may_have_used_surroundings(self) -> bool:
-        """Following a link sets its time of access, on the file systems where the probe's does."""
+        """Whether the bot may have followed a link to the surroundings.
+
+        Following a link sets its access time. The probe link tests that this file system does so;
+        if it does not, the answer is always yes.
+        """
         (probe := Path(self.top, PROBE)).stat()
         used = {link for link in self._links if Path(link).lstat().st_atime}
         return used != {str(probe)}
@@ -95,7 +99,7 @@ class WorkingCopy:
         """Make the files as they are now the start of every game, and return what has changed."""
         now = self._scan()
         changed = dict(self._changed_files(now))
-        for path in changed:  # so that a change within the same tick of the clock shows
+        for path in changed:  # backdate it, so that a change in the same clock tick is noticed
             os.utime(path, ns=(now[path].changed_at - 10**8,) * 2)
         self._contents |= changed
         self._baseline = self._scan() if changed else now

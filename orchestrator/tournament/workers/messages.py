@@ -7,17 +7,17 @@ from orchestrator.game import Setup
 from orchestrator.store.records import Record
 from orchestrator.tournament.bots.code import Settings
 
-# The words of a watch that follow those in orchestrator.game.
+# More indices into a `watch`, after those in orchestrator.game.
 WATCH_GAME = 2  # the index in its batch of the game being played
 WATCH_BUILT_IN = 3  # a bit for each slot whose bot runs in the engine's process
-WATCH_PID = 4  # of that process
+WATCH_PID = 4  # the id of the engine's process
 WATCH_BYTES = 5 * 8
 
 
 class Side(NamedTuple):
     label: str
     fingerprint: str
-    code: str  # its digest
+    code: str  # the `Code.digest` of its version
     settings: Settings
     repeatable: bool
 
@@ -33,7 +33,8 @@ class Task(NamedTuple):
     rules_hash: str
 
 
-Faults = Mapping[int, Mapping[int, str]]  # by game index and slot, why a bot must forfeit unplayed
+# By game index and slot, why a bot must forfeit without playing.
+Faults = Mapping[int, Mapping[int, str]]
 
 
 class Reply(NamedTuple):

@@ -36,7 +36,7 @@ class Death(Exception):
 
     def __init__(self, game: int, slot: int, cause: str, maybe_outside: bool) -> None:
         self.game, self.slot, self.cause = game, slot, cause
-        self.maybe_outside = maybe_outside  # a signal that an administrator or the kernel sends
+        self.maybe_outside = maybe_outside  # killed by a signal, perhaps not through its own fault
 
 
 class GameProcess:
@@ -104,7 +104,10 @@ class GameProcess:
         return ENGINE_TIMEOUT if self._running_slot() < 0 else self._limits.turn_timeout
 
     def _running_slot(self) -> int:
-        """Other bots than the built-in ones are timed, and blamed, by the child itself."""
+        """The slot of the built-in bot that is running, or -1.
+
+        The child times other bots itself.
+        """
         slot = self._watch[WATCH_SLOT]
         return slot if slot >= 0 and self._watch[WATCH_BUILT_IN] >> slot & 1 else -1
 
@@ -115,7 +118,7 @@ class GameProcess:
 
     def _hung(self, pid: int) -> Death:
         death = self._death(f"timed out: it spent more than {self._timeout():g} s on a turn")
-        os.kill(pid, signal.SIGUSR1)  # which makes it print where it is
+        os.kill(pid, signal.SIGUSR1)  # makes it print its stack
         wait([self._output], 1.0)
         time.sleep(SLICE_SECONDS)
         death.cause += self._last_words()

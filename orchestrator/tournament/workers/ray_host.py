@@ -1,4 +1,4 @@
-"""A process that holds a private Ray. Its guard ends all of it at once.
+"""A process that holds a private Ray. Its guard kills all of Ray's processes at once.
 
 Left to itself, Ray takes a second to stop, and a killed driver leaves its agents and files behind.
 """

@@ -18,16 +18,17 @@ from orchestrator.errors import ArenaError
 from orchestrator.system.guard import Guarded
 from orchestrator.tournament.workers.ray_private import override
 
-MAX_FOLDER_BYTES = 39  # or the paths of Ray's sockets pass what the system allows
+MAX_FOLDER_BYTES = 39  # in a longer folder, Ray's socket paths would pass the system's limit
 KNOCK_SECONDS = 10
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # which would upload the working directory
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # that feature would upload the working directory
 }
 PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system: listen on loopback only
-    "RAY_AUTH_MODE": "token",  # which keeps out the machine's other users
-    "RAY_memory_monitor_refresh_ms": "0",  # the arena limits memory, and knows whose it is
+    "RAY_AUTH_MODE": "token",  # keeps out the machine's other users
+    # The arena limits memory itself, and knows which bot to blame.
+    "RAY_memory_monitor_refresh_ms": "0",
 }
 
 
@@ -62,9 +63,8 @@ class _Host:
     def stop(self) -> None:
         os.close(self._answer)
         self._process.end()
-        shutil.rmtree(
-            self.folder, ignore_errors=True
-        )  # the guard leaves it if Ray failed by itself
+        # The guard does not remove the folder if Ray failed by itself.
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 class RayLink:
@@ -93,7 +93,8 @@ class RayLink:
             self._host = _Host(cpus)
 
     def connect(self) -> None:
-        # Named so that it is put back: Ray would keep breakpoint() for its own debugger.
+        # PYTHONBREAKPOINT is listed so that it is restored afterwards. Ray sets it to its own
+        # debugger.
         variables = QUIET | {"PYTHONBREAKPOINT": os.environ.get("PYTHONBREAKPOINT", "")}
         variables |= self._host.environment if self._host else {}
         logging.getLogger("ray.widgets").setLevel(logging.WARNING)  # it asks for ipywidgets
@@ -108,7 +109,7 @@ class RayLink:
                 ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
             except BaseException as error:
                 where = f"at {self._address}" if self._address else "on this machine"
-                self._connected = True  # perhaps by half
+                self._connected = True  # so that `close` also shuts down a partial connection
                 self.close()
                 if isinstance(error, Exception):
                     raise ArenaError(f"Cannot reach Ray {where}: {error}") from None
@@ -126,7 +127,7 @@ class RayLink:
 
 
 def _knock(address: str) -> None:
-    """Ray itself would try for many minutes, and hardly heed Ctrl-C."""
+    """Fail early if nothing listens. Ray would retry for many minutes, mostly ignoring Ctrl-C."""
     try:
         url = urlsplit(address if "://" in address else f"//{address}")
         if url.port:
@@ -137,7 +138,7 @@ def _knock(address: str) -> None:
 
 @contextmanager
 def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Only for a while, since the user's own child processes would inherit them."""
+    """Set variables only within the block, so that the user's child processes do not get them."""
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:
@@ -150,7 +151,7 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 
 @contextmanager
 def _sigterm_kept() -> Iterator[None]:
-    """Ray would turn SIGTERM into a plain exit."""
+    """Restore our SIGTERM handler, which Ray replaces with a plain exit."""
     handler = signal.getsignal(signal.SIGTERM)
     yield
     if threading.current_thread() is threading.main_thread():
@@ -158,7 +159,7 @@ def _sigterm_kept() -> Iterator[None]:
 
 
 def _reread_environment(private: bool) -> None:
-    """Ray reads these once, and may have been imported or used before."""
+    """Make Ray reread its settings. It reads them once, and may have been used already."""
     from ray._private import ray_constants
     from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 

@@ -93,7 +93,8 @@ class RayPool:
 
     def cancel(self) -> None:
         # ray.cancel can abort the driver if the task ends just then. A batch takes about a second
-        # and is simply abandoned; one that keeps the real clock ends with the connection.
+        # and is simply abandoned. A real-time batch lasts much longer, so it is ended by
+        # disconnecting.
         lasting = not self._realtime.isdisjoint(self._under_way)
         self._under_way.clear()
         self._realtime.clear()
@@ -141,7 +142,7 @@ class RayPool:
 
 
 def _portable_task() -> Callable[..., tuple[str, str, object]]:
-    """A nested function travels by value, so it runs even where this package is absent."""
+    """A nested function is pickled by value, so it runs even on a node without this package."""
 
     def play_games(game: str, version: str, payload: bytes, codes: Any) -> tuple[str, str, object]:
         import socket

@@ -1,10 +1,10 @@
-"""Changing what Ray does not offer to change."""
+"""Overrides private attributes of Ray, for settings that it has no option for."""
 
 from orchestrator.errors import ArenaError
 
 
 def override(owner: object, name: str, value: object) -> None:
-    """Plain assignment would pass even if Ray had renamed the thing, and leave it in force."""
+    """Fail if the attribute is missing. After a rename in Ray, assigning would have no effect."""
     if not hasattr(owner, name):
         raise ArenaError(
             f"This release of Ray has no {getattr(owner, '__name__', owner)}.{name}, which "

@@ -14,7 +14,7 @@ from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Reply
 from orchestrator.tournament.workers.supervisor import Supervisor
 
-IDLE_SECONDS = 5.0  # without a batch, after which the bots' process is closed
+IDLE_SECONDS = 5.0  # after this long without a batch, the game's process is closed
 
 _lock = threading.Lock()
 _supervisors: dict["Job", Supervisor] = {}

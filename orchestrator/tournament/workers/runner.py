@@ -26,7 +26,7 @@ from orchestrator.tournament.workers.messages import (
     Task,
 )
 
-# After either, a batch is cut short, so that results keep reaching the disk.
+# A batch is cut short at either limit, so that results keep reaching the disk.
 BATCH_SECONDS, BATCH_BYTES = 1.5, 16 << 20
 MAX_LOADED = 64  # bots, each with a process of its own
 
@@ -51,7 +51,8 @@ class Runner:
         self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
         self._host = BotHost(game, watch, within)
         self._codes: dict[str, Code] = {}
-        # By the code's digest and which of its seats in a game it has; the last used comes last.
+        # The key is the code's digest and a copy number, since a bot may have several seats in a
+        # game. The most recently used comes last.
         self._loaded: dict[tuple[str, int], LoadedBot] = {}
 
     def close(self) -> None:
@@ -109,7 +110,7 @@ class Runner:
         return bot
 
     def _make_room(self) -> None:
-        """The last three may have seats in the game that is being set up."""
+        """Unload the least recently used bots. The last three may be seated in the current game."""
         while len(self._loaded) > 3 and (
             len(self._loaded) >= MAX_LOADED or psutil.virtual_memory().percent > 80
         ):

@@ -15,7 +15,7 @@ class Supervisor:
         self._process: GameProcess | None = None
 
     def play(self, tasks: Sequence[Task], fetch: Callable[[str], Code]) -> Reply:
-        """After a death the batch is played again up to that game, whose culprit then forfeits."""
+        """If the process dies, replay the batch up to that game, with a forfeit for the culprit."""
         faults: dict[int, dict[int, str]] = {}
         doubted = False
         while True:

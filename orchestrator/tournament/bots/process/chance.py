@@ -11,7 +11,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import Any
 
-# Their use of the system's randomness does not show: one minds forks, and one sets a state next.
+# These modules' use of system randomness cannot affect a game: `tempfile` reseeds itself after a
+# fork, and NumPy's unpickler overwrites the generator's state at once.
 HARMLESS_MODULES = ("tempfile", "numpy.random._pickle")
 
 
@@ -22,14 +23,14 @@ class _Generator:
         self._module, self._seed = module, module.seed
         self._get_state = getattr(module, "getstate", None) or module.get_state
         self.is_own = False  # the bot seeded it while being imported
-        self.was_drawn_from = False  # before that
+        self.was_drawn_from = False  # the import drew from it before seeding it
         self.reset(seed)
         self._state = self._get_state()
 
     def reset(self, seed: int) -> None:
         if not self.is_own:
             self._seed(seed if self._module is random else seed % 2**32)
-        elif self._module is random:  # which seeds itself anew in every fork
+        elif self._module is random:  # `random` reseeds itself in every fork
             random.setstate(self._state)
 
     def before_seeding(self) -> None:
@@ -46,11 +47,15 @@ class _Generator:
 
 
 class Chance:
-    """Seeds the global generators for each game, and notes what a fork would wrongly repeat."""
+    """Seeds the global generators for each game.
+
+    It also detects randomness used during the bot's import, which every fork would repeat.
+    """
 
     def __init__(self, is_users: Callable[[str], bool]) -> None:
-        self.was_drawn = False  # by the import, from a global generator or from the system
-        self.seeds: list[str] = []  # that the import has given; a clock's differ between imports
+        self.was_drawn = False  # the import drew from a global generator or from the system
+        # The seeds that the import used. Those taken from a clock differ between imports.
+        self.seeds: list[str] = []
         self._is_users = is_users
         self._seed = 0
         self._generators: list[_Generator] = []
@@ -116,7 +121,7 @@ class Chance:
             self._unseeded.add(generator)
 
     def _is_called_by_bot(self) -> bool:
-        """What a library does during its own import is passed over."""
+        """Whether the bot's own import made the call. A library's import does not count."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code.co_name != "<module>":
             if frame.f_globals.get("__name__") in HARMLESS_MODULES:

@@ -7,15 +7,15 @@ letter, a path and a NUL.
 import os
 from pathlib import Path
 
-READ = "r"  # or found to exist
-FOLDER = "f"  # that was found to exist
+READ = "r"  # the file was read, or found to exist
+FOLDER = "f"  # a folder was found to exist
 ABSENT = "a"
-LISTED = "l"  # with a glob for its path
+LISTED = "l"  # a folder was listed; the path is a glob
 WROTE = "w"
 
 
 def read_file_log(path: Path) -> list[tuple[str, str]]:
-    """Takes the entries out of the log."""
+    """Return the entries, and empty the log."""
     if not path.stat().st_size:
         return []
     entries = os.fsdecode(path.read_bytes()).split("\0")[:-1]

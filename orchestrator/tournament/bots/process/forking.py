@@ -1,4 +1,4 @@
-"""Makes each fork of an import start as a new import would, or says why it cannot."""
+"""Makes a fork of a loaded bot behave like a fresh import, or says why that is not possible."""
 
 import mmap
 import os
@@ -59,7 +59,8 @@ class ForkPoint:
         self.obstacle = f"{deed} while it is being imported"
 
     def _notice_sharing(self, event: str, arguments: tuple[Any, ...]) -> None:
-        # A mapped file is reset with the bot's other files, but nothing resets bare memory.
+        # A mapped file is reset with the bot's other files, but anonymous shared memory would carry
+        # over from game to game.
         if event == "mmap.__new__" and self._is_importing:
             descriptor, _, access, _ = arguments
             is_bare = descriptor < 0 or not os.fstat(descriptor).st_nlink

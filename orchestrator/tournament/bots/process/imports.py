@@ -14,7 +14,7 @@ from orchestrator.tournament.bots.source_text import imported_names, parse_file
 
 
 def find_imports(launch: Launch, bot: type, ours: set[str], also: list[str]) -> Imports:
-    """`ours` were imported before the bot. `also` are names that a class with no file uses."""
+    """`ours` are the modules loaded before the bot. `also` are those that a pickled class uses."""
     is_users = launch.ownership.is_users
     found = Imports([], {}, [], [], _declared_data(bot))
     loaded = {name: module for name, module in sys.modules.copy().items() if name not in ours}
@@ -26,7 +26,7 @@ def find_imports(launch: Launch, bot: type, ours: set[str], also: list[str]) -> 
     waiting = list(specs.items())
     for name in also:
         waiting += _unloaded(name, specs)
-    for name, spec in waiting:  # which grows on the way
+    for name, spec in waiting:  # the list grows during the loop
         place, file = place_of(spec), os.path.abspath(spec.origin or "/")
         if not place or not (is_users(file if spec.has_location else place) or file == launch.main):
             found.installed.append(name)
@@ -43,7 +43,7 @@ def find_imports(launch: Launch, bot: type, ours: set[str], also: list[str]) -> 
 
 
 def _declared_data(bot: type) -> list[str]:
-    """In the class, or at the top of its module."""
+    """The globs in `data`, which is set in the class or at the top of its module."""
     data = getattr(bot, "data", None) or getattr(sys.modules.get(bot.__module__), "data", None)
     items = data if isinstance(data, list | tuple) else [data]
     return [os.fspath(item) for item in items if item and isinstance(item, str | Path)]
@@ -69,7 +69,7 @@ def _unloaded(name: str, specs: dict[str, ModuleSpec]) -> Iterator[tuple[str, Mo
 
 
 def _in_package(name: str, folders: list[str]) -> ModuleSpec | None:
-    """Asked for under its last name, since a namespace would look for its imported parent."""
+    """Search by the name's last part, since a namespace package would need its parent imported."""
     spec = PathFinder.find_spec(name.rpartition(".")[2], folders)
     if spec:
         inner = spec.submodule_search_locations

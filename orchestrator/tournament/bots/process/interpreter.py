@@ -45,7 +45,7 @@ class BotDied(FailedElsewhere):
 
     def __init__(self, cause: str, maybe_outside: bool = False) -> None:
         super().__init__(f"The bot {cause}")
-        self.maybe_outside = maybe_outside  # by a signal that an administrator or the kernel sends
+        self.maybe_outside = maybe_outside  # killed by a signal, perhaps not through its own fault
 
 
 class BotTimedOut(BotDied):
@@ -65,9 +65,8 @@ class Spawner:
         with self._lock:
             if self._control is None or self._process is None or self._process.status() is not None:
                 self._control = self._start()
-            with suppress(
-                BrokenPipeError
-            ):  # it has just been killed, and the loader counts as lost
+            # If the spawner has just been killed, the caller finds that its loader is lost.
+            with suppress(BrokenPipeError):
                 socket.send_fds(self._control, [b"."], descriptors)
 
     def close(self) -> None:
@@ -90,16 +89,17 @@ class Spawner:
 
 
 class Interpreter:
-    """One loader, and its player of the moment. After `BotDied` it is closed.
+    """One loader process and its current player (see `main`). It is closed after `BotDied`.
 
-    A time limit of None is no limit. `on_wait` is called all through any long wait.
+    A time limit of None is no limit. `on_wait` is called repeatedly during any long wait.
     """
 
     def __init__(self, spawner: Spawner, on_wait: Callable[[], None]) -> None:
         self.pid = self._loader = 0
         self.is_closed = False
         self._on_wait = on_wait
-        self.holder: Holder = _alone  # of its game, where one answer may cover many turns
+        # Says whose turn it is, since a game in shared memory may play many turns per answer.
+        self.holder: Holder = _alone
         self._answer_kind = DONE
         self._death: BotDied | None = None
         their_reader, self.writer = os.pipe()
@@ -194,7 +194,7 @@ class Interpreter:
     def _await(
         self, players: Mapping[int, Self], holder: Holder, seconds: float | None, task: str
     ) -> bytes:
-        """A player that dies while another is at work is blamed only when its turn comes."""
+        """If a player dies while another is running, it is blamed only when its own turn comes."""
         turn, time_limit, looked = holder(), None, time.monotonic()
         while True:
             for player in self._readable(players.values()):
@@ -252,7 +252,7 @@ class Interpreter:
 
     def _timed_out(self, how: str) -> BotDied:
         with suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGUSR1)  # which makes it write down where it is
+            os.kill(self.pid, signal.SIGUSR1)  # makes it dump its stack
         deadline = time.monotonic() + 1
         while "in <module>" not in self._last_stack() and time.monotonic() < deadline:
             time.sleep(0.005)

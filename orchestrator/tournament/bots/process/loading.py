@@ -30,7 +30,7 @@ def enter(launch: Launch, watcher: Watcher) -> None:
     sys.path += [launch.cwd, *launch.path]
     finder = _Finder(launch, watcher)
     sys.meta_path[:] = [finder, *sys.meta_path, _NotFound(finder)]
-    # In place it leaves nothing behind; in a copy, each game is spared compiling.
+    # Write no bytecode among the user's files. In a copy, it saves compiling for each game.
     sys.dont_write_bytecode = not launch.copy
     watcher.start()
 
@@ -65,7 +65,7 @@ def load_class(launch: Launch, base: type) -> Any:
 
 
 def _import_main(path: Path, cwd: str) -> ModuleType:
-    """Under the name that `import` gives it, so that it runs no `if __name__ == "__main__"`."""
+    """Import the file under its module name, so that its `__main__` block does not run."""
     if str(path.parent) == cwd and (package := path.with_name("__init__.py")).is_file():
         module = _import_file(package, SPARE_NAME)
         return module if path == package else import_module(f"{SPARE_NAME}.{path.stem}")
@@ -86,7 +86,7 @@ def _import_file(path: Path, name: str) -> ModuleType:
 
 
 class _Finder:
-    """Finds the modules of a version in its copy, whichever way they were found in place."""
+    """Finds a version's modules in its copy, however the originals were found."""
 
     def __init__(self, launch: Launch, watcher: Watcher) -> None:
         self._launch, self._watcher = launch, watcher
@@ -107,10 +107,11 @@ class _Finder:
             found = PathFinder.find_spec(stem_name, [home])
             return found and spec_from_file_location(name, found.origin)
         folders = self.in_copy(sys.path) if launch.copy else []
-        if home not in folders:  # it may be choosing among folders by its parameters
+        if home not in folders:  # the bot may pick its folder by its parameters
             self.note_absent(name, set(sys.path) - self._first_path)
         spec = PathFinder.find_spec(name, [*folders, home])
-        if spec and spec.submodule_search_locations:  # or a namespace would follow sys.path
+        # A plain list keeps a namespace package from recomputing its path from sys.path.
+        if spec and spec.submodule_search_locations:
             spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
 

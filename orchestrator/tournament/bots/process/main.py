@@ -50,14 +50,16 @@ def _fork_loaders(control: socket.socket) -> list[int]:
                 return descriptors
             for descriptor in descriptors:
                 os.close(descriptor)
-    time.sleep(1)  # for the guard, which may find the loaders only while they have their parent
+    # Give the guard time to find the loaders. On some systems it cannot once their parent is gone.
+    time.sleep(1)
     os._exit(0)
 
 
 def _fork_players(pipe: Pipe) -> int:
     """Returns only in a new player, with its seed."""
     descendants = Descendants()
-    gc.freeze()  # or each player's collector would touch every page, and so copy it
+    # Without this, each player's garbage collector would write to every page, and so copy it.
+    gc.freeze()
     counted = 0.0
     while True:
         seed = int(pipe.receive() or b"")

@@ -10,7 +10,7 @@ from orchestrator.tournament.bots.ownership import Ownership
 LAUNCH = 0  # with a `Launch`
 FORK = 1  # begins a game; with the seed of the bot's generators
 REQUEST = 2  # with the name and the arguments of a method of `Responder`
-TURN = 3  # with what the view's lender shows
+TURN = 3  # with the result of `ViewLender.show`
 TYPED = 4  # with a line for the bot's standard input
 END = 5  # of the game
 
@@ -22,7 +22,7 @@ EXITED = 9  # with the exit status and the CPU seconds of a game's process
 STDOUT, STDERR = 10, 11  # with what the bot printed
 READING = 12  # the bot waits for a line of input
 
-OUT_OF_MEMORY = 86  # the exit status of a player that has none left to report a failure with
+OUT_OF_MEMORY = 86  # the exit status of a player with too little memory to report its failure
 
 
 class Launch(NamedTuple):
@@ -50,9 +50,9 @@ class Launch(NamedTuple):
 class Loaded(NamedTuple):
     parameters: dict[str, Parameter]
     methods: frozenset[str]
-    reloads: str  # why forks of this import would not play as a new import does, if so
-    open_files: frozenset[int]  # the inodes of those that the import has left open
-    seeds: list[str]  # those that the import has given to random generators
+    reloads: str  # why the bot must be imported anew for each game; empty if it can be forked
+    open_files: frozenset[int]  # the inodes of the files that the import left open
+    seeds: list[str]  # the seeds that the import gave to random generators
 
 
 class Imports(NamedTuple):
@@ -61,5 +61,5 @@ class Imports(NamedTuple):
     sources: list[str]  # the user's files
     modules: dict[str, str]  # the place of each of the user's top-level modules
     installed: list[str]  # the names of all other modules
-    preload: list[str]  # those of them that were really imported
+    preload: list[str]  # the installed modules that were actually imported
     data: list[str]  # the globs that it declares

@@ -16,7 +16,7 @@ ADVICE = 'See "Bots in processes of their own" in docs/adding-a-game.md.'
 
 
 class Line:
-    """One game's calls into a bot. It keeps what went wrong, since games swallow exceptions."""
+    """One game's calls into a bot. It records any failure, since games swallow exceptions."""
 
     def __init__(self, interpreter: Interpreter, seconds: float | None) -> None:
         self.interpreter, self.seconds = interpreter, seconds

@@ -45,11 +45,11 @@ class Responder:
         self._peers: dict[int, Pipe] = {}  # to the players of other slots
 
     def prepare(self) -> None:
-        """All that is done once for every game."""
+        """Do the setup that all games share, once, in the loader."""
         self._answer(self._prepare)
 
     def play(self, seed: int) -> None:
-        """Returns at the end of the game if the bot has anything left to do at exit."""
+        """Play one game, and exit. Returns instead if the bot needs Python's normal shutdown."""
         pipe, send = self._pipe, self._send
         send(messages.STARTED, b"%d" % os.getpid())
         self._answer(self._begin, seed)
@@ -87,7 +87,7 @@ class Responder:
         return result, pickle.dumps((arguments, keywords)) != before
 
     def get(self, name: str) -> object:
-        """A list that is empty if the bot has no such attribute."""
+        """A list that holds the attribute's value, or is empty if the bot has no such attribute."""
         return [getattr(self._bot, name)] if hasattr(self._bot, name) else []
 
     def set(self, name: str, value: object) -> None:
@@ -153,7 +153,7 @@ class Responder:
         return self._pipe.receive() or b""
 
     def _fail(self, failure: BaseException, borrower: ViewBorrower | None = None) -> None:
-        limit_memory(None)  # there may be none left to describe the failure with
+        limit_memory(None)  # formatting the failure needs memory too
         if isinstance(failure, ArenaError) and self._class is None:
             text = str(failure)
         else:

@@ -1,6 +1,7 @@
 """Notes in a file log which of the user's files a bot touches, as far as Python can tell.
 
-What compiled code and child processes do is not seen; the two checks are there for that.
+It cannot see what compiled code and child processes do. "The two checks" in docs/versions.md cover
+those.
 """
 
 import glob
@@ -26,12 +27,12 @@ _stat = os.stat
 
 class Watcher:
     def __init__(self, launch: Launch) -> None:
-        self.has_written = False  # and so may hold data that is yet to be flushed
+        self.has_written = False  # if so, the bot may have data left to flush at exit
         self._launch, self._is_users = launch, launch.ownership.is_users
         self._file_log = os.open(launch.file_log or os.devnull, os.O_WRONLY | os.O_APPEND)
         self._backups = Backups(Path(launch.backups)) if launch.backups else None  # only in place
         self._noted: set[tuple[str, str]] = set()
-        self._made: set[str] = set()  # by this bot, which may read them wherever they are
+        self._made: set[str] = set()  # files that the bot created; reading them is not logged
         self._thread = threading.local()
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
@@ -62,7 +63,7 @@ class Watcher:
                 with self.paused():
                     handlers[event](*arguments)
 
-        # Python has no audit event for `Path.exists` and its kin, which all come down to this.
+        # Python has no audit event for `Path.exists` and the like, which all call `os.stat`.
         def watched_stat(path: Any, **keywords: Any) -> os.stat_result:
             if keywords.get("dir_fd") is None:
                 hook("os.stat", (path,))
@@ -100,7 +101,8 @@ class Watcher:
         return path if self._is_users(os.path.normpath(path)) else None
 
     def _open(self, name: object, mode: object, flags: int) -> None:
-        # In place, bytecode is stale if its source was edited within the second, at equal length.
+        # In place, ignore the user's cached bytecode. Python would miss an edit that was made
+        # within the same second and kept the file's length.
         folder, is_cached, _ = str(name).partition("/__pycache__/")
         if self._backups and is_cached and str(name).endswith(".pyc") and self._own(folder):
             raise FileNotFoundError(name)
@@ -115,7 +117,7 @@ class Watcher:
     def _read(self, name: object) -> None:
         if not (path := self._own(name)) or self._was_made(path):
             return
-        # Showing a line of a traceback is no use of a file.
+        # Reading source to show a traceback does not count as using the file.
         if path.endswith(SOURCE_SUFFIXES) and self._callers() & {"linecache", "inspect"}:
             return
         try:
@@ -146,7 +148,7 @@ class Watcher:
         if self._backups and not (adds and exists and path.endswith(".log")):
             folder, last = os.path.split(os.path.normpath(path) if path.endswith("/") else path)
             self._backups.save(os.path.join(os.path.realpath(folder), last))
-            if os.path.isfile(path):  # which may be reached through a link
+            if os.path.isfile(path):  # the path may be a link, so save its target too
                 self._backups.save(os.path.realpath(path))
 
     def _make_folder(self, name: Any, _mode: int, folder: int | None) -> None:
@@ -168,7 +170,7 @@ class Watcher:
         self._read(_database_file(database))
 
     def _divert_databases(self) -> None:
-        """In place the bot gets a copy, since undoing its changes could undo another program's."""
+        """Give the bot copies of SQLite files, as an undo could lose another program's changes."""
         with suppress(ImportError):
             import _sqlite3
 
@@ -212,7 +214,7 @@ class Watcher:
                 self._note(LISTED, path)
 
     def _callers(self) -> set[str]:
-        """The packages and functions through which the user's code has come here."""
+        """The names of the packages and functions on the stack, up to the user's own code."""
         names = set()
         frame: FrameType | None = sys._getframe()
         while frame and not self._is_users(frame.f_code.co_filename):
