@@ -21,7 +21,7 @@ WIDTH, HEIGHT, GAP = 76, 21, 30  # tiles
 
 
 def _field() -> Layout:
-    """A game needs castles; these stand across water, out of everybody's way."""
+    """A game needs castles, so they stand beyond a strip of water, away from the fight."""
     tiles = bytes([GROUND] * WIDTH * HEIGHT + [WATER] * WIDTH * 8 + [GROUND] * WIDTH * 3)
     return Layout(WIDTH, HEIGHT + 11, tiles, [], [(1, HEIGHT + 9), (WIDTH - 2, HEIGHT + 9)])
 

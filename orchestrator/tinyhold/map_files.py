@@ -50,7 +50,7 @@ def decode_layout(content: str | bytes) -> Layout:
 
 
 def read_map_file(path: Path) -> bytes:
-    """Checked, and in one spelling, so that the same map always gives the same game ids."""
+    """Check the map and re-encode it canonically, so that it always gives the same game ids."""
     try:
         layout = decode_layout(read_json_text(path, MAX_FILE_BYTES))
         Engine(rule_book(), layout, 0, 1)

@@ -49,7 +49,7 @@ def find_map(name: str) -> MapSource:
 
 
 def make_layout(source: MapSource, seed: int, players: int) -> Layout:
-    """Slot 1 is slot 0's twin under a half turn of the map, and slot 3 is slot 2's."""
+    """Turning a generated map by 180 degrees swaps slots 0 and 1, and slots 2 and 3."""
     if players not in (2, 4):
         raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
     check_seed(seed)

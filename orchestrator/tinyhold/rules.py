@@ -45,7 +45,7 @@ def _defaults() -> Catalog:
 
 
 def _number(text: str) -> float:
-    """12.0 is 12, so that it names the same rules and bots can count with it."""
+    """Read 12.0 as 12, so that both give the same rules hash and bots get an integer."""
     number = float(text)
     return int(number) if number.is_integer() else number
 

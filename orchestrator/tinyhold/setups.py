@@ -19,7 +19,7 @@ def layout_for(setup: Setup) -> Layout:
 def engine_for(
     setup: Setup, commands: bytes | None = None, free_slots: Container[int] = ()
 ) -> Engine:
-    """The game at tick 0; given its stored commands, it replays all but the free slots."""
+    """The game at tick 0. Given stored commands, it replays those of all but `free_slots`."""
     conditions = setup.conditions
     try:
         book = rule_book(conditions.rules)

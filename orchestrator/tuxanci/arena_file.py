@@ -46,7 +46,7 @@ def _unzipped(content: bytes) -> bytes:
         maps = [m for m in archive.infolist() if PurePosixPath(m.filename).name.lower() == MAP_NAME]
         if len(maps) != 1:
             raise ValueError(f"the zip must hold one {MAP_NAME}, not {len(maps)}")
-        # Only these two methods keep to the size that is asked for while they unpack.
+        # Only with these two methods does zipfile limit how much it unpacks in one read.
         if maps[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("the zip must use the ordinary compression, deflate")
         with archive.open(maps[0]) as member:
@@ -83,7 +83,7 @@ def parse(content: bytes) -> ArenaFile:
                 box = Rectangle(*_numbers(rest, "x", "y", "w", "h"))
                 if word == "pipe":
                     pipes.append((box, _numbers(rest, "position", "id", "id_out")))
-                elif box.width and box.height:  # the others only carry a picture
+                elif box.width and box.height:  # a box with no area is only a picture
                     boxes[word].append(box)
         except ValueError as error:
             raise ValueError(f"line {number}, {word}: {error}") from None

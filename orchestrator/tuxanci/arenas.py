@@ -22,9 +22,10 @@ ARENAS: Mapping[str, str] = {
 
 
 def find_arena(name: str, whole: bool = False) -> MapSource:
-    """A file goes by its `netName` and is written anew, so that an arena has one set of game ids.
+    """Find an arena by its name or path.
 
-    The `whole` file is kept instead for clients to download.
+    A file is named by its `netName` and re-encoded canonically, so that one arena always gives the
+    same game ids. With `whole`, the original file is kept instead, for clients to download.
     """
     if (tidy := name.strip().lower()) in _HAS_DEVICES:
         return MapSource(tidy)

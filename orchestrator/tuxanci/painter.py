@@ -58,7 +58,7 @@ class _Camera:
         blocks = [("teleport pad", looks.PAD, box, 0) for box in layout.teleports]
         blocks += [("wall", looks.WALL, box, 0) for box in layout.walls]
         blocks += [("pipe", looks.PIPE, pipe.box, pipe.mouth) for pipe in layout.pipes]
-        unnamed = {"teleport pad", "pipe"}  # in the key
+        unnamed = {"teleport pad", "pipe"}  # not yet shown in the legend
         for name, colour, box, mouth in blocks:
             centre = box.x + box.width // 2, box.y + box.height // 2
             self.reel.show(0, self.reel.new_thing(), centre, len(all_looks))

@@ -1,4 +1,4 @@
-"""What the game tells one seat of its own accord (sections 5.1 and 6)."""
+"""The messages that the game sends to one seat without being asked (sections 5.1 and 6)."""
 
 from base64 import b64encode
 from typing import Any
@@ -47,7 +47,7 @@ class Broadcast:
         return {"gameId": self.game_id, "turn": tick // TICKS_PER_TURN, "tick": tick}
 
     def snapshot(self, deltas_follow: bool) -> list[bytes]:
-        """A field, to be appended to a message."""
+        """The encoded `snapshot` field, to be appended to a message."""
         self._deltas = DeltaWriter(self.engine) if deltas_follow else None
         return [b',"snapshot":', *self._snapshots.pieces()]
 
@@ -55,7 +55,7 @@ class Broadcast:
         return [b',"delta":', self._deltas.encode()] if self._deltas else self.snapshot(True)
 
     def ended(self, forfeiters: set[int]) -> dict[str, Any]:
-        """A forfeit counts as surrender; the game has no tick limit, so that is `abandoned`."""
+        """A forfeit is sent as a loss. The real game has no tick limit, so that is `abandoned`."""
         winner = self.engine.winner
         if winner is None and len(forfeiters) == 1:
             winner = 1 - min(forfeiters)

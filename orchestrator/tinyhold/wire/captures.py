@@ -18,7 +18,7 @@ MAX_DEPOSIT = 60_000  # the most that the rules allow
 
 
 def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
-    """The catalog, and of what it lacks, what the start of a game shows."""
+    """The rules catalog, plus the amounts that it lacks, read from the first snapshot."""
     if hello.arena_rules is not None:
         return hello.rules | {"arena": hello.arena_rules}
     arena = {}
@@ -41,7 +41,7 @@ class Captures:
         self._write("--maps", f"{started.map_id}-{started.seed}", encode_layout(layout))
 
     def _write(self, option: str, name: str, content: bytes) -> None:
-        """No file is replaced, and none is repeated, as a fixed map would be for every seed."""
+        """Never overwrite a file, or save the same content twice (as for a fixed map's seeds)."""
         stem = re.sub(r"[^A-Za-z0-9-]", "_", name)[:100]
         path = self._folder / f"{stem}.json"
         try:

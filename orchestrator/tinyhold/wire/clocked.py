@@ -18,9 +18,10 @@ from orchestrator.tinyhold.wire.messages import GameStarted
 
 
 class ClockedBot(Bot, Remote):
-    """Its commands arrive as late as it took to think, and it misses the turns until then.
+    """The bot's commands are delayed by its thinking time, and it misses the turns in between.
 
-    It follows a copy of the game, as under `serve`, because a view's commands count at once.
+    It plays on a copy of the game, as under `serve`, because commands given through the real view
+    would take effect at once.
     """
 
     def __init__(self, bot: Bot, engine: Engine, slot: int) -> None:

@@ -16,14 +16,15 @@ from websockets.uri import parse_uri
 from orchestrator.system.ports import acknowledge_at_once
 from orchestrator.tinyhold.wire import ORIGIN, BotFailure
 
-MAX_READ_BYTES = 16 << 20  # of one message, which is answered with `too-large` up to here
-FRAGMENT_BYTES = 1 << 16  # from 128 kB, malloc gives each copy fresh pages, at twice the cost
+MAX_READ_BYTES = 16 << 20  # an oversized message gets `too-large`; beyond this, the bot forfeits
+# From 128 kB up, malloc maps fresh pages for each copy, which doubles the cost.
+FRAGMENT_BYTES = 1 << 16
 MAX_PIECES = 1000  # in one system call
 READ_BYTES = 1 << 16
 
 
 class Closed(BotFailure):
-    """The game would connect again."""
+    """The connection was closed. The real game reconnects after that, and so does the arena."""
 
 
 def connect(port: int) -> "Connection | None":
@@ -58,7 +59,7 @@ class Connection:
         return self._protocol.state is State.OPEN
 
     def send(self, pieces: list[bytes]) -> None:
-        """One text message. A large one goes in fragments, which are masked within the cache."""
+        """Send one text message. A large one is fragmented, so that masking fits the CPU cache."""
         if not self.is_open:
             return  # the next `exchange` reports why
         first = size = 0
@@ -133,7 +134,7 @@ class Connection:
 
     def _flush(self) -> None:
         outgoing = self._outgoing
-        with suppress(OSError):  # a full buffer, or a loss that the next read reports
+        with suppress(OSError):  # the buffer is full, or the next read reports a disconnection
             while self.backlog:
                 sent = self._socket.sendmsg(islice(outgoing, MAX_PIECES))
                 self.backlog -= sent

@@ -57,7 +57,8 @@ def _keep_clock(
         for bot in clocked:
             bot.deliver()
         referee.run(engine.tick + 1)
-        if seats:  # after a stall the clock slips, since catching up would rob them of their time
+        # After a stall the clock slips, since catching up would cut the bots' thinking time.
+        if seats:
             due = max(due, time.monotonic() - TURN_SECONDS)
         due += TICK_SECONDS
         while not referee.failures:

@@ -1,4 +1,4 @@
-"""One running copy of an outside bot: reaching it, and knowing when it has said all it will."""
+"""One running copy of an outside bot: connecting to it, and detecting the end of its turn."""
 
 import socket
 import time
@@ -21,7 +21,7 @@ RETRY_SECONDS = 0.01
 KEY_SECONDS = 2.0  # from listening to printing its key
 REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
 CONFIG_SECONDS = 0.5
-VACATE_SECONDS = 3.0  # for the copy that a killed worker left on a fixed port to end
+VACATE_SECONDS = 3.0  # how long to wait for a killed worker's bot to free its fixed port
 FIRST_NAP, LONGEST_NAP = 2e-5, 1e-3  # seconds between looks at a working bot
 
 
@@ -34,18 +34,18 @@ class Link:
         self.program, self.settings = program, settings
         self.process: BotProcess | None = None
         self.session: Session | None = None
-        self.on_wait: Callable[[], None] = lambda: None  # shows a supervisor that we live
+        self.on_wait: Callable[[], None] = lambda: None  # sends the supervisor a heartbeat
         self.games = 0
         self.received = 0  # messages in this turn
         self.activity = Activity()
         self._port = program.entry.port or 0
         self.lease = Lease(self._port, self._stop) if self._port else None
         self._key = program.entry.key or fresh_key()
-        self._prints_key = False  # and we have yet to read it
+        self._prints_key = False  # true while the bot's printed key has yet to be read
         self._claim: socket.socket | None = None
 
     def open(self, rules: Mapping[str, Any]) -> None:
-        """Start and greet the bot, unless it is there and has been told these rules."""
+        """Start the bot and send `hello`, unless it is connected and already has these rules."""
         if self.session and self.session.rules == rules:
             with suppress(BotFailure):
                 return self.rest()
@@ -89,7 +89,11 @@ class Link:
             )
 
     def await_turn(self) -> None:
-        """Until `turnDone`; or until the bot has read all, sleeps, and has got every answer."""
+        """Wait for the end of the bot's turn.
+
+        A bot that uses `turnDone` ends the turn itself. Any other has finished once it has read all
+        our messages, is asleep, and has sent nothing more that needs an answer.
+        """
         session, seconds = self.session, self.program.turn_timeout
         assert session
         self.received = 0
@@ -105,7 +109,7 @@ class Link:
             self._round_trip(waiting)
             if sent == session.sent:
                 self._await_sleep(waiting)
-                self._round_trip(waiting)  # what it wrote before sleeping precedes this pong
+                self._round_trip(waiting)  # anything sent before it slept precedes this pong
 
     def rest(self, seconds: float | None = None) -> None:
         """Let the bot finish what it does between games."""
@@ -119,7 +123,7 @@ class Link:
         self._round_trip(waiting)
 
     def explain(self, failure: BotFailure) -> str:
-        """A sentence that names the cause, followed by the bot's last words."""
+        """A sentence that names the cause, followed by the bot's last output."""
         if not self.process:
             return f"The bot {failure}.".replace(self._key, "[key]")
         ending = self.process.ending(0.5 if isinstance(failure, Closed) else 0)
@@ -185,7 +189,10 @@ class Link:
             self._key = self.process.key
 
     def _await_config(self) -> None:
-        """A threaded bot that we cannot see may answer `hello` after its pongs."""
+        """Wait briefly for `config` from a bot whose process we cannot watch.
+
+        If the bot has threads, its answer to `hello` may come after its pongs.
+        """
         if not self.received and not self.activity.includes(listener_on(self._port)):
             time_limit = TimeLimit(self.activity, CONFIG_SECONDS)
             while not self.received and not time_limit.is_spent():
@@ -193,7 +200,7 @@ class Link:
                 self.exchange(SLICE_SECONDS)
 
     def _waiting(self, seconds: float, complaint: str) -> Iterator[None]:
-        """Step it in every round of a wait; it raises when the time is up."""
+        """Call `next` on the result in each round of a wait. It raises when the time is up."""
         time_limit = TimeLimit(self.activity, seconds)
         while not time_limit.is_spent():
             self.on_wait()

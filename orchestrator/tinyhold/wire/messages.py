@@ -7,7 +7,7 @@ from orchestrator.tinyhold.rules import Catalog
 
 
 class Envelope(Snap):
-    """Enough to sort any message, without building its snapshot."""
+    """Just enough of a message to dispatch it, without decoding its snapshot."""
 
     type: str
     key: object = None

@@ -1,4 +1,4 @@
-"""An entry of bots.toml as a TinyHold player, with its copies that wait for another game."""
+"""An entry of bots.toml as a TinyHold player. Its idle processes are kept for later games."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager

@@ -27,7 +27,7 @@ Trace = list[bytes]  # the commands that were accepted in each turn
 
 
 def find_pace(link: Link) -> Pace | None:
-    """None if the bot fails on the way, as it then will in its games."""
+    """None if the bot fails during the check, as it will then also do in its games."""
     first: Trace = []
     try:
         try:
@@ -70,7 +70,7 @@ def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) ->
 
 
 def _burst(link: Link) -> list[Trace]:
-    """Openings at full speed, until a bot that keeps the rate limit by the clock has met it."""
+    """Play openings at full speed, until a bot that limits its rate by the clock would throttle."""
     ends = time.monotonic() + BURST_SECONDS
     traces = [_opening(link, [])]
     while 0 < sum(map(_busy_turns, traces)) <= MESSAGES_PER_SECOND and time.monotonic() < ends:
@@ -79,7 +79,7 @@ def _burst(link: Link) -> list[Trace]:
 
 
 def _is_busier(slow: Trace, fast: Trace) -> bool:
-    """By more than the chance of a random bot explains."""
+    """Whether the bot gave commands in more turns when slow, by more than chance explains."""
     slowly, quickly = _busy_turns(slow), _busy_turns(fast)
     return slowly > (1.5 * quickly + 3 if quickly else 0)
 
@@ -99,7 +99,7 @@ def _seated(link: Link, engine: Engine, realtime: bool) -> Iterator[RemoteSeat]:
 
 
 def _opening(link: Link, trace: Trace, slowly: bool = False, awaited: bool = True) -> Trace:
-    """Each turn brings goods and an idle pawn, so that any bot has something to do in each."""
+    """Each turn adds gold, wood and an idle pawn, so that any bot always has something to do."""
     match = Match(MAP, seed=1)
     engine, tile = match.engine, match.view(0).own("pawn")[0].tile
     with _seated(link, engine, realtime=not awaited) as seat:

@@ -41,7 +41,7 @@ class BotServer:
     key: str
     captures: Path
     report: Callable[[str], None]
-    interrupted: list[FollowedGame] = field(default_factory=list)  # by a lost connection
+    interrupted: list[FollowedGame] = field(default_factory=list)  # games whose connection was lost
 
     def listen(self, port: int) -> Server:
         try:
@@ -87,7 +87,7 @@ class BotServer:
 
 
 class Conversation:
-    """With one page of the game, through all its games."""
+    """The connection with one browser page, which may play several games."""
 
     def __init__(self, server: BotServer, socket: ServerConnection, hello: wire.Hello) -> None:
         if hello.protocol != 1:
@@ -115,7 +115,10 @@ class Conversation:
                 self._act(self.game)
 
     def _seconds_to_wait(self) -> float:
-        """Until a whole turn's messages fit the rate limit. The arena counts game time instead."""
+        """The wait until a whole turn's messages fit the rate limit.
+
+        It is 0 against the arena, which measures that limit in game time.
+        """
         if self._hello.extensions is not None or len(self._sent_at) != self._sent_at.maxlen:
             return 0
         return max(0, self._sent_at[0] + RATE_SECONDS - time.monotonic())
@@ -196,7 +199,7 @@ class Conversation:
         self._tell_once(notice.code, f"The game says {notice.code}: {notice.message}")
 
     def _tell_once(self, topic: str, text: str) -> None:
-        """In each game."""
+        """Report each topic only once in a game."""
         if topic not in self._told:
             self._told.add(topic)
             self._server.report(text)

@@ -105,7 +105,11 @@ class Session:
         self.game, self.owes_turn_done = None, False
 
     def send_warnings(self) -> None:
-        """Not sent at once: while game time stands still, a bot that retries would never stop."""
+        """Send the queued warnings.
+
+        They are queued because game time stands still during a turn, so a bot that retries after
+        each warning would never finish.
+        """
         if self._skipped and self.connection.backlog <= MAX_BACKLOG:
             text = "Turns were skipped, because the bot did not read them."
             self._send(

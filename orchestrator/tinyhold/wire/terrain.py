@@ -1,14 +1,14 @@
-"""From a `gameStarted` message to our slots and our kind of map."""
+"""Converts a `gameStarted` message to the arena's slot numbers and map layout."""
 
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
 from core_ext.tinyhold.snaps import EntitySnap
 from orchestrator.tinyhold.wire.messages import GameStarted, MapInfo
 
-CASTLE_REACH = 3  # tiles from a spawn, within which a castle is the one that the game began with
+CASTLE_REACH = 3  # a castle within this many tiles of a spawn is the starting castle
 
 
 def our_slots(started: GameStarted) -> dict[int, int]:
-    """Ours for each of the game's: one team has the even slots, and the other the odd ones."""
+    """Map the game's slots to ours, in which one team has the even slots and the other the odd."""
     teams: dict[int, list[int]] = {}
     for slot, team in sorted({seat.slot: seat.team for seat in started.slots}.items()):
         teams.setdefault(team, []).append(slot)
@@ -39,7 +39,11 @@ def layout_of(started: GameStarted) -> Layout:
 
 
 def _centre(entity: EntitySnap, info: MapInfo) -> tuple[int, int]:
-    """An even footprint has no middle tile; ours reach towards the map's other half."""
+    """The centre tile of an entity's footprint.
+
+    An even size has no middle tile. The upper left of the central tiles is taken in the top half of
+    the map, and the lower right one in the bottom half, as on the arena's own maps.
+    """
     if not entity.origin or not entity.size:
         raise ValueError(f"the {entity.type} {entity.id} has no origin or no size")
     left, top, width, height = entity.origin.tx, entity.origin.ty, entity.size.w, entity.size.h

@@ -1,4 +1,4 @@
-"""The client's side of the protocol: a copy of the game, kept up by prediction and by the lines."""
+"""The client's side of the protocol: a copy of the game, predicted and corrected by the server."""
 
 from collections import deque
 from collections.abc import Callable
@@ -17,8 +17,8 @@ from orchestrator.tuxanci.rules import TICK_SECONDS
 
 TICKS_PER_SECOND = round(1 / TICK_SECONDS)
 HELLO_TICKS = 10
-MEMORY_TICKS = 200  # for ids; well beyond the last resend
-ECHO_TICKS = 8  # within which a shot of ours is the answer to our firing
+MEMORY_TICKS = 200  # how long ids are remembered; well beyond the server's last resend
+ECHO_TICKS = 8  # a shot of ours reported within this many ticks is the one that we just fired
 MAX_EARLY_LINES = 2000
 _REFUSALS = {
     lines.BAD_VERSION: f"The server does not take clients of version {lines.VERSION}.",
@@ -44,12 +44,12 @@ class Client:
         self.view: View | None = None
         self.ended = False
         self._ticks = self._heard_at = self._hello_at = self._delay = 0
-        self._early: deque[Line] = deque(maxlen=MAX_EARLY_LINES)  # those that overtook `init`
+        self._early: deque[Line] = deque(maxlen=MAX_EARLY_LINES)  # lines that came before `init`
         self._checked: dict[int, int] = {}  # check ids, and when they came
         self._deleted: dict[int, int] = {}
         self._shots: dict[int, tuple[int, int, int]] = {}  # gun, author, and when it was told
         self._sent: deque[list[int]] = deque(maxlen=TICKS_PER_SECOND)  # actions, by tick
-        self._fired: tuple[int, int, int] | None = None  # when, and from where we believed
+        self._fired: tuple[int, int, int] | None = None  # our last shot's tick and predicted x, y
 
     def receive(self, data: bytes) -> None:
         if (line := lines.parse_server_line(data)) is None:
@@ -80,11 +80,12 @@ class Client:
                 self._early.append(line)
 
     def _begin(self, tux_id: int, x: int, y: int) -> None:
-        # A guess at the rest, since the `newtux` that follows is not sent again if it is lost.
+        # Guess the other fields, since the `newtux` that follows is not resent if it is lost.
         guess = (0, names.DOWN, 0, 0, names.PISTOL, names.NO_BONUS, 5, *[0] * 8)
         staging.newtux(self.engine, (tux_id, x - HALF_TUX, y - HALF_TUX, *guess))
         self.view = View(self.engine, 0)
-        # After a second `hello` it is unknown which one is answered.
+        # The round trip can be timed only if one `hello` was sent, since any of several could be
+        # the one that was answered.
         self._delay = self._ticks - 1 if self._hello_at == 0 else 0
         while self._early:
             self._take(self._early.popleft())

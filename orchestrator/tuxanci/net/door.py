@@ -53,7 +53,7 @@ def _read_request(connection: socket.socket) -> bytes:
 
 
 class Door:
-    """Port 0 takes any that is free for both protocols."""
+    """Port 0 picks a port that is free for both UDP and TCP."""
 
     def __init__(self, address: Address, arena_name: str, archive: bytes) -> None:
         self.arena_name = arena_name
@@ -76,7 +76,7 @@ class Door:
         threading.Thread(target=self._downloads.serve_forever, args=(0.05,), daemon=True).start()
 
     def send(self, data: bytes, address: Address) -> None:
-        with suppress(OSError):  # as good as lost on the way
+        with suppress(OSError):  # treated like a datagram lost on the way
             self.udp.sendto(data, address)
 
     def close(self) -> None:

@@ -22,7 +22,7 @@ MAX_SERVER_NAME = 16  # bytes; with more, the status could pass the size of a da
 
 
 class Host:
-    """It listens from the start; `run` plays until `stop` is set, and closes it."""
+    """Listens as soon as it is created. `run` plays until `stop` is set, and then closes it."""
 
     def __init__(
         self,

@@ -40,7 +40,8 @@ def join(
     notify: Callable[[str], None] = lambda text: None,
 ) -> int:
     """Play until the server ends the game, the time is up or Ctrl-C; returns the bot's score."""
-    # Asked from another port: 5 seconds later, as after a long download, that one is sent `end`.
+    # Ask for the status from a separate port. The server sends `end` to a port that has been silent
+    # for 5 seconds, as this one would be after a long download.
     with _connected(address) as link:
         address, served = link.getpeername(), _ask_arena(link)
     if arena is None:
@@ -81,7 +82,7 @@ def _connected(address: Address) -> Iterator[socket.socket]:
 
 
 def _send(link: socket.socket, data: bytes) -> None:
-    with suppress(OSError):  # as good as lost on the way
+    with suppress(OSError):  # treated like a datagram lost on the way
         link.send(data)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 PORT = 6800
 VERSION = "0.21.0"
 VERSIONS = "0.20.0 0.21.0 0.2.99"
-MAX_BYTES = 127  # and a C string's terminator make the protocol's 128
+MAX_BYTES = 127  # the protocol's limit of 128 includes a C string's terminator
 MAX_NAME_BYTES = 31
 MAX_ID = 1_000_000
 SILENCE_SECONDS = 5.0
@@ -55,7 +55,7 @@ def first_line(data: bytes) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return [word for word in text.split(" ") if word]  # Latin-1 has other spaces, within UTF-8
+    return [word for word in text.split(" ") if word]  # UTF-8 bytes can be Latin-1 whitespace
 
 
 def number(word: str) -> int | None:

@@ -40,7 +40,7 @@ class ClientSeat(Remote):
         pass
 
     def on_turn(self, view: View) -> None:
-        """The earliest move, and the fire or switch that follows it, as a Python bot may give."""
+        """Give at most one move and then one fire or switch, as a Python bot may in a tick."""
         if self.waiting and self.waiting[0] not in (FIRE, SWITCH):
             view.move(self.waiting.popleft())
         if self.waiting and self.waiting[0] in (FIRE, SWITCH):
@@ -48,7 +48,7 @@ class ClientSeat(Remote):
 
 
 class _DuelServer(Server):
-    """Each seat has a door of its own, so no client can take the other's tux."""
+    """Each seat has its own port, so that no client can take the other's tux."""
 
     def __init__(self, engine: Engine, doors: Mapping[int, Door], seats: Mapping[int, ClientSeat]):
         super().__init__(engine, list(doors.values()), max_players=len(engine.slots))

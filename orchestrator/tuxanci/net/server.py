@@ -17,7 +17,7 @@ from orchestrator.tuxanci.net.lines import HALF_TUX, Line, datagram, words_of
 
 RESEND_SECONDS = 0.1
 MAX_SENDS = 31
-MAX_STRANGERS = 1024  # more are answered, but not remembered
+MAX_STRANGERS = 1024  # the most peers that are remembered; others are still answered
 TABLE_ROWS = 100
 _STRANGERS_COMMANDS = ("hello", "status", "list", "echo")
 _PLAYERS_COMMANDS = ("event", "check", "chat", "ping", "module", "end")
@@ -202,7 +202,7 @@ class Server:
                 peer.unchecked[check] = Unchecked(data, self._clock() + RESEND_SECONDS)
 
     def keep_time(self) -> None:
-        """Resend what is due; once a second, sweep, refresh the tuxes and ping."""
+        """Resend what is due. Once a second, drop silent peers, resend the tuxes and ping."""
         now = self._clock()
         for peer in self.players.values():
             for check, waiting in list(peer.unchecked.items()):
