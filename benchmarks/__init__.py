@@ -1,1 +1,1 @@
-"""Speed, as ratios to peers measured in the same run."""
+"""Speed benchmarks. Where there is a peer, it is measured in the same run and gives a ratio."""

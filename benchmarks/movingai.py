@@ -1,4 +1,4 @@
-"""Nathan Sturtevant's grid benchmarks (movingai.com/benchmarks), and SciPy's view of a grid."""
+"""Reads Nathan Sturtevant's grid benchmarks (movingai.com/benchmarks), and makes SciPy graphs."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,7 @@
-"""A game that hands back recorded TinyHold results at once, so that the driver is what is slow.
+"""A game that returns recorded TinyHold results at once, so that the driver is the bottleneck.
 
-Run as a module, it plays that many games on Ray and prints what the driver used: the time of
-playing them, and the peak of memory, closing standings and report included.
+Run as a module, it plays the given number of games on Ray. It prints the driver's wall and CPU time
+for playing them, and its peak memory, which also covers the final standings and report.
 """
 
 import json
@@ -19,7 +19,7 @@ from pathlib import Path
 from orchestrator.game import Played, Player, Setup
 from orchestrator.tinyhold.game import TinyHold
 
-BATCH_GAMES = 50  # about what each of 100 cores would send at a time
+BATCH_GAMES = 50  # about the size of a batch on a cluster of 100 cores
 
 
 class Recorded(TinyHold):

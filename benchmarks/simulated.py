@@ -28,8 +28,8 @@ def simulate_games(
 ) -> pd.DataFrame:
     """A round robin in which each game, taken alone, follows the Elo formula exactly.
 
-    `pair_luck` is the share of a game's luck that it has in common with the other game of its
-    pair, and `map_luck` the share that comes from how well the seed suits each bot.
+    `pair_luck` is the share of the random variance that is common to both games of a pair.
+    `map_luck` is the share that comes from how well the seed suits each bot.
     """
     names, strength = pd.Index(list(elo)), np.array(list(elo.values()))
     first, second = np.triu_indices(len(names), 1)

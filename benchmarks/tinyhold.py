@@ -26,13 +26,13 @@ class Timed(NamedTuple):
 
 
 def cpu_seconds_so_far() -> float:
-    """Of this process, and of all its descendants that have ended."""
+    """The CPU time of this process and of all its descendants that have ended."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def play(map_name: str, seeds: int, bots: Sequence[str] = SERIOUS_BOTS, **options: Any) -> Timed:
-    """All of the work counts: checks, maps, the bots' processes, the engine, writing Parquet."""
+    """Time a whole tournament: checks, maps, the bots' processes, the engine, writing Parquet."""
     options = {"workers": 0, "seed": FIRST_SEED} | options
     with tempfile.TemporaryDirectory() as folder:
         began = cpu_seconds_so_far()
@@ -42,7 +42,7 @@ def play(map_name: str, seeds: int, bots: Sequence[str] = SERIOUS_BOTS, **option
 
 
 def scores_of(bot: str, games: pd.DataFrame) -> "pd.Series[float]":
-    """In percent, by opponent."""
+    """The bot's score against each opponent, in percent."""
     as_a = games[games["bot_a"] == bot].groupby("bot_b", observed=True)["score_a"].mean()
     as_b = games[games["bot_b"] == bot].groupby("bot_a", observed=True)["score_a"].mean()
     return 50 * (as_a + 1 - as_b)

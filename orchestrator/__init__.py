@@ -16,7 +16,7 @@ __all__ = ["Run", "balance", "load", "run", "tune"]
 
 
 def __getattr__(name: str) -> object:
-    """Bots and workers import this package too, and have no use for pandas."""
+    """Import lazily, since bots and workers import this package too and do not need pandas."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     import orchestrator.runs

@@ -54,10 +54,10 @@ def make_bot(bot_class: type[BaseBot], settings: Mapping[str, float]) -> BaseBot
 
 
 class Remote(BaseBot):
-    """A player in another program. The game fills these in for its `Seat`."""
+    """A player in another program. The game copies these attributes into its `Seat`."""
 
     error: str | None = None
-    refused = 0  # commands
+    refused = 0  # the number of its commands that were refused
     output = ""
     cpu_seconds = 0.0
 
@@ -66,12 +66,12 @@ class Relayed(BaseBot):
     """Stands for a Python bot in another process, in a game that `SharesViews`."""
 
     def relay(self) -> None:
-        """Let that process hold a game in shared memory, until any process hands it back."""
+        """Let the bot's process run the game in shared memory, until a bot's process returns it."""
         raise NotImplementedError
 
 
 class FailedElsewhere(Exception):
-    """A bot has failed in a process of its own. The message is the whole account of that."""
+    """A bot has failed in its own process. The message is the full error, with any traceback."""
 
 
 def account_of(failure: BaseException) -> str:
@@ -82,7 +82,7 @@ def account_of(failure: BaseException) -> str:
 
 @contextmanager
 def running_bot_code() -> Iterator[None]:
-    """Outside a tournament, where there is no forfeit, a bot's failure is the user's to mend."""
+    """Turn a bot's exception into an ArenaError, outside tournaments, where it cannot forfeit."""
     try:
         yield
     except Exception as failure:

@@ -24,7 +24,7 @@ from orchestrator.tournament.tournament import Tournament, announce
 MARGIN = 10.0  # Elo
 ERROR_RATE = 0.05
 MAX_PAIRS = 20_000
-USUAL_PAIRS = 100  # for which the time is estimated
+USUAL_PAIRS = 100  # the time estimate assumes this many pairs
 
 
 def compare(
@@ -80,7 +80,7 @@ class Comparison(Study):
         self.forfeits: Counter[str] = Counter()
         self.causes: dict[str, str] = {}  # of each bot's first forfeit
         arena.never_withdrawn.add(self.new)  # its forfeits are losses, however many there are
-        # Then the new bot's forfeit may only have come before the old one's.
+        # If the old bot always fails, the new bot may forfeit only because it failed first.
         self._old_fails = self._old.code.version.fails_first_game
         test.are_identical = self._new.fingerprint == self._old.fingerprint and not self._old_fails
 
@@ -90,7 +90,7 @@ class Comparison(Study):
 
     @property
     def is_blocked(self) -> bool:
-        """Whether other bots' crashes keep it from a verdict."""
+        """Whether other bots' crashes prevent a verdict."""
         test = self.test
         only_crashes = test.pairs > 0 and not any(test.counts)
         has_crashes = test.is_blocked or only_crashes or bool(self.arena.withdrawn)
@@ -98,7 +98,7 @@ class Comparison(Study):
 
     @property
     def files(self) -> dict[str, str]:
-        """Those of the new bot, each with the reason why it counts."""
+        """The new bot's files, each with the reason why it is part of the version."""
         return contents(self._new.code)
 
     def play(self) -> Generator[Progress, None, None]:
@@ -114,7 +114,8 @@ class Comparison(Study):
         for spec, row in self.results(playable):
             pair = plan.seeds.index(row.seed) * len(plan.maps) + map_numbers[spec.setup.map]
             waiting[pair].append((spec, row))
-            # In order of arrival, short games would count first and tilt the test.
+            # Count pairs in seed order. In order of arrival, short games would count first and bias
+            # the test.
             while len(waiting[test.pairs]) == self._games_per_pair:
                 self._count(waiting.pop(test.pairs))
                 weights = test.evidence_better, test.evidence_worse, test.lower, test.upper
@@ -123,7 +124,7 @@ class Comparison(Study):
                 )
                 if test.verdict != "undecided" or test.is_blocked:
                     return
-        # A withdrawn bot has left pairs unfinished, and their forfeits are the cause.
+        # If a bot was withdrawn, the forfeits that explain it are in the unfinished pairs.
         for _, row in chain.from_iterable(waiting.values()):
             self._note_forfeits(row)
 

@@ -6,4 +6,4 @@ class ArenaError(Exception):
 
 
 class NoVerdict(ArenaError):
-    """Bots' crashes keep a study from its end."""
+    """A study cannot finish, because bots keep crashing."""

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
 Player = Callable[[], BaseBot]
 
-# The int64 words of a `watch`, which lets a supervisor see who is running.
+# A `watch` is an array of int64 in shared memory, which shows a supervisor whose code is running.
+# These are indices into it.
 WATCH_SLOT = 0  # the slot whose code is running, or -1 while the engine runs
 WATCH_CALLS = 1  # grows with each call into a bot
 
@@ -69,7 +70,7 @@ class Setup:
     map: MapSource
     seed: int
     conditions: Conditions
-    sim_version: int | None = None  # an earlier one, for a stored game; see `KeepsVersions`
+    sim_version: int | None = None  # set to replay an older stored game; see `KeepsVersions`
 
 
 @dataclass
@@ -122,7 +123,10 @@ class Game(Protocol):
     def draw_map(self, setup: Setup) -> Figure: ...
 
     def starter(self, name: str, language: str) -> Mapping[str, str]:
-        """The text of a new bot's files, by their paths under bots/; bots.toml is appended to."""
+        """The text of a new bot's files, by their paths under bots/.
+
+        The text under the key "bots.toml" is appended to that file.
+        """
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         """Play one game, a player to a slot. A bot that raises forfeits."""
@@ -162,7 +166,7 @@ class ViewLender(Protocol):
     def memory(self) -> SharedMemory | None: ...
 
     def opening(self) -> object:
-        """What `borrow_view` needs. It is pickled once in a game."""
+        """The `opening` argument of `borrow_view`. It is pickled once in a game."""
 
     def show(self) -> bytes:
         """Called before each turn; the result goes to the borrower's `play`."""
@@ -175,16 +179,17 @@ class ViewLender(Protocol):
 
 
 class ViewBorrower(Protocol):
-    """The bot's end of it."""
+    """The bot's end of a view whose engine is in another process."""
 
     def play(self, bot: Any, shown: bytes) -> int:
-        """Give the bot its turn, after its `on_start` if that is its first. Returns -1.
+        """Give the bot its turn, calling `on_start` first if this is its first turn.
 
-        A game in shared memory may play on, and return a slot whose process is to go next.
+        Returns -1 to hand control back to the engine's process. A game in shared memory may instead
+        simulate further, and return the slot whose process is to run next.
         """
 
     def orders(self) -> bytes:
-        """Those of the last turn, even if the bot raised in it."""
+        """The orders of the last turn, even if the bot raised an exception in it."""
 
     def finish(self) -> Sequence[tuple[int, int, str, float | str]]:
         """What the bot has logged, as in `Played.logs`."""
@@ -209,7 +214,7 @@ class ReplaysOpponents(Protocol):
     def play_against(
         self, setup: Setup, players: Sequence[Player | None], watch: memoryview, commands: bytes
     ) -> Played:
-        """Like `play`, but the side whose players are None gives its stored commands again."""
+        """Like `play`, but the side whose players are None repeats its stored commands."""
 
 
 @runtime_checkable
@@ -239,17 +244,17 @@ class Pace(NamedTuple):
 
     realtime: bool
     repeatable: bool
-    reason: str  # unless it is fast and repeatable; completes "because it ..."
+    reason: str  # completes "because it ..."; empty if the bot is fast and repeatable
 
 
 class Outsider(Protocol):
-    """An outside bot, with whatever copies of it run. ArenaError says that it cannot start."""
+    """An outside bot and its running processes. Methods raise ArenaError if it cannot start."""
 
     def seat(self, settings: Mapping[str, float], realtime: bool) -> BaseBot:
         """A player for `Game.play`."""
 
     def find_pace(self) -> Pace | None:
-        """A check of a few seconds; None if the bot started but failed in it."""
+        """Run the pace check, of a few seconds. None if the bot started but then failed."""
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
         """Start the bot, and time it briefly."""

@@ -31,7 +31,7 @@ def games_with_bot(name: str) -> list[str]:
 
 
 def is_built_in(bot: EntryPoint) -> bool:
-    """Whether it came in one distribution with a game."""
+    """Whether the bot was installed by the same distribution as a game."""
     games = _entry_points().select(group=f"{GROUP}.games")
     return any(_distribution(game) == _distribution(bot) for game in games)
 
@@ -51,7 +51,10 @@ def arena_packages() -> set[str]:
 
 @cache
 def arena_version(game: str) -> str:
-    """Of the core's sources, which unlike the binaries are the same on every kind of machine."""
+    """The release, the `sim_version` and a hash of the core.
+
+    The hash covers the core's sources, which unlike its binaries are the same on every machine.
+    """
     sources = sorted(Path(core_ext.__file__).parent.rglob("*.p[yx][xd]"))
     core = digest(*(path.read_text(encoding="utf-8") for path in sources))[:8]
     return f"{version('tinyhold-arena')} (simulation {load_game(game).sim_version}, core {core})"

@@ -1,4 +1,4 @@
-"""The records by which a game knows a bot that is a program of its own."""
+"""The records that describe an outside bot (a separate program) to a game."""
 
 import re
 from collections.abc import Callable
@@ -54,5 +54,5 @@ class Program:
     turn_timeout: float
     start_timeout: float
     on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
-    # For a game's pace check to call between openings, with a way to end the bot.
+    # A game's pace check calls this between openings, passing a function that ends the bot.
     reset_files: Callable[[Callable[[], object]], object] = lambda end: None

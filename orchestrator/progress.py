@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 
 class Evidence(NamedTuple):
-    """Where a sequential test stands. Each of its two questions is answered at either bound."""
+    """The state of a sequential test.
+
+    `better` and `worse` are each decided on reaching `upper` (yes) or `lower` (no).
+    """
 
     better: float
     worse: float

@@ -20,7 +20,7 @@ REDRAWS_PER_SECOND = 4
 
 
 def follow(events: Generator[Progress, None, None]) -> None:
-    """Take all the events, and so have all the games played."""
+    """Draw the events. Consuming them is what makes the games get played."""
     with closing(events):
         if (first := next(events, None)) is not None:
             draw = _draw_evidence if first.evidence else _draw_count

@@ -1,4 +1,4 @@
-"""Runs as Python users know them: playing one, opening one, and asking what it found."""
+"""The Python API for runs: playing one, opening one, and reading its findings."""
 
 from __future__ import annotations
 

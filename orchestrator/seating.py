@@ -29,7 +29,7 @@ class Simulation(Protocol):
 def seat_players(
     players: Sequence[Player | None], watch: memoryview
 ) -> tuple[list[BaseBot | None], dict[int, BaseException]]:
-    """The bots, and by slot what was raised in making any of them."""
+    """Create the bots. Returns them, and by slot any exception that creating one raised."""
     bots: list[BaseBot | None] = [None] * len(players)
     failures: dict[int, BaseException] = {}
     for slot, player in enumerate(players):
@@ -44,7 +44,7 @@ def seat_players(
 
 
 def show_life(watch: memoryview) -> None:
-    """While waiting for outside bots, whose time limits the game keeps and not a supervisor."""
+    """Send the supervisor a heartbeat while waiting for outside bots, which the game times."""
     watch[WATCH_CALLS] += 1
 
 

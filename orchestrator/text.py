@@ -19,7 +19,7 @@ def inert(text: str) -> str:
 
 
 def digest(*parts: object) -> str:
-    """16 hex digits that stand for bytes and plain values, the same on every machine."""
+    """A 16-digit hex hash of bytes and plain values, which is the same on every machine."""
     state = hashlib.blake2b(digest_size=8)
     for part in parts:
         data = part if isinstance(part, bytes) else ascii(part).encode()

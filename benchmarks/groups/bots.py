@@ -1,4 +1,4 @@
-"""What the games are like: decisive, fair, and won by the best bot."""
+"""Checks that the built-in bots' games are decisive, fair, and won by the best bot."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ def measure() -> Iterator[Row]:
 
 
 def mirror_rows(bot: str, map_name: str) -> Iterator[Row]:
-    # Both games of a seed are the same game here, so only one of them counts.
+    # In a mirror match, swapping sides repeats the same game, so each seed counts once.
     games = play(map_name, MIRROR_GAMES, [bot, bot], workers=None).games.drop_duplicates("seed")
     decided = games[games["outcome"] == "decided"]
     what = f"{bot} against itself on {map_name}"

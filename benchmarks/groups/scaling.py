@@ -64,7 +64,8 @@ def clone_row() -> Row:
         match = Match(seed=seed, bots=[Expert(), Economy()]).step(MID_GAME)
         began = time.process_time()
         for _ in range(500):
-            match.clone().step(1)  # so that what a clone puts off until its first use counts
+            # A clone defers some work until its first use, so one tick is timed with it.
+            match.clone().step(1)
         clone_seconds += (time.process_time() - began) / 500
         copy = match.clone()
         began = time.process_time()

@@ -12,7 +12,7 @@ from benchmarks.row import Row
 from benchmarks.watched import ORCHESTRATE
 from orchestrator.tournament.workers.ray_link import PRIVATE, QUIET
 
-# Kept on loopback and without its dashboard, which also makes it quicker than Ray's default.
+# The baseline Ray stays on loopback and has no dashboard, so it starts faster than a default one.
 BARE_RAY = """
 import ray
 from ray._private.node import Node
@@ -27,7 +27,7 @@ def measure() -> Iterator[Row]:
         seconds = statistics.median(_seconds([*ORCHESTRATE, argument]) for _ in range(9))
         yield Row(f"`orchestrate {argument}`", seconds, "s", at_most=0.2)
     tournament = [*ORCHESTRATE, "--bots=rush,economy,expert", "--seeds=1"]
-    # In turns, so that a change in the machine's load falls on both.
+    # The two alternate, so that a change in the machine's load affects both.
     turns = [(_seconds(tournament), _seconds([sys.executable, "-c", BARE_RAY])) for _ in range(5)]
     ours, bare = map(statistics.median, zip(*turns, strict=True))
     yield Row(

@@ -1,4 +1,4 @@
-"""What `orchestrate tune` gains with its defaults, and that it makes up no gain."""
+"""What `orchestrate tune` gains with its defaults, and a check that it reports no false gain."""
 
 import tempfile
 import time

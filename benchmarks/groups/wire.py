@@ -1,4 +1,4 @@
-"""What the wire costs on random-forest-96, beside Node's own work on the same messages."""
+"""The cost of the WebSocket protocol, compared with Node's time to parse the same messages."""
 
 import subprocess
 import tempfile
@@ -59,7 +59,7 @@ def measure() -> Iterator[Row]:
 
 @contextmanager
 def timed_turns() -> Iterator[list[float]]:
-    """The CPU seconds, the kernel's included, of each turn from its encoding to its last byte."""
+    """Collects each turn's CPU seconds (user and system), from encoding to the last byte sent."""
     seconds: list[float] = []
     show_turn = session.Session.show_turn
 
@@ -77,7 +77,10 @@ def timed_turns() -> Iterator[list[float]]:
 
 
 def starter_game(offered: tuple[str, ...]) -> tuple[Played, float]:
-    """The second game of one process, as most games of a tournament are, and its seconds."""
+    """Play two games and return the second, with its duration in seconds.
+
+    Most games of a tournament are played by a process that has already warmed up.
+    """
     watch = memoryview(bytearray(16)).cast("q")
     with tempfile.TemporaryDirectory() as folder, mock.patch.object(session, "EXTENSIONS", offered):
         for name, text in GAME.starter("js", "js").items():

@@ -31,10 +31,11 @@ def measure() -> Iterator[Row]:
 
 
 def _seconds(seeds: int, workers: int) -> float:
-    # On a Ray with a core to spare, one worker would idle between batches and flatter the two.
+    # Restart Ray with just this many cores. With a core to spare, a single worker would idle
+    # between batches, and the speed-up of two would look better than it is.
     LINK.close()
     with tempfile.TemporaryDirectory() as out:
-        # This starts Ray, which has a row of its own.
+        # This untimed run starts Ray, whose start-up is measured separately.
         orchestrator.run(SERIOUS_BOTS, seeds=1, workers=workers, out=f"{out}/start")
         started = time.perf_counter()
         orchestrator.run(

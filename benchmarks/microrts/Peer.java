@@ -48,7 +48,7 @@ public class Peer {
         return game.getTime();
     }
 
-    /** Checked is microRTS's usual game loop; unchecked skips its validation and empty turns. */
+    /** With `checked`, runs microRTS's usual loop; otherwise skips validation and empty turns. */
     static int replay(boolean checked) {
         GameState game = new GameState(map.clone(), TYPES);
         int next = 0;

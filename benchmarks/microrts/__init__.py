@@ -22,7 +22,7 @@ class PeerSpeed(NamedTuple):
     ticks_per_second: float  # bots included
     bare_ticks_per_second: float  # replaying recorded actions in the usual game loop
     unchecked_ticks_per_second: float  # the same with its validation skipped
-    units: float  # and buildings, on average
+    units: float  # the mean number of units and buildings on the field
 
 
 def measure_peer() -> PeerSpeed:

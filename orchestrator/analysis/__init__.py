@@ -10,7 +10,7 @@ __all__ = ["Ratings", "llr", "rate"]
 
 
 def __getattr__(name: str) -> object:
-    """Each is slow to import, and few callers need both."""
+    """Import lazily, since both modules are slow to import and few callers need both."""
     if name == "llr":
         from orchestrator.analysis.sequential import llr
 

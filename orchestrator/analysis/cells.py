@@ -1,4 +1,4 @@
-"""The cells of a CSV or Parquet file of results, as tidy text under our columns' names."""
+"""Reads a CSV or Parquet file of results as trimmed text, under the arena's column names."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ REPETITIVE = [name for name in COLUMNS if name != "game_id"]
 
 
 def read_cells(path: Path, headings: Headings) -> pd.DataFrame:
-    """The index numbers the rows, and is named after what it counts: "Line" or "Row"."""
+    """The frame's index holds line or row numbers, and is named "Line" or "Row" for messages."""
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") and path.is_file():
         raise ArenaError("Results cannot be read from JSON. Name a run, or a CSV or Parquet file.")
     try:
@@ -39,7 +39,7 @@ def read_cells(path: Path, headings: Headings) -> pd.DataFrame:
 
 
 def each(cells: pd.Series, read: Callable[[str], object]) -> pd.Series:
-    """Read each different text once."""
+    """Apply `read` to the cells, calling it only once for each distinct text."""
     numbers, texts = pd.factorize(cells)
     renumbered, values = pd.factorize(np.array([read(text) for text in texts.tolist()], object))
     read_cells = pd.Categorical.from_codes(renumbered[numbers], pd.Index(list(values)))
@@ -61,8 +61,9 @@ def _csv_cells(text: str, headings: Headings) -> pd.DataFrame:
     *top, rest = text.split("\n", MAX_TITLE_LINES)
     skipped, separator, header = _find_header([*top, rest.partition("\n")[0]], headings)
     columns = headings.places(header)
-    # Blank lines stand in for the title and the header is read as a row, so that the parser counts
-    # lines as an editor does and refuses a row with more cells than the header.
+    # Lines above the header are blanked rather than removed, so that the parser's line numbers
+    # match an editor's. The header is read as a data row, so that the parser refuses any row that
+    # has more cells.
     body = "\n".join([""] * skipped + [*top[skipped:], rest])
     repetitive = {place: "category" for name, place in columns.items() if name in REPETITIVE}
     cells = pd.read_csv(
@@ -83,7 +84,7 @@ def _csv_cells(text: str, headings: Headings) -> pd.DataFrame:
 
 
 def _find_header(lines: Sequence[str], headings: Headings) -> tuple[int, str, list[str]]:
-    """The number of lines above it, its separator and its cells."""
+    """Return the number of lines above the header, its separator and its cells."""
     readings = [
         (number, separator, cells)
         for number, line in enumerate(lines)
@@ -93,7 +94,7 @@ def _find_header(lines: Sequence[str], headings: Headings) -> tuple[int, str, li
     for reading in readings:
         if not headings.missing(reading[2]):
             return reading
-    # The file will be refused, with the line that looks most like headings.
+    # No line has all the columns. Return the likeliest header, for the error message to show.
     return min(readings, key=lambda found: (len(headings.missing(found[2])), -_words(found[2])))
 
 

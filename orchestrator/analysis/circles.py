@@ -1,4 +1,4 @@
-"""Bots that beat each other in a circle, where one number for each misleads."""
+"""Finds bots that beat each other in a circle, for which a single rating is misleading."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def find_circles(
 
 
 def nash_mixture(payoff: Floats) -> Floats:
-    """The equilibrium of greatest entropy, which shares a strategy evenly among its clones."""
+    """The maximum-entropy Nash equilibrium, which gives identical strategies equal shares."""
     from scipy.optimize import minimize
 
     def dual(prices: Floats) -> tuple[float, Floats]:
@@ -62,8 +62,8 @@ def nash_mixture(payoff: Floats) -> Floats:
 
 
 def _cycles(certainty: Floats) -> list[list[int]]:
-    """The shortest cycles through the surest upsets; bots are numbered by rank."""
-    # The more bots, the more cycles luck alone would close, so the surer each win must be.
+    """The shortest cycles through the most significant upsets. Bots are numbered by rank."""
+    # With more bots, more cycles arise by chance, so each win must be more significant.
     beats = certainty > -ndtri(min(0.025, 0.25 / len(certainty)))
     graph = sparse.csr_array(beats.astype(float))
     circle = connected_components(graph, connection="strong")[1]

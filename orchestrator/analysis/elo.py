@@ -1,4 +1,4 @@
-"""Elo by maximum likelihood (Bradley-Terry), honest about what the games do not measure."""
+"""Elo by maximum likelihood (Bradley-Terry), marking the gaps that the games do not measure."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ class SideAdvantage:
 class EloFit:
     """`table` has a row for each bot, best first within each pool.
 
-    A *pool* is a set of bots linked by games. A *group* is a part of a pool whose bots took
-    points from each other all round. Only within a group does the likelihood have a maximum.
+    A *pool* is a set of bots linked by games. A *group* is a strongly connected component of the
+    graph of who took points from whom. The likelihood has a finite maximum only within a group.
     """
 
     def __init__(self, results: Results, anchor: str | None = None) -> None:
@@ -69,7 +69,7 @@ class EloFit:
         return self._uncertainty.chance_above(first, second, lead)
 
     def margin_of(self, weights: Mapping[str, float]) -> float:
-        """Half the 95% interval of a weighted sum of ratings, whose weights cancel in each pool."""
+        """Half the 95% interval of a weighted sum of ratings. Each pool's weights must sum to 0."""
         contrast = np.zeros(len(self._numbers))
         contrast[[self._numbers[bot] for bot in weights]] = list(weights.values())
         return ELO_PER_LOGIT * self._uncertainty.margin_of(contrast)
@@ -133,13 +133,14 @@ class EloFit:
         return self.table.round(2).to_string(index=False)
 
     def _fit(self) -> tuple[Floats, Floats]:
-        """Strengths in logits, and the games of each pairing that they rest on."""
+        """Return the strengths in logits, and each pairing's games, imaginary draws included."""
         pairings, group, within = self._pairings, self._group, self._within_group
         strength = fit(pairings.design, pairings.points * within, pairings.games * within)
         if within.all():
             return strength, pairings.games
-        # Between groups the likeliest gap is endless. Set them apart as if each two that met
-        # had also drawn one game, which leaves the differences inside a group untouched.
+        # Between groups, the maximum-likelihood gap is infinite. Add one imaginary draw between
+        # each two groups that met, and fit only a shift for each group, so that the differences
+        # inside a group stay the same.
         ends = np.sort([group[pairings.a], group[pairings.b]], axis=0)
         link = ends[0].astype(np.int64) * len(group) + ends[1]
         draw = pairings.games / np.bincount(link, pairings.games)[link] * ~within
@@ -161,8 +162,8 @@ class EloFit:
             members = self._pool == pool
             anchor = members & [bot == self.anchor for bot in results.bots]
             elo[members] -= elo[anchor if anchor.any() else members].mean()
-            # Intervals are taken against the largest group, or else one bot that loses every
-            # game would blur the ratings of all the others.
+            # Intervals are relative to the largest group. Otherwise one bot that loses every game
+            # would widen the intervals of all the others.
             ranked = self._group[members][np.argsort(-elo[members], kind="stable")]
             largest = self._group == ranked[np.argmax(np.bincount(ranked)[ranked])]
             base = anchor if anchor.any() else largest
@@ -201,7 +202,7 @@ class EloFit:
         return table.assign(pool=table["pool"] + 1, group=pd.factorize(table["group"])[0] + 1)
 
     def _bounds(self, base: int) -> np.ndarray:
-        """Which end of each bot's interval holds, seen from the group of `base`."""
+        """Which ends of each bot's interval the games bound, relative to the group of `base`."""
         above, below = np.zeros((2, len(self._group)), bool)
         above[breadth_first_order(self._scored.T, base, return_predecessors=False)] = True
         below[breadth_first_order(self._scored, base, return_predecessors=False)] = True

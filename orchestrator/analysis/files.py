@@ -1,4 +1,4 @@
-"""Results that come as a CSV or Parquet file, and ratings that leave as CSV."""
+"""Reads results from a CSV or Parquet file, and writes ratings as CSV."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def read_games(
 ) -> pd.DataFrame:
     """The columns that ratings use, from a CSV file, a Parquet file or a folder of those parts.
 
-    `tell` gets a sentence for whatever is left out.
+    `tell` is called with a warning about any data that is skipped.
     """
     try:
         return _games(read_cells(path, headings), lambda note: tell(printable(f"{path}: {note}")))
@@ -39,7 +39,7 @@ def read_games(
 
 
 def check_names(games: pd.DataFrame) -> None:
-    """A slip of the hand must not quietly make two bots, or two maps, of one."""
+    """Refuse names that differ only by a likely typo, which would split one bot or map in two."""
     _check_spellings([*games["bot_a"].unique(), *games["bot_b"].unique()], "bot")
     if "map" in games:
         _check_spellings(games["map"].dropna().unique(), "map")
@@ -76,7 +76,8 @@ def _games(cells: pd.DataFrame, tell: Tell) -> pd.DataFrame:
             raise ArenaError(f"{nameless.name} {nameless[0]} has no {side}.")
     check_names(games)
     optional = {name: games[name].where(games[name] != "") for name in OPTIONAL if name in games}
-    # An empty cell is an ordinary game, but an empty column records nothing.
+    # An empty cell means an ordinary game, but a wholly empty column means that outcomes are
+    # unknown.
     if "outcome" in games and optional["outcome"].notna().any():
         optional["outcome"] = _outcomes(games["outcome"], tell)
     if "seed" in games:

@@ -1,4 +1,4 @@
-"""Naming the forfeits that a verdict has met."""
+"""Describes the forfeits that occurred in a comparison or a study."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MAX_CAUSE = 120  # characters
 
 
 def cause_of(run: StoredRun, game_id: str, bot: str) -> str:
-    """The line of the bot's error in that game that says most."""
+    """The most informative line of the bot's error in that game."""
     seats = run.rows("players", game_id).to_pylist()
     error = next((seat["error"] for seat in seats if seat["bot"] == bot and seat["error"]), "")
     lines = error.strip().split("\n")

@@ -15,13 +15,16 @@ MAX_LISTED = 40
 
 
 def plain(word: str) -> str:
-    """The same however the word is cased, spaced or punctuated."""
+    """Normalise a word, so that case, spacing and punctuation do not matter."""
     word = unicodedata.normalize("NFC", word).strip().lower()
     return re.sub(r"[\W_]", "", word) or word
 
 
 class Headings:
-    """A column goes by its own name, unless it is given another heading, or "" for none."""
+    """Each column is found under its own name, unless `given` has another heading for it.
+
+    An empty heading means that the column is not read.
+    """
 
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         self.given = dict(given or {})
@@ -34,7 +37,7 @@ class Headings:
             if heading and (first := self._columns.setdefault(plain(heading), name)) != name:
                 raise ArenaError(f"--columns gives {heading!r} to both {first} and {name}.")
         self._needed = list(dict.fromkeys([*REQUIRED, *self._columns.values()]))
-        # A file's own score_b is the partner of its own score_a, and of no other column.
+        # If score_a is read from another heading, the file's score_b does not belong with it.
         taken = {*self.given, "score_b"} if "score_a" in self.given else self.given.keys()
         self._columns = {plain(name): name for name in COLUMNS if name not in taken} | self._columns
 

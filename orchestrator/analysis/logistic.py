@@ -1,4 +1,4 @@
-"""Logistic regression over pairings of bots, with errors that respect shared seeds."""
+"""Logistic regression over pairings of bots, with standard errors clustered by seed."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from scipy.special import expit, log_expit, stdtr, stdtrit
 from orchestrator.analysis.results import Flags, Floats, Ints, Results
 
 ELO_PER_LOGIT = 400 / math.log(10)
-# The measured spread is blended with this many observations' worth of the model's own, so that
-# a handful of equal results never passes for certainty.
+# The measured variance is blended with the model's variance, weighted as this many observations, so
+# that a few equal results never look certain.
 PRIOR_OBSERVATIONS = 2
 
 
 @dataclass(frozen=True)
 class Pairings:
-    """The (a, b) that were played, with a's points in them."""
+    """The ordered pairs of bots (a, b) that played, with the points that a scored."""
 
     a: Ints
     b: Ints
@@ -40,14 +40,14 @@ class Pairings:
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """Two covariances of the same estimates, and how much evidence lies behind the first."""
+    """The measured and the model's covariance of the estimates, with the sample sizes."""
 
     measured: Floats
     modelled: Floats
     observations: Floats  # for each estimate
 
     def margins(self, reference: Floats) -> Floats:
-        """Half the 95% interval of each estimate less its row of `reference` @ estimates."""
+        """Half the 95% interval of each element of `estimates - reference @ estimates`."""
         contrasts = np.eye(len(reference)) - reference
         error, freedom = self._error(contrasts, self.observations)
         return np.asarray(stdtrit(freedom, 0.975) * error)
@@ -77,7 +77,7 @@ class Uncertainty:
 def fit(
     design: sparse.csr_array, points: Floats, games: Floats, offset: Floats | float = 0
 ) -> Floats:
-    """The likeliest coefficients, by Newton's method. What the games leave free stays at 0."""
+    """Maximum likelihood by Newton's method. Coefficients that no game constrains stay at 0."""
 
     def likelihood(coefficients: Floats) -> float:
         lead = design @ coefficients + offset
@@ -110,7 +110,8 @@ def uncertainty(
 ) -> Uncertainty:
     """The cluster-robust (sandwich) covariance of a fit that gives each pairing `lead`.
 
-    Pairings that are not `measurable` had one result only; the model supplies their spread.
+    In a pairing that is not `measurable`, one side won every game, so the model's variance is used
+    for it.
     """
     expected = expit(lead)
     information = games * expected * (1 - expected)
@@ -127,7 +128,8 @@ def uncertainty(
 
     by_observation, spread = measure(by_pair=False)
     if results.has_few_seeds:
-        # Pairs tell each bot's spread, and all bots together how much more whole seeds differ.
+        # There are too few seeds to cluster by. Cluster by pair of bots and seed instead, and scale
+        # the result up if whole seeds vary more than that.
         of_seeds = spread.trace()
         by_observation, spread = measure(by_pair=True)
         if of_seeds > spread.trace() > 1e-9:
@@ -141,7 +143,7 @@ def uncertainty(
 
 
 def _scatter(rows: sparse.csr_array, stratum: Ints) -> Floats:
-    """The covariance of the rows' sum. What all seeds of a map share is no sampling error."""
+    """The covariance of the rows' sum. Each stratum's mean is removed, as it is not noise."""
     sizes = np.bincount(stratum)
     members = sparse.csr_array((np.ones(len(stratum)), (stratum, np.arange(len(stratum)))))
     repeated = np.flatnonzero(sizes > 1)

@@ -12,7 +12,7 @@ from orchestrator.analysis.summaries import Games, RunTables, summarise_games
 @dataclass(frozen=True)
 class Loss:
     bot: str
-    why: str  # what makes it telling
+    why: str  # why this game was picked
     game_id: str
     opponent: str
     map: str

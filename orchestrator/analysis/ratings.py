@@ -1,4 +1,4 @@
-"""Ratings that show themselves in a notebook."""
+"""Ratings that can be displayed in a notebook."""
 
 import pandas as pd
 

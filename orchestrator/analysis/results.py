@@ -21,13 +21,13 @@ OPTIONAL = ("map", "seed", "outcome", "conditions", "game_id")
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
 MAX_BOTS = 1000
 
-# Seeds are folded into this many classes (a prime, so that any stride fills them). A union of
-# independent seeds is still one independent observation, and a run of any length then condenses
-# to a bounded table.
+# Seeds are grouped by their remainder modulo this number, so that a run of any length condenses to
+# a table of bounded size. A class of independent seeds is still one independent observation. The
+# number is prime, so that evenly spaced seeds fill all classes.
 SEED_CLASSES = 1009
 NO_SEED = -1
-# From this many seeds on, all games of a seed are one observation: a map that suits a bot suits
-# it against everyone. Fewer are too few to measure each bot's own spread by.
+# With at least this many seeds, all games on a seed count as one observation, because a map that
+# suits a bot suits it against everyone. Fewer seeds are too few to estimate each bot's variance.
 ENOUGH_SEEDS = 10
 TIMES = "times_seen"  # in a condensed table, the number of games that a row stands for
 
@@ -115,9 +115,10 @@ class Results:
         return 0 < int(np.count_nonzero(np.bincount(seeds))) < ENOUGH_SEEDS
 
     def observations(self, by_pair: bool) -> tuple[Ints, Ints]:
-        """Each row's observation (a seed, or two bots' games on it), and each one's stratum.
+        """Return the observation that each row belongs to, and the stratum of each observation.
 
-        The observations of a stratum repeat one experiment on different seeds.
+        An observation is all games on a seed or, if `by_pair`, two bots' games on a seed. The
+        observations of a stratum repeat one experiment on different seeds.
         """
         size = len(self.bots)
         seeded = self.seed != NO_SEED
@@ -134,7 +135,7 @@ class Results:
 
 
 def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
-    """Add games to a table that rates as they all would, and whose size is bounded."""
+    """Add games to a table of counts, which has a bounded size and gives the same ratings."""
     keys = [*REQUIRED, "map", "seed", "outcome", "conditions"]
     rows = games[keys].assign(seed=_seed_classes(games), **{TIMES: 1})
     return pd.concat([earlier, rows]).groupby(keys, as_index=False, sort=False).sum()
@@ -144,7 +145,8 @@ def _once_each(games: pd.DataFrame) -> pd.DataFrame:
     repeated = games["game_id"].duplicated() & games["game_id"].notna()
     if repeated.any():
         clashes = repeated & ~games.duplicated(["game_id", *REQUIRED])
-        # A run's id names one game even if a random bot played it differently the second time.
+        # Only results files can clash. In a run's rows (which have conditions), equal ids are the
+        # same game, even if a random bot played it differently the second time.
         if "conditions" in games:
             clashes &= games["conditions"].isna()
         if clashes.any():

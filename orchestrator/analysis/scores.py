@@ -50,7 +50,10 @@ def _points(cells: pd.Series) -> Floats:
 
 
 def _refuse_thousands(sides: Sequence[pd.Series]) -> None:
-    """Against 987, 1,250 may be a win or a loss, and so may 1.250 among whole numbers."""
+    """Refuse a score such as 1,250, whose comma may separate thousands or decimals.
+
+    1.250 is refused too, if the other scores have no decimal point.
+    """
     texts = {text for cells in sides for text in cells.unique()}
     doubtful = set(filter(GROUPED.fullmatch, texts))
     others = texts - doubtful

@@ -13,12 +13,13 @@ from orchestrator.errors import ArenaError
 
 Verdict = Literal["better", "worse", "within-margin", "undecided"]
 
-# A result that has not occurred counts as this much, as in fishtest and fastchess, so that every
-# hypothesis stays possible.
+# A result that has not occurred gets this pseudo-count, as in fishtest and fastchess, so that no
+# hypothesis has a likelihood of zero.
 UNSEEN = 1e-3
 MAX_ELO = 2000
-# The ratio for a small margin grows slowly however wide the gap is. Bets on each pair, of these
-# shares of their capital, grow fast on a wide one; together they get BETS_WEIGHT of the evidence.
+# With a small margin, the likelihood ratio grows slowly even if one bot is far better. So the
+# evidence also includes imaginary bets on each pair, which grow fast when the gap is wide. Each bet
+# stakes one of these shares of its capital, and together they have the weight BETS_WEIGHT.
 STAKES = (0.9, 0.5, 0.25, 0.125)
 BETS_WEIGHT = 0.1
 
@@ -70,9 +71,9 @@ class _Weights(NamedTuple):
 class SequentialTest:
     """Weighs "equal" against "better by the margin" and against "worse by the margin".
 
-    With no `opponents`, a pair's result is the tested bot's points in a pair of games against the
-    other. With some, it is the tested bot's points less the other's, each in a pair of games
-    against every opponent.
+    Without `opponents`, a pair's result is the tested bot's points in two games against the other
+    bot. With them, each bot plays two games against every opponent, and the result is the tested
+    bot's points minus the other's.
 
     A pair whose result is in doubt, because another bot crashed, counts as whatever is worst for
     each verdict. Leaving it out would not do: a bot may crash only when it is losing.
@@ -88,16 +89,18 @@ class SequentialTest:
             raise ArenaError(f"The margin must be above 0 and at most {MAX_ELO:,} Elo.")
         self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
         self.counts = [0] * (8 * opponents + 1 if opponents else 5)
-        # `counts` leaves out the pairs in doubt. These count each at its lowest and its highest.
+        # `counts` leaves out the pairs in doubt. These two lists include them, at their lowest and
+        # at their highest possible result.
         self._lowest, self._highest = self.counts.copy(), self.counts.copy()
-        self.are_identical = False  # so that no game is needed
+        self.are_identical = False  # identical bots get a verdict without any game
         self.is_blocked = False  # the pairs in doubt stand in the way of every verdict
         self._is_within = False
         self.llr_better = self.llr_worse = 0.0
         self.evidence_better = self.evidence_worse = 0.0  # the ratios, blended with the bets
-        self.maps = 1  # that the pairs take in turn
-        # By Ville's inequality a true hypothesis ever falls behind by log(1 / p) with a chance of
-        # at most p. Equal bots can be misjudged in two directions, so each gets half the rate.
+        self.maps = 1  # the number of maps, which the pairs cycle through
+        # By Ville's inequality, the chance that the evidence against a true hypothesis ever reaches
+        # log(1 / p) is at most p. Equal bots can be misjudged in two directions, so each direction
+        # gets half the error rate.
         self.upper, self.lower = math.log(2 / error_rate), math.log(error_rate)
         # A difference of scores spans twice the range of a score.
         self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
@@ -119,7 +122,7 @@ class SequentialTest:
         return "within-margin" if self._is_within else "undecided"
 
     def add(self, points: float, at_most: float | None = None) -> None:
-        """With `at_most`, the pair's result is only known to lie from `points` to that."""
+        """With `at_most`, the pair's result is only known to lie between `points` and `at_most`."""
         lowest, highest = (
             round(2 * result) + 4 * self.opponents
             for result in (points, points if at_most is None else at_most)
@@ -172,7 +175,7 @@ class SequentialTest:
 
 
 def _evidence(ratio: float, counts: Sequence[int]) -> float:
-    """The log of a weighted mean of the likelihood ratio and of what the bets have made of 1.
+    """The log of a weighted mean of the likelihood ratio and the bets' capital, which starts at 1.
 
     Between equal bots each bet is fair, so Ville's inequality holds for the mean as well.
     """
@@ -186,9 +189,9 @@ def _evidence(ratio: float, counts: Sequence[int]) -> float:
 
 
 def _likelihood(counts: Sequence[float], mean: float) -> float:
-    """The log-likelihood of the likeliest distribution with this mean, less a constant.
+    """The highest log-likelihood of any distribution with this mean, up to a constant.
 
-    The counted results lie evenly from 0 to 1.
+    `counts` are of results that are evenly spaced from 0 to 1.
     """
     last = len(counts) - 1
     cells = [(count or UNSEEN, i / last - mean) for i, count in enumerate(counts)]
@@ -198,7 +201,8 @@ def _likelihood(counts: Sequence[float], mean: float) -> float:
 
     inside = 1 - 1e-15
     lowest, highest = -inside / (1 - mean), inside / mean
-    if slope(lowest) <= 0 or slope(highest) >= 0:  # the root is closer to an end than floats tell
+    # The root may be closer to an end than floating point can resolve.
+    if slope(lowest) <= 0 or slope(highest) >= 0:
         tilt = lowest if slope(lowest) <= 0 else highest
     else:
         tilt = brentq(slope, lowest, highest, maxiter=500)

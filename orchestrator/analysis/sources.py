@@ -67,7 +67,10 @@ def rated_games(run: StoredRun, variant: str | None = None) -> pd.DataFrame:
 
 
 def _versions_in(runs: Mapping[Path, StoredRun]) -> dict[Path, dict[str, Hashable]]:
-    """By run and label. Bots with equal files are told apart if their first games differed."""
+    """A key for each bot's version, by run and label.
+
+    Bots with equal files get different keys if their first games differed.
+    """
     met: defaultdict[str, list[Version]] = defaultdict(list)
     versions: dict[Path, dict[str, Hashable]] = {path: {} for path in runs}
     for path, run in runs.items():
@@ -79,7 +82,7 @@ def _versions_in(runs: Mapping[Path, StoredRun]) -> dict[Path, dict[str, Hashabl
 
 
 def _common_labels(runs: Mapping[Path, Mapping[str, Hashable]]) -> dict[Path, dict[str, str]]:
-    """One label for each version of a bot or map. Versions that share one get their runs' names."""
+    """One label for each version of a bot or map. Clashing labels get their run as a suffix."""
     first: dict[Hashable, tuple[str, Path]] = {}
     for run, versions in runs.items():
         for label, version in versions.items():

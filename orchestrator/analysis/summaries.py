@@ -17,10 +17,10 @@ from orchestrator.analysis.results import OPTIONAL, REQUIRED, TIMES, condense
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 
-CHUNK_ROWS = 10_000  # which sets the peak of memory
-SAMPLE = 200  # games whose timelines are read, for each bot's wins, draws and losses
+CHUNK_ROWS = 10_000  # this determines the peak memory
+SAMPLE = 200  # timelines that are read for each bot and result (win, draw or loss)
 CURVE_POINTS = 60
-MAX_FAILURES = 20  # different ones, for each bot
+MAX_FAILURES = 20  # distinct failures that are kept for each bot
 
 
 class RunTables(Protocol):
@@ -40,7 +40,9 @@ class Games:
     results: pd.Series[int]  # the number of games, by bot and score
     # These two have a row for a bot's side of a game; see `_sides`.
     sample: pd.DataFrame
-    losses: pd.DataFrame  # by length: the quickest and longest of each bot, opponent, map and kind
+    # The shortest and the longest loss for each bot, opponent and map, sorted by length. Forfeits
+    # are kept separately from other losses.
+    losses: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Play:
 
 
 def condensed_games(run: RunTables) -> pd.DataFrame:
-    """A table that rates as the run's games do, without holding them all."""
+    """A table of counts that gives the run's ratings, without holding every game in memory."""
     condensed = pd.DataFrame()
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL])):
         condensed = condense(games, condensed)
@@ -129,7 +131,8 @@ def summarise_timeline(run: RunTables, games: Games) -> Play:
 
 
 def _curves(game: Game, sums: pd.DataFrame) -> pd.DataFrame:
-    # A game's final sample falls between the regular ones, where it alone would make the mean.
+    # A game's final sample falls between the regular ones, and would make a point on the curve from
+    # that one game.
     sums = sums[~sums["last"]]
     # The few longest games would end each curve in noise.
     sums = sums[sums["rows"] >= 0.15 * sums.groupby(["bot", "score"])["rows"].transform("max")]
@@ -140,7 +143,7 @@ def _curves(game: Game, sums: pd.DataFrame) -> pd.DataFrame:
 
 
 def _unit_mix(games: Games, sums: pd.DataFrame, units: list[str]) -> pd.DataFrame:
-    # Wins, draws and losses were sampled apart; weigh them as they occurred.
+    # Wins, draws and losses were sampled separately, so weight each by how often it occurred.
     weights = games.results / games.sample.groupby(["bot", "score"]).size()
     totals = sums.groupby(["bot", "score"])[["rows", *units]].sum()
     totals = totals.mul(weights, axis=0).groupby("bot").sum()

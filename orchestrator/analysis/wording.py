@@ -25,7 +25,7 @@ class Sheet:
 
 
 def printable(text: str) -> str:
-    """One line, which no terminal or parser will act on."""
+    """The text on one line, with its control characters escaped."""
     return inert(text).replace("\n", r"\n")
 
 
@@ -34,7 +34,7 @@ def signed(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds to "none" or "all"."""
+    """Shows 0% and 100% only for exactly 0 and 1."""
     if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -1,7 +1,7 @@
 """The `orchestrate` command.
 
-Each module here without a leading underscore holds the subcommand of its name. They import what
-is slow inside their functions, since `--help` imports them all.
+Each module here without a leading underscore holds the subcommand of its name. Since `--help`
+imports all of these modules, they keep slow imports inside their functions.
 """
 
 import io
@@ -69,7 +69,7 @@ def orchestrate(ctx: click.Context, /, **options: Any) -> None:
 
 
 class _Unbreakable(io.FileIO):
-    """Once its reader has gone, as `head` does, output is dropped and the work goes on."""
+    """Drops output once the reader has closed the pipe, as `head` does, so the work goes on."""
 
     def write(self, data: Any) -> int:
         try:
@@ -80,7 +80,7 @@ class _Unbreakable(io.FileIO):
 
 def _unbreakable(stream: TextIO) -> TextIO:
     output = io.BufferedWriter(_Unbreakable(stream.fileno(), "w", closefd=False))
-    # A bot's name may have any letters.
+    # A bot's name may have characters that the terminal's encoding lacks.
     return io.TextIOWrapper(output, stream.encoding, "backslashreplace", line_buffering=True)
 
 
@@ -88,7 +88,8 @@ def main() -> None:
     in_process = "--workers=0" in sys.argv or ("--workers", "0") in pairwise(sys.argv)
     in_process |= sys.argv[1:2] == ["debug"]
     if in_process and "PYTHONHASHSEED" not in os.environ and sys.gettrace() is None:
-        # As on workers, or a built-in bot that loops over a set of strings would play differently.
+        # Restart with the workers' hash seed. Otherwise a built-in bot that loops over a set of
+        # strings would play differently here.
         os.execve(
             sys.executable,
             [sys.executable, *sys.orig_argv[1:]],

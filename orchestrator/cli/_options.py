@@ -25,7 +25,7 @@ def _with_default(name: str, default: object, metavar: str, text: str) -> Decora
 
 
 def list_option(name: str, text: str) -> Decorator:
-    """Given twice, it means both lists, where click would keep only the last."""
+    """A comma-separated option. Repeats are joined, whereas click would keep only the last."""
     return click.option(
         name,
         metavar="A,B,...",

@@ -20,7 +20,7 @@ INTERRUPTED = 130
 def status_of(
     events: Generator[Progress, None, None], arena: Arena, options: dict[str, Any]
 ) -> int:
-    """Play, and return 0 or INTERRUPTED. An error that leaves games says how to go on from them."""
+    """Play, and return 0 or INTERRUPTED. If games were stored, an error says how to resume."""
     try:
         import orchestrator.analysis.report  # noqa: F401 (slow, and Ray is still starting)
         from orchestrator.progress_bars import follow

@@ -1,4 +1,4 @@
-"""What a game's painter hands over. The page, the GIF and the PNG are all drawn from it."""
+"""A `Film` is a game's frames as plain data. The page, the GIF and the PNG are drawn from it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +10,11 @@ from orchestrator.game import Setup
 
 MAX_FRAMES = 20_000  # a longer game is filmed in longer steps
 
-# Okabe and Ito's blues for side A and oranges for side B, by slot.
 Area = tuple[float, float, float, float]  # left, top, right and bottom, in tiles
 
+# Okabe and Ito's blues for side A and oranges for side B, by slot.
 SLOT_COLOURS = ("#0072b2", "#d55e00", "#3fa7e0", "#e69f00")
-TEAM = "team"  # as a colour: that of the thing's slot
+TEAM = "team"  # used as a colour, it stands for the colour of the thing's slot
 
 
 class Layer(IntEnum):
@@ -39,11 +39,11 @@ class Look:
     name: str
     layer: Layer
     shapes: Sequence[Shape]
-    max_health: int = 0  # with one, a thing has a health bar and its going counts as a loss
+    max_health: int = 0  # if not 0, the thing has a health bar and its removal counts as a loss
     min_pixels: int = 0  # it is drawn at least this wide, however far the view is zoomed out
     in_key: bool = False
     turns: bool = False  # drawn pointing right, and turned the way it moves
-    fades: bool = False  # from when it appears to when it goes
+    fades: bool = False  # it fades out over its lifetime
 
     @property
     def reach(self) -> float:
@@ -54,7 +54,9 @@ class Look:
 @dataclass(frozen=True)
 class Order:
     name: str
-    colour: str | None = None  # of the line to its target or goal; None draws it only on a click
+    # The colour of the line to the target or goal. With None, the line is drawn only for the
+    # selected thing.
+    colour: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Film:
     state_hash: str  # at the last frame
     orders: Sequence[Order] = ()
     details: Sequence[Detail] = ()
-    speed: int = 8  # at which the page starts to play: a power of two, up to 64
+    speed: int = 8  # the page's initial playback speed: a power of two, up to 64
 
 
 def frame_step(ticks: int, finest: int) -> int:

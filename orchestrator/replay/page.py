@@ -41,7 +41,7 @@ def _template() -> Template:
 
 
 def _pack(replay: CaptionedFilm) -> bytes:
-    """A line of JSON, then each array as differences, in as few bytes as hold them."""
+    """A line of JSON, then each array delta-encoded, in the narrowest integer type that fits."""
     film = replay.film
     arrays = {
         **columns_of(film),

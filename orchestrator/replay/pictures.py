@@ -47,7 +47,7 @@ def save_gif(
     # Never slower than the game itself.
     real_time = (last - first) * replay.film.tick_seconds * 1000 / GIF_MILLISECONDS
     ticks = np.linspace(first, last, min(GIF_FRAMES, ceil(real_time) + 1)).astype(int).tolist()
-    # With one palette, what stands still costs nothing from frame to frame.
+    # With one palette for all frames, unchanged pixels take no space in the file.
     samples = np.vstack(
         [np.asarray(sheet.draw([tick])) for tick in ticks[:: -ceil(len(ticks) / 4)]]
     )

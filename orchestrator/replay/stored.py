@@ -43,7 +43,7 @@ def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
 
 
 def write_pages(run: StoredRun, game_ids: Collection[str]) -> None:
-    """For the report to link to. A game that cannot be replayed goes without."""
+    """Write the pages that the report links to, skipping any game that cannot be replayed."""
 
     def write(game_id: str) -> None:
         with suppress(ArenaError):

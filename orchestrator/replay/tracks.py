@@ -28,7 +28,7 @@ class Tracks:
         self._until = np.where(goes_on, columns["tick"][self._next], np.iinfo(np.int32).max)
 
     def at(self, tick: int) -> Columns:
-        """A row for each thing that is there, and how far it will move before its next row."""
+        """A row for each thing present at the tick, with how far it moves until its next row."""
         columns = self._columns
         now = np.flatnonzero((columns["tick"] <= tick) & (tick < self._until))
         now = now[columns["look"][now] >= 0]

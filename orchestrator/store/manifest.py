@@ -44,7 +44,7 @@ class StudyRecord(msgspec.Struct):
 
     command: str
     subsets: dict[str, Subset]  # by name
-    notes: dict[str, Any]  # the command's own
+    notes: dict[str, Any]  # in a form that the command defines
 
 
 class Manifest(msgspec.Struct):
@@ -56,7 +56,8 @@ class Manifest(msgspec.Struct):
     maps: dict[str, MapSource] = {}  # by label
     conditions: dict[str, Conditions] = {}  # by hash
     study: StudyRecord | None = None
-    parts: int = 0  # the least number of parts, all in a row; 0 if the run came from format 1
+    # The run has at least this many parts, numbered without gaps. Format 1 has 0 here.
+    parts: int = 0
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

@@ -8,7 +8,7 @@ from orchestrator.store.records import Record
 from orchestrator.text import digest, inert
 
 OUTPUT = "output"
-MAX_BYTES = 16 << 20  # of what a bot printed; the file before it is kept as .old.log
+MAX_BYTES = 16 << 20  # of a bot's log file; a larger one is renamed to .old.log
 
 
 def keep_output(run: Path, records: Iterable[Record]) -> None:
@@ -37,7 +37,7 @@ def keep_files(run: Path, label: str, game: str, files: Mapping[str, bytes]) -> 
 
 
 def files_folder(run: Path, label: str) -> Path:
-    """It has a folder for each game in which the bot wrote anything."""
+    """The bot's output folder, with a subfolder for each game in which it wrote files."""
     return run / OUTPUT / _file_name(label)
 
 

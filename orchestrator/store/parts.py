@@ -1,4 +1,7 @@
-"""Parquet parts. Part N of every table holds the same games, and counts once `games` has it."""
+"""Parquet parts. Part N of every table holds the same games.
+
+A part is committed once its file exists in the `games` table.
+"""
 
 import io
 import os
@@ -57,7 +60,10 @@ def encode_part(path: Path, rows: pa.Table) -> bytes:
 
 
 def _sealed(path: Path, content: bytes) -> bytes:
-    """With the checksum of its place and of all its other bytes; Parquet's own skip the footer."""
+    """Fill in the checksum, which covers the table, the file name and all other bytes.
+
+    Parquet's own checksums do not cover the footer.
+    """
     before, seal, rest = content.rpartition(_SEAL)
     checksum = crc32(f"{path.parent.name}/{path.name}".encode())
     checksum = crc32(after := rest[_DIGITS:], crc32(before, checksum))
@@ -74,14 +80,15 @@ def missing_parts(run: Path, at_least: int) -> list[str]:
 
 
 def check_complete(run: Path, at_least: int) -> None:
-    """Name a part that has gone from the games table; the other tables' are missed on reading.
+    """Raise if a part of the games table is missing. Other tables are checked when they are read.
 
-    Format 1 left a gap where it had played a lost part's games again, and has 0 for `at_least`.
+    Runs of format 1 may have harmless gaps, left when a lost part's games were played again. They
+    pass 0 for `at_least`, which allows gaps.
     """
     gaps = missing_parts(run, at_least) if at_least else []
     for name in sorted({*gaps, *list_parts(run, TABLES[0])} - set(list_parts(run))):
         path = run / "games" / name
-        # In this order, since a writer may be committing the part, or discarding it.
+        # Check the draft first, since a writer may be committing or discarding the part.
         is_gone = not _draft(path).exists() and not path.exists()
         if is_gone and (name in gaps or (run / TABLES[0] / name).exists()):
             raise ArenaError(f"{path} is missing. Resume the run to play its games again.")

@@ -52,9 +52,9 @@ class Logs(NamedTuple):
 
     slots: array[int]
     ticks: array[int]
-    name_numbers: array[int]  # in `names`
+    name_numbers: array[int]  # indices into `names`
     names: list[str]
-    values: array[float]  # or the number of a text in `texts`
+    values: array[float]  # a number, or an index into `texts` where `is_text` is set
     is_text: bytes
     texts: list[str]
 
@@ -83,7 +83,7 @@ class Logs(NamedTuple):
 
 
 class Record(NamedTuple):
-    """Everything that is stored of one game. The last three hold pairs of a slot and its part."""
+    """Everything that is stored of one game. The last three fields hold (slot, value) pairs."""
 
     row: GameRow
     seats: list[SeatRow]

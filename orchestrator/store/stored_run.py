@@ -27,11 +27,12 @@ class StoredRun:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Parts before the manifest, which a writer saves before the rows that refer to it.
+        # List the parts before reading the manifest. A writer saves the manifest before the rows
+        # that refer to it, so the manifest then covers every listed part.
         self._parts = parts.list_parts(path)
         self.manifest = read_manifest(path)
         parts.check_complete(path, self.manifest.parts)
-        self._places: dict[str, list[tuple[str, str]]] = {}  # parts and ids, by an id's start
+        self._places: dict[str, list[tuple[str, str]]] = {}  # (part, full id) by id prefix
 
     @cached_property
     def game(self) -> Game:
@@ -79,7 +80,7 @@ class StoredRun:
         return parts.read_part(self.path / table / name).filter(pc.field("game_id") == match)
 
     def locate(self, game_ids: Iterable[str]) -> None:
-        """Find games in one pass over the run, so that reading their rows needs no other."""
+        """Find the games in one pass over the run, so that reading their rows needs no search."""
         places: dict[str, list[tuple[str, str]]] = {
             start: [] for start in game_ids if start not in self._places
         }
@@ -92,7 +93,7 @@ class StoredRun:
         self._places |= places
 
     def setup(self, game_id: str) -> Setup:
-        """With `commands`, what replays a game."""
+        """The game's setup. Together with `commands`, it is enough to replay the game."""
         return self.setup_of(self.row(game_id))
 
     def setup_of(self, row: GameRow) -> Setup:

@@ -9,7 +9,10 @@ from orchestrator.program import Entry
 
 
 class HiddenFile(msgspec.Struct):
-    """It may hold secrets, so it is never stored. A copy takes it from its place, if unchanged."""
+    """A file that is never stored, since it may hold secrets.
+
+    A working copy reads it from its original place, provided that it has not changed.
+    """
 
     place: str  # absolute
     sha256: str
@@ -23,11 +26,12 @@ class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=Tru
     executables: list[str] = []
     hidden: dict[str, HiddenFile] = {}
     pinned: dict[str, str] = {}  # the SHA-256 of each file that it reaches by an absolute path
-    searched: list[str] = []  # globs whose every match was taken, so that other matches are newer
+    # Globs whose matches were all frozen. Any other match was created after freezing.
+    searched: list[str] = []
     libraries: list[str] = []  # the installed releases that it uses, with their versions
-    same_files_as: str = ""  # an earlier version, which played otherwise with the very same files
+    same_files_as: str = ""  # an earlier version that had the same files but played differently
     arena: str = ""  # the release that froze it
-    first_game: dict[int, str] = {}  # state hashes by tick, and under 0 that of the game's end
+    first_game: dict[int, str] = {}  # state hashes by tick; the key 0 holds the final hash
 
     fails_first_game: bool = False
 
@@ -40,7 +44,7 @@ class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=Tru
 
 
 class PythonVersion(_Version, tag="python", kw_only=True):
-    """Its class is in the file `main`, in the importable `module`, or in the file `pickle`."""
+    """The bot's class is in the file `main`, the importable `module`, or the file `pickle`."""
 
     main: str = ""
     is_folder: bool = False  # it was named by its folder, which is its `cwd`
@@ -49,7 +53,7 @@ class PythonVersion(_Version, tag="python", kw_only=True):
     pickle: str = ""
     overrides: str = ""  # a pickle of what the user's session had changed in its modules
     modules: dict[str, str] = {}  # the place of each top-level module, without a suffix
-    built_in: str = ""  # the folder that holds what it imports of the built-in bots
+    built_in: str = ""  # the folder with the built-in bots' modules that it imports
     preload: list[str] = []  # installed modules, to be imported once for all games
     reloads: str = ""  # why it must be imported anew for each game; completes "because it ..."
 
@@ -62,7 +66,7 @@ class OutsideVersion(_Version, tag="outside", kw_only=True):
     name: str  # of its entry in bots.toml
     entry: Entry  # without its key
     has_key: bool = False
-    keyed: list[str] = []  # files in which a mark stands for the key
+    keyed: list[str] = []  # files in which the key is replaced by a placeholder
 
 
 Version = PythonVersion | OutsideVersion

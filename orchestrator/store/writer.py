@@ -19,7 +19,7 @@ from orchestrator.store.output import keep_output
 from orchestrator.store.records import GameRow, Record
 from orchestrator.store.tables import as_tables
 
-PART_SECONDS = 2.0  # the most that a kill can lose of finished games
+PART_SECONDS = 2.0  # a kill loses at most this many seconds of finished games
 PART_GAMES = 1000
 PART_BYTES = 32 << 20  # reached only by bots that log a great deal
 
@@ -29,7 +29,8 @@ class Writer:
 
     def __init__(self, path: Path, game: Game) -> None:
         self.path, self._game = path, game
-        self._folder = path.absolute()  # for the thread: a bot in this process may change directory
+        # The thread needs an absolute path, since a bot in this process may change directory.
+        self._folder = path.absolute()
         self._lock = FileLock(self._folder / ".lock", blocking=False, thread_local=False)
         self._names: list[str] = []  # of the committed parts
         self._starts = [0]  # the position of each part's first game, and of the next part's
@@ -124,11 +125,12 @@ class Writer:
         for table in parts.TABLES:
             (self.path / table).mkdir(exist_ok=True)
         parts.discard_unfinished(self.path)
-        for name in parts.missing_parts(self.path, self.manifest.parts):  # to be played again
+        # Fill each gap with an empty part. The lost games will be played again.
+        for name in parts.missing_parts(self.path, self.manifest.parts):
             parts.write_part(self._folder, name, as_tables(self._game, []))
         self._index = GameIndex(self._stored_ids())
         if not self._index:
-            self.manifest.conditions.clear()  # those of a false start bind nobody
+            self.manifest.conditions.clear()  # a run with no games may change its conditions
         if not self._names:
             self._commit([])  # so that every table opens, with its columns, from the start
         self._count_parts()

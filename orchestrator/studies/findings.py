@@ -1,4 +1,4 @@
-"""One account of a study, for the terminal, a notebook and the report."""
+"""A study's findings, shown alike in the terminal, a notebook and the report."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Findings(ABC):
 
     @property
     def is_blocked(self) -> bool:
-        """Whether bots' crashes keep it from a verdict."""
+        """Whether bots' crashes prevent a verdict."""
         return False
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The frame of a study, which chooses games, reads their results and states a finding.
+"""The base class of a study, which chooses games, reads their results and states a finding.
 
 A study stores no state of its own. When it is resumed it starts over, finds its games in the run,
 and so takes the same steps again.

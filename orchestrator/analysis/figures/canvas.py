@@ -35,7 +35,7 @@ CHARACTER = 0.085
 MAX_LABEL = 28  # characters
 
 _STYLE = {
-    "text.parse_math": False,  # a name with dollar signs is still a name
+    "text.parse_math": False,  # dollar signs in a bot's name must not start math mode
     "text.color": INK,
     "font.size": 9.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
@@ -47,7 +47,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
-    "axes.titley": 1.0,  # a fixed place spares a search for overlaps
+    "axes.titley": 1.0,  # a fixed position skips matplotlib's search for overlaps
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-9, 9),
     "grid.color": FAINT,
@@ -59,7 +59,7 @@ _STYLE = {
 
 
 def to_images(figures: Iterator[tuple[str, Figure]]) -> dict[str, Image]:
-    """The figures must be made as they are asked for, to get this style and not the user's."""
+    """`figures` must be lazy, so that they are made under this style and not the user's."""
     images = {}
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -77,7 +77,7 @@ def label(name: str, limit: int = MAX_LABEL) -> str:
 
 
 def labels(names: Sequence[str], limit: int = MAX_LABEL) -> list[str]:
-    """Names that would shorten alike are told apart by their numbers in the tables."""
+    """Names that are equal once shortened get their row numbers from the tables as a prefix."""
     alike = Counter(label(name, limit) for name in names)
     return [
         label(f"{number}. {name}" if alike[label(name, limit)] > 1 else name, limit)
@@ -128,7 +128,7 @@ def bot_rows(
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Plain texts cost a fraction of what ticks do."""
+    """Label the rows with plain text, which is much faster to draw than tick labels."""
     x = -0.08 / (axes.get_position().width * WIDTH)
     for row, name in enumerate(labels(names)):
         axes.text(x, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
@@ -147,7 +147,7 @@ def bars(
 
 
 def key(figure: Figure, entries: Sequence[tuple[str, str, str]]) -> None:
-    """A legend of (symbol, colour, name) under the subtitle, without a legend's layout pass."""
+    """Draw a legend of (symbol, colour, name) as plain text, to skip matplotlib's layout pass."""
     x, y = EDGE, figure.get_figheight() - 0.75
     for symbol, color, name in entries:
         figure.text(x, y, symbol, color=color, size=11, transform=figure.dpi_scale_trans)

@@ -52,7 +52,7 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
 
 
 def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game) -> Figure:
-    """A panel for each bot. All lie in one Axes, since forty real ones take seconds to draw."""
+    """A panel for each bot. The panels share one Axes, since forty Axes take seconds to draw."""
     columns = len(bots) if len(bots) <= 4 else 3 if len(bots) <= 9 else 4 if len(bots) <= 16 else 5
     rows = math.ceil(len(bots) / columns)
     left, pitch_y = 0.7, 2.1 if rows == 1 else 1.6
@@ -145,6 +145,6 @@ def conduct(means: pd.DataFrame, forfeits: Sequence[float]) -> Figure:
 
 
 def _ticks(low: float, span: float) -> list[tuple[float, str]]:
-    """Round values on a scale, each as its share of the way along and its label."""
+    """Tick marks at round values, each as its position (from 0 to 1) and its label."""
     values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, low + span)
     return [((v - low) / span, f"{v:,.10g}") for v in values if low <= v <= low + span]

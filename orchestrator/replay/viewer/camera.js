@@ -36,7 +36,7 @@ export class Camera {
     this.y = Math.min(Math.max(this.y + down, 0), this.film.height);
   }
 
-  /** What is at the given pixel stays there. */
+  /** Zooms, keeping the point under the given pixel fixed. */
   magnify(factor, at = [this.canvas.width / 2, this.canvas.height / 2]) {
     const [x, y] = this.toField(...at);
     const most = Math.max(this.film.width, this.film.height, 2 * CLOSEST) / CLOSEST;

@@ -11,7 +11,7 @@ export function blankCanvas(width, height) {
   return Object.assign(element("canvas"), { width, height });
 }
 
-/** Keeps a pixel of the canvas to each of the screen's, and calls back when that clears it. */
+/** Keeps the canvas at the screen's resolution. Resizing clears it, so `resized` must redraw. */
 export function keepSharp(canvas, resized) {
   new ResizeObserver(() => {
     canvas.width = Math.max(1, Math.round(canvas.clientWidth * devicePixelRatio));

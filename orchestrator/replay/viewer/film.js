@@ -76,7 +76,7 @@ class Film {
     return { track, row, x, y, dx, dy, look: this.looks[rows.look[row]], slot: rows.slot[row] };
   }
 
-  /** Those of the tracks' things that are there, in the order of drawing. */
+  /** The things on these tracks that exist at the tick, in drawing order. */
   things(tracks, tick) {
     return tracks
       .filter((track) => track.born <= tick && tick < track.gone)

@@ -1,4 +1,4 @@
-// The frame: the clock and the controls, which are the same for every game.
+// The page's clock and controls, which are the same for every game.
 import { Camera } from "camera";
 import { inspect } from "card";
 import { byId, element, keepSharp } from "dom";
@@ -39,7 +39,7 @@ function redraw() {
   requestAnimationFrame((time) => {
     requested = false;
     if (playing) {
-      // A tab that was hidden goes on where it stopped.
+      // Cap the step, so that a tab that was hidden resumes where it stopped.
       const seconds = Math.min((time - (previousTime ?? time)) / 1000, 0.25);
       tick = Math.min(tick + (seconds * byId("speed").value) / film.tick_seconds, film.last);
       playing = tick < film.last;
@@ -102,7 +102,7 @@ addEventListener("keydown", (event) => {
   keys[event.key](event);
   redraw();
 });
-// Or the space bar would also press the button that was clicked last.
+// Without this, the space bar would also press the button that was clicked last.
 addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 
 scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));

@@ -24,7 +24,7 @@ def progress(trials: pd.DataFrame) -> Figure:
     )
     axes = canvas.place(figure, 0.95, WIDTH - 1.35, BOTTOM, 3.4 - TOP - BOTTOM)
     generations = trials.groupby("generation")
-    # Side by side, or equal scores would hide each other.
+    # Spread a generation's dots sideways, so that equal scores do not hide each other.
     aside = 0.5 * ((generations.cumcount() + 0.5) / generations["score"].transform("size") - 0.5)
     axes.scatter(trials["generation"] + aside, trials["score"], 10, DOT, linewidths=0)
     axes.plot(generations["score"].mean(), "o-", color=BLUE, linewidth=2, markersize=4)

@@ -16,16 +16,16 @@ CURVE_POINTS = 50
 
 
 class Influence(NamedTuple):
-    """Scores are shares of the points, from the mean of the candidates."""
+    """Scores are shares of the points, measured from the candidates' mean."""
 
     swing: float  # between the best and worst of the values that were commonly tried
-    clear: bool  # more than luck would give
+    clear: bool  # the effect is statistically significant
     curve: tuple[Floats, Floats]  # values, and the model's scores for them
     partial: Floats  # each candidate's score, less what the other parameters explain
 
 
 def influences(trials: pd.DataFrame, settings: pd.DataFrame) -> dict[str, Influence]:
-    """Empty if the candidates are too few. Only those that shared seeds are compared."""
+    """Empty if there are too few candidates. Each is compared only within its generation."""
     generation = trials["generation"].to_numpy()
     weight = np.sqrt(trials["games"].to_numpy(float))
 

@@ -12,8 +12,9 @@ class Notes(msgspec.Struct):
     bot: str  # the label of the bot as it was given
     against: list[str]
     parameters: dict[str, tuple[int | float, int | float, int | float]]  # start, low and high
-    seeds: list[int]  # where each finished generation's seeds begin, and where the next would
-    is_self_play: bool = False  # its one opponent is itself, and stands for it in the final test
-    tuned: str = ""  # its label, once the search has ended
-    entry: str = ""  # what to call it in --bots
-    rivals: str = ""  # and its opponents
+    seeds: list[int]  # the first seed of each finished generation, and of the next one
+    # The bot's only opponent is itself, so that opponent is the baseline in the final test.
+    is_self_play: bool = False
+    tuned: str = ""  # the tuned bot's label, once the search has ended
+    entry: str = ""  # the tuned bot's name for --bots
+    rivals: str = ""  # the opponents' names for --bots

@@ -47,19 +47,19 @@ class Tuning(Findings):
 
     @property
     def improved(self) -> bool:
-        """Even if every game that another bot forfeited had gone against the tuned one."""
+        """Whether the tuned bot is better, even with other bots' forfeits counted against it."""
         return _is_positive(self.gain) and _is_positive(self._gain_at_extreme(0.0))
 
     @property
     def is_blocked(self) -> bool:
-        """Whether `improved` hangs on the games that other bots forfeited."""
+        """Whether `improved` depends on the games that other bots forfeited."""
         if not self._in_doubt.any() or self.improved:
             return False
         return self._sound_test.empty or _is_positive(self._gain_at_extreme(1.0))
 
     @cached_property
     def forfeits(self) -> dict[str, int]:
-        """By bot, in the search and the final test. The search's candidates count as one."""
+        """Forfeits by bot, in the search and the final test. All candidates count as one bot."""
         return self._forfeiters["name"].value_counts(sort=False).to_dict()  # type: ignore[return-value]
 
     @cached_property
@@ -185,7 +185,10 @@ class Tuning(Findings):
         return self._test[~self._test["seed"].isin(self._test["seed"][self._in_doubt])]
 
     def _gain_at_extreme(self, tuned_score: float) -> Estimate:
-        """In each game in doubt the tuned bot gets that score, and the original the opposite."""
+        """The gain if the tuned bot got `tuned_score` in each game in doubt.
+
+        The original bot gets the opposite score in its games in doubt.
+        """
         if not self._in_doubt.any():
             return self.gain
         test, notes = self._test, self._notes

@@ -11,7 +11,8 @@ from orchestrator.bot import Parameter
 from orchestrator.tournament.bots.code import Settings
 
 FIRST_STEP = 0.3  # of each parameter's range
-# The search may stray this far past a range, where it plays the end: ends are often best.
+# The search may go this far past either end of a range, and such a value is clamped to the end.
+# This makes the ends, which are often best, easy to reach.
 OVERHANG = 0.2
 
 
@@ -38,7 +39,7 @@ class Search:
         return [self._settings(point) for point in self._asked]
 
     def tell(self, scores: Sequence[float]) -> None:
-        # Equal scores say nothing, and ranking them anyway would walk off at random.
+        # Equal scores carry no information, and ranking them would move the search at random.
         if min(scores) < max(scores) and not self._cma.should_stop():
             self._cma.tell([(x, -score) for x, score in zip(self._asked, scores, strict=True)])
 
@@ -54,7 +55,7 @@ class Search:
 
 
 def _span(parameter: Parameter) -> tuple[float, float]:
-    """Every whole number gets an equal share, the ends too."""
+    """The range's start and length. Integer ranges are widened to give the ends a full share."""
     margin = 0.5 if isinstance(parameter.default, int) else 0
     return parameter.low - margin, parameter.high - parameter.low + 2 * margin
 

@@ -103,7 +103,7 @@ class TuningStudy(Study):
         self._bot = gauntlet.pairs[0][0]
         first = gauntlet.seeds.start + TEST_OFFSET
         self._test_seeds = range(first, first + test_seeds)
-        # How often one candidate plays one seed.
+        # The total number of (candidate, seed) combinations to play.
         self.rounds = (
             search.population * sum(map(len, generations)) + (2 - notes.is_self_play) * test_seeds
         )
@@ -118,7 +118,7 @@ class TuningStudy(Study):
             candidates = [self._bot.with_settings(settings) for settings in search.ask()]
             search.tell((yield from self._points(stage, candidates, generation)))
             notes.seeds.append(generation.stop)
-            # Retracing a finished run must not take its findings away.
+            # Save only after new games, or rerunning a finished study would erase its findings.
             if len(self.arena) > stored:
                 self.save(notes, {})
 
@@ -185,7 +185,10 @@ class TuningStudy(Study):
 
 
 def _set_apart(opponent: Entrant, bot: Entrant) -> Entrant:
-    """No candidate may come to share an opponent's label."""
+    """Renumber an opponent that is the same bot with other settings.
+
+    Otherwise a candidate that came to those settings would get the opponent's label.
+    """
     related = opponent.base == bot.base and opponent.settings != bot.settings
     return replace(opponent, copy=opponent.copy + related)
 
@@ -217,7 +220,7 @@ def _tunable(bot: Entrant, wanted: str | Sequence[str]) -> dict[str, Parameter]:
 
 
 def _generations(gauntlet: Plan, population: int, games: int) -> list[range]:
-    """The seeds of each. A larger budget only adds generations, so it can extend a run."""
+    """The seeds of each generation. A larger budget only adds generations, so a run can grow."""
     generations: list[range] = []
     first = start = gauntlet.seeds.start
     per_seed = population * len(gauntlet)
