@@ -96,6 +96,7 @@ def test_a_later_simulation_is_refused(run, monkeypatch):
         run.replay(run.games["game_id"][0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_its_bot_plays_with_its_data_and_its_helper(tmp_path, workers):
     old = copy_of("-online", tmp_path)
@@ -105,6 +106,7 @@ def test_its_bot_plays_with_its_data_and_its_helper(tmp_path, workers):
     assert run.manifest.bots["mine@run"].fingerprint == old.manifest.bots["mine"].fingerprint
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the class was pickled by Python 3.11")
 def test_its_program_and_its_notebook_class_play_as_they_did(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

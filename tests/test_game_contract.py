@@ -122,6 +122,7 @@ def test_a_bot_that_raises_forfeits(game, failing, score_a, when):
     } == failing
 
 
+@pytest.mark.slow
 def test_the_starter_is_rated_stored_and_resumed(game):
     [(name, text)] = game.starter("mine", "python").items()
     Path(name).write_text(text, encoding="utf-8")

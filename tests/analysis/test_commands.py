@@ -136,6 +136,7 @@ def test_a_game_that_a_run_played_differently_still_counts_once(play):
     assert rate(pd.concat([games, again])).total_games == len(games)
 
 
+@pytest.mark.slow
 def test_versions_of_a_bot_are_kept_apart_and_each_is_pooled(play):
     Path("mine.py").write_text(BOT.format(90))
     play("old", "./mine.py,even")

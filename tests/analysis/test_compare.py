@@ -8,6 +8,8 @@ import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare, open_comparison
 
+pytestmark = pytest.mark.slow
+
 TIMID, TWIN = "fair:zeal=0.3", "fair:zeal=1.000000001"
 
 

@@ -72,6 +72,7 @@ def test_three_wins_in_four_are_191_elo():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bots", "seeds", "luck"),
     [
@@ -90,6 +91,7 @@ def test_intervals_cover_the_truth(rng, bots, seeds, luck):
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+@pytest.mark.slow
 def test_maps_that_favour_different_bots_do_not_widen_intervals(rng):
     leads = []
     for _ in range(400):
@@ -120,6 +122,7 @@ def test_extreme_scores_get_finite_figures(counts, bounds):
     assert list(table["bound"]) == bounds
 
 
+@pytest.mark.slow
 def test_any_small_table_is_rated_and_worded_without_nan(rng):
     for _ in range(150):
         size = rng.integers(1, 14)

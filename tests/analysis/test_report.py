@@ -43,6 +43,7 @@ def test_the_page_stands_alone_and_its_figures_are_files(run):
     assert "ValueError: boom" in page
 
 
+@pytest.mark.slow
 def test_batches_add_up_to_what_whole_tables_give(run, monkeypatch):
     whole = run.batches
     monkeypatch.setattr(summaries, "CHUNK_ROWS", 100)
@@ -104,6 +105,7 @@ def test_long_names_that_differ_in_the_middle_stay_apart_in_figures(tmp_path):
         assert figure.stem == "lengths" or numbers == {f"{n}. rush" for n in range(1, 6)}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_names_and_errors_stay_text_in_figures_and_a_browser(tmp_path, awkward_names, page):
     games = tournament(dict.fromkeys([*awkward_names, "bell\a"], 0), 1, maps=["<i>$x_$"])
@@ -118,6 +120,7 @@ def test_names_and_errors_stay_text_in_figures_and_a_browser(tmp_path, awkward_n
     assert page.locator("script, i, u").count() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "rows",

@@ -61,6 +61,7 @@ def test_identical_bots_are_found_not_to_differ(opponents, even):
     assert test.estimate().low < test.estimate().value == 0 < test.estimate().high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponents", [0, 2])
 @pytest.mark.parametrize(("elo", "right"), [(-90, "worse"), (0, "within-margin"), (90, "better")])
 def test_each_verdict_errs_no_more_than_promised(opponents, elo, right):
@@ -101,6 +102,7 @@ def test_a_clean_sweep_is_decided_in_twelve_pairs(points, right):
     assert (decide(test, [points] * 200), test.pairs) == (right, 12)
 
 
+@pytest.mark.slow
 def test_early_luck_rarely_parts_equal_bots():
     rng = np.random.default_rng(4)
     all_or_nothing = 2 * rng.integers(2, size=(400, 60))

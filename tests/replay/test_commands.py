@@ -80,6 +80,7 @@ def test_verify_passes_a_sound_run(run):
     assert (result.exit_code, result.stdout) == (0, "2 of 2 games replay to their stored hashes.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "column", "change", "cause"),
     [
@@ -143,6 +144,7 @@ def test_debug_plays_the_edit_and_shows_its_traceback(game):
     assert "Now:    archers wins by forfeit, at tick 400\n" in result.stdout
 
 
+@pytest.mark.slow
 def test_debug_finds_the_side_by_name_or_asks_for_the_bot(game):
     assert "(the same game)" in command("debug", "run", game.game_id, "archers").stdout
     assert "(the same game)" not in command("debug", "run", game.game_id, "witness:wave=1").stdout
@@ -150,6 +152,7 @@ def test_debug_finds_the_side_by_name_or_asks_for_the_bot(game):
     assert "Name the edited bot" in command("debug", "run", game.game_id).stderr
 
 
+@pytest.mark.slow
 def test_debug_leaves_the_old_version_in_a_comparison_as_it_was(run):
     Path("bots/witness.py").write_text(WITNESS + "        pass\n")
     games = orchestrator.run("witness,witness@run", seeds=1, workers=0, out="versions").games
@@ -163,6 +166,7 @@ def test_debug_leaves_the_old_version_in_a_comparison_as_it_was(run):
         assert lines[2].endswith("(the same game)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"teams": True}, {"online": True}, {"max_ticks": 1}])
 def test_games_under_other_conditions_replay(run, options):
     other = orchestrator.run("witness,spears", seeds=1, workers=0, out="other", **options)
@@ -181,6 +185,7 @@ def test_a_game_forfeited_at_once_is_saved_in_every_form(run):
     assert [Image.open(replay.save(name)).format for name in ("a.png", "a.gif")] == ["PNG", "GIF"]
 
 
+@pytest.mark.slow
 def test_debug_stops_at_a_breakpoint(game):
     Path("bots/witness.py").write_text(WITNESS + "        view.tick == 80 and breakpoint()\n")
     line = [sys.executable, "-m", "orchestrator", "debug", "run", game.game_id]
@@ -189,6 +194,7 @@ def test_debug_stops_at_a_breakpoint(game):
     assert "(the same game)" in output
 
 
+@pytest.mark.slow
 def test_debug_shows_what_an_outside_bot_prints(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (tmp_path / "home").mkdir()

@@ -56,6 +56,7 @@ def test_frames_are_bounded(ticks):
     assert frame_step(ticks, 4) % 4 == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_the_film_agrees_with_the_snapshots(players):
     def new_match():

@@ -13,6 +13,8 @@ from orchestrator.replay.replay import Replay
 from orchestrator.tinyhold import Match
 from tests.replay.conftest import command
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</script><img src=x onerror=alert(1)>{{ 1 }}"
 
 

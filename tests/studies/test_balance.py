@@ -44,6 +44,7 @@ def test_several_rules_give_every_combination():
     assert starts == [(1, 3), (1, 4), (2, 3), (2, 4)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
@@ -67,6 +68,7 @@ def test_a_mistake_is_named_before_anything_is_made(command, changes, cause):
     assert not Path("run").exists()
 
 
+@pytest.mark.slow
 def test_the_figures_are_those_of_the_tables(tmp_path):
     found = orchestrator.balance(
         {BONUS: [0, 30]}, bots="spears,archers", seeds=10, max_ticks=7000, workers=0, out=tmp_path
@@ -91,6 +93,7 @@ def test_the_figures_are_those_of_the_tables(tmp_path):
     assert "Fights of equal cost under B" in found._repr_html_()
 
 
+@pytest.mark.slow
 def test_a_game_without_fights_and_the_other_commands(command):
     shown = command(BALANCE).stdout
     assert "Nash" in shown
@@ -115,6 +118,7 @@ def test_a_game_without_fights_and_the_other_commands(command):
     assert "belongs to `orchestrate balance`" in command("tune fair", status=1).stderr
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_compares_whole_seeds_and_resumes(command, monkeypatch):
     whole = json.loads(command(f"{BALANCE} --json --out whole").stdout)
     monkeypatch.setattr(Arena, "_batch_size", lambda *_: 1)

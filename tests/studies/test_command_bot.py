@@ -6,6 +6,8 @@ import psutil
 
 import orchestrator
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import json, sys
 from websockets.sync.server import serve

@@ -11,6 +11,8 @@ from orchestrator.bot import param
 from orchestrator.errors import ArenaError
 from orchestrator.tournament.arena import Arena
 
+pytestmark = pytest.mark.slow
+
 TIMID = "fair:zeal=0.3"
 TUNE = f"tune {TIMID} --against even,random --games 600"
 BOT = """

@@ -17,6 +17,8 @@ from orchestrator.tournament.workers.ray_private import override
 from tests.tournament.support import ORCHESTRATE, Driver, orchestrate, wait_until, write
 from tests.wire.support import KEY, PROGRAMS, plain
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = ["--maps=random-open-48", "--seeds=1", "--max-ticks=120"]
 
 

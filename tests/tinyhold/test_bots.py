@@ -25,6 +25,7 @@ def score(first, second, map_name, seeds):
     return total / len(seeds)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("map_name", MAPS)
 def test_games_among_the_six_are_decided_long_and_crowded(map_name):
     games = [
@@ -39,6 +40,7 @@ def test_games_among_the_six_are_decided_long_and_crowded(map_name):
     assert not any(game.engine.totals(0)["rejected_commands"] for game in games)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("map_name", MAPS)
 @pytest.mark.parametrize("opponent", [name for name in SERIOUS if name != "expert"])
 def test_expert_beats_each_other_bot(opponent, map_name):

@@ -10,6 +10,7 @@ def played_to(tick, seed=1):
     return Match("random-forest-64", seed, bots=[Expert(), Archers()]).step(tick)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_fork_shows_what_the_game_shows(seed):
     match = played_to(0, seed)

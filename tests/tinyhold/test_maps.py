@@ -128,6 +128,7 @@ CHECKS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", CHECKS)
 def test_every_map_is_playable(layouts, check):
     for layout in layouts:

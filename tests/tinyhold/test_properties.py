@@ -10,6 +10,8 @@ from tests.tinyhold import chaos
 from tests.tinyhold.chaos import HEIGHT, WIDTH
 from tests.tinyhold.scene import TILE
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = 100
 
 

@@ -8,6 +8,8 @@ import orchestrator
 from orchestrator.errors import ArenaError
 from tests.tournament.support import errors, orchestrate, rows
 
+pytestmark = pytest.mark.slow
+
 IMPORTS = "import ctypes, itertools, os, sys, time"
 MISDEEDS = {
     "raises": ("1 / 0", "ZeroDivisionError"),

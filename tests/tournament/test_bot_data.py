@@ -11,6 +11,8 @@ from orchestrator.tournament.bots.code import MAX_BYTES
 from orchestrator.tournament.tournament import Tournament
 from tests.tournament.support import spent, stored, write
 
+pytestmark = pytest.mark.slow
+
 TOP = """
 import glob, os
 from importlib import import_module

@@ -15,6 +15,8 @@ from orchestrator.tournament.bots.naming import split_names
 from orchestrator.tournament.tournament import Tournament
 from tests.tournament.support import errors, orchestrate, rows, spent, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_commas_part_bots_and_settings():
     assert split_names(" a:x=1, y=2 ,b,,=1+1,c:z=3,") == ["a:x=1,y=2", "b", "=1+1", "c:z=3"]

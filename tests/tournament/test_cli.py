@@ -12,6 +12,8 @@ import orchestrator
 from orchestrator import cli
 from tests.tournament.support import ORCHESTRATE, orchestrate, rows
 
+pytestmark = pytest.mark.slow
+
 
 def invoke(*arguments):
     return CliRunner().invoke(cli.orchestrate, arguments, catch_exceptions=False)

@@ -25,11 +25,14 @@ RAY = str(Path(sys.executable).with_name("ray"))
 HEAD = "10.77.0.1:6379"
 OWN = "/dev/shm"  # each node mounts its own files here, where that hides no checkout
 
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ["ip", "nsenter", "unshare"]))
-    or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0,
-    reason="needs iproute2 and the right to make namespaces",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not all(map(shutil.which, ["ip", "nsenter", "unshare"]))
+        or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0,
+        reason="needs iproute2 and the right to make namespaces",
+    ),
+]
 
 BOT = """
 import os, socket, subprocess, time

@@ -6,6 +6,8 @@ import pytest
 
 from tests.tournament.support import Driver, errors, spent, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 TOP = "import logging.handlers, os, tempfile, time\nfrom pathlib import Path\n"
 SAVE = """
 with tempfile.NamedTemporaryFile("w", dir={}, delete=False) as file:

@@ -13,6 +13,8 @@ import pytest
 import orchestrator
 from tests.tournament.support import Driver, errors, orchestrate, rows, stored, wait_until
 
+pytestmark = pytest.mark.slow
+
 COMMAND = ["--game=auction", "--bots=slow,even,random", "--seeds=40", "--workers=2"]
 
 

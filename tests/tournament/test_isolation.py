@@ -15,6 +15,8 @@ from orchestrator.installed import installed_bots, load_game
 from orchestrator.tournament.options import make_conditions
 from tests.tournament.support import errors, orchestrate, rows, spent, write
 
+pytestmark = pytest.mark.slow
+
 TOP = """
 import atexit, ctypes, importlib, mmap, os, pickle, random, sqlite3, subprocess, sys, threading
 from pathlib import Path

@@ -10,6 +10,8 @@ import pytest
 
 from tests.tournament.support import errors, spent, write
 
+pytestmark = pytest.mark.slow
+
 # The bot's file, and what the user calls the bot.
 LAYOUTS = [("bots/mine.py", "mine"), ("mine.py", "./mine.py"), ("../a/b/mine.py", "../a/b/mine.py")]
 LAYOUTS += [("mine/bot.py", "./mine/")]

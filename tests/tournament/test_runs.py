@@ -22,6 +22,8 @@ from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.ray_link import LINK
 from tests.tournament.support import ORCHESTRATE, has_ended, orchestrate, rows, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_pair_plays_every_seed_from_both_sides(play):
     run = play("even,fair,random", "short,long", seed=7)

@@ -15,6 +15,8 @@ from orchestrator.analysis.sources import read_sources
 from orchestrator.errors import ArenaError
 from tests.tournament.support import errors, spent, write
 
+pytestmark = pytest.mark.slow
+
 TOP = """
 import configparser, ctypes, json, os, sqlite3, subprocess, sys
 from pathlib import Path

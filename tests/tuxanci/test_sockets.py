@@ -25,6 +25,8 @@ from orchestrator.tuxanci.net.rated import ClientSeat, _DuelServer
 from tuxanci_bots.fighters import Hunter
 from tuxanci_bots.random_actions import RandomActions
 
+pytestmark = pytest.mark.slow
+
 ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
 VISIT_TICKS = 10
 CLIENT = """

@@ -7,18 +7,18 @@ from tests.wire.support import PROGRAMS
 
 
 @pytest.fixture(scope="session")
-def trials(tmp_path_factory):
+def pace_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, trials):
+def home(tmp_path, monkeypatch, pace_cache):
     """An empty working directory with the test bots in it."""
     folder = tmp_path / "my bots"
     folder.mkdir()
     shutil.copy(PROGRAMS / "plain.py", folder)
     monkeypatch.chdir(folder)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(trials))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(pace_cache))
     return Path.cwd()
 
 

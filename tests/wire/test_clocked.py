@@ -10,6 +10,8 @@ from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.wire import clocked
 from tests.wire.support import built_in, play, setup_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clock(monkeypatch):

@@ -185,6 +185,7 @@ def test_a_changed_grid_comes_just_before_the_next_snapshot_that_is_sent():
     assert [message["type"] for _ in range(2) for message in table.turn()] == ["turn"]
 
 
+@pytest.mark.slow
 def test_deltas_add_up_to_the_snapshots():
     match = Match("random-forest-64", 2, bots=[built_in("rush")(), built_in("expert")()])
     wire = Wire()
@@ -221,6 +222,7 @@ MESSAGE = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(MESSAGE)
 def test_any_message_is_survived(message):
@@ -280,6 +282,7 @@ def test_a_whole_game_has_exactly_the_fields_of_the_protocol():
     assert rest[-1] == ending | {"result": "decided", "winnerTeam": 1}
 
 
+@pytest.mark.slow
 def test_in_real_time_the_turns_of_a_slow_reader_are_skipped():
     may_read, caught_up, warnings = threading.Event(), threading.Event(), []
 

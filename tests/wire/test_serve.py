@@ -40,6 +40,7 @@ def same_game(first, second):
     return (first.state_hash, first.commands) == (second.state_hash, second.commands)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(installed_bots(GAME)))
 def test_a_served_bot_plays_as_in_process(name):
     setup, bot = setup_of("random-forest-64", 7, max_ticks=9000), built_in(name)
@@ -63,6 +64,7 @@ def test_also_in_teams_online_and_under_other_rules(home):
     assert same_game(game, play(setup, RUSH, RUSH, expert, expert))
 
 
+@pytest.mark.slow
 def test_also_by_command_and_without_the_extensions(monkeypatch):
     monkeypatch.setattr(session, "EXTENSIONS", ())
     setup = setup_of(max_ticks=4000)
@@ -134,6 +136,7 @@ class Chatty(Bot):
             view.stop(view.own("pawn")[0])
 
 
+@pytest.mark.slow
 def test_it_keeps_to_the_rate_limit():
     match, hello, started = real_messages()
     with served(Chatty) as (port, _), as_game(port) as game:
@@ -202,6 +205,7 @@ socket.onmessage = (event) => fetch("/heard", {method: "POST", body: event.data}
 </script>"""
 
 
+@pytest.mark.slow
 def test_a_page_in_chromium_plays_through_the_printed_link(tmp_path):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")

@@ -14,6 +14,8 @@ from orchestrator.tinyhold.wire.following import FollowedGame
 from orchestrator.tinyhold.wire.messages import GameStarted
 from tests.wire.support import built_in
 
+pytestmark = pytest.mark.slow
+
 FIELDS = [name for name in dir(Entity) if name[0] != "_"]
 
 

@@ -19,6 +19,8 @@ from orchestrator.system import ports
 from orchestrator.tinyhold.wire import session
 from tests.wire.support import KEY, built_in, outsider, plain, play, served, setup_of
 
+pytestmark = pytest.mark.slow
+
 IDLE = built_in("idle")
 
 

@@ -13,6 +13,8 @@ from orchestrator.errors import ArenaError
 from orchestrator.tournament.bots import outside
 from tests.tournament.support import errors, write
 
+pytestmark = pytest.mark.slow
+
 # It gives up at the tick that `{read}` comes to, so a game's length tells which value it saw.
 PROGRAM = """#!{python}
 import json, os, sys

@@ -9,6 +9,8 @@ import pytest
 
 from tests.wire.support import built_in, outsider, plain, play, setup_of
 
+pytestmark = pytest.mark.slow
+
 IDLE = built_in("idle")
 
 

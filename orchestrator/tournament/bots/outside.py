@@ -37,8 +37,8 @@ def freeze(name: str, table: dict[str, Any], folder: Path = Path()) -> Code:
     entry = without_key(given)
     version = OutsideVersion(name=name, entry=entry, has_key=bool(given.key))
     if entry.url:
-        key = digest(entry.port, entry.version or os.urandom(16))
-        return Code(key, version, pack({}), key=given.key)
+        identity = digest(entry.port, entry.version or os.urandom(16))
+        return Code(identity, version, pack({}), key=given.key)
     try:
         found = CommandFiles(entry, folder)
         frozen = found.files.freeze(found.files.home)
@@ -58,10 +58,10 @@ def freeze(name: str, table: dict[str, Any], folder: Path = Path()) -> Code:
         )
     rewrite(entry, found.renamed)
     entry.cwd, entry.files = "", []
-    key = digest(msgspec.to_builtins(entry), found.installed, *frozen.identity)
+    identity = digest(msgspec.to_builtins(entry), found.installed, *frozen.identity)
     entry.cwd = frozen.fields["cwd"]
     fields = frozen.fields | {"keyed": keyed, "libraries": found.installed}
-    return Code(key, msgspec.structs.replace(version, **fields), pack(members), key=given.key)
+    return Code(identity, msgspec.structs.replace(version, **fields), pack(members), key=given.key)
 
 
 def prepare_new(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:

@@ -82,7 +82,7 @@ class PythonSeat:
             try:
                 interpreter = self._begin(seed)
             except BotDied as death:
-                if not death.maybe_outside:
+                if not death.maybe_external:
                     raise
                 self.close()
                 interpreter = self._begin(seed)
@@ -120,7 +120,7 @@ class PythonSeat:
                 error=self._tidy(str(failure)),
                 is_fatal=True,
                 has_timed_out=isinstance(failure, BotTimedOut),
-                maybe_outside=failure.maybe_outside,
+                maybe_external=failure.maybe_external,
             )
         elif failure:
             after = after._replace(error=self._tidy(str(failure)))

@@ -13,7 +13,7 @@ class Aftermath(NamedTuple):
     error: str | None = None
     is_fatal: bool = False  # its process hung or died, which counts towards its withdrawal
     has_timed_out: bool = False
-    maybe_outside: bool = False  # killed by a signal, perhaps not through its own fault
+    maybe_external: bool = False  # killed by a signal, perhaps not through its own fault
     cpu_seconds: float = 0.0
     logs: Sequence[tuple[int, int, str, float | str]] = ()
     files: Mapping[str, bytes] = {}  # that it created or changed, by name

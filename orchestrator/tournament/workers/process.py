@@ -34,9 +34,11 @@ TAIL_BYTES = 2000
 class Death(Exception):
     """The process is gone. `slot` is whose code was running, or -1."""
 
-    def __init__(self, game: int, slot: int, cause: str, maybe_outside: bool) -> None:
+    def __init__(self, game: int, slot: int, cause: str, maybe_external: bool) -> None:
         self.game, self.slot, self.cause = game, slot, cause
-        self.maybe_outside = maybe_outside  # killed by a signal, perhaps not through its own fault
+        self.maybe_external = (
+            maybe_external  # killed by a signal, perhaps not through its own fault
+        )
 
 
 class GameProcess:
@@ -138,5 +140,5 @@ class GameProcess:
         start = max(text.rfind("Stack (most recent"), text.rfind("Traceback (most recent"))
         return f"\n{text[start:]}" if start >= 0 else ""
 
-    def _death(self, cause: str, maybe_outside: bool = False) -> Death:
-        return Death(self._watch[WATCH_GAME], self._running_slot(), cause, maybe_outside)
+    def _death(self, cause: str, maybe_external: bool = False) -> Death:
+        return Death(self._watch[WATCH_GAME], self._running_slot(), cause, maybe_external)

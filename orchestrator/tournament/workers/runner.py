@@ -92,7 +92,7 @@ class Runner:
             while self._loaded:  # some are in mid-game
                 self._loaded.popitem()[1].close()
             raise
-        if not is_retry and any(after.maybe_outside for after in aftermaths):
+        if not is_retry and any(after.maybe_external for after in aftermaths):
             return self._play(task, faults, is_retry=True)
         for side, after in zip(sides, aftermaths, strict=True):
             check_pinned(side.label, self._codes[side.code])

@@ -27,7 +27,7 @@ class Supervisor:
             except Death as death:
                 self.kill()
                 tasks = tasks[: death.game + 1]
-                if (death.maybe_outside or death.slot < 0) and not doubted:
+                if (death.maybe_external or death.slot < 0) and not doubted:
                     doubted = True
                 elif death.slot >= 0 and death.slot not in faults.setdefault(death.game, {}):
                     faults[death.game][death.slot] = f"The bot {death.cause}"

@@ -43,9 +43,11 @@ class BotRaised(FailedElsewhere):
 class BotDied(FailedElsewhere):
     """Its process is gone. The cause completes "The bot ..."."""
 
-    def __init__(self, cause: str, maybe_outside: bool = False) -> None:
+    def __init__(self, cause: str, maybe_external: bool = False) -> None:
         super().__init__(f"The bot {cause}")
-        self.maybe_outside = maybe_outside  # killed by a signal, perhaps not through its own fault
+        self.maybe_external = (
+            maybe_external  # killed by a signal, perhaps not through its own fault
+        )
 
 
 class BotTimedOut(BotDied):
@@ -243,7 +245,7 @@ class Interpreter:
             stream.write(payload.decode(errors="replace"))
 
     def _lost(self) -> BotDied:
-        return self._died(BotDied(f"ended its process{self._last_stack()}", maybe_outside=True))
+        return self._died(BotDied(f"ended its process{self._last_stack()}", maybe_external=True))
 
     def _died(self, death: BotDied) -> BotDied:
         self._death = death
