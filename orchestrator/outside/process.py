@@ -1,10 +1,8 @@
 """A bot's program: starting it, reading what it prints, and ending it."""
 
-import fcntl
 import os
 import re
 import secrets
-import tempfile
 from collections.abc import Mapping
 
 from orchestrator.outside.config import KEY, fill
@@ -12,6 +10,7 @@ from orchestrator.program import Program
 from orchestrator.system.activity import Activity
 from orchestrator.system.guard import Guarded
 from orchestrator.system.processes import describe_ending
+from orchestrator.system.scratch import temporary_log
 
 KEPT_BYTES = 32 << 10  # of the output of one game
 MAX_OUTPUT = 64 << 20  # bytes of uncollected output, above which the bot is ended
@@ -37,8 +36,7 @@ class BotProcess:
         # Output goes to a file, because a bot that blocked on a full pipe would seem to have
         # finished its turn. The file is opened for appending, so that it can be emptied while the
         # bot runs.
-        self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
+        self._output = temporary_log()
         self._command = Guarded(
             fill(entry.command, values),
             os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"} | variables,

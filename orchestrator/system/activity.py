@@ -35,10 +35,12 @@ def _children_of(pid: int) -> list[int]:
 
 def listener_on(port: int) -> int | None:
     """The process that listens there, if we may see it."""
-    with suppress(psutil.Error):
-        for socket in psutil.net_connections("tcp"):
-            if socket.status == psutil.CONN_LISTEN and socket.laddr and socket.laddr.port == port:
-                return socket.pid
+    # Each process is asked in turn, since macOS shows all connections at once only to root.
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            for socket in process.net_connections("tcp"):
+                if socket.status == psutil.CONN_LISTEN and socket.laddr.port == port:
+                    return process.pid
     return None
 
 

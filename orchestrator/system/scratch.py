@@ -1,4 +1,4 @@
-"""Temporary folders that the next run clears, if their owner was killed before it could."""
+"""Temporary files and folders. The next run clears a folder whose owner was killed."""
 
 import fcntl
 import os
@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 PREFIX = "arena-games-"
 
@@ -26,6 +27,13 @@ class Scratch:
     def close(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
         os.close(self._lock)
+
+
+def temporary_log() -> BinaryIO:
+    """A file with no name, to which every write appends."""
+    file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+    fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
+    return file
 
 
 def _clear_if_abandoned(folder: Path) -> None:

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
 import orchestrator
 

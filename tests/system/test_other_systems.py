@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
+from orchestrator.system import activity
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tournament.workers.ray_private import override
 from tests.tournament.support import ORCHESTRATE, Driver, orchestrate, wait_until, write
@@ -104,6 +106,31 @@ def test_nothing_outlives_a_killed_driver(leave_linux, workers):
         driver.send_signal(signal.SIGKILL)
     wait_until(lambda: not driver.family(), seconds=45)
     assert not folder.exists()
+
+
+def test_a_listener_is_found_without_root(leave_linux):
+    leave_linux()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        program = f"from orchestrator.system.activity import *; print(listener_on({port}))"
+        assert int(subprocess.check_output([sys.executable, "-c", program])) == os.getpid()
+
+
+def test_cpu_time_alone_tells_work_from_sleep(monkeypatch):
+    """As on macOS, where a process's status says nothing."""
+    monkeypatch.setattr(activity, "HAS_PROC", False)
+    monkeypatch.setattr(activity, "HAS_STATUS", False)
+    program = "print(flush=True); input()\nwhile True: pass"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as bot:
+        try:
+            bot.stdout.readline()
+            wait_until(activity.Activity(root=bot.pid).is_asleep)
+            bot.stdin.write(b"\n")
+            bot.stdin.flush()
+            wait_until(lambda: not activity.Activity(root=bot.pid).is_asleep())
+        finally:
+            bot.kill()
 
 
 def test_windows_is_sent_to_wsl_without_a_traceback():

@@ -122,7 +122,7 @@ class Balance(Findings):
             yield f"Intervals need at least {ENOUGH_SEEDS} seeds."
         else:
             yield "Stars mark intervals that leave out 0. Luck alone marks about one in twenty."
-            yield "A figure that does not vary from seed to seed has no interval."
+            yield "Except for Elo, a figure that is the same on every seed has no interval."
 
     def _scaled(self, name: str) -> pd.DataFrame:
         rows = self.table[self.table["measure"] == name].copy()

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import NamedTuple
 
-SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/System", "/nix")
-IN_PREFIX = ("bin", "lib", "lib64", "libexec", "sbin", "share", "ssl")  # such as /usr or a venv
+from orchestrator.system.folders import system_folders
 
 
 class Ownership(NamedTuple):
@@ -27,10 +26,7 @@ class Ownership(NamedTuple):
 
 def ownership_of(own: Iterable[str], packages: Iterable[str]) -> Ownership:
     """`own` are folders known to be the user's, and `packages` are those of the arena."""
-    installed = [*SYSTEM, *map(sysconfig.get_path, ("stdlib", "platstdlib"))]
-    installed += filter(None, [os.path.expanduser("~/.cache"), os.environ.get("XDG_CACHE_HOME")])
-    for prefix in ("/usr", sys.prefix, sys.base_prefix):
-        installed += [f"{prefix}/{name}" for name in IN_PREFIX]
+    installed = [*system_folders(), *map(sysconfig.get_path, ("stdlib", "platstdlib"))]
     installed += [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
     for spec in filter(None, map(find_spec, packages)):
         installed += spec.submodule_search_locations or [spec.origin or ""]

@@ -8,6 +8,8 @@ import os
 import socket
 import sys
 
+import psutil
+
 for name in [name for name in dir(os) if name.startswith(("sched_", "memfd_", "pidfd_"))]:
     delattr(os, name)
 del socket.TCP_QUICKACK
@@ -43,6 +45,11 @@ def _symbol(library, name, _real=ctypes.CDLL.__getitem__):
     return _real(library, name)
 
 
+def _needs_root(*_):
+    raise psutil.AccessDenied
+
+
+psutil.net_connections = _needs_root
 sys.addaudithook(_audit)
 os.stat = _stat
 ctypes.CDLL.__getitem__ = _symbol
