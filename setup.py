@@ -61,6 +61,6 @@ if __name__ == "__main__":
         packages=find_packages(include=["core_ext*", "orchestrator*"]) + bot_packages,
         package_dir={name: str(BOTS / name) for name in bot_packages if "." not in name},
         ext_modules=compiled(core, Path(), cdivision=True, boundscheck=False, wraparound=False)
-        + compiled(typed_bots, BOTS, infer_types=True, annotation_typing=False),
+        + compiled(typed_bots, BOTS, infer_types=True, annotation_typing=False, auto_pickle=True),
         options={"build_ext": {"parallel": str(JOBS)}},
     )

@@ -58,7 +58,8 @@ cdef class Board:
         self.check_tile(x, y)
         cdef size_t size = sizeof(double) * self.grid.width * self.grid.height
         cdef bytearray result = PyByteArray_FromStringAndSize(NULL, size)
-        fill_distances(&self.grid, Tile(x, y), <double*>PyByteArray_AS_STRING(result))
+        cdef Tile start = Tile(x, y)
+        fill_distances(&self.grid, &start, 1, <double*>PyByteArray_AS_STRING(result))
         return result
 
 

@@ -67,19 +67,16 @@ cdef inline int32_t surroundings(const BitGrid* grid, int32_t x, int32_t y) noex
 
 
 cdef void spread(
-    BitGrid grid, Tile start, double* distances, uint8_t* last_steps, uint32_t* lists
+    BitGrid grid, int32_t size, double* distances, uint8_t* last_steps, uint32_t* lists
 ) noexcept nogil:
-    # A wave lists its tiles as y << 16 | x, each at most once.
+    # A wave lists its tiles as y << 16 | x, each at most once. The first has `size` of them.
     cdef int32_t tiles = grid.width * grid.height, whole = 0, x, y, at, to, step
     cdef uint32_t* wave = lists
     cdef uint32_t* next_wave = lists + tiles
     cdef uint32_t* last_wave = lists + 2 * tiles
-    cdef int32_t size = 1, next_size = 0, last_size = 0, index, onward
+    cdef int32_t next_size = 0, last_size = 0, index, onward
     cdef uint32_t tile
     cdef double here, distance, before
-    wave[0] = start.y << 16 | start.x
-    distances[start.y * grid.width + start.x] = 0
-    last_steps[start.y * grid.width + start.x] = AT_START
     while size or next_size:
         for index in range(size):
             x, y = wave[index] & 0xFFFF, wave[index] >> 16
@@ -106,15 +103,22 @@ cdef void spread(
         whole += 1
 
 
-cdef int fill_distances(const BitGrid* grid, Tile start, double* distances) except -1:
+cdef int fill_distances(
+    const BitGrid* grid, const Tile* starts, int32_t count, double* distances
+) except -1:
     cdef size_t tiles = <size_t>grid.width * grid.height, at
     for at in range(tiles):
         distances[at] = INFINITY
-    if not is_open(grid, start.x, start.y):
-        return 0
     cdef uint32_t* lists = <uint32_t*>malloc(tiles * (WAVES * sizeof(uint32_t) + sizeof(uint8_t)))
     if lists == NULL:
         raise MemoryError
-    spread(grid[0], start, distances, <uint8_t*>(lists + WAVES * tiles), lists)
+    cdef uint8_t* last_steps = <uint8_t*>(lists + WAVES * tiles)
+    cdef int32_t size = 0, i
+    for i in range(count):
+        if is_open(grid, starts[i].x, starts[i].y):
+            at = <size_t>starts[i].y * grid.width + starts[i].x
+            lists[size], distances[at], last_steps[at] = starts[i].y << 16 | starts[i].x, 0, AT_START
+            size += 1
+    spread(grid[0], size, distances, last_steps, lists)
     free(lists)
     return 0

@@ -99,6 +99,11 @@ cdef class Engine:
             raise ValueError(f"a game of {self.world.player_count} has no slot {slot}")
         return slot
 
+    def __reduce__(self):
+        from core_ext.tinyhold.pickling import reduce_engine  # which builds on this module
+
+        return reduce_engine(self)
+
     def clone(self):
         """An independent copy. Its journals hold only the commands that are not yet applied."""
         cdef Engine copy = Engine.__new__(Engine)

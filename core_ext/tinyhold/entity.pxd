@@ -1,7 +1,15 @@
 from libc.stdint cimport int32_t
 
 from core_ext.tinyhold.engine cimport Engine
+from core_ext.tinyhold.rules cimport Stats
+from core_ext.tinyhold.space cimport Area
 from core_ext.tinyhold.state cimport Actor
+
+
+# How a unit was last seen in a turn of the bot. Its aim is estimated from the change since.
+cdef struct Sighting:
+    int32_t tick, x, y, cooldown, aim_left
+    bint walking
 
 
 # What bots read most is copied into fields once a turn; the rest is read when asked for.
@@ -10,15 +18,19 @@ cdef class Entity:
     cdef int32_t code  # its type, as a number
     cdef int32_t order_code, gathering_code
     cdef int32_t id, hp, target_id
-    cdef readonly int32_t uid, owner, x, y, max_hp, queued
-    cdef readonly bint built, walking
+    cdef readonly int32_t uid, owner, x, y, max_hp, queued, cooldown, aim_left
+    cdef readonly bint built, walking, hidden
+    cdef Sighting seen
     # Python reads these through slots.pxd, for speed. It sees the first three as `id`, `hp` and
     # `target_id`.
     cdef object id_object, hp_object, target_id_object
     cdef str type, order, gathering
 
     cdef const Actor* actor(self) except? NULL
-    cdef void refresh(self, const Actor* a)
+    cdef void refresh(self, const Actor* a, bint is_turn)
+    cdef void estimate_aim(self, const Stats* stats, bint is_turn) noexcept
+    cdef void die(self)
+    cdef Area footprint(self) noexcept
     cdef void set_hp(self, int32_t hp)
 
 

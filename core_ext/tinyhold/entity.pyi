@@ -23,6 +23,8 @@ class Entity:
     carrying: tuple[int, int] | None
     hidden: bool
     cooldown: int
+    aim_left: int
+    recovery_left: int
     mana: int
     walking: bool
     destination: tuple[int, int] | None

@@ -1,6 +1,7 @@
 """A unit, building, mine or tree as a bot sees it; docs/bots.md describes the fields."""
 cimport cython
 
+from core_ext.numeric cimport length
 from core_ext.slots cimport PyMemberDef, expose_as_slot
 from core_ext.tinyhold.rules cimport (
     ACTOR_TYPES,
@@ -13,7 +14,7 @@ from core_ext.tinyhold.rules cimport (
     Stats,
 )
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
-from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type
+from core_ext.tinyhold.space cimport deposit_area, deposit_type, footprint_at
 from core_ext.tinyhold.state cimport (
     ATTACKING,
     GATHERING,
@@ -28,6 +29,9 @@ from core_ext.tinyhold.weapons cimport mana_now
 
 from core_ext.tinyhold import names
 
+cdef enum:
+    LONG_AGO = -1_000_000
+
 cdef tuple TYPE_NAMES = names.TYPE_NAMES, ORDER_NAMES = names.ORDER_NAMES
 
 
@@ -37,7 +41,8 @@ cdef Entity wrap_actor(Engine engine, const Actor* a):
     entity.id_object = entity.id
     entity.code, entity.type = a.type, TYPE_NAMES[a.type]
     entity.max_hp = stats_of(&engine.world, a).max_hp
-    entity.refresh(a)
+    entity.seen.tick = LONG_AGO
+    entity.refresh(a, True)
     return entity
 
 
@@ -70,11 +75,15 @@ cdef class Entity:
         cdef const Actor* a = actor_with_id(self.engine.ready(), self.id)
         return a if a and a.uid == self.uid else NULL
 
-    cdef void refresh(self, const Actor* a):
+    cdef void refresh(self, const Actor* a, bint is_turn):
         cdef int32_t gathering = <int32_t>a.deposit_type if a.order == GATHERING else NOBODY
         cdef int32_t target_id = shown_target(&self.engine.world, a)
         self.x, self.y = a.x, a.y
         self.built, self.walking, self.queued = a.built, a.walking, a.queue_length
+        self.hidden = a.hidden
+        self.cooldown = cooldown_left(&self.engine.world, a) if is_unit(a) else 0
+        if stats_of(&self.engine.world, a).aim:
+            self.estimate_aim(stats_of(&self.engine.world, a), is_turn)
         if a.hp != self.hp:
             self.set_hp(a.hp)
         if target_id != self.target_id:
@@ -84,6 +93,46 @@ cdef class Entity:
         if gathering != self.gathering_code:
             self.gathering_code = gathering
             self.gathering = None if gathering == NOBODY else TYPE_NAMES[gathering]
+
+    cdef void estimate_aim(self, const Stats* stats, bint is_turn) noexcept:
+        """The protocol hides the aim, but shows when a unit has struck and how far it has moved."""
+        cdef Sighting* seen = &self.seen
+        cdef int32_t tick = self.engine.world.tick, stood = tick - seen.tick, left = seen.aim_left
+        cdef bint has_struck = self.cooldown > max(seen.cooldown - stood, 0)
+        if has_struck:
+            left, stood = stats.aim, stats.cooldown - self.cooldown
+        if self.walking and (has_struck or seen.walking):
+            stood = 0
+        elif self.walking or (seen.walking and not has_struck):
+            stood -= length(self.x - seen.x, self.y - seen.y) // max(stats.speed, 1)
+        self.aim_left = max(left - max(stood, 0), 0)
+        if is_turn:
+            seen[0] = Sighting(tick, self.x, self.y, self.cooldown, self.aim_left, self.walking)
+
+    cdef void die(self):
+        self.set_hp(0)
+        self.cooldown = self.aim_left = self.hidden = 0
+
+    cdef Area footprint(self) noexcept:
+        cdef const Stats* stats = &self.engine.world.rules.stats[self.code]
+        return footprint_at(
+            stats,
+            (self.x - stats.width * (TILE // 2)) >> TILE_SHIFT,
+            (self.y - stats.height * (TILE // 2)) >> TILE_SHIFT,
+        )
+
+    def __reduce__(self):
+        return Entity, (self.engine,), (
+            self.id, self.uid, self.owner, self.code, self.x, self.y, self.hp, self.max_hp, self.seen
+        )
+
+    def __setstate__(self, state):
+        self.id, self.uid, self.owner, self.code, self.x, self.y, hp, self.max_hp, self.seen = state
+        self.id_object, self.type = self.id, TYPE_NAMES[self.code]
+        self.set_hp(hp)
+        cdef const Actor* a = self.actor()
+        if a:
+            self.refresh(a, False)
 
     cdef void set_hp(self, int32_t hp):
         self.hp, self.hp_object = hp, hp
@@ -109,10 +158,8 @@ cdef class Entity:
 
     @property
     def origin(self):
-        if self.size is None:
-            return None
-        width, height = self.size
-        return (self.x - width * (TILE // 2)) // TILE, (self.y - height * (TILE // 2)) // TILE
+        cdef Area area = self.footprint()
+        return (area.left, area.top) if self.code >= UNIT_TYPES else None
 
     @property
     def amount(self):
@@ -149,14 +196,9 @@ cdef class Entity:
         return (a.load[GOLD], a.load[WOOD]) if a and (a.load[GOLD] or a.load[WOOD]) else None
 
     @property
-    def hidden(self):
-        cdef const Actor* a = self.actor()
-        return a != NULL and a.hidden != 0
-
-    @property
-    def cooldown(self):
-        cdef const Actor* a = self.actor()
-        return cooldown_left(&self.engine.world, a) if a and is_unit(a) else 0
+    def recovery_left(self):
+        cdef const Stats* stats = &self.engine.world.rules.stats[self.code]
+        return max(stats.recovery - (stats.cooldown - self.cooldown), 0) if self.cooldown else 0
 
     @property
     def mana(self):

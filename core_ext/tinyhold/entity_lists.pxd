@@ -14,10 +14,10 @@ cdef class EntityLists:
     cdef Engine engine
     cdef list actors  # an Entity, or None, for each place
     cdef dict deposits
-    cdef readonly int32_t slot, team, width, height
+    cdef readonly int32_t slot, team, width, height, delay
     cdef readonly int32_t tick, turn, gold, wood, pop, pop_cap
 
-    cdef int refresh(self) except -1
+    cdef int refresh(self, bint is_turn) except -1
     cdef Entity wrap(self, const Actor* a)
     cdef list wrap_all(self, const Actor** actors, int32_t count)
     cdef list list_matching(self, uint32_t owners, uint32_t types)

@@ -55,8 +55,13 @@ cdef uint32_t type_mask(kind) except 0:
     for i in range(ACTOR_TYPES + 4):
         if <void*>kind == <void*>PyTuple_GET_ITEM(KIND_NAMES, i):
             return KIND_TYPES[i]
-    types = KINDS.get(kind)
-    if types is None:
+    cdef uint32_t types = 0
+    if isinstance(kind, str) or not hasattr(kind, "__iter__"):
+        types = KINDS.get(kind, 0)
+    else:
+        for each in kind:
+            types |= type_mask(each)
+    if not types:
         raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
     return types
 
@@ -67,9 +72,11 @@ cdef class EntityLists:
         self.engine, self.team = engine, team_of(self.slot)
         self.width, self.height = engine.ready().terrain.width, engine.world.terrain.height
         self.actors, self.deposits = [], {}
-        EntityLists.refresh(self)
+        self.delay = engine.delay
+        EntityLists.refresh(self, True)
 
-    cdef int refresh(self) except -1:
+    cdef int refresh(self, bint is_turn) except -1:
+        """Estimates build only on the bot's turns, so that a look in between changes no game."""
         cdef const World* w = self.engine.ready()
         cdef const Player* player = &w.players[self.slot]
         cdef Py_ssize_t place
@@ -82,15 +89,15 @@ cdef class EntityLists:
             if entity is None:
                 continue
             if entity.uid == w.actors[place].uid:
-                entity.refresh(&w.actors[place])
+                entity.refresh(&w.actors[place], is_turn)
             else:
-                entity.set_hp(0)
+                entity.die()
                 self.actors[place] = None
         return 0
 
-    def update(self):
+    def update(self, bint is_turn=False):
         """Catch up with the game."""
-        self.refresh()
+        self.refresh(is_turn)
 
     cdef Entity wrap(self, const Actor* a):
         """The actor's Entity. It is the same object all its life, so that a bot can keep it."""

@@ -17,6 +17,7 @@ cdef struct Journal:
 
 cdef int write_command(Journal* journal, int32_t tick, const Command* command) except -1
 cdef bint read_command(Journal* journal, Command* command) noexcept nogil
+cdef int append(Journal* journal, const uint8_t* data, size_t size) except -1
 cdef int load_journal(Journal* journal, const uint8_t* data, size_t size) except -1
 cdef int move_journal(Journal* journal, uint8_t* data, size_t capacity) except -1
 cdef int copy_pending(Journal* copy, const Journal* original) except -1

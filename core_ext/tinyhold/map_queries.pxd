@@ -25,7 +25,9 @@ cdef class MapQueries(EntityLists):
     cpdef Entity nearest_mine(self, place)
     cpdef Entity nearest_tree(self, place)
     cpdef tuple find_site(self, what, near, int32_t radius=*)
-    cpdef list path(self, start, goal)
+    cpdef list trees_near(self, place, double radius)
+    cdef list list_trees(self, Point point, int32_t reach)
+    cpdef bint passable(self, place) except -1
 
 
 cdef Point point_of(place) except *

@@ -1,17 +1,23 @@
-"""The part of a View that finds places, paths and nearby entities; docs/bots.md describes it."""
+"""The part of a View that finds places and nearby entities; docs/bots.md describes it."""
 from libc.math cimport floor, sqrt
 from libc.stdint cimport int64_t
 
 from core_ext.grid.bitgrid cimport is_open
-from core_ext.grid.search cimport NO_LIMIT, find_path
 from core_ext.numeric cimport clamp, squared
 from core_ext.tinyhold.economy cimport closest_tree
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity_lists cimport EVEN_SLOTS, type_mask
-from core_ext.tinyhold.routing cimport region_at
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
 from core_ext.tinyhold.sites cimport passable_tile_near, search_site
-from core_ext.tinyhold.space cimport Nearby, actors_in, area_around, next_nearby, on_map, same_tile
+from core_ext.tinyhold.space cimport (
+    Area,
+    Nearby,
+    actors_in,
+    area_around,
+    middle,
+    next_nearby,
+    on_map,
+)
 from core_ext.tinyhold.state cimport (
     MAX_ACTORS,
     MAX_SIDE,
@@ -44,6 +50,16 @@ cdef Point point_of(place) except *:
     except (TypeError, ValueError):
         raise TypeError(f"a place is an entity or a tile (tx, ty), not {place!r}") from None
     return Point(world_units(tx) + TILE // 2, world_units(ty) + TILE // 2)
+
+
+cdef inline Area area_near(const World* w, Point point, int32_t reach) noexcept:
+    # Clamping the point to the map loses nothing, since it only moves closer to all that is there.
+    return area_around(
+        w,
+        clamp(point.x, 0, w.passable.width * TILE - 1),
+        clamp(point.y, 0, w.passable.height * TILE - 1),
+        max(reach, 0),
+    )
 
 
 cdef class MapQueries(EntityLists):
@@ -88,14 +104,8 @@ cdef class MapQueries(EntityLists):
         cdef Point point = point_of(place)
         cdef int32_t reach = world_units(radius)
         cdef const World* w = self.engine.ready()
-        # Clamping the point to the map loses no actor, since it only moves closer to all of them.
         cdef Nearby nearby = actors_in(
-            area_around(
-                w,
-                clamp(point.x, 0, self.width * TILE - 1),
-                clamp(point.y, 0, self.height * TILE - 1),
-                max(reach, 0),
-            ),
+            area_near(w, point, reach),
             ON_FIELD,
             TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1,
         )
@@ -151,27 +161,35 @@ cdef class MapQueries(EntityLists):
             return site.x, site.y
         return None
 
-    cpdef list path(self, start, goal):
-        cdef Tile tile = self.tile_on_map(start), end = self.tile_on_map(goal), corner
-        cdef World* w = self.engine.ready()
-        cdef int32_t i
-        if not (passable_tile_near(w, tile, &tile) and passable_tile_near(w, end, &end)):
-            return None
-        if region_at(w, tile) != region_at(w, end):
-            return None
-        tiles = [(tile.x, tile.y)]
-        for i in range(find_path(w.search, &w.passable, tile, end, NO_LIMIT)):
-            corner = w.search.corners[i]
-            while not same_tile(tile, corner):
-                tile.x += clamp(corner.x - tile.x, -1, 1)
-                tile.y += clamp(corner.y - tile.y, -1, 1)
-                tiles.append((tile.x, tile.y))
-        return tiles
+    def trees(self):
+        return self.list_trees(Point(0, 0), FAR_TILES * TILE)
 
-    def passable(self, place):
+    cpdef list trees_near(self, place, double radius):
+        return self.list_trees(point_of(place), world_units(radius))
+
+    cdef list list_trees(self, Point point, int32_t reach):
+        cdef const World* w = self.engine.ready()
+        cdef int32_t x, y
+        cdef Area area = area_near(w, point, reach)
+        return [
+            self.entity(w.terrain.tree_at[y * self.width + x])
+            for y in range(area.top, area.bottom)
+            for x in range(area.left, area.right)
+            if is_open(&w.trees, x, y)
+            and reach >= 0
+            and squared(middle(x) - point.x, middle(y) - point.y) <= squared(reach, 0)
+        ]
+
+    cpdef bint passable(self, place) except -1:
         cdef Point point = point_of(place)
         cdef int32_t x = point.x >> TILE_SHIFT, y = point.y >> TILE_SHIFT
         return on_map(self.engine.ready(), x, y) and is_open(&self.engine.world.passable, x, y)
+
+    def passable_grid(self):
+        import numpy  # here, so that a bot which does not ask for it starts sooner
+
+        grid = numpy.frombuffer(bytearray(self.engine.grids()[0]), bool)
+        return grid.reshape(self.height, self.width)
 
     def build_problem(self, what, at):
         return self.engine.build_problem(what, *at)

@@ -116,7 +116,7 @@ cdef class Referee(BaseReferee):
                 self.sample()
             for slot in range(w.player_count):
                 if self.due[slot] <= w.tick and not self.relayed >> slot & 1:
-                    (<View>self.views[slot]).refresh()
+                    (<View>self.views[slot]).refresh(True)
                     self.call_bot(slot)
                     if self.due[slot] <= w.tick:  # it has failed
                         self.due[slot] = NEVER
@@ -127,5 +127,13 @@ cdef class Referee(BaseReferee):
                 self.engine.advance(min(last, self.next_stop(ALL_SLOTS)))
         if w.outcome != RUNNING or self.failures:
             self.sample()
-        for view in self.views:
-            (<View>view).refresh()
+        for slot in range(w.player_count):
+            (<View>self.views[slot]).refresh(self.bots[slot] is None)
+
+    def __reduce__(self):
+        state = self.views, self.due, self.started, self.failures, self.timeline, self.sampled_at
+        return Referee, (self.engine, self.bots), state
+
+    def __setstate__(self, state):
+        self.views, due, self.started, self.failures, self.timeline, self.sampled_at = state
+        self.due = due

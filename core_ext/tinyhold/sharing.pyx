@@ -161,7 +161,7 @@ cdef class Borrower:
 
     cdef int take_turn(self, bot, Shared* shared) except -1:
         cdef int32_t slot = self.view.slot
-        self.view.refresh()
+        self.view.refresh(True)
         shared.calls += 1
         cdef int64_t began = PyTime_PerfCounterRaw()
         try:

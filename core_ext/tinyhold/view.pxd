@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t
 
 from core_ext.tinyhold.commands cimport Command
-from core_ext.tinyhold.map_queries cimport MapQueries
+from core_ext.tinyhold.fight_queries cimport FightQueries
 
 
-cdef class View(MapQueries):
+cdef class View(FightQueries):
     cdef int32_t commands_left  # how many more commands the bot may give in this turn
     cdef object generator
     cdef readonly list logs

@@ -3,13 +3,14 @@ from random import Random
 from typing import TypeAlias, final
 
 from core_ext.tinyhold.entity import Entity
-from core_ext.tinyhold.map_queries import MapQueries, _Place
+from core_ext.tinyhold.fight_queries import FightQueries
+from core_ext.tinyhold.map_queries import _Place
 
 _Target: TypeAlias = Entity | int
 _Units: TypeAlias = _Target | Iterable[_Target] | None
 
 @final
-class View(MapQueries):
+class View(FightQueries):
     random: Random
     logs: list[tuple[int, int, str, float | str]]
     def can_afford(self, what: str) -> bool: ...

@@ -65,15 +65,24 @@ cdef Command* aimed(View view, Command* command, place) except NULL:
 
 
 @cython.final
-cdef class View(MapQueries):
+cdef class View(FightQueries):
     def __cinit__(self):
         self.logs = []
         self.commands_left = COMMANDS_PER_TURN
 
-    cdef int refresh(self) except -1:
+    cdef int refresh(self, bint is_turn) except -1:
         self.commands_left = COMMANDS_PER_TURN
         self.ordered_sites.count = 0
-        return MapQueries.refresh(self)
+        return FightQueries.refresh(self, is_turn)
+
+    def __reduce__(self):
+        spent = self.gold, self.wood, self.pop, self.commands_left
+        kept = self.actors, self.deposits, self.logs, self.generator
+        return View, (self.engine, self.slot), (spent, kept)
+
+    def __setstate__(self, state):
+        self.gold, self.wood, self.pop, self.commands_left = state[0]
+        self.actors, self.deposits, self.logs, self.generator = state[1]
 
     cdef bint give(self, Command* command) except -1:
         if self.commands_left <= 0:

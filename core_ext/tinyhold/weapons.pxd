@@ -20,5 +20,13 @@ cdef inline int32_t reach_for(const World* w, const Actor* a, const Actor* targe
     )
 
 
+cdef inline int32_t blow_damage(
+    const World* w, const Stats* stats, int32_t victim_type, int32_t roll
+) noexcept nogil:
+    """`roll` is from minus to plus the weapon's spread."""
+    cdef int32_t damage = stats.damage + roll + stats.bonus[victim_type]
+    return max(damage - w.rules.stats[victim_type].armor, w.rules.min_damage)
+
+
 cdef inline int32_t mana_now(const World* w, const Actor* a) noexcept nogil:
     return min(a.mana + <int64_t>w.rules.mana_regen * (w.tick - a.mana_at), stats_of(w, a).max_mana)

@@ -22,13 +22,12 @@ cdef int32_t heal(World* w, Actor* a, Actor* patient) noexcept nogil:
 
 cdef int32_t strike(World* w, Actor* a, Actor* victim) noexcept nogil:
     cdef const Stats* stats = stats_of(w, a)
-    cdef int32_t aimed_at = a.stood_at + stats.aim - a.aim, damage
+    cdef int32_t aimed_at = a.stood_at + stats.aim - a.aim, roll
     if w.tick < aimed_at:
         return aimed_at
-    damage = stats.damage + random_between(&w.random, -stats.spread, stats.spread)
-    damage = max(damage + stats.bonus[victim.type] - stats_of(w, victim).armor, w.rules.min_damage)
+    roll = random_between(&w.random, -stats.spread, stats.spread)
     if victim.wounds < MAX_WOUNDS:
-        wound(w, victim, damage)
+        wound(w, victim, blow_damage(w, stats, victim.type, roll))
     victim.struck_by = a.index
     a.ready_at = w.tick + stats.cooldown
     a.rooted_until = w.tick + stats.recovery

@@ -6,6 +6,7 @@ from core_ext.tinyhold.state cimport World
 cdef int allocate_world(World* w) except -1
 cdef int copy_world(World* copy, const World* original) except -1
 cdef size_t block_bytes(const World* w) noexcept nogil
+cdef size_t used_bytes(const World* w) noexcept nogil
 cdef void move_block(World* w, uint64_t* words, bint with_content) noexcept
 cdef void copy_fields(World* w, const World* original) noexcept
 cdef int ensure_caches(World* w) except -1

@@ -45,6 +45,11 @@ cdef size_t block_bytes(const World* w) noexcept nogil:
     return map_bytes(w) + page_bytes(w) + w.capacity * sizeof(Actor)
 
 
+cdef size_t used_bytes(const World* w) noexcept nogil:
+    """Of the block, up to the end of the last page in use."""
+    return map_bytes(w) + w.page_count * sizeof(Page)
+
+
 cdef void lay_out(World* w, uint64_t* words) noexcept:
     """The block holds the amounts, the two grids, the pages and the actors, in that order."""
     cdef int32_t width = w.terrain.width, height = w.terrain.height
@@ -68,7 +73,7 @@ cdef int allocate_block(World* w) except -1:
 
 
 cdef void copy_block(World* copy, const World* original) noexcept:
-    memcpy(copy.amounts, original.amounts, map_bytes(copy) + copy.page_count * sizeof(Page))
+    memcpy(copy.amounts, original.amounts, used_bytes(copy))
     memcpy(copy.actors, original.actors, copy.actor_end * sizeof(Actor))
 
 

@@ -14,6 +14,7 @@ from orchestrator.game import MapSource, check_seed
 _SIZE_LIMITS = f"N from {SIZES[0]} to {SIZES[-1]}"
 _FIXED = "poc-64x64"
 _FIXED_SEED = 6
+_BLANK_SIZE = 64
 
 MAPS: Mapping[str, str] = {
     "random-open-N": f"Open country with groves and lakes, N tiles a side ({_SIZE_LIMITS}).",
@@ -61,6 +62,17 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
     _, style, side = name.split("-")
     size = int(side)
     return generate(size, players, seed, size * size * _TREE_PERCENT[style] // 100)
+
+
+def blank_layout(name: str, players: int) -> Layout | None:
+    """For "blank" or "blank-N": bare ground, with each slot's castle in a corner."""
+    if not (found := re.fullmatch(r"blank(?:-([0-9]{1,9}))?", name.strip().lower())):
+        return None
+    if (size := int(found[1] or _BLANK_SIZE)) not in SIZES:
+        raise ArenaError(f"There is no map {name!r}: blank-N takes {_SIZE_LIMITS}.")
+    near, far = 2, size - 3
+    corners = [(near, near), (far, far), (far, near), (near, far)]
+    return Layout(size, size, bytes(size * size), [], corners[:players])
 
 
 def _from_file(name: str, content: bytes, players: int) -> Layout:

@@ -18,7 +18,7 @@ from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
 from orchestrator.match import TO_THE_END, BaseMatch
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.maps import find_map, make_layout
+from orchestrator.tinyhold.maps import blank_layout, find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
 from orchestrator.tinyhold.setups import engine_for
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 DEFAULT_MAP = "random-forest-96"
 DEFAULT_MAX_TICKS = 36_000  # about twenty minutes of game time
+
+Bots = Sequence[Bot | type[Bot] | str | Path | None]
 
 
 class Match(BaseMatch[Engine]):
@@ -41,27 +43,29 @@ class Match(BaseMatch[Engine]):
         map: str | Layout = DEFAULT_MAP,
         seed: int = 0,
         *,
-        bots: Sequence[Bot | None] | None = None,
+        bots: Bots | None = None,
         players: int = 2,
         rules: str | Path | Catalog | None = None,
         max_ticks: int = DEFAULT_MAX_TICKS,
         online: bool = False,
     ) -> None:
-        if isinstance(map, str):
-            map = make_layout(find_map(map), seed, len(bots) if bots else players)
+        players = len(bots) if bots else players
+        if isinstance(map, str) and (blank := blank_layout(map, players)):
+            catalog = load_rules(rules)
+            map, rules = blank, catalog | {"start": catalog["start"] | {"pawns": 0}}
+        elif isinstance(map, str):
+            map = make_layout(find_map(map), seed, players)
         book = rule_book(msgspec.json.encode(load_rules(rules)).decode()) if rules else rule_book()
         self._adopt(Engine(book, map, seed, max_ticks, online), bots)
 
     @classmethod
-    def of(cls, engine: Engine, bots: Sequence[Bot | None] | None = None) -> Match:
+    def of(cls, engine: Engine, bots: Bots | None = None) -> Match:
         match = cls.__new__(cls)
         match._adopt(engine, bots)
         return match
 
     @classmethod
-    def from_view(
-        cls, view: View, bots: Sequence[Bot | None] | None = None, seed: int = 0
-    ) -> Match:
+    def from_view(cls, view: View, bots: Bots | None = None, seed: int = 0) -> Match:
         """A fork of the game to think ahead in. It holds only what the view shows."""
         return cls.of(forward_model.fork_from_view(view, seed), bots)
 
@@ -70,19 +74,27 @@ class Match(BaseMatch[Engine]):
         """A stored game as its bots saw it at that tick. None of their code is executed."""
         return StoredMatch(run, game_id).seek(tick)
 
-    def _adopt(self, engine: Engine, bots: Sequence[Bot | None] | None) -> None:
-        self.engine, self._bots = engine, bots or ()
-        self._referee = Referee(engine, bots) if bots else None
+    def _adopt(self, engine: Engine, bots: Bots | None) -> None:
+        self.engine, self._bots = engine, [_made(bot) for bot in bots] if bots else []
+        self._referee = Referee(engine, self._bots) if bots else None
         self._snapshots: SnapshotWriter | None = None
+
+    def __getstate__(self) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+        slots = {name: getattr(self, name) for name in ("engine", "_bots", "_referee")}
+        return getattr(self, "__dict__", None), slots | {"_snapshots": None}
 
     def _seated(self) -> Referee:
         if self._referee is None:
             self._referee = Referee(self.engine, [None] * self.engine.players)
         return self._referee
 
-    def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
+    def clone(self, bots: Bots | None = None) -> Match:
         """An independent copy, with its queued commands but with bots of its own."""
         return self.of(self.engine.clone(), bots)
+
+    @property
+    def bots(self) -> list[Bot | None]:
+        return list(self._bots)
 
     def worth(self, team: int) -> int:
         """What a team's units, queues and buildings cost, in gold plus wood, less their damage."""
@@ -141,6 +153,16 @@ class Match(BaseMatch[Engine]):
             view.update()
 
 
+def _made(bot: Bot | type[Bot] | str | Path | None) -> Bot | None:
+    if not isinstance(bot, type | str | Path):
+        return bot
+    # Imported here, since every bot imports this module, and this is slow.
+    from orchestrator.tournament.bots.in_process import new_bot
+
+    made: Bot = new_bot("tinyhold", bot)
+    return made
+
+
 class StoredMatch(Match):
     """It steps by the stored commands. To change what happens, take a `clone`."""
 
@@ -176,7 +198,7 @@ class StoredMatch(Match):
         self._untouched = self._fingerprint()
         return self
 
-    def clone(self, bots: Sequence[Bot | None] | None = None) -> Match:
+    def clone(self, bots: Bots | None = None) -> Match:
         """The position without the stored commands still to come, for other bots or orders."""
         return Match.of(clone_without_future_commands(self.engine), bots)
 

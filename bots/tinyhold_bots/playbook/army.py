@@ -86,7 +86,8 @@ class Army:
         if centre is None or view.tick < self.retarget_at:
             return
         target = self.pick_target(centre, prey)
-        way = view.path(view.nearest(self.wave.units, centre) or centre, target) if target else None
+        goal = view.centre([target]) if target else None
+        way = view.path(view.nearest(self.wave.units, centre) or centre, goal) if goal else None
         if way:
             self.wave.head_for(way[min(STAGE_TILES, len(way) - 1)])
 

@@ -7,7 +7,7 @@ from core_ext.tinyhold.rules import RuleBook
 from core_ext.tinyhold.snapshot_loader import SnapshotLoader
 from core_ext.tinyhold.view import View
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.wire import MAX_EVERY_TURNS
+from orchestrator.tinyhold.wire import MAX_EVERY_TURNS, TICKS_PER_TURN
 from orchestrator.tinyhold.wire.messages import GameStarted
 from orchestrator.tinyhold.wire.terrain import layout_of, our_slots
 
@@ -40,8 +40,8 @@ class FollowedGame:
     def think(self) -> None:
         """Call the bot if its turn is due. What it raises is raised here."""
         view, bot = self.view, self.bot
-        view.update()
-        if view.turn < self.due_turn:
+        view.update(is_turn := self.engine.tick >= self.due_turn * TICKS_PER_TURN)
+        if not is_turn:
             return
         self.due_turn = view.turn + 1
         if not self.has_begun:

@@ -43,18 +43,23 @@ def preload(launch: Launch) -> None:
 
 def load_class(launch: Launch, base: type) -> Any:
     if launch.pickled:
-        classes = [pickle.loads(launch.pickled)]
+        bot = pickle.loads(launch.pickled)
     elif launch.module:
-        classes = [getattr(import_module(launch.module), launch.class_name)]
+        bot = getattr(import_module(launch.module), launch.class_name)
     else:
-        module = _import_main(Path(launch.main), launch.cwd)
-        classes = [value for value in vars(module).values() if isinstance(value, type)]
-        classes = [c for c in classes if issubclass(c, base) and c is not base]
-        classes = [c for c in classes if c.__module__ == module.__name__] or classes
+        bot = bot_class_in(_import_main(Path(launch.main), launch.cwd), base)
     if launch.overrides:
         from orchestrator.tournament.bots.session import apply_overrides
 
         apply_overrides(launch.overrides)
+    return bot
+
+
+def bot_class_in(module: ModuleType, base: type) -> Any:
+    """The one bot that the module defines, or else the one that it imports."""
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    classes = [c for c in classes if issubclass(c, base) and c is not base]
+    classes = [c for c in classes if c.__module__ == module.__name__] or classes
     leaves = {bot for bot in classes if not any(bot in other.__mro__[1:] for other in classes)}
     if not leaves:
         raise ArenaError(f"It has no subclass of {base.__module__}.{base.__name__}.")

@@ -1,0 +1,9 @@
+from collections.abc import Iterable
+
+from core_ext.tinyhold.entity import Entity
+from core_ext.tinyhold.map_queries import MapQueries, _Place
+
+class PathQueries(MapQueries):
+    def path(self, start: _Place, goal: _Place) -> list[tuple[int, int]] | None: ...
+    def walking_distance(self, start: _Place, goal: _Place) -> float: ...
+    def nearest_by_path(self, entities: Iterable[Entity], place: _Place) -> Entity | None: ...

@@ -1,0 +1,50 @@
+"""Makes a bot in this process, for a `Match`. Nothing is frozen, checked or kept apart."""
+
+import sys
+from importlib.metadata import EntryPoint
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from orchestrator.bot import make_bot
+from orchestrator.errors import ArenaError
+from orchestrator.installed import load_game
+from orchestrator.text import digest
+from orchestrator.tournament.bots.entrant import checked_settings
+from orchestrator.tournament.bots.naming import BotName, PythonFile, resolve
+from orchestrator.tournament.bots.process.loading import bot_class_in
+
+
+def new_bot(game_name: str, name: BotName) -> Any:
+    """`name` is a class, or any name of a Python bot that is not frozen in a run."""
+    game = load_game(game_name)
+    base, target, settings = resolve(game, name)
+    if isinstance(target, type):
+        bot_class: Any = target
+    elif isinstance(target, EntryPoint):
+        bot_class = target.load()
+    elif isinstance(target, PythonFile):
+        bot_class = bot_class_in(_imported(target.path.resolve()), game.bot_class)
+    else:
+        raise ArenaError(
+            f"{name} needs a process of its own, so a Match cannot play it. Use orchestrator.run."
+        )
+    return make_bot(bot_class, checked_settings(base, bot_class.parameters(), settings))
+
+
+def _imported(path: Path) -> ModuleType:
+    """The file is executed again whenever it has been edited."""
+    source = path.read_bytes()
+    if (name := f"{path.stem}_{digest(str(path), source)}") not in sys.modules:
+        spec = spec_from_file_location(name, path)
+        assert spec
+        module = sys.modules[name] = module_from_spec(spec)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
