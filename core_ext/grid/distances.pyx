@@ -117,7 +117,8 @@ cdef int fill_distances(
     for i in range(count):
         if is_open(grid, starts[i].x, starts[i].y):
             at = <size_t>starts[i].y * grid.width + starts[i].x
-            lists[size], distances[at], last_steps[at] = starts[i].y << 16 | starts[i].x, 0, AT_START
+            lists[size] = starts[i].y << 16 | starts[i].x
+            distances[at], last_steps[at] = 0, AT_START
             size += 1
     spread(grid[0], size, distances, last_steps, lists)
     free(lists)

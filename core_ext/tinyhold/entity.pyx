@@ -123,7 +123,8 @@ cdef class Entity:
 
     def __reduce__(self):
         return Entity, (self.engine,), (
-            self.id, self.uid, self.owner, self.code, self.x, self.y, self.hp, self.max_hp, self.seen
+            self.id, self.uid, self.owner, self.code, self.x, self.y, self.hp, self.max_hp,
+            self.seen,
         )
 
     def __setstate__(self, state):

@@ -31,7 +31,7 @@ cdef class PathQueries(MapQueries):
         for y in range(ring.top, ring.bottom):
             for x in range(ring.left, ring.right):
                 tile = Tile(x, y)
-                # The two sides of a symmetric map list them in opposite orders, to break ties alike.
+                # The two sides of a symmetric map list them in opposite orders, so ties match.
                 if w.players[self.slot].facing < 0:
                     tile = Tile(ring.left + ring.right - 1 - x, ring.top + ring.bottom - 1 - y)
                 if not contains(footprint, tile) and is_open(&w.passable, tile.x, tile.y):
