@@ -20,6 +20,14 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def shared_opponents():
+    """Bots written by others, which live beside the checkout too."""
+    if not (SHARED / "opponents").is_dir():
+        pytest.skip("../shared/opponents is absent")
+    return SHARED / "opponents"
+
+
+@pytest.fixture(scope="session")
 def auction(tmp_path_factory):
     """The example game, installed for this process and those that it starts."""
     example = Path(__file__).resolve().parents[1] / "examples" / "auction"

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.lineup import FIRST_SEED
+from benchmarks.lineup import FIRST_SEED, SHARED_OPPONENTS
 from benchmarks.row import Row
 from benchmarks.tinyhold import play
 from orchestrator.tinyhold import Match
@@ -16,7 +16,7 @@ from orchestrator.tournament.bots.registry import find_bots
 from tinyhold_bots.expert import Expert
 
 MAP = "random-forest-96"
-KITER = Path(__file__).resolve().parents[3] / "shared/opponents/kiter.py"
+KITER = SHARED_OPPONENTS / "kiter.py"
 SEEDS = 200
 KITER_IN_PROCESS = 161_000  # ticks per CPU-second in release 0.1.0, on the machine of docs/speed.md
 

@@ -1,0 +1,25 @@
+from orchestrator.tinyhold import Bot, View, param
+from tinyhold_bots.master_parts.command import Command
+
+
+class Master(Bot):
+    """Masses archers with full micro, and answers rushes, towers and walls."""
+
+    workers = param(19, 8, 30, "pawns to keep")
+    halls = param(5, 1, 7, "buildings that train soldiers")
+    attack_odds = param(0.88, 0.4, 3.0, "strength over the enemy's that it needs to attack")
+    retreat_odds = param(0.52, 0.0, 1.5, "strength over the enemy's at which a group turns back")
+    patience = param(1270, 0, 6000, "ticks that it waits for good odds once its army is complete")
+
+    def on_start(self, view: View) -> None:
+        self.command = Command(
+            view,
+            workers=self.workers,
+            halls=self.halls,
+            attack_odds=self.attack_odds,
+            retreat_odds=self.retreat_odds,
+            patience=self.patience,
+        )
+
+    def on_turn(self, view: View) -> None:
+        self.every_turns = self.command.play()

@@ -1,0 +1,1 @@
+"""The routines of `master`, which `command.Command` joins. They may change in any release."""

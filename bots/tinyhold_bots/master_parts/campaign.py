@@ -1,0 +1,228 @@
+"""What each group of soldiers does: retreat, defend, wait, raid, intercept or attack."""
+
+import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.marching import Marching
+from tinyhold_bots.master_parts.scouting import Scouting
+from tinyhold_bots.playbook.fighters import Fighter, Fighters
+from tinyhold_bots.playbook.force import Force, Group, groups_of
+
+TILE = 256
+EVERYWHERE = 1000  # tiles
+SUPPORT_TILES = 10  # within which friends count in a group's fight
+MAIN_BODY_TILES = 14
+YARD_TILES = 12  # around an enemy castle, within which its towers count against an attack
+HEART_TILES = 8  # around our castle, within which an enemy is fought at any odds
+RECALL_TILES = 20  # an attack turns back for any threat this near
+CONTACT_TILES = 16  # within which the rival is marched at directly
+FOE_TILES = 15.6  # within which enemies count in a fight
+PREY_TILES = 14.6  # within which a unit is attacked before any building
+LAST_STAND_TILES = 10.4  # so near to its castle, a group retreats no further
+PRESSING_TILES = 21.7  # a stronger army so near makes soldiers urgent
+COMMITTED_TILES = 19.3  # so near to the enemy's castle, an attack goes on if the rival slips past
+
+PRESSED_ODDS = 0.93
+DEFENCE_ODDS = 0.7  # below these, defenders wait behind the castle
+SERIOUS_ODDS = 4.5  # above these, a threat at home is not worth turning back for
+TOWER_ODDS = 1.4  # that it takes to walk into a tower's range
+TOWER_STAY_ODDS = 0.92  # and to stay there
+PERSISTENCE = 0.55  # an attack goes on until the odds are this share of those that began it
+BOLDER_TICKS = 980.0  # in which an army that has lost patience doubles all odds
+
+FEWEST_ATTACKERS = 2
+FULL_ROOM = 4  # in the population, with which the army counts as full
+RECRUIT_SHARE = 0.92  # of those that the enemy can train while the army walks
+MOST_RECRUITS = 3  # for each of its halls
+PAWN_SHARE = 0.09  # of its pawns, that are expected to fight
+
+RAIDERS = 3
+RAID_TILES = 22  # a pawn is worth a raid if no soldier or tower of its side is this near
+RAID_TICKS = 128  # between two looks for such a pawn
+HALLS = ("barracks", "archery")
+STRONGHOLDS = ("castle", "barracks", "archery", "tower")
+GUARDS = ("army", "tower")
+
+
+class Campaign:
+    def __init__(
+        self,
+        view: th.View,
+        fighters: Fighters,
+        attack_odds: float,
+        retreat_odds: float,
+        patience: int,
+    ) -> None:
+        self.view, self.fighters = view, fighters
+        self.attack_odds, self.retreat_odds, self.patience = attack_odds, retreat_odds, patience
+        self.scouting, self.marching = Scouting(view, fighters), Marching(view, fighters)
+        self.ours, self.theirs = Force(fighters.profiles), Force(fighters.profiles)
+        self.max_pop = view.rules["start"]["popCapMax"]
+        self.is_attacking = False
+        self.is_pressed = False  # soldiers are needed sooner than anything else
+        self.racer: th.Entity | None = None  # leads an attack that leaves the base to its fate
+        self.raiders: list[Fighter] = []
+        self.victim: th.Entity | None = None  # of the raid
+        self.grown_at = self.raid_at = 0
+        self.impatience = 1.0  # multiplies all odds, so that no stalemate lasts
+
+    def plan(self, soldiers: list[Fighter]) -> None:
+        scouting = self.scouting
+        self.raiders = [fighter for fighter in self.raiders if fighter.entity.hp]
+        groups = groups_of([fighter for fighter in soldiers if fighter not in self.raiders])
+        main = groups[0] if groups else None
+        scouting.update(main.lead if main is not None and self.is_attacking else None)
+        self.racer, self.is_pressed = None, self.needs_soldiers(soldiers)
+        if main is None:
+            self.is_attacking, self.raiders = False, []
+        elif not scouting.soldiers and not self.finished(STRONGHOLDS):
+            for fighter in soldiers:
+                fighter.refuge, fighter.avoids_towers = None, False
+            self.marching.hunt(soldiers)
+        else:
+            self.is_attacking = self.attack_pays(main)
+            for group in groups:
+                if self.set_stance(group):
+                    self.direct(group, main)
+            self.raid(main)
+
+    def needs_soldiers(self, soldiers: list[Fighter]) -> bool:
+        scouting = self.scouting
+        if scouting.threat is not None and not soldiers:
+            return True
+        tiles = scouting.rival_tiles if scouting.rival_tiles >= 0 else scouting.span
+        if not scouting.soldiers or (scouting.threat is None and tiles > PRESSING_TILES):
+            return False
+        self.ours.clear()
+        self.ours.add_near(soldiers, 0, 0, EVERYWHERE)
+        self.theirs.clear()
+        self.theirs.add_near(scouting.soldiers, 0, 0, EVERYWHERE)
+        return self.ours.odds(self.theirs) < PRESSED_ODDS
+
+    def attack_pays(self, main: Group) -> bool:
+        """Against all that the enemy will have on arrival. Once growth stops, patience runs out."""
+        view, theirs, profiles = self.view, self.theirs, self.fighters.profiles
+        self.count_friends(main, MAIN_BODY_TILES)
+        theirs.clear()
+        theirs.add_near(self.scouting.soldiers, 0, 0, EVERYWHERE)
+        for tower in view.enemies("tower"):
+            if tower.built and self.scouting.to_enemy_castle(tower) < YARD_TILES:
+                theirs.add(profiles["tower"], 1, tower.hp)
+        ticks = self.scouting.to_enemy_castle(main.lead) * TILE / main.members[0].profile.speed
+        for hall in view.enemies(HALLS):
+            if hall.queued:
+                recruit = profiles[hall.queue[0]]
+                recruits = min(RECRUIT_SHARE * ticks / recruit.train_ticks, MOST_RECRUITS)
+                theirs.add(recruit, recruits, recruit.max_hp)
+        pawn = profiles["pawn"]
+        theirs.add(pawn, PAWN_SHARE * view.count_enemies("pawn"), pawn.max_hp)
+        if view.pop < self.max_pop - FULL_ROOM and view.in_training("army"):
+            self.grown_at = view.tick
+        self.impatience = 1 + max(view.tick - self.grown_at - self.patience, 0) / BOLDER_TICKS
+        odds = self.ours.odds(theirs) * self.impatience
+        if self.is_attacking:
+            return odds > self.attack_odds * PERSISTENCE
+        return odds > self.attack_odds and len(main.members) >= FEWEST_ATTACKERS
+
+    def count_friends(self, group: Group, tiles: float) -> None:
+        self.ours.clear()
+        self.ours.add_near(self.fighters.own, group.x, group.y, tiles)
+        self.ours.add_near(self.fighters.allies, group.x, group.y, tiles)
+
+    def odds_at(self, group: Group, x: float, y: float) -> float:
+        """Of the group against the enemies around a point."""
+        self.theirs.clear()
+        self.theirs.add_near(self.fighters.enemies, x, y, FOE_TILES)
+        if self.theirs.size:
+            self.count_friends(group, SUPPORT_TILES)
+        return self.ours.odds(self.theirs) * self.impatience
+
+    def set_stance(self, group: Group) -> bool:
+        """Tell `Micro` how boldly the group may fight. Returns False if it has to retreat."""
+        odds, refuge = self.odds_at(group, group.x, group.y), None
+        if odds < self.retreat_odds:
+            home = self.scouting.home_near(group.lead)
+            refuge = home if self.view.distance(group.lead, home) > LAST_STAND_TILES else None
+        first = group.members[0]
+        avoids_towers = odds <= (TOWER_ODDS if first.avoids_towers else TOWER_STAY_ODDS)
+        for fighter in group.members:
+            fighter.refuge, fighter.avoids_towers = refuge, avoids_towers
+        if refuge is not None:
+            self.marching.send(group, refuge, 0)
+        return refuge is None
+
+    def direct(self, group: Group, main: Group) -> None:
+        scouting, marching = self.scouting, self.marching
+        if scouting.threat is not None and self.defend(group, scouting.threat, group is main):
+            return
+        if not self.is_attacking:
+            marching.send(group, scouting.post, 3)
+        elif group is not main:
+            marching.send(group, main.lead.tile, 5)
+        elif scouting.rival is None or not self.must_meet(scouting.rival, main):
+            marching.march(main, self.prey_for(main))
+        elif self.view.distance(main.lead, scouting.rival.lead) < CONTACT_TILES:
+            marching.march(main, scouting.rival.lead)
+        else:
+            marching.march(main, scouting.meeting or scouting.post)
+
+    def defend(self, group: Group, threat: th.Entity, is_main: bool) -> bool:
+        """Returns False if the group has better things to do."""
+        view, scouting = self.view, self.scouting
+        odds = self.odds_at(group, threat.x, threat.y)
+        if odds < TOWER_ODDS and self.theirs.has_only(self.fighters.profiles["tower"]):
+            return False
+        back = view.distance(group.lead, threat)
+        if is_main and self.is_attacking and back > RECALL_TILES:
+            is_serious = odds < SERIOUS_ODDS
+            if not is_serious or back > 2 * scouting.to_enemy_castle(group.lead):
+                self.racer = group.lead if is_serious else None
+                return False
+        if odds < DEFENCE_ODDS and view.distance(threat, scouting.home_near(threat)) > HEART_TILES:
+            self.marching.send(group, scouting.shelter_from(threat), 3)
+        else:
+            self.marching.march(group, threat)
+        return True
+
+    def must_meet(self, rival: Group, main: Group) -> bool:
+        """Whether an army worth fighting is in the field, where it might pass by another lane."""
+        scouting = self.scouting
+        if scouting.rival_tiles < 0:
+            return False
+        size = len(rival.members)
+        is_committed = scouting.to_enemy_castle(main.lead) < COMMITTED_TILES
+        is_too_late = is_committed and scouting.meeting is None
+        return size > 1 and 4 * size >= len(main.members) and not is_too_late
+
+    def prey_for(self, group: Group) -> th.Entity | None:
+        view, lead = self.view, group.lead
+        unit = view.nearest_enemy(lead, "unit")
+        # One that is running cannot be caught.
+        if unit is not None and view.distance(unit, lead) < PREY_TILES and unit.order != "move":
+            return unit
+        # A tower in our own base that the group could not take must not keep it at home.
+        kinds = STRONGHOLDS if self.scouting.threat is None else ("castle",)
+        return view.nearest(self.finished(kinds), lead) or view.nearest_enemy(lead, "building")
+
+    def finished(self, kinds: tuple[str, ...]) -> list[th.Entity]:
+        """A site costs little and appears anywhere, so it must not lure the army away."""
+        return [building for building in self.view.enemies(kinds) if building.built]
+
+    def raid(self, main: Group) -> None:
+        """While the army waits, a few of it go after pawns that work unguarded."""
+        view, scouting = self.view, self.scouting
+        is_quiet = scouting.threat is None and scouting.rival_tiles < 0 and not self.is_attacking
+        if not is_quiet:
+            self.victim = None
+        elif view.tick >= self.raid_at or (self.victim is not None and not self.victim.hp):
+            self.raid_at = view.tick + RAID_TICKS
+            pawns = view.enemies("pawn") if self.raiders or len(main.members) > 3 * RAIDERS else []
+            lonely = [pawn for pawn in pawns if not view.enemies_near(pawn, RAID_TILES, GUARDS)]
+            self.victim = view.nearest(
+                lonely, self.raiders[0].entity if self.raiders else main.lead
+            )
+        if self.victim is None:
+            self.raiders = []
+        elif not self.raiders:
+            self.raiders = main.members[:RAIDERS]
+        for group in groups_of(self.raiders):
+            if self.set_stance(group):
+                self.marching.march(group, self.victim)

@@ -1,0 +1,31 @@
+cimport cython
+
+cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.campaign cimport Campaign
+from tinyhold_bots.master_parts.harvest cimport Harvest
+from tinyhold_bots.master_parts.militia cimport Militia
+from tinyhold_bots.master_parts.spending cimport Spending
+from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
+from tinyhold_bots.playbook.micro cimport Micro
+
+
+cdef int WORK_TICKS, PLAN_TICKS, HOARD_GOLD, STALEMATE_WORKERS
+
+
+@cython.final
+cdef class Command:
+    cdef th.View view
+    cdef Fighters fighters
+    cdef readonly Micro micro
+    cdef readonly Harvest harvest
+    cdef readonly Spending spending
+    cdef readonly Militia militia
+    cdef readonly Campaign campaign
+    cdef int work_at, plan_at
+    cdef list soldiers, in_action
+
+    @cython.locals(fighter=Fighter)
+    cpdef int play(self) except -1
+
+    @cython.locals(fighter=Fighter, pawns=list)
+    cdef void run_town(self)
