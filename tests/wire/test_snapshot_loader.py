@@ -16,7 +16,8 @@ from tests.wire.support import built_in
 
 pytestmark = pytest.mark.slow
 
-FIELDS = [name for name in dir(Entity) if name[0] != "_"]
+# `aim_left` is estimated from the turn before, so it is not a property of one snapshot.
+FIELDS = [name for name in dir(Entity) if name[0] != "_" and name != "aim_left"]
 
 
 def started(match, slot=0):
