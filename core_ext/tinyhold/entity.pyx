@@ -122,18 +122,20 @@ cdef class Entity:
         )
 
     def __reduce__(self):
-        return Entity, (self.engine,), (
-            self.id, self.uid, self.owner, self.code, self.x, self.y, self.hp, self.max_hp,
-            self.seen,
-        )
+        identity = self.id, self.uid, self.owner, self.code, self.max_hp
+        body = self.x, self.y, self.hp, self.built, self.walking, self.hidden, self.queued
+        orders = self.order_code, self.order, self.gathering_code, self.gathering, self.target_id
+        timers = self.cooldown, self.aim_left, self.seen
+        return Entity, (self.engine,), (identity, body, orders, timers)
 
     def __setstate__(self, state):
-        self.id, self.uid, self.owner, self.code, self.x, self.y, hp, self.max_hp, self.seen = state
-        self.id_object, self.type = self.id, TYPE_NAMES[self.code]
-        self.set_hp(hp)
-        cdef const Actor* a = self.actor()
-        if a:
-            self.refresh(a, False)
+        identity, body, orders, timers = state
+        self.id, self.uid, self.owner, self.code, self.max_hp = identity
+        self.x, self.y, self.hp, self.built, self.walking, self.hidden, self.queued = body
+        self.order_code, self.order, self.gathering_code, self.gathering, self.target_id = orders
+        self.cooldown, self.aim_left, self.seen = timers
+        self.id_object, self.hp_object, self.target_id_object = self.id, self.hp, self.target_id
+        self.type = TYPE_NAMES[self.code]
 
     cdef void set_hp(self, int32_t hp):
         self.hp, self.hp_object = hp, hp

@@ -34,4 +34,4 @@ cdef class EntityLists:
     cpdef int32_t in_training(self, kind=*) except -1
 
 
-cdef uint32_t type_mask(kind) except 0
+cdef uint32_t type_mask(kind) except? 0

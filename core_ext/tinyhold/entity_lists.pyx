@@ -50,19 +50,18 @@ cdef tuple KIND_NAMES = tuple(map(intern, KINDS))
 cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = list(KINDS.values())
 
 
-cdef uint32_t type_mask(kind) except 0:
+cdef uint32_t type_mask(kind) except? 0:
     cdef int32_t i
     for i in range(ACTOR_TYPES + 4):
         if <void*>kind == <void*>PyTuple_GET_ITEM(KIND_NAMES, i):
             return KIND_TYPES[i]
     cdef uint32_t types = 0
     if isinstance(kind, str) or not hasattr(kind, "__iter__"):
-        types = KINDS.get(kind, 0)
-    else:
-        for each in kind:
-            types |= type_mask(each)
-    if not types:
-        raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
+        if kind not in KINDS:
+            raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
+        return KINDS[kind]
+    for each in kind:
+        types |= type_mask(str(each))
     return types
 
 

@@ -32,11 +32,20 @@ cdef inline const Actor* actor_of(Entity entity) except? NULL:
     return entity.actor()
 
 
+cdef bint outline(Entity entity, Actor* shape) except -1:
+    """Fill in what a gap is measured from, for a mine or tree too. False for one that is gone."""
+    if entity is None or not (entity.hp if entity.code < ACTOR_TYPES else entity.alive):
+        return False
+    shape.type, shape.x, shape.y = entity.code, entity.x, entity.y
+    return True
+
+
 cdef class FightQueries(PathQueries):
     cpdef double gap(self, Entity first, Entity second) except? -1000:
-        cdef const Actor* a = actor_of(first)
-        cdef const Actor* b = actor_of(second)
-        return gap_between(&self.engine.world, a, b) / <double>TILE if a and b else INFINITY
+        cdef Actor a, b
+        if not (outline(first, &a) and outline(second, &b)):
+            return INFINITY
+        return gap_between(&self.engine.world, &a, &b) / <double>TILE
 
     cpdef bint in_range(self, Entity attacker, Entity target) except -1:
         cdef const World* w = &self.engine.world
@@ -46,7 +55,7 @@ cdef class FightQueries(PathQueries):
             return False
         if not ((stats_of(w, a).heals and is_unit(b)) if allied(a, b) else stats_of(w, a).attacks):
             return False
-        return gap_between(w, a, b) <= reach_for(w, a, b)
+        return gap_between(w, a, b) <= (reach_for(w, a, b) if is_unit(a) else stats_of(w, a).range)
 
     cpdef double damage(self, attacker, victim) except -1:
         cdef const World* w = self.engine.ready()

@@ -9,6 +9,9 @@ from core_ext.tinyhold.journal cimport Journal, append
 from core_ext.tinyhold.state cimport MAX_PLAYERS, SIM_VERSION, Actor, Page, World
 from core_ext.tinyhold.world cimport copy_fields, used_bytes
 
+import copyreg
+from types import MappingProxyType
+
 cdef tuple BUILD = (SIM_VERSION, sizeof(World), sizeof(Page), sizeof(Actor), sizeof(Journal))
 
 
@@ -74,3 +77,11 @@ def rebuild_engine(build, opening, memory, journals, counts):
     engine.budget = counts[1]
     engine.budget_due = counts[2]
     return engine
+
+
+def read_only(table):
+    return MappingProxyType(table)
+
+
+# Bots keep parts of `view.rules`, which Python cannot pickle by itself.
+copyreg.pickle(MappingProxyType, lambda table: (read_only, (dict(table),)))

@@ -78,11 +78,16 @@ cdef class View(FightQueries):
     def __reduce__(self):
         spent = self.gold, self.wood, self.pop, self.commands_left
         kept = self.actors, self.deposits, self.logs, self.generator
-        return View, (self.engine, self.slot), (spent, kept)
+        sites = [self.ordered_sites.areas[i] for i in range(self.ordered_sites.count)]
+        return View, (self.engine, self.slot), (spent, kept, sites)
 
     def __setstate__(self, state):
         self.gold, self.wood, self.pop, self.commands_left = state[0]
         self.actors, self.deposits, self.logs, self.generator = state[1]
+        self.ordered_sites.count = 0
+        for area in state[2][:MAX_ORDERED_SITES]:
+            self.ordered_sites.areas[self.ordered_sites.count] = area
+            self.ordered_sites.count += 1
 
     cdef bint give(self, Command* command) except -1:
         if self.commands_left <= 0:

@@ -51,8 +51,7 @@ def find_map(name: str) -> MapSource:
 
 def make_layout(source: MapSource, seed: int, players: int) -> Layout:
     """Turning a generated map by 180 degrees swaps slots 0 and 1, and slots 2 and 3."""
-    if players not in (2, 4):
-        raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
+    _check_players(players)
     check_seed(seed)
     if source.content is not None:
         return _from_file(source.name, source.content, players)
@@ -64,15 +63,27 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
     return generate(size, players, seed, size * size * _TREE_PERCENT[style] // 100)
 
 
-def blank_layout(name: str, players: int) -> Layout | None:
-    """For "blank" or "blank-N": bare ground, with each slot's castle in a corner."""
+def blank_size(name: str) -> int | None:
+    """The side of "blank" or "blank-N", and None for any other name."""
     if not (found := re.fullmatch(r"blank(?:-([0-9]{1,9}))?", name.strip().lower())):
         return None
     if (size := int(found[1] or _BLANK_SIZE)) not in SIZES:
         raise ArenaError(f"There is no map {name!r}: blank-N takes {_SIZE_LIMITS}.")
-    near, far = 2, size - 3
+    return size
+
+
+def blank_layout(size: int, players: int, castle_side: int) -> Layout:
+    """Bare ground, with each slot's castle in a corner."""
+    _check_players(players)
+    near = castle_side // 2 + 1
+    far = size - 1 - near
     corners = [(near, near), (far, far), (far, near), (near, far)]
     return Layout(size, size, bytes(size * size), [], corners[:players])
+
+
+def _check_players(players: int) -> None:
+    if players not in (2, 4):
+        raise ArenaError(f"A map is for 2 or 4 players, not {players}.")
 
 
 def _from_file(name: str, content: bytes, players: int) -> Layout:

@@ -18,7 +18,7 @@ from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
 from orchestrator.match import TO_THE_END, BaseMatch
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.maps import blank_layout, find_map, make_layout
+from orchestrator.tinyhold.maps import blank_layout, blank_size, find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
 from orchestrator.tinyhold.setups import engine_for
 
@@ -49,10 +49,13 @@ class Match(BaseMatch[Engine]):
         max_ticks: int = DEFAULT_MAX_TICKS,
         online: bool = False,
     ) -> None:
+        if isinstance(bots, str):
+            raise ArenaError(f"`bots` is a list with an item for each slot, not the text {bots!r}.")
         players = len(bots) if bots else players
-        if isinstance(map, str) and (blank := blank_layout(map, players)):
+        if isinstance(map, str) and (size := blank_size(map)):
             catalog = load_rules(rules)
-            map, rules = blank, catalog | {"start": catalog["start"] | {"pawns": 0}}
+            map = blank_layout(size, players, max(catalog["buildings"]["castle"]["size"].values()))
+            rules = catalog | {"start": catalog["start"] | {"pawns": 0}}
         elif isinstance(map, str):
             map = make_layout(find_map(map), seed, players)
         book = rule_book(msgspec.json.encode(load_rules(rules)).decode()) if rules else rule_book()
@@ -79,9 +82,18 @@ class Match(BaseMatch[Engine]):
         self._referee = Referee(engine, self._bots) if bots else None
         self._snapshots: SnapshotWriter | None = None
 
-    def __getstate__(self) -> tuple[dict[str, Any] | None, dict[str, Any]]:
-        slots = {name: getattr(self, name) for name in ("engine", "_bots", "_referee")}
-        return getattr(self, "__dict__", None), slots | {"_snapshots": None}
+    def __getstate__(self) -> tuple[Any, ...]:
+        from orchestrator.tournament.bots.in_process import files_of
+
+        # The bots' files come first, so that they are imported before their classes are looked up.
+        attributes = getattr(self, "__dict__", {})
+        return files_of(self._bots), self.engine, self._bots, self._referee, attributes
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        _, self.engine, self._bots, self._referee, attributes = state
+        self._snapshots = None
+        for name, value in attributes.items():
+            setattr(self, name, value)
 
     def _seated(self) -> Referee:
         if self._referee is None:

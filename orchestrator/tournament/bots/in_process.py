@@ -1,6 +1,8 @@
 """Makes a bot in this process, for a `Match`. Nothing is frozen, checked or kept apart."""
 
 import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from importlib.metadata import EntryPoint
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -14,6 +16,24 @@ from orchestrator.text import digest
 from orchestrator.tournament.bots.entrant import checked_settings
 from orchestrator.tournament.bots.naming import BotName, PythonFile, resolve
 from orchestrator.tournament.bots.process.loading import bot_class_in
+
+
+@dataclass(frozen=True)
+class BotFile:
+    """Unpickling it imports the file, under the name that the pickled classes refer to."""
+
+    path: Path
+    module: str
+
+    def __reduce__(self) -> tuple[Callable[[Path, str], object], tuple[Path, str]]:
+        return _reimported, (self.path, self.module)
+
+
+_FILES: dict[str, BotFile] = {}  # by module
+
+
+def files_of(bots: Iterable[object]) -> list[BotFile]:
+    return [_FILES[module] for bot in bots if (module := type(bot).__module__) in _FILES]
 
 
 def new_bot(game_name: str, name: BotName) -> Any:
@@ -47,4 +67,11 @@ def _imported(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
+        _FILES[name] = BotFile(path, name)
     return sys.modules[name]
+
+
+def _reimported(path: Path, module: str) -> BotFile:
+    if module not in _FILES and (not path.is_file() or _imported(path).__name__ != module):
+        raise ArenaError(f"{path} has been changed or removed since this Match was pickled.")
+    return _FILES[module]
