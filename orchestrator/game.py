@@ -239,6 +239,14 @@ class HasFights(Protocol):
         """For each two unit types, the first's score (0 to 1) in a fight of equal cost."""
 
 
+@runtime_checkable
+class HasMicroFights(Protocol):
+    """Optional, for `orchestrate balance`."""
+
+    def micro_fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
+        """As `HasFights.fights`, but both sides control each unit as a good player would."""
+
+
 class Pace(NamedTuple):
     """How an outside bot can be played."""
 

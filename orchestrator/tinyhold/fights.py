@@ -1,15 +1,19 @@
 """Fights of equal cost between two types of unit, on an open field."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import msgspec
 
 from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.entity import Entity
 from core_ext.tinyhold.layout import GROUND, WATER, Layout
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.rules import RuleBook
+from core_ext.tinyhold.view import View
+from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.match import Match
 from orchestrator.tinyhold.rules import Catalog
 
@@ -34,23 +38,51 @@ class _Staging(NamedTuple):
     prices: dict[str, int]  # of the units that can fight
 
 
-def all_fights(rules: str, seed: int) -> dict[tuple[str, str], float]:
+class Control(Protocol):
+    def fight(self, units: list[Entity]) -> list[Entity]:
+        """Give orders to the units that are near an enemy, and return the others."""
+
+
+MakeControl = Callable[[View], Control]
+
+
+class _Commander(Bot):
+    """Leaves the fighting to its control, and sends the other units at the nearest enemy."""
+
+    def __init__(self, make_control: MakeControl) -> None:
+        self._make_control = make_control
+
+    def on_start(self, view: View) -> None:
+        self._control = self._make_control(view)
+
+    def on_turn(self, view: View) -> None:
+        for unit in self._control.fight(view.own("unit")):
+            if not unit.walking or view.turn % 4 == 0:
+                view.attack_move(unit, view.nearest_enemy(unit, "unit"))
+
+
+def all_fights(
+    rules: str, seed: int, control: MakeControl | None = None
+) -> dict[tuple[str, str], float]:
     """The first type's score against the second: 1 for a win without a scratch, 0.5 if even."""
     prices, budget = _staging(rules).prices, BUDGETS[seed % len(BUDGETS)]
     scores = {}
     for first, second in combinations(prices, 2):
         cheap, dear = sorted((prices[first], prices[second]))
         if 0 < dear <= MAX_ARMY * cheap:
-            mine, theirs = fight(rules, (first, second), budget, seed)
-            theirs_again, mine_again = fight(rules, (second, first), budget, seed)
+            mine, theirs = fight(rules, (first, second), budget, seed, control)
+            theirs_again, mine_again = fight(rules, (second, first), budget, seed, control)
             scores[first, second] = 0.5 + (mine + mine_again - theirs - theirs_again) / 4
     return scores
 
 
-def fight(rules: str, kinds: tuple[str, str], budget: int, seed: int) -> list[float]:
-    """The share of each side's hit points that is left after both have attack-moved."""
+def fight(
+    rules: str, kinds: tuple[str, str], budget: int, seed: int, control: MakeControl | None = None
+) -> list[float]:
+    """The share of each side's hit points that is left. Without a control, both attack-move."""
     book, prices = _staging(rules)
-    match = Match.of(Engine(book, FIELD, seed, MAX_TICKS))
+    bots = [_Commander(control) for _ in kinds] if control else None
+    match = Match.of(Engine(book, FIELD, seed, MAX_TICKS), bots)
     counts = _counts([prices[kind] for kind in kinds], budget)
     armies = []
     for slot, away in enumerate((-1, 1)):

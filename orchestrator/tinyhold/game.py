@@ -128,6 +128,11 @@ class TinyHold:
     def fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
         return fights.all_fights(rules, seed)
 
+    def micro_fights(self, rules: str, seed: int) -> Mapping[tuple[str, str], float]:
+        from tinyhold_bots.playbook.micro import Micro
+
+        return fights.all_fights(rules, seed, Micro)
+
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         return hash_at(engine_for(setup, commands), ticks)
 

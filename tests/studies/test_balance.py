@@ -9,6 +9,7 @@ import pytest
 import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.studies.balancing import measures
+from orchestrator.studies.balancing.notes import Notes
 from orchestrator.studies.balancing.tallies import Tallies
 from orchestrator.studies.balancing.variants import combinations_of, conditions_of
 from orchestrator.tinyhold.game import GAME
@@ -91,6 +92,21 @@ def test_the_figures_are_those_of_the_tables(tmp_path):
         1 - fights["value"]["spearman against archer"]
     )
     assert "Fights of equal cost under B" in found._repr_html_()
+    micro = table["value"]["micro-fight", "spearman against archer"]
+    assert micro[f"{BONUS}=0"] == pytest.approx(
+        found.micro_fights[f"{BONUS}=0"]["archer"]["spearman"]
+    )
+    assert "Fights of equal cost with micro under B" in found._repr_html_()
+
+    # Earlier releases stored no fights with micro.
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del manifest["study"]["notes"]["micro_fights"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    earlier = orchestrator.load(tmp_path).findings()
+    assert earlier.table.equals(
+        found.table[found.table["measure"] != "micro-fight"].reset_index(drop=True)
+    )
+    assert "with micro" not in earlier.write_report().read_text()
 
 
 @pytest.mark.slow
@@ -173,7 +189,7 @@ def test_the_mixture_follows_a_circle_that_a_rule_breaks():
         for score in (0.5, table[a, b] - 0.5)
     )
     tallies = Tallies(["rock", "scissors", "paper"], 3, points, *[ones] * 5, units, results)
-    table = measures.measure(tallies, {"before": [], "after": []}, GAME)
+    table = measures.measure(tallies, Notes({"before": [], "after": []}), GAME)
     shares = table.query("measure == 'nash'").pivot(index="variant", columns="item", values="value")
     assert list(shares.loc["before"]) == pytest.approx([1 / 3] * 3, abs=0.01)
     assert shares["rock"]["after"] == pytest.approx(1, abs=0.01)

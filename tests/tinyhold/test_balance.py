@@ -1,11 +1,14 @@
 """Staged fights, in which the estimated numbers give the circle of counters of section 14."""
 
 import json
+import random
 
 import pytest
 
 from orchestrator.tinyhold import load_rules
 from orchestrator.tinyhold.fights import BUDGETS, all_fights, fight
+from orchestrator.tinyhold.game import GAME
+from tests.tinyhold import chaos
 
 CIRCLE = [("archer", "warrior"), ("warrior", "spearman"), ("spearman", "archer")]
 RULES = load_rules()
@@ -21,6 +24,27 @@ def test_at_equal_cost_each_soldier_beats_the_next(counter, victim, budget):
     rules = with_units()
     for slot, kinds in enumerate([(counter, victim), (victim, counter)]):
         assert all(fight(rules, kinds, budget, seed)[slot] > 0 for seed in range(4))
+
+
+def test_kiting_reverses_archers_against_spearmen():
+    plain, micro = (
+        sum(stage(with_units(), seed)["spearman", "archer"] for seed in range(5)) / 5
+        for stage in (GAME.fights, GAME.micro_fights)
+    )
+    assert micro < 0.5 < plain
+
+
+def test_twins_are_even_with_micro():
+    rules = with_units(spearman=RULES["units"]["warrior"] | {"bonusDamage": {"archer": 0}})
+    assert GAME.micro_fights(rules, 3)["warrior", "spearman"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_micro_bears_any_rules(seed):
+    rules = json.dumps(chaos.extreme_rules(random.Random(seed)))
+    scores = GAME.micro_fights(rules, 0)
+    assert scores.keys() == GAME.fights(rules, 0).keys()
+    assert all(0 <= score <= 1 for score in scores.values())
 
 
 def test_twins_are_even():

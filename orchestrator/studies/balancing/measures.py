@@ -18,7 +18,7 @@ from orchestrator.analysis.circles import nash_mixture
 from orchestrator.analysis.ratings import Ratings, rate
 from orchestrator.analysis.results import ENOUGH_SEEDS, Flags, Floats
 from orchestrator.game import Game
-from orchestrator.studies.balancing.notes import Fight
+from orchestrator.studies.balancing.notes import Fight, Notes
 from orchestrator.studies.balancing.tallies import Tallies
 
 RESAMPLES = 400
@@ -29,13 +29,15 @@ CHANGE = ["change", "change_low", "change_high"]
 Measured = tuple[str, Sequence[str], int, Floats]
 
 
-def measure(tallies: Tallies, fights: Mapping[str, Sequence[Fight]], game: Game) -> pd.DataFrame:
+def measure(tallies: Tallies, notes: Notes, game: Game) -> pd.DataFrame:
     """A row for each measure, item and variant. What the games do not measure is missing."""
-    rows = list(_of_ratings(tallies, list(fights)))
-    for name, items, seeds, values in (*_of_games(tallies, game), *_of_fights(fights)):
+    variants = list(notes.fights)
+    rows = list(_of_ratings(tallies, variants))
+    fights = *_of_fights("fight", notes.fights), *_of_fights("micro-fight", notes.micro_fights)
+    for name, items, seeds, values in (*_of_games(tallies, game), *fights):
         for number, item in enumerate(items):
             reference = values[0, :, number]
-            for place, variant in enumerate(fights):
+            for place, variant in enumerate(variants):
                 own = values[place, :, number]
                 change = _estimate(own - reference, seeds) if place else [np.nan] * 3
                 rows.append([name, item, variant, *_estimate(own, seeds), *change])
@@ -91,13 +93,13 @@ def _of_games(tallies: Tallies, game: Game) -> Iterator[Measured]:
     yield "units", game.unit_metrics, seeds, totals(tallies.units) / samples
 
 
-def _of_fights(fights: Mapping[str, Sequence[Fight]]) -> Iterator[Measured]:
+def _of_fights(name: str, fights: Mapping[str, Sequence[Fight]]) -> Iterator[Measured]:
     scores = [{(f.unit, f.against): f.scores for f in own} for own in fights.values()]
     pairs = {pair: len(found) for own in scores for pair, found in own.items()}
     for pair, seeds in pairs.items():
         by_seed = np.array([own.get(pair, [np.nan] * seeds) for own in scores])
         means = by_seed @ _resamples(seeds).T / seeds
-        yield "fight", [" against ".join(pair)], seeds, means[..., None]
+        yield name, [" against ".join(pair)], seeds, means[..., None]
 
 
 def _rated_together(points: Floats) -> Flags:

@@ -11,3 +11,4 @@ class Fight(msgspec.Struct):
 
 class Notes(msgspec.Struct):
     fights: dict[str, list[Fight]]  # by variant
+    micro_fights: dict[str, list[Fight]] = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import letters
 from orchestrator.studies.balancing import figures
 from orchestrator.studies.balancing.measures import CHANGE, measure
-from orchestrator.studies.balancing.notes import Notes
+from orchestrator.studies.balancing.notes import Fight, Notes
 from orchestrator.studies.balancing.tallies import tally
 from orchestrator.studies.findings import Findings, Section
 from orchestrator.studies.study import study_of
@@ -38,13 +38,14 @@ LOOKS = {
     "outcome": Look("Games cut short", "By", "%", 100, 1),
     "units": Look("Unit use", "Unit", "mean on the field for a player", 1, 2),
     "fight": Look("Score in fights of equal cost", "Fight", "%", 100, 1),
+    "micro-fight": Look("Score in fights of equal cost with micro", "Fight", "%", 100, 1),
 }
 NUMBERS = ["value", "low", "high", *CHANGE]
 FIGHT_SCORE = "The row's score against the column: 50% is even, 100% a win without a scratch."
 
 
 class Balance(Findings):
-    """`table` holds every figure, and `fights` each variant's matrix."""
+    """`table` holds every figure, and `fights` and `micro_fights` each variant's matrix."""
 
     def __init__(self, run: StoredRun) -> None:
         self.run = run
@@ -52,28 +53,24 @@ class Balance(Findings):
         self.variants = list(study.subsets)  # the first is the reference
         self._letters = letters(study)
         self._subsets = list(study.subsets.values())
-        self._fights = notes.fights
+        self._notes = notes
         self._tallies = tally(run, self._subsets)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each `measure`, `item` and `variant`; changes are from the first variant."""
-        table = measure(self._tallies, self._fights, self.run.game)
+        table = measure(self._tallies, self._notes, self.run.game)
         return table.assign(clear=(table["change_low"] > 0) | (table["change_high"] < 0))
 
     @cached_property
     def fights(self) -> dict[str, pd.DataFrame]:
         """By variant, the score of the row's unit against the column's."""
-        matrices = {}
-        for variant, fights in self._fights.items():
-            units = list(dict.fromkeys(u for fight in fights for u in (fight.unit, fight.against)))
-            matrix = pd.DataFrame(np.nan, units, units)
-            for fight in fights:
-                matrix.loc[fight.unit, fight.against] = score = float(np.mean(fight.scores))
-                matrix.loc[fight.against, fight.unit] = 1 - score
-            if units:
-                matrices[variant] = matrix
-        return matrices
+        return _matrices(self._notes.fights)
+
+    @cached_property
+    def micro_fights(self) -> dict[str, pd.DataFrame]:
+        """As `fights`, but both sides control each unit."""
+        return _matrices(self._notes.micro_fights)
 
     def summary(self) -> dict[str, object]:
         table = self.table.astype(object).where(self.table.notna(), None)
@@ -87,22 +84,26 @@ class Balance(Findings):
 
     def sections(self) -> Iterator[Section]:
         yield Section("Variants", sentences=tuple(self._introduction()))
+        staged = {
+            "fight": ("Fights of equal cost", self.fights),
+            "micro-fight": ("Fights of equal cost with micro", self.micro_fights),
+        }
         for name, look in LOOKS.items():
             rows = self._scaled(name)
             if name == "elo" and (unrated := set(self._tallies.bots) - set(rows["item"])):
                 note = f"One-sided results leave {listed(sorted(unrated))} without a measured Elo."
                 yield Section("Without a rating", sentences=(note, "See the scores instead."))
-            if name == "fight":
-                for variant, matrix in self.fights.items():
-                    title = f"Fights of equal cost under {self._letters[variant]}: {variant}"
-                    yield Section(title, _matrix_sheet(matrix), (FIGHT_SCORE,))
+            heading, matrices = staged.get(name, ("", {}))
+            for variant, matrix in matrices.items():
+                title = f"{heading} under {self._letters[variant]}: {variant}"
+                yield Section(title, _matrix_sheet(matrix), (FIGHT_SCORE,))
             compared = (rows["variant"] != self.variants[0]).any()
             if compared and (name != "outcome" or rows["value"].any()):
                 title = f"{look.title} ({look.unit})"
                 yield Section(title, self._sheet(rows, look), figures=(name,))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
-        for name in ("elo", "nash", "length", "units", "fight"):
+        for name in ("elo", "nash", "length", "units", "fight", "micro-fight"):
             look, rows = LOOKS[name], self._scaled(name)
             if (rows["variant"] != self.variants[0]).any():
                 unit = look.unit[0].upper() + look.unit[1:]
@@ -154,6 +155,19 @@ class Balance(Findings):
                 )
             sections.append(section)
         return Sheet(["Variant", look.item, "Before", "After", "Change", "95% interval"], sections)
+
+
+def _matrices(by_variant: Mapping[str, Sequence[Fight]]) -> dict[str, pd.DataFrame]:
+    matrices = {}
+    for variant, fights in by_variant.items():
+        units = list(dict.fromkeys(u for fight in fights for u in (fight.unit, fight.against)))
+        matrix = pd.DataFrame(np.nan, units, units)
+        for fight in fights:
+            matrix.loc[fight.unit, fight.against] = score = float(np.mean(fight.scores))
+            matrix.loc[fight.against, fight.unit] = 1 - score
+        if units:
+            matrices[variant] = matrix
+    return matrices
 
 
 def _matrix_sheet(matrix: pd.DataFrame) -> Sheet:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import HasFights, HasStrategies
+from orchestrator.game import HasFights, HasMicroFights, HasStrategies
 from orchestrator.installed import DEFAULT_GAME, installed_bots, load_game
 from orchestrator.progress import Progress
 from orchestrator.studies.balancing.notes import Fight, Notes
@@ -28,6 +28,9 @@ from orchestrator.tournament.tournament import Tournament, announce
 SEEDS = 100
 MAX_BOTS = 20  # each resample fits their ratings and mixture anew
 FIGHT_SEEDS = 100  # at most; a fight varies far less than a game
+MICRO_FIGHT_SEEDS = 20  # fewer, since these fights take much longer
+
+Staging = Callable[[str, int], Mapping[tuple[str, str], float]]
 
 
 @contextmanager
@@ -65,7 +68,12 @@ class BalanceStudy(Study):
     def play(self) -> Generator[Progress, None, None]:
         arena, plans = self.arena, self._plans
         yield self.progress("Staging fights")
-        self.save(Notes({name: self._fights(plan) for name, plan in plans.items()}), plans)
+        notes = Notes({name: [] for name in plans})
+        if isinstance(arena.game, HasFights):
+            notes.fights = self._fights(arena.game.fights, FIGHT_SEEDS)
+        if isinstance(arena.game, HasMicroFights):
+            notes.micro_fights = self._fights(arena.game.micro_fights, MICRO_FIGHT_SEEDS)
+        self.save(notes, plans)
         # In step, so that a run that stops early holds the same seeds of every variant.
         specs = (spec for alike in zip(*plans.values(), strict=True) for spec in alike)
         for _ in self.results(specs):
@@ -74,10 +82,12 @@ class BalanceStudy(Study):
             withdrawn = f" Withdrawn: {', '.join(sorted(arena.withdrawn))}." * bool(arena.withdrawn)
             raise ArenaError(f"{arena.unplayed:,} games were left unplayed.{withdrawn}")
 
-    def _fights(self, plan: Plan) -> list[Fight]:
-        scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
-        if isinstance(game := self.arena.game, HasFights):
-            for seed in plan.seeds[:FIGHT_SEEDS]:
-                for pair, score in game.fights(plan.conditions.rules, seed).items():
+    def _fights(self, stage: Staging, seeds: int) -> dict[str, list[Fight]]:
+        fights = {}
+        for name, plan in self._plans.items():
+            scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+            for seed in plan.seeds[:seeds]:
+                for pair, score in stage(plan.conditions.rules, seed).items():
                     scores[pair].append(round(score, 4))
-        return [Fight(*pair, found) for pair, found in scores.items()]
+            fights[name] = [Fight(*pair, found) for pair, found in scores.items()]
+        return fights
