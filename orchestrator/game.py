@@ -225,6 +225,13 @@ class HasSmallMap(Protocol):
 
 
 @runtime_checkable
+class HasVariedMaps(Protocol):
+    """Optional: maps of each kind and size. Without it, `orchestrate probe` uses the default."""
+
+    varied_maps: tuple[str, ...]
+
+
+@runtime_checkable
 class HasStrategies(Protocol):
     """Optional. Without it, `orchestrate balance` plays every installed bot."""
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from orchestrator.studies.balancing.result import Balance
     from orchestrator.studies.balancing.variants import Changes
     from orchestrator.studies.findings import Findings
+    from orchestrator.studies.probing.result import Probe
     from orchestrator.studies.tuning.result import Tuning
     from orchestrator.tournament.bots.naming import BotName
     from orchestrator.tournament.plan import MapNames
@@ -40,7 +41,7 @@ class Run(StoredRun):
         return rated_games(self, variant)
 
     def findings(self) -> Findings:
-        """What a run of `tune` or `balance` found."""
+        """What a run of `tune`, `balance` or `probe` found."""
         command = self.manifest.study.command if self.manifest.study else None
         if command == "tune":
             from orchestrator.studies.tuning.result import Tuning
@@ -50,9 +51,11 @@ class Run(StoredRun):
             from orchestrator.studies.balancing.result import Balance
 
             return Balance(self)
-        raise ArenaError(
-            f"{self.path} is not a run of `orchestrate tune` or `orchestrate balance`."
-        )
+        if command == "probe":
+            from orchestrator.studies.probing.result import Probe
+
+            return Probe(self)
+        raise ArenaError(f"{self.path} is not a run of `orchestrate tune`, `balance` or `probe`.")
 
     def replay(self, game_id: str) -> Replay:
         from orchestrator.replay.stored import replay_of
@@ -111,3 +114,14 @@ def balance(changes: Changes = (), **options: Any) -> Balance:
     with open_balance(changes, **options) as study:
         follow(study.play())
     return Balance(Run(study.arena.path))
+
+
+def probe(bot: BotName, **options: Any) -> Probe:
+    """`options` are those of `orchestrate probe`, by the same names."""
+    from orchestrator.progress_bars import follow
+    from orchestrator.studies.probing.result import Probe
+    from orchestrator.studies.probing.study import open_probe
+
+    with open_probe(bot, **options) as study:
+        follow(study.play())
+    return Probe(Run(study.arena.path))

@@ -1,4 +1,4 @@
-"""How `tune` and `balance` play, stop and show what they found."""
+"""How `tune`, `balance` and `probe` play, stop and show what they found."""
 
 from __future__ import annotations
 

@@ -28,12 +28,14 @@ class Section(NamedTuple):
     sentences: tuple[str, ...] = ()
     command: str = ""
     figures: tuple[str, ...] = ()  # by name
+    replay: str = ""  # a page, by its path within the run
 
 
 class Findings(ABC):
     """Made from a stored run alone."""
 
     run: StoredRun
+    page = "study.html"  # the report's template
 
     @property
     def is_blocked(self) -> bool:
@@ -60,10 +62,13 @@ class Findings(ABC):
                 console.print(Text(printable(sentence)), soft_wrap=True)
             if section.command:
                 console.print(Text(f"  {printable(section.command)}"), soft_wrap=True)
+            if section.replay:
+                path = printable(str(self.run.path / section.replay))
+                console.print(Text(f"Replay: {path}"), soft_wrap=True)
 
     def write_report(self) -> Path:
         """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-        return save_report(self.run.path, self._render("study.html"), self._images)
+        return save_report(self.run.path, self._render(self.page), self._images)
 
     def __repr__(self) -> str:
         text = io.StringIO()

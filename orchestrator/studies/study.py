@@ -1,15 +1,17 @@
 """The base class of a study, which chooses games, reads their results and states a finding.
 
-A study stores no state of its own. When it is resumed it starts over, finds its games in the run,
-and so takes the same steps again.
+A study keeps little beside its games. When it is resumed it starts over, finds its games in the
+run, and so comes back to where it was.
 """
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -18,6 +20,8 @@ from orchestrator.progress import Progress
 from orchestrator.store.manifest import MANIFEST, StudyRecord
 from orchestrator.store.records import GameRow
 from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.plan import GameSpec, Plan
 
 if TYPE_CHECKING:
@@ -52,6 +56,16 @@ class Study(ABC):
         subsets = {name: self.arena.subset(plan) for name, plan in plans.items()}
         self.arena.note_study(StudyRecord(self.command, subsets, msgspec.to_builtins(notes)))
 
+    def entry(self, given: BotName, bot: Entrant) -> str:
+        """A bot as the user named it, with the settings that it has now."""
+        if isinstance(given, type):  # a class has a name only in the run that froze it
+            name, run = bot.base, f"@{self.arena.path}"
+        else:
+            text = os.fspath(given)
+            name, at, origin = text.partition("@") if bot.origin else (text, "", "")
+            name, run = name.partition(":")[0], at + origin
+        return replace(bot, base=name, copy=1).name + run
+
 
 def earlier_study(arena: Arena, command: str) -> StudyRecord | None:
     """The study that is being resumed. A run of any other kind is refused."""
@@ -60,6 +74,16 @@ def earlier_study(arena: Arena, command: str) -> StudyRecord | None:
         owner = f"`orchestrate {study.command}`" if study else "a tournament"
         raise ArenaError(f"{arena.path} belongs to {owner}. Use another --out.")
     return study if len(arena) else None
+
+
+def check_same_request(arena: Arena, earlier: StudyRecord, now: dict[str, Any], verb: str) -> None:
+    """`now` holds, by option, what must stay as it is in the `request` of the earlier notes."""
+    before = earlier.notes.get("request", {})
+    if changed := [option for option in now if now[option] != before.get(option)]:
+        raise ArenaError(
+            f"{arena.path} was {verb} with a different {' and '.join(changed)}. Use another --out, "
+            f"or the same options; BOT@{arena.path} names a bot as it was before an edit."
+        )
 
 
 def study_of(run: StoredRun, command: str, notes: type[Notes]) -> tuple[StudyRecord, Notes]:

@@ -41,6 +41,14 @@ class TinyHold:
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
     small_map = "random-open-48"
+    varied_maps: tuple[str, ...] = (
+        "random-open-32",
+        "random-open-56",
+        "random-open-96",
+        "random-forest-40",
+        "random-forest-64",
+        "random-forest-96",
+    )
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
     totals: tuple[str, ...] = (

@@ -57,14 +57,16 @@ class Plan:
                     yield GameSpec(b, a, setup)
 
 
-def find_maps(game: Game, maps: MapNames | None) -> list[MapSource]:
-    if maps is None:
-        maps = [game.default_map]
-    elif isinstance(maps, str):
+def map_names(maps: MapNames) -> list[str]:
+    if isinstance(maps, str):
         maps = maps.split(",")
     elif isinstance(maps, PathLike):
         maps = [maps]
-    names = [name for piece in maps if (name := fspath(piece).strip())]
+    return [name for piece in maps if (name := fspath(piece).strip())]
+
+
+def find_maps(game: Game, maps: MapNames | None) -> list[MapSource]:
+    names = [game.default_map] if maps is None else map_names(maps)
     if not 1 <= len(names) <= MAX_MAPS:
         raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")
     found: dict[tuple[str, bytes | None], MapSource] = {}

@@ -35,6 +35,7 @@ class Tuxanci:
     sim_version = 1
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_ARENA
+    varied_maps: tuple[str, ...] = (DEFAULT_ARENA, "random-pipes")
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
     totals: tuple[str, ...] = ("points", "kills", "deaths", "suicides", "fired", "pickups")

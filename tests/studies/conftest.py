@@ -22,7 +22,7 @@ def command(options):
 
     def invoke(line, game="auction", status=0):
         words = line.split()
-        if words[0] in ("tune", "balance", "--bots"):
+        if words[0] in ("tune", "balance", "probe", "--bots"):
             words += ["--game", game, "--workers", "0"] + ["--out", "run"] * ("--out" not in words)
         result = CliRunner().invoke(orchestrate, words, catch_exceptions=False)
         assert result.exit_code == status, result.output

@@ -8,6 +8,7 @@ from cmaes import CMA
 from numpy.typing import NDArray
 
 from orchestrator.bot import Parameter
+from orchestrator.studies.ranges import position_of, value_at
 from orchestrator.tournament.bots.code import Settings
 
 FIRST_STEP = 0.3  # of each parameter's range
@@ -24,7 +25,7 @@ class Search:
         size = len(parameters)
         # Twice the usual population, since scores are noisy.
         self.population = 2 * (4 + int(3 * math.log(size)))
-        self._start = np.array([_position(parameter) for parameter in parameters.values()])
+        self._start = np.array([position_of(parameter) for parameter in parameters.values()])
         self._cma = CMA(
             self._start,
             FIRST_STEP,
@@ -50,25 +51,5 @@ class Search:
     def _settings(self, point: NDArray[np.float64]) -> Settings:
         """Only what differs from the start."""
         places = zip(self._parameters.items(), point, self._start, strict=True)
-        values = {name: _value(bounds, float(x)) for (name, bounds), x, x0 in places if x != x0}
+        values = {name: value_at(bounds, float(x)) for (name, bounds), x, x0 in places if x != x0}
         return {name: v for name, v in values.items() if v != self._parameters[name].default}
-
-
-def _span(parameter: Parameter) -> tuple[float, float]:
-    """The range's start and length. Integer ranges are widened to give the ends a full share."""
-    margin = 0.5 if isinstance(parameter.default, int) else 0
-    return parameter.low - margin, parameter.high - parameter.low + 2 * margin
-
-
-def _position(parameter: Parameter) -> float:
-    start, length = _span(parameter)
-    return (parameter.default - start) / length
-
-
-def _value(parameter: Parameter, position: float) -> int | float:
-    start, length = _span(parameter)
-    value, low, high = start + position * length, parameter.low, parameter.high
-    if isinstance(parameter.default, int):
-        return min(max(round(value), math.ceil(low)), math.floor(high))
-    # A thousandth of the range is finer than games can tell, and keeps names short.
-    return float(min(max(round(value, 3 - math.floor(math.log10(length))), low), high))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED
 from orchestrator.progress import Progress
-from orchestrator.studies.study import Study, earlier_study
+from orchestrator.studies.study import Study, check_same_request, earlier_study
 from orchestrator.studies.tuning.notes import TEST, Notes
 from orchestrator.studies.tuning.search import Search
 from orchestrator.text import did_you_mean, digest
@@ -75,7 +74,7 @@ def open_tuning(
     with gauntlet.arena(game) as arena:
         if earlier := earlier_study(arena, "tune"):
             check_same_conditions(arena, plan.conditions)
-            _check_same_request(arena, earlier.notes.get("request", {}), request)
+            check_same_request(arena, earlier, request, "tuned")
         start, *others = map(arena.label, bots)
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
@@ -129,7 +128,7 @@ class TuningStudy(Study):
         if lost := self.arena.withdrawn.intersection(map(self.arena.label, rivals)):
             raise NoVerdict(f"The final test cannot be played: {min(lost)} hangs or crashes.")
         entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
-        notes.entry, *others = map(self._entry, self._names, entrants)
+        notes.entry, *others = map(self.entry, self._names, entrants)
         notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
         self.save(notes, {TEST: self._plan(rivals, self._test_seeds)})
 
@@ -172,16 +171,6 @@ class TuningStudy(Study):
         if playing and arena.withdrawn.issuperset(map(arena.label, playing)):
             raise ArenaError(f"{notes.bot} hangs or crashes with every setting tried.")
         return [halves[bot] / 2 for bot in candidates]
-
-    def _entry(self, given: BotName, bot: Entrant) -> str:
-        """A bot as the user named it, with the settings that it has now."""
-        if isinstance(given, type):  # a class has a name only in the run that froze it
-            name, run = bot.base, f"@{self.arena.path}"
-        else:
-            text = os.fspath(given)
-            name, at, origin = text.partition("@") if bot.origin else (text, "", "")
-            name, run = name.partition(":")[0], at + origin
-        return replace(bot, base=name, copy=1).name + run
 
 
 def _set_apart(opponent: Entrant, bot: Entrant) -> Entrant:
@@ -233,11 +222,3 @@ def _generations(gauntlet: Plan, population: int, games: int) -> list[range]:
     if not generations:
         raise ArenaError(f"--games must be at least {needed:,}, for one generation of the search.")
     return generations
-
-
-def _check_same_request(arena: Arena, before: dict[str, Any], now: dict[str, Any]) -> None:
-    if changed := [option for option in now if now[option] != before.get(option)]:
-        raise ArenaError(
-            f"{arena.path} was tuned with a different {' and '.join(changed)}. Use another --out, "
-            f"or the same options; BOT@{arena.path} names a bot as it was before an edit."
-        )

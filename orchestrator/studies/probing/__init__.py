@@ -1,0 +1,1 @@
+"""`orchestrate probe`: a search for the opponents and maps that beat a bot."""
