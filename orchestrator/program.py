@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Protocol, runtime_checkable
 
 import msgspec
 
@@ -34,6 +34,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     key: str = ""
     version: str = ""
     parameters: dict[str, Range] = {}
+    preload: bool = True  # a frozen version keeps it only if the bot passes the preload's trial
 
     def placeholders(self) -> set[str]:
         return set(PLACEHOLDER.findall(" ".join([self.command, *self.env.values()])))
@@ -56,3 +57,18 @@ class Program:
     on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
     # A game's pace check calls this between openings, passing a function that ends the bot.
     reset_files: Callable[[Callable[[], object]], object] = lambda end: None
+
+
+class Trial(msgspec.Struct):
+    """Whether a bot gets its game's preload."""
+
+    preload: bool
+    remark: str = ""  # for the user; it follows the bot's name
+
+
+@runtime_checkable
+class HasPreload(Protocol):
+    """Optional for an `Outsider`. It uses the preload unless `Entry.preload` is false."""
+
+    def try_preload(self, realtime: bool, repeatable: bool) -> Trial:
+        """The arguments are the verdict of the pace check."""

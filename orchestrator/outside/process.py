@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from orchestrator.outside.config import KEY, fill
 from orchestrator.program import Program
@@ -16,6 +16,7 @@ KEPT_BYTES = 32 << 10  # of the output of one game
 MAX_OUTPUT = 64 << 20  # bytes of uncollected output, above which the bot is ended
 GRACE_SECONDS = 1.0
 TAIL_LINES = 15
+PYTHON_VARIABLES = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"}
 _PRINTED_KEY = re.compile(rf"botklic=({KEY})")
 
 
@@ -26,7 +27,13 @@ def fresh_key() -> str:
 class BotProcess:
     """Runs the command in a shell. Its standard input stays open, and nothing is written to it."""
 
-    def __init__(self, program: Program, settings: Mapping[str, float], port: int) -> None:
+    def __init__(
+        self,
+        program: Program,
+        settings: Mapping[str, float],
+        port: int,
+        adapt_variables: Callable[[Mapping[str, str]], Mapping[str, str]] = dict,
+    ) -> None:
         entry = program.entry
         self.key = entry.key or fresh_key()
         self._keys = {self.key}
@@ -39,7 +46,7 @@ class BotProcess:
         self._output = temporary_log()
         self._command = Guarded(
             fill(entry.command, values),
-            os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"} | variables,
+            adapt_variables(os.environ | PYTHON_VARIABLES | variables),
             cwd=program.folder,
             output=self._output,
             grace_seconds=GRACE_SECONDS,

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
@@ -19,6 +20,17 @@ HAS_PROC = os.path.exists(f"/proc/self/task/{os.getpid()}/children")  # noqa: PT
 HAS_STATUS = sys.platform != "darwin"
 QUIET_SECONDS = 0.03 if HAS_STATUS else 0.003
 _AWAKE = re.compile(rb"\nState:\t[RD]")
+STATE_BYTES = 256  # the state comes within this much of a thread's status
+
+
+class Thread(NamedTuple):
+    """A sleeping thread."""
+
+    switches: bytes  # its counts of context switches
+    children: list[int]
+
+
+Threads = dict[str, Thread]  # by their folders under /proc
 
 
 def _read(path: str) -> bytes:
@@ -53,17 +65,32 @@ class Activity:
     def __init__(self, parent: int | None = None, root: int | None = None) -> None:
         ours = {os.getpid(), *(process.pid for process in psutil.Process().parents())}
         self._parent, self._root = parent, None if root in ours else root
+        self._threads: Threads = {}  # as last seen
+        self._busy: list[str] = []  # those that had run since the time before
 
     def is_asleep(self) -> bool:
         if not HAS_PROC:
             return self._stays_quiet()
         # Threads are read one after another, so one could wake another unseen. Two equal sweeps
-        # show that no context switch happened in between.
-        first = self._sweep()
-        return first is not None and first == self._sweep()
+        # show that no context switch happened in between. Most threads seldom run, so an earlier
+        # sweep usually serves as the first, once the busy ones are read again.
+        before = self._threads
+        first = dict(before)
+        with suppress(OSError):
+            for folder in self._busy:
+                if (thread := _look_at(folder, before)) is None:
+                    return False
+                first[folder] = thread
+        if (last := self._sweep(first)) != first and last is not None:
+            first, last = last, self._sweep(last if last.keys() == first.keys() else {})
+        if last is None or last != first:
+            return False
+        self._threads = last
+        self._busy = [folder for folder, thread in last.items() if thread != before.get(folder)]
+        return True
 
     def is_awake(self) -> bool:
-        return self._sweep() is None if HAS_PROC else self._is_running()
+        return self._sweep({}) is None if HAS_PROC else self._is_running()
 
     def includes(self, pid: int | None) -> bool:
         return any(process.pid == pid for process in self._processes())
@@ -101,20 +128,32 @@ class Activity:
             return _children_of(self._parent) if self._parent else filter(None, [self._root])
         return ()
 
-    def _sweep(self) -> list[tuple[str, bytes]] | None:
-        """Each thread's counts of context switches; None if any is awake or has just ended."""
-        pids, switches = list(self._roots()), []
+    def _sweep(self, known: Threads) -> Threads | None:
+        """Every thread; None if any is awake or has just ended."""
+        pids, threads = list(self._roots()), {}
         for pid in pids:
             try:
-                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                    status = _read(f"/proc/{pid}/task/{thread}/status")
-                    if _AWAKE.search(status):
+                for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                    folder = f"/proc/{pid}/task/{name}"
+                    if (thread := _look_at(folder, known)) is None:
                         return None
-                    switches.append((thread, status[status.rfind(b"\nvoluntary_ctxt") :]))
-                    pids += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
+                    threads[folder] = thread
+                    pids += thread.children
             except OSError:
-                return [] if pid == self._root and not psutil.pid_exists(pid) else None
-        return switches
+                self._threads, self._busy = {}, []
+                return {} if pid == self._root and not psutil.pid_exists(pid) else None
+        return threads
+
+
+def _look_at(folder: str, known: Threads) -> Thread | None:
+    """None if the thread is awake. One that has not run since it was `known` has no new child."""
+    status = _read(f"{folder}/status")
+    if _AWAKE.search(status, 0, STATE_BYTES):
+        return None
+    switches = status[status.rfind(b"\nvoluntary_ctxt") :]
+    if (before := known.get(folder)) and before.switches == switches:
+        return before
+    return Thread(switches, list(map(int, _read(f"{folder}/children").split())))
 
 
 def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:

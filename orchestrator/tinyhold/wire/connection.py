@@ -2,6 +2,7 @@
 
 import select
 import socket
+import struct
 from collections import deque
 from contextlib import suppress
 from itertools import islice
@@ -21,6 +22,8 @@ MAX_READ_BYTES = 16 << 20  # an oversized message gets `too-large`; beyond this,
 FRAGMENT_BYTES = 1 << 16
 MAX_PIECES = 1000  # in one system call
 READ_BYTES = 1 << 16
+# Node's preload sends this pong, and then takes frames of a reserved kind (see frames.cjs).
+OFFER, SHORTENED = b"shorten", 3
 
 
 class Closed(BotFailure):
@@ -51,6 +54,7 @@ class Connection:
         self._pings = 0
         self.backlog = 0  # bytes that the bot has not taken yet
         self.awaits_pong = False
+        self.takes_shortened = False
         self._protocol.send_request(self._protocol.connect())
         self._queue(self._protocol.data_to_send())
 
@@ -70,6 +74,10 @@ class Connection:
                 write(b"".join(pieces[first:end]), end == len(pieces))
                 self._queue(self._protocol.data_to_send())
                 first, size = end, 0
+
+    def send_shortened(self, message: bytes) -> None:
+        if self.is_open:
+            self._queue([struct.pack("!BBQ", 0x80 | SHORTENED, 127, len(message)) + message])
 
     def ping(self) -> None:
         if self.is_open:
@@ -119,6 +127,7 @@ class Connection:
     def _assemble(self, frame: Frame) -> list[bytes | None]:
         if frame.opcode is Opcode.PONG and frame.data == b"%d" % self._pings:
             self.awaits_pong = False
+        self.takes_shortened |= frame.opcode is Opcode.PONG and frame.data == OFFER
         if frame.opcode not in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
             return []
         if frame.opcode is not Opcode.CONT:

@@ -4,6 +4,8 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from orchestrator.outside.process import BotProcess, fresh_key
@@ -14,6 +16,7 @@ from orchestrator.system.processes import let_others_run
 from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.connection import Closed, Connection, connect
+from orchestrator.tinyhold.wire.preload import Shortener, with_preload
 from orchestrator.tinyhold.wire.session import Session
 
 MAX_MESSAGES_PER_TURN = 10_000
@@ -38,14 +41,22 @@ class Link:
         self.games = 0
         self.received = 0  # messages in this turn
         self.activity = Activity()
+        self.wants_preload = program.entry.preload
+        self.note: Path | None = None  # for the preload to create
+        self._is_preloaded = False
         self._port = program.entry.port or 0
         self.lease = Lease(self._port, self._stop) if self._port else None
         self._key = program.entry.key or fresh_key()
         self._prints_key = False  # true while the bot's printed key has yet to be read
         self._claim: socket.socket | None = None
 
-    def open(self, rules: Mapping[str, Any]) -> None:
+    def open(self, rules: Mapping[str, Any], realtime: bool = False) -> None:
         """Start the bot and send `hello`, unless it is connected and already has these rules."""
+        # In real time, a bot should need as long for a turn as it does in the real game.
+        preloaded = self.wants_preload and not realtime
+        if self.process and preloaded != self._is_preloaded:
+            self._stop()
+        self._is_preloaded = preloaded
         if self.session and self.session.rules == rules:
             with suppress(BotFailure):
                 return self.rest()
@@ -76,6 +87,8 @@ class Link:
             self._await_config()
         except Closed as failure:
             raise Closed(f"{failure} right after `hello`, as a bot does on a wrong key") from None
+        if connection.takes_shortened:
+            self.session.shortener = Shortener()
 
     def exchange(self, seconds: float) -> None:
         """Answer what arrives, waiting for it at most that long."""
@@ -163,7 +176,10 @@ class Link:
             self._claim = claim_port()
             self._port = self._claim.getsockname()[1]
         self._prints_key = not entry.key and "key" not in entry.placeholders()
-        self.process = BotProcess(self.program, self.settings, self._port)
+        adapt = partial(with_preload, port=self._port, note=self.note)
+        self.process = BotProcess(
+            self.program, self.settings, self._port, adapt if self._is_preloaded else dict
+        )
         self._key, self.activity = self.process.key, self.process.activity
 
     def _connect(self, seconds: float) -> Connection:

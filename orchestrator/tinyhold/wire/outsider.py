@@ -5,11 +5,11 @@ from contextlib import closing, contextmanager
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
-from orchestrator.program import Program
+from orchestrator.program import Program, Trial
 from orchestrator.system.ports import reserved
 from orchestrator.tinyhold.rules import rule_book
 from orchestrator.tinyhold.setups import engine_for
-from orchestrator.tinyhold.wire import BotFailure, pace_check
+from orchestrator.tinyhold.wire import BotFailure, pace_check, preload_trial
 from orchestrator.tinyhold.wire.link import Link
 from orchestrator.tinyhold.wire.seat import RemoteSeat
 
@@ -29,11 +29,16 @@ class WebSocketBot:
 
     def find_pace(self) -> Pace | None:
         with self._spare_link() as link:
+            link.wants_preload = False
             try:
                 link.open(rule_book().catalog)
             except BotFailure as failure:
                 raise ArenaError(link.explain(failure)) from None
             return pace_check.find_pace(link)
+
+    def try_preload(self, realtime: bool, repeatable: bool) -> Trial:
+        with self._spare_link() as link:
+            return preload_trial.try_preload(link, realtime, repeatable)
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
         with self._spare_link() as link:

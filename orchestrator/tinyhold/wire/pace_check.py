@@ -28,20 +28,36 @@ Trace = list[bytes]  # the commands that were accepted in each turn
 
 def find_pace(link: Link) -> Pace | None:
     """None if the bot fails during the check, as it will then also do in its games."""
+    # A staged opening shows more of a bot. But its goods and pawns come from nowhere, so a bot that
+    # checks its sums may fail in it, or stop playing. Such a bot is judged by a real opening.
+    real: Trace = []
+    with suppress(BotFailure):
+        opening(link, real, staged=False)
+    link.close()
+    with suppress(BotFailure):
+        if pace := _judge(link, staged=True, to_match=real):
+            return pace
+    link.close()
+    with suppress(BotFailure):
+        return _judge(link, staged=False, to_match=[])
+    return None
+
+
+def _judge(link: Link, staged: bool, to_match: Trace) -> Pace | None:
+    """None if the bot does clearly less than in `to_match`, or hangs."""
     first: Trace = []
     try:
-        try:
-            _opening(link, first)
-        except Restless:
-            link.close()
-            if not any(_opening(link, [], slowly=True, awaited=False)[len(first) + 1 :]):
-                return None
-            return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
-        counts_ticks = link.session is not None and link.session.says_turn_done
-        slow = first if counts_ticks else _opening(link, [], slowly=True)
-        fast = [first, *([_opening(link, [])] if counts_ticks else _burst(link))]
-    except BotFailure:
+        opening(link, first, staged)
+    except Restless:
+        link.close()
+        if not any(opening(link, [], staged, slowly=True, awaited=False)[len(first) + 1 :]):
+            return None
+        return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
+    if _is_busier(to_match, first):
         return None
+    counts_ticks = link.session is not None and link.session.says_turn_done
+    slow = first if counts_ticks else opening(link, [], staged, slowly=True)
+    fast = [first, *([opening(link, [], staged)] if counts_ticks else _burst(link, staged))]
     repeats = all(trace == first for trace in fast)
     if repeats and slow == first:
         return Pace(False, True, "")
@@ -69,19 +85,19 @@ def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) ->
     return sum(times[2:]) / max(len(times) - 2, 1) / TICKS_PER_TURN
 
 
-def _burst(link: Link) -> list[Trace]:
+def _burst(link: Link, staged: bool) -> list[Trace]:
     """Play openings at full speed, until a bot that limits its rate by the clock would throttle."""
     ends = time.monotonic() + BURST_SECONDS
-    traces = [_opening(link, [])]
+    traces = [opening(link, [], staged)]
     while 0 < sum(map(_busy_turns, traces)) <= MESSAGES_PER_SECOND and time.monotonic() < ends:
-        traces.append(_opening(link, []))
+        traces.append(opening(link, [], staged))
     return traces
 
 
-def _is_busier(slow: Trace, fast: Trace) -> bool:
-    """Whether the bot gave commands in more turns when slow, by more than chance explains."""
-    slowly, quickly = _busy_turns(slow), _busy_turns(fast)
-    return slowly > (1.5 * quickly + 3 if quickly else 0)
+def _is_busier(one: Trace, other: Trace) -> bool:
+    """Whether the bot gave commands in more turns of `one`, by more than chance explains."""
+    more, fewer = _busy_turns(one), _busy_turns(other)
+    return more > (1.5 * fewer + 3 if fewer else 0)
 
 
 def _busy_turns(trace: Trace) -> int:
@@ -98,8 +114,10 @@ def _seated(link: Link, engine: Engine, realtime: bool) -> Iterator[RemoteSeat]:
         link.session.end_game(set())
 
 
-def _opening(link: Link, trace: Trace, slowly: bool = False, awaited: bool = True) -> Trace:
-    """Each turn adds gold, wood and an idle pawn, so that any bot always has something to do."""
+def opening(
+    link: Link, trace: Trace, staged: bool, slowly: bool = False, awaited: bool = True
+) -> Trace:
+    """If `staged`, each turn adds gold, wood and an idle pawn, so that any bot has work to do."""
     match = Match(MAP, seed=1)
     engine, tile = match.engine, match.view(0).own("pawn")[0].tile
     with _seated(link, engine, realtime=not awaited) as seat:
@@ -110,7 +128,8 @@ def _opening(link: Link, trace: Trace, slowly: bool = False, awaited: bool = Tru
                 link.exchange(left)
             trace.append(engine.record(0)[recorded:])
             engine.advance(engine.tick + TICKS_PER_TURN)
-            staging.set_goods(engine, 0, GOODS, GOODS)
-            with suppress(ValueError):  # the bot has built there
-                staging.place(engine, "pawn", 0, *tile, None)
+            if staged:
+                staging.set_goods(engine, 0, GOODS, GOODS)
+                with suppress(ValueError):  # the bot has built there
+                    staging.place(engine, "pawn", 0, *tile, None)
     return trace

@@ -31,7 +31,7 @@ class RemoteSeat(Remote):
         self._time_limit: TimeLimit | None = None
 
     def join(self, engine: Engine, slot: int, map_id: str) -> None:
-        self.link.open(engine.rules.catalog)
+        self.link.open(engine.rules.catalog, self.realtime)
         assert self.link.session
         self.link.session.refused = 0
         self.link.games += 1

@@ -20,6 +20,7 @@ from orchestrator.tinyhold.wire import (
 )
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.connection import Connection
+from orchestrator.tinyhold.wire.preload import Shortener
 
 MAX_BACKLOG = 2 << 20  # bytes, above which turns are skipped (section 4)
 REMEMBERED_REQUESTS = 256
@@ -55,7 +56,8 @@ class Session:
         self.sent = 0
         self.refused = 0  # commands in messages that never reached the validator
         self.owes_turn_done = False
-        self.says_turn_done = self._wants_deltas = False
+        self.says_turn_done = self.wants_deltas = False
+        self.shortener: Shortener | None = None
         self._every_turns = 1
         self._skipped = self._shown_tick = 0
         self._requests: deque[str] = deque(maxlen=REMEMBERED_REQUESTS)
@@ -79,7 +81,7 @@ class Session:
         self.game = game
         self._requests.clear()
         self._message_ticks.clear()
-        self._show("gameStarted", game.started(), game.snapshot(self._wants_deltas))
+        self._show("gameStarted", game.started(), game.snapshot(self.wants_deltas))
 
     def show_turn(self) -> bool:
         """False if the bot has asked not to see this turn, or is too far behind."""
@@ -93,9 +95,7 @@ class Session:
         self.send_warnings()
         if grid := game.changed_grid():
             self._send("navigationGrid", grid)
-        self._show(
-            "turn", game.turn(), game.delta() if self._wants_deltas else game.snapshot(False)
-        )
+        self._show("turn", game.turn(), game.delta() if self.wants_deltas else game.snapshot(False))
         return True
 
     def end_game(self, forfeiters: set[int]) -> None:
@@ -204,7 +204,7 @@ class Session:
         self._every_turns = turns
         self.says_turn_done = asked.get("turnDone", self.says_turn_done)
         self.owes_turn_done &= self.says_turn_done
-        self._wants_deltas = asked.get("deltas", self._wants_deltas)
+        self.wants_deltas = asked.get("deltas", self.wants_deltas)
 
     def _error(self, code: str, cause: Message, text: str = "") -> None:
         fields = {"code": code, "message": text or EXPLANATIONS[code]}
@@ -220,7 +220,11 @@ class Session:
     def _send(self, kind: str, fields: Message, *encoded_fields: bytes) -> None:
         self.sent += 1
         text = msgspec.json.encode({"type": kind, "seq": self.sent, **fields})
-        self.connection.send([text[:-1], *encoded_fields, b"}"])
+        pieces = [text[:-1], *encoded_fields, b"}"]
+        if self.shortener and kind == "turn" and not self.wants_deltas:
+            self.connection.send_shortened(self.shortener.shorten(pieces))
+        else:
+            self.connection.send(pieces)
 
 
 def _decoded(data: bytes | None) -> Message:

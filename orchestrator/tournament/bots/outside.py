@@ -3,10 +3,12 @@
 import json
 import os
 import re
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -14,6 +16,7 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
 from orchestrator.installed import arena_packages, arena_version
 from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables, rewrite, without_key
+from orchestrator.program import HasPreload, Trial
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code, Prepared, TooLarge, pack
@@ -29,6 +32,8 @@ from orchestrator.tournament.bots.outside_seat import OutsideSeat
 from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.reach import check_pinned
 from orchestrator.tournament.bots.working_copy import KEY_MARK
+
+T = TypeVar("T")
 
 
 def freeze(name: str, table: dict[str, Any], folder: Path = Path()) -> Code:
@@ -58,7 +63,8 @@ def freeze(name: str, table: dict[str, Any], folder: Path = Path()) -> Code:
         )
     rewrite(entry, found.renamed)
     entry.cwd, entry.files = "", []
-    identity = digest(msgspec.to_builtins(entry), found.installed, *frozen.identity)
+    playing = msgspec.structs.replace(entry, preload=True)  # the preload changes no game
+    identity = digest(msgspec.to_builtins(playing), found.installed, *frozen.identity)
     entry.cwd = frozen.fields["cwd"]
     fields = frozen.fields | {"keyed": keyed, "libraries": found.installed}
     return Code(identity, msgspec.structs.replace(version, **fields), pack(members), key=given.key)
@@ -88,18 +94,21 @@ def prepare(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
             raise ArenaError(f"The bot {name} needs its key from [{version.name}] in {BOTS_FILE}.")
         code = replace(code, key=check_entry(version.name, tables[version.name]).key)
     check_pinned(name, code)
-    with closing(_seat(name, code, checker)) as seat:
-        try:
-            pace = _pace(name, code, seat, checker)
-            seconds = seat.outsider.seconds_per_tick(sample, pace.realtime)
-        except ArenaError as error:
-            cause = str(error).replace(seat.copy.top, "")
-            raise ArenaError(f"The bot {name} cannot start. {cause}") from None
+    with _on_trial(name, code, checker) as seat:
+        pace = _pace(name, code, seat, checker)
+        trial = _try_preload(code, seat, checker, pace)
+    entry = msgspec.structs.replace(version.entry, preload=trial.preload)
+    version = msgspec.structs.replace(version, entry=entry)
+    code = replace(code, version=version)
+    with _on_trial(name, code, checker) as seat:
+        seconds = seat.outsider.seconds_per_tick(sample, pace.realtime)
     if not (pace.reason or pace.repeatable):
         code = replace(code, version=msgspec.structs.replace(version, fails_first_game=True))
     if pace.reason:
         verdict = "plays in real time" if pace.realtime else "is marked unrepeatable"
         checker.notify(f"{name} {verdict}, because it {pace.reason}")
+    if trial.remark:
+        checker.notify(f"{name} {trial.remark}")
     if not pace.repeatable and not version.entry.url:
         checker.notify(f"As its games do not repeat, {name}'s frozen copy cannot be checked.")
     code = replace(
@@ -114,6 +123,16 @@ def _seat(name: str, code: Code, checker: Checker, in_place: bool = False) -> Ou
     if in_place:
         seat.copy.link_surroundings()
     return seat
+
+
+@contextmanager
+def _on_trial(name: str, code: Code, checker: Checker) -> Iterator[OutsideSeat]:
+    with closing(_seat(name, code, checker)) as seat:
+        try:
+            yield seat
+        except ArenaError as error:
+            cause = str(error).replace(seat.copy.top, "")
+            raise ArenaError(f"The bot {name} cannot start. {cause}") from None
 
 
 def _starts_in_place(name: str, code: Code, checker: Checker, sample: Setup) -> bool:
@@ -170,18 +189,37 @@ def _refusal(name: str, code: Code, what: str, error: str) -> str:
 
 
 def _pace(name: str, code: Code, seat: OutsideSeat, checker: Checker) -> Pace:
-    """The pace check's result, cached by `code.digest`, which covers how the bot plays."""
-    game = checker.game
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
-    path = cache / f"pace-{digest(game.name, game.sim_version, code.digest)}.json"
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=Pace)
-    checker.notify(f"Trying out {name} for a few seconds.")
-    if (pace := seat.outsider.find_pace()) is None:
-        return Pace(realtime=False, repeatable=False, reason="")
+    def find() -> Pace | None:
+        checker.notify(f"Trying out {name} for a few seconds.")
+        return seat.outsider.find_pace()
+
+    return _remembered(Pace, find, code, checker) or Pace(False, False, "")
+
+
+def _try_preload(code: Code, seat: OutsideSeat, checker: Checker, pace: Pace) -> Trial:
     assert isinstance(code.version, OutsideVersion)
-    if code.version.entry.command or code.version.entry.version:
+    outsider, is_wanted = seat.outsider, code.version.entry.preload
+    if not (is_wanted and isinstance(outsider, HasPreload)):
+        return Trial(is_wanted)
+    if not (pace.reason or pace.repeatable):  # it has failed even without the preload
+        return Trial(False)
+    trial = partial(outsider.try_preload, pace.realtime, pace.repeatable)
+    return _remembered(Trial, trial, code, checker) or Trial(False)
+
+
+def _remembered(
+    kind: type[T], find: Callable[[], T | None], code: Code, checker: Checker
+) -> T | None:
+    """A check's verdict, cached by `code.digest`, which covers how the bot plays."""
+    game = checker.game.name
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
+    path = cache / f"{kind.__name__.lower()}-{digest(game, arena_version(game), code.digest)}.json"
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    verdict = find()
+    assert isinstance(code.version, OutsideVersion)
+    if verdict is not None and (code.version.entry.command or code.version.entry.version):
         with suppress(OSError):
             cache.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(msgspec.json.encode(pace))
-    return pace
+            path.write_bytes(msgspec.json.encode(verdict))
+    return verdict

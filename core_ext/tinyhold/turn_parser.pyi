@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
+class TurnParser:
+    def __init__(self, decode: Callable[[str], Any]) -> None: ...
+    def parse(self, text: str) -> dict[str, Any] | None: ...

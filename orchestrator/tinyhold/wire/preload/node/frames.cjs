@@ -1,0 +1,65 @@
+// Sits between a socket and the bot's WebSocket library, and turns the arena's shortened messages
+// back into ordinary frames.
+"use strict";
+
+const [TEXT, SHORTENED, PING, PONG] = [1, 3, 9, 10];
+const OFFER = Buffer.from("shorten"); // as in connection.py
+const HEADER_BYTES = 14; // the longest
+
+/** The lengths of the header and the frame that `data` starts with; null if it is not all there. */
+function measure(data) {
+  if (data.length < 2) return null;
+  const short = data[1] & 0x7f;
+  const header = (short < 126 ? 2 : short === 126 ? 4 : 10) + (data[1] & 0x80 ? 4 : 0);
+  if (data.length < header) return null;
+  const size = short < 126 ? short : short === 126 ? data.readUInt16BE(2) : data.readUIntBE(4, 6);
+  return data.length < header + size ? null : [header, header + size];
+}
+
+/** A text frame with a mask of zeros, in memory of its own, since the bot may keep or change it. */
+function textFrame(pieces) {
+  const size = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const header = Buffer.alloc(size < 126 ? 6 : size < 65536 ? 8 : HEADER_BYTES);
+  header[0] = 0x80 | TEXT;
+  header[1] = 0x80 | (size < 126 ? size : size < 65536 ? 126 : 127);
+  if (header.length === 8) header.writeUInt16BE(size, 2);
+  if (header.length === HEADER_BYTES) header.writeUIntBE(size, 4, 6);
+  return Buffer.concat([header, ...pieces], header.length + size);
+}
+
+/** `assemble` takes a shortened message, and gives the buffers that make up the whole one. */
+exports.intercept = (socket, assemble) => {
+  const push = socket.push.bind(socket);
+  let data = Buffer.alloc(0);
+  let [hasOffered, isWaiting, hasEnded] = [false, false, false];
+
+  function deliver() {
+    isWaiting = false;
+    for (let isFirst = true; !socket.destroyed; isFirst = false) {
+      const [header, end] = measure(data) ?? [];
+      if (!end) break;
+      const opcode = data[0] & 0x0f;
+      if (opcode === SHORTENED && !isFirst) {
+        // A whole snapshot takes several reads, so what an earlier message has set off runs first.
+        isWaiting = true;
+        setImmediate(deliver);
+        return;
+      }
+      if (opcode === PING && !hasOffered) {
+        hasOffered = true;
+        socket.write(Buffer.from([0x80 | PONG, OFFER.length, ...OFFER]));
+      }
+      const frame = data.subarray(0, end);
+      data = data.subarray(end);
+      push(opcode === SHORTENED ? textFrame(assemble(frame.subarray(header))) : frame);
+    }
+    if (hasEnded) push(null);
+  }
+
+  socket.push = (chunk) => {
+    if (chunk === null) hasEnded = true;
+    else data = data.length ? Buffer.concat([data, chunk]) : chunk;
+    if (!isWaiting) deliver();
+    return socket.readableLength < socket.readableHighWaterMark;
+  };
+};
