@@ -9,21 +9,39 @@ any more, and if it still has the very same keys and values, in the same order.
 """
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
-from libc.string cimport memcmp, memcpy
+from cpython.ref cimport Py_INCREF, Py_XDECREF
+from libc.stdint cimport uint64_t
+from libc.string cimport memcmp, memcpy, memmove
 
 import re
+import sys
 
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* thing)
     bint PyDict_CheckExact(PyObject* thing)
     bint PyDict_Next(PyObject* mapping, Py_ssize_t* position, PyObject** key, PyObject** value)
-    PyObject* PyList_GetItem(object items, Py_ssize_t index)
+    int PyList_Append(object items, PyObject* item) except -1
     const char* PyUnicode_AsUTF8AndSize(object text, Py_ssize_t* size) except NULL
 
 
 cdef enum:
     SPARES = 3  # one for this turn, one for the last, and one for a bot that compares those two
+    PARTS = 5  # the dictionaries of a resource: itself, `pos`, `tile`, `origin` and `size`
+
+cdef struct Spare:  # a copy of a resource that has been handed out
+    PyObject* parts[PARTS]  # the first is owned
+    uint64_t tags[PARTS]
+
+# Until Python 3.13, a dictionary has a tag that changes whenever it does (PEP 509). Comparing tags
+# is five times faster than comparing contents.
+cdef struct TaggedDict:
+    Py_ssize_t references
+    void* type
+    Py_ssize_t length
+    uint64_t tag
+
+HAS_TAGS = sys.version_info < (3, 14)
 
 cdef object HEAD = re.compile(
     r'\{"type":"turn","seq":\d+,"gameId":"\w+","turn":\d+,"tick":\d+,'
@@ -34,6 +52,10 @@ cdef object RESOURCE = re.compile(
     r'\{"id":(\d+),"uid":\d+,"kind":"resource"'
     r'(?:,"\w+":(?:-?\d+|"\w+"|\{"\w+":\d+(?:,"\w+":\d+)*\}))*\},'
 )
+
+
+cdef inline uint64_t tag_of(PyObject* dictionary) noexcept:
+    return (<TaggedDict*>dictionary).tag
 
 
 cdef PyObject** write_contents(dict source, PyObject** out) noexcept:
@@ -83,14 +105,18 @@ cdef dict with_shared_words(dict source, dict words):
 cdef class Resource:
     cdef Py_ssize_t size  # of `text`
     cdef char* text  # its JSON and the comma that follows; it lies behind `contents`
+    cdef int spare_count, part_count
+    cdef Spare spares[SPARES]  # the oldest first
     cdef PyObject** contents  # borrowed from `original`
-    cdef list spares  # copies that have been handed out, the oldest first
     cdef dict original  # never handed out
     cdef list nested  # the keys whose values are dictionaries
 
     def __cinit__(self, dict original not None, bytes text not None):
-        self.original, self.spares, self.size = original, [], len(text)
+        self.original, self.size = original, len(text)
         self.nested = [key for key, value in original.items() if type(value) is dict]
+        self.part_count = 1 + len(self.nested)
+        if self.part_count > PARTS:
+            raise ValueError("this is no resource of the arena's")
         cdef Py_ssize_t count = 2 * len(original) + 1
         for key in self.nested:
             count += 2 * len(original[key]) + 1
@@ -101,25 +127,44 @@ cdef class Resource:
         memcpy(self.text, <char*>text, self.size)
 
     def __dealloc__(self):
+        for index in range(self.spare_count):
+            Py_XDECREF(self.spares[index].parts[0])
         PyMem_Free(self.contents)
 
     cdef bint starts(self, const char* text, Py_ssize_t size) noexcept:
         return self.size <= size and not memcmp(self.text, text, self.size)
 
-    cdef object hand_out(self):
-        cdef Py_ssize_t index, count = len(self.spares)
-        cdef PyObject* spare
-        for index in range(count):
-            spare = PyList_GetItem(self.spares, index)
-            if check_contents(spare, self.contents):
-                return <object>spare
+    cdef bint is_like_new(self, const Spare* spare, bint has_tags) noexcept:
+        cdef int part
+        if not has_tags:
+            return check_contents(spare.parts[0], self.contents) != NULL
+        # The whole comes first: only while it is unchanged does it keep its parts alive.
+        for part in range(self.part_count):
+            if Py_REFCNT(spare.parts[part]) != 1 or tag_of(spare.parts[part]) != spare.tags[part]:
+                return False
+        return True
+
+    cdef int hand_out(self, list entities, bint has_tags) except -1:
+        cdef int index
+        cdef Spare spare
+        for index in range(self.spare_count):
+            if self.is_like_new(&self.spares[index], has_tags):
+                return PyList_Append(entities, self.spares[index].parts[0])
         copy = self.original.copy()
-        for key in self.nested:
-            copy[key] = (<dict>copy[key]).copy()
-        if count == SPARES:
-            del self.spares[0]
-        self.spares.append(copy)
-        return copy
+        spare.parts[0] = <PyObject*>copy
+        for index, key in enumerate(self.nested):
+            copy[key] = part = (<dict>copy[key]).copy()
+            spare.parts[index + 1] = <PyObject*>part
+        for index in range(self.part_count):
+            spare.tags[index] = tag_of(spare.parts[index]) if has_tags else 0
+        if self.spare_count == SPARES:
+            Py_XDECREF(self.spares[0].parts[0])
+            memmove(self.spares, self.spares + 1, (SPARES - 1) * sizeof(Spare))
+            self.spare_count -= 1
+        Py_INCREF(copy)
+        self.spares[self.spare_count] = spare
+        self.spare_count += 1
+        return PyList_Append(entities, spare.parts[0])
 
 
 cdef class TurnParser:
@@ -152,6 +197,7 @@ cdef class TurnParser:
         cdef Py_ssize_t size, index = 0
         cdef const char* data = PyUnicode_AsUTF8AndSize(text, &size)
         cdef list known = self.resources, ids = self.ids
+        cdef bint has_tags = HAS_TAGS
         cdef Resource resource
         while True:
             resource = <Resource>known[index] if index < len(known) else None
@@ -165,7 +211,7 @@ cdef class TurnParser:
                 while end < len(ids) and ids[end] <= number:
                     end += 1
                 known[index:end], ids[index:end] = [resource], [number]
-            entities.append(resource.hand_out())
+            resource.hand_out(entities, has_tags)
             at += resource.size
             index += 1
         del known[index:], ids[index:]

@@ -20,6 +20,8 @@ HAS_PROC = os.path.exists(f"/proc/self/task/{os.getpid()}/children")  # noqa: PT
 HAS_STATUS = sys.platform != "darwin"
 QUIET_SECONDS = 0.03 if HAS_STATUS else 0.003
 _AWAKE = re.compile(rb"\nState:\t[RD]")
+READ_BYTES = 1 << 16
+MAX_OPEN_FILES = 32  # for one bot
 STATE_BYTES = 256  # the state comes within this much of a thread's status
 
 
@@ -33,16 +35,29 @@ class Thread(NamedTuple):
 Threads = dict[str, Thread]  # by their folders under /proc
 
 
-def _read(path: str) -> bytes:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(descriptor, 1 << 16)
-    finally:
-        os.close(descriptor)
+class OpenFiles:
+    """Keeps a few files of /proc open, since opening one costs more than reading it."""
 
+    def __init__(self) -> None:
+        self._descriptors: dict[str, int] = {}
 
-def _children_of(pid: int) -> list[int]:
-    return [int(child) for child in _read(f"/proc/{pid}/task/{pid}/children").split()]
+    def read(self, path: str) -> bytes:
+        if (kept := self._descriptors.get(path)) is not None:
+            return os.pread(kept, READ_BYTES, 0)
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, READ_BYTES)
+        finally:
+            if len(self._descriptors) < MAX_OPEN_FILES:
+                self._descriptors[path] = descriptor
+            else:
+                os.close(descriptor)
+
+    def close(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.popitem()[1])
+
+    __del__ = close
 
 
 def listener_on(port: int) -> int | None:
@@ -65,6 +80,7 @@ class Activity:
     def __init__(self, parent: int | None = None, root: int | None = None) -> None:
         ours = {os.getpid(), *(process.pid for process in psutil.Process().parents())}
         self._parent, self._root = parent, None if root in ours else root
+        self._files = OpenFiles()
         self._threads: Threads = {}  # as last seen
         self._busy: list[str] = []  # those that had run since the time before
 
@@ -78,7 +94,7 @@ class Activity:
         first = dict(before)
         with suppress(OSError):
             for folder in self._busy:
-                if (thread := _look_at(folder, before)) is None:
+                if (thread := self._look_at(folder, before)) is None:
                     return False
                 first[folder] = thread
         if (last := self._sweep(first)) != first and last is not None:
@@ -125,7 +141,9 @@ class Activity:
 
     def _roots(self) -> Iterable[int]:
         with suppress(OSError):
-            return _children_of(self._parent) if self._parent else filter(None, [self._root])
+            if parent := self._parent:
+                return map(int, self._files.read(f"/proc/{parent}/task/{parent}/children").split())
+            return filter(None, [self._root])
         return ()
 
     def _sweep(self, known: Threads) -> Threads | None:
@@ -135,25 +153,25 @@ class Activity:
             try:
                 for name in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                     folder = f"/proc/{pid}/task/{name}"
-                    if (thread := _look_at(folder, known)) is None:
+                    if (thread := self._look_at(folder, known)) is None:
                         return None
                     threads[folder] = thread
                     pids += thread.children
             except OSError:
                 self._threads, self._busy = {}, []
+                self._files.close()
                 return {} if pid == self._root and not psutil.pid_exists(pid) else None
         return threads
 
-
-def _look_at(folder: str, known: Threads) -> Thread | None:
-    """None if the thread is awake. One that has not run since it was `known` has no new child."""
-    status = _read(f"{folder}/status")
-    if _AWAKE.search(status, 0, STATE_BYTES):
-        return None
-    switches = status[status.rfind(b"\nvoluntary_ctxt") :]
-    if (before := known.get(folder)) and before.switches == switches:
-        return before
-    return Thread(switches, list(map(int, _read(f"{folder}/children").split())))
+    def _look_at(self, folder: str, known: Threads) -> Thread | None:
+        """None if it is awake. A thread that has not run since it was `known` has no new child."""
+        status = self._files.read(folder + "/status")
+        if _AWAKE.search(status, 0, STATE_BYTES):
+            return None
+        switches = status[status.rfind(b"\nvoluntary_ctxt") :]
+        if (before := known.get(folder)) and before.switches == switches:
+            return before
+        return Thread(switches, list(map(int, self._files.read(folder + "/children").split())))
 
 
 def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:

@@ -16,7 +16,7 @@ SHARE_SECONDS = 30.0  # so does a port that has been held for this long
 
 
 def acknowledge_at_once(connection: socket.socket) -> None:
-    """Send the TCP acknowledgement now. Call it after each read.
+    """Send the TCP acknowledgement now. Call it between a read and a wait for more.
 
     With Nagle's algorithm, a sender holds back a small message until its previous one is
     acknowledged, and a delayed acknowledgement takes up to 40 ms. Only Linux has TCP_QUICKACK;

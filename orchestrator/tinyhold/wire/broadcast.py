@@ -46,13 +46,15 @@ class Broadcast:
         tick = self.engine.tick
         return {"gameId": self.game_id, "turn": tick // TICKS_PER_TURN, "tick": tick}
 
-    def snapshot(self, deltas_follow: bool) -> list[bytes]:
+    def snapshot(self, deltas_follow: bool, steps: bool = False) -> list[bytes]:
         """The encoded `snapshot` field, to be appended to a message."""
-        self._deltas = DeltaWriter(self.engine) if deltas_follow else None
+        self._deltas = DeltaWriter(self.engine, steps) if deltas_follow else None
         return [b',"snapshot":', *self._snapshots.pieces()]
 
-    def delta(self) -> list[bytes]:
-        return [b',"delta":', self._deltas.encode()] if self._deltas else self.snapshot(True)
+    def delta(self, steps: bool = False) -> list[bytes]:
+        if not self._deltas:
+            return self.snapshot(True, steps)
+        return [b',"delta":', self._deltas.encode()]
 
     def ended(self, forfeiters: set[int]) -> dict[str, Any]:
         """A forfeit is sent as a loss. The real game has no tick limit, so that is `abandoned`."""

@@ -43,6 +43,7 @@ EXPLANATIONS = {
 }
 
 Message = dict[str, Any]
+_DECODER = msgspec.json.Decoder(Message)
 
 
 class BadMessage(Exception):
@@ -56,7 +57,7 @@ class Session:
         self.sent = 0
         self.refused = 0  # commands in messages that never reached the validator
         self.owes_turn_done = False
-        self.says_turn_done = self.wants_deltas = False
+        self.says_turn_done = self.wants_deltas = self._wants_steps = False
         self.shortener: Shortener | None = None
         self._every_turns = 1
         self._skipped = self._shown_tick = 0
@@ -81,7 +82,8 @@ class Session:
         self.game = game
         self._requests.clear()
         self._message_ticks.clear()
-        self._show("gameStarted", game.started(), game.snapshot(self.wants_deltas))
+        snapshot = game.snapshot(self.wants_deltas, self._wants_steps)
+        self._show("gameStarted", game.started(), snapshot)
 
     def show_turn(self) -> bool:
         """False if the bot has asked not to see this turn, or is too far behind."""
@@ -95,7 +97,8 @@ class Session:
         self.send_warnings()
         if grid := game.changed_grid():
             self._send("navigationGrid", grid)
-        self._show("turn", game.turn(), game.delta() if self.wants_deltas else game.snapshot(False))
+        state = game.delta(self._wants_steps) if self.wants_deltas else game.snapshot(False)
+        self._show("turn", game.turn(), state)
         return True
 
     def end_game(self, forfeiters: set[int]) -> None:
@@ -205,6 +208,8 @@ class Session:
         self.says_turn_done = asked.get("turnDone", self.says_turn_done)
         self.owes_turn_done &= self.says_turn_done
         self.wants_deltas = asked.get("deltas", self.wants_deltas)
+        if asked.get("deltas"):
+            self._wants_steps = message.get("steps") is True
 
     def _error(self, code: str, cause: Message, text: str = "") -> None:
         fields = {"code": code, "message": text or EXPLANATIONS[code]}
@@ -231,7 +236,7 @@ def _decoded(data: bytes | None) -> Message:
     if data is None:
         raise BadMessage("Messages must be text frames.")
     try:
-        return msgspec.json.decode(data, type=Message)
+        return _DECODER.decode(data)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise BadMessage(f"The message is not a JSON object: {error}") from None
 

@@ -3,15 +3,14 @@ import { WebSocketServer } from "ws";
 
 const [port, key] = process.argv.slice(2);
 new WebSocketServer({ host: "127.0.0.1", port: Number(port) }).on("connection", (socket) => {
-  let game, snapshot;
+  let game;
   let requests = 0;
   socket.on("message", (data) => {
     const message = JSON.parse(data.toString());
     if (message.type === "hello" && message.key !== key) socket.close();
     if (message.type === "gameStarted") game = message;
     if (message.type !== "turn") return;
-    snapshot = message.snapshot;
-    const commands = think(snapshot, game.you.slot);
+    const commands = think(message.snapshot, game.you.slot);
     if (!commands.length) return;
     const requestId = `r${++requests}`;
     socket.send(JSON.stringify({ type: "commands", requestId, gameId: game.gameId, commands }));
@@ -19,11 +18,7 @@ new WebSocketServer({ host: "127.0.0.1", port: Number(port) }).on("connection", 
 });
 
 function think({ entities, players }, slot) {
-  const [own, resources] = [[], { tree: [], goldmine: [] }];
-  for (const entity of entities) {
-    if (entity.kind === "resource") resources[entity.type].push(entity);
-    else if (entity.owner === slot) own.push(entity);
-  }
+  const own = entities.filter(({ owner }) => owner === slot);
   const commands = [];
   const castle = own.find(({ type }) => type === "castle");
   const { gold, pop, popCap } = players[slot];
@@ -31,7 +26,8 @@ function think({ entities, players }, slot) {
     commands.push({ kind: "train", building: castle.id, what: "pawn" });
   }
   const idle = own.find(({ type, order }) => type === "pawn" && order.kind === "idle");
-  const wanted = idle ? resources[idle.id % 2 ? "tree" : "goldmine"] : [];
+  const resource = idle?.id % 2 ? "tree" : "goldmine";
+  const wanted = idle ? entities.filter(({ type }) => type === resource) : [];
   if (wanted.length) {
     const distance = ({ pos }) => Math.abs(pos.x - idle.pos.x) + Math.abs(pos.y - idle.pos.y);
     const target = wanted.reduce((a, b) => (distance(b) < distance(a) ? b : a));

@@ -11,19 +11,15 @@ port, key = sys.argv[1:]
 
 
 def think(snapshot, slot):
-    own, resources = [], {"tree": [], "goldmine": []}
-    for entity in snapshot["entities"]:
-        if entity["kind"] == "resource":
-            resources[entity["type"]].append(entity)
-        elif entity["owner"] == slot:
-            own.append(entity)
+    own = [entity for entity in snapshot["entities"] if entity["owner"] == slot]
     castle = next((entity for entity in own if entity["type"] == "castle"), None)
     me = snapshot["players"][slot]
     can_train = me["gold"] >= 100 and me["pop"] < me["popCap"]
     if castle and not castle["production"]["queue"] and can_train:
         yield {"kind": "train", "building": castle["id"], "what": "pawn"}
     idle = next((e for e in own if e["type"] == "pawn" and e["order"]["kind"] == "idle"), None)
-    if idle and (wanted := resources["tree" if idle["id"] % 2 else "goldmine"]):
+    resource = "tree" if idle and idle["id"] % 2 else "goldmine"
+    if idle and (wanted := [e for e in snapshot["entities"] if e["type"] == resource]):
         x, y = idle["pos"]["x"], idle["pos"]["y"]
         target = min(wanted, key=lambda e: abs(e["pos"]["x"] - x) + abs(e["pos"]["y"] - y))
         yield {"kind": "gather", "units": [idle["id"]], "target": target["id"]}

@@ -34,6 +34,10 @@ class Game {
     for (const entity of entities) {
       (entity.kind === "resource" ? this.resources : this.actors).set(entity.id, entity);
     }
+    const steps = delta?.steps ?? []; // id, x and y of each unit that has only moved
+    for (let i = 0; i < steps.length; i += 3) {
+      this.actors.set(steps[i], moved(this.actors.get(steps[i]), steps[i + 1], steps[i + 2]));
+    }
     this.tick = tick;
     this.players = players;
     this.me = players.find((player) => player.slot === this.you.slot);
@@ -52,6 +56,19 @@ class Game {
   #actors(isWanted) {
     return [...this.actors.values()].filter(isWanted).sort((a, b) => a.id - b.id);
   }
+}
+
+/** A copy of the unit at another place. Naming its fields is ten times faster than `...unit`. */
+function moved(unit, x, y) {
+  const { id, uid, kind, type, owner, hp, maxHp, order, cooldown } = unit;
+  const pos = { x, y };
+  const tile = { tx: x >> 8, ty: y >> 8 };
+  const copy = { id, uid, kind, type, owner, pos, tile, hp, maxHp, order, cooldown };
+  if (unit.carrying) copy.carrying = unit.carrying;
+  if (unit.movement) copy.movement = unit.movement;
+  if (unit.hidden) copy.hidden = true;
+  if (type === "monk") copy.mana = unit.mana;
+  return copy;
 }
 
 /** `makeBot(game)` is called for each game; its result gives the commands of each turn. */
@@ -100,7 +117,8 @@ function converse(socket, key, makeBot) {
     rules = hello.rules;
     extensions = ["turnDone", "deltas"].filter((name) => hello.extensions?.includes(name));
     if (extensions.length) {
-      send({ type: "config", ...Object.fromEntries(extensions.map((name) => [name, true])) });
+      const wishes = Object.fromEntries(extensions.map((name) => [name, true]));
+      send({ type: "config", ...wishes, steps: true });
     }
   }
 
