@@ -9,4 +9,6 @@ cdef enum:
 
 
 cdef char* put_actor(char* out, const World* w, const Actor* a) noexcept nogil
+# The same without the numbers that a step carries: not JSON, but good for telling what has changed.
+cdef char* put_lasting(char* out, const World* w, const Actor* a) noexcept nogil
 cdef char* put_deposit(char* out, const World* w, int32_t deposit) noexcept nogil

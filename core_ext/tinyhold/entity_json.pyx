@@ -76,14 +76,15 @@ cdef char* put_order(char* out, const World* w, const Actor* a) noexcept nogil:
     return put(out, "}")
 
 
-cdef char* put_unit(char* out, const World* w, const Actor* a) noexcept nogil:
+cdef char* put_unit(char* out, const World* w, const Actor* a, bint whole) noexcept nogil:
     out = put_order(out, w, a)
     if carries(a):
         out = put_number(out, ',"carrying":{"gold":', a.load[GOLD])
         out = put(put_number(out, ',"wood":', a.load[WOOD]), "}")
     if a.hidden:
         out = put(out, ',"hidden":true')
-    out = put_number(out, ',"cooldown":', cooldown_left(w, a))
+    if whole:
+        out = put_number(out, ',"cooldown":', cooldown_left(w, a))
     if stats_of(w, a).heals:
         out = put_number(out, ',"mana":', mana_now(w, a) // MANA_ONE)
     if a.walking:
@@ -92,15 +93,17 @@ cdef char* put_unit(char* out, const World* w, const Actor* a) noexcept nogil:
     return out
 
 
-cdef char* put_building(char* out, const World* w, const Actor* a) noexcept nogil:
+cdef char* put_building(char* out, const World* w, const Actor* a, bint whole) noexcept nogil:
     cdef int32_t i
     out = put_flag(put_footprint(out, footprint_of(w, a)), ',"built":', a.built)
-    out = put_number(out, ',"buildProgress":', a.progress)
+    if whole:
+        out = put_number(out, ',"buildProgress":', a.progress)
     if stats_of(w, a).trains:
         out = put(out, ',"production":{"queue":[')
         for i in range(a.queue_length):
             out = put_word(put(out, ",") if i else out, "", TYPES[a.queue[i]])
-        out = put_number(out, '],"progress":', train_progress(w, a))
+        if whole:
+            out = put_number(out, '],"progress":', train_progress(w, a))
         out = put(put_goal(out, ',"rally":', a), "}")
     return out
 
@@ -111,7 +114,12 @@ cdef char* put_actor(char* out, const World* w, const Actor* a) noexcept nogil:
     out = put_number(put_word(out, ',"type":', TYPES[a.type]), ',"owner":', a.owner)
     out = put_number(put_place(out, a.x, a.y), ',"hp":', a.hp)
     out = put_number(out, ',"maxHp":', stats_of(w, a).max_hp)
-    return put(put_unit(out, w, a) if is_unit(a) else put_building(out, w, a), "}")
+    return put(put_unit(out, w, a, True) if is_unit(a) else put_building(out, w, a, True), "}")
+
+
+cdef char* put_lasting(char* out, const World* w, const Actor* a) noexcept nogil:
+    out = put_number(out, "", a.uid)  # it settles the type and the owner
+    return put_unit(out, w, a, False) if is_unit(a) else put_building(out, w, a, False)
 
 
 cdef char* put_deposit(char* out, const World* w, int32_t deposit) noexcept nogil:

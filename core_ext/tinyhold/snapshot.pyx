@@ -1,6 +1,6 @@
 """The Snapshot of section 6.2 as JSON, whole or as the changes since the last one."""
 from libc.stdint cimport int32_t, uint16_t
-from libc.string cimport memcmp, memcpy, strcmp, strncmp, strstr
+from libc.string cimport memcmp, memcpy, memset
 
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.entity_json cimport (
@@ -8,14 +8,17 @@ from core_ext.tinyhold.entity_json cimport (
     MAX_DEPOSIT_BYTES,
     put_actor,
     put_deposit,
+    put_lasting,
 )
 from core_ext.tinyhold.rules cimport GOLD, TICKS_PER_TURN, WOOD
+from core_ext.tinyhold.shown cimport cooldown_left, train_progress
 from core_ext.tinyhold.state cimport (
     LIVING,
     Actor,
     Members,
     Player,
     World,
+    is_unit,
     members_of,
     next_member,
     pop_cap,
@@ -27,7 +30,8 @@ from core_ext.tinyhold.text cimport put, put_flag, put_number
 cdef enum:
     CHUNK = 64  # how many deposits share one cached piece of text
     MAX_HEAD_BYTES = 1024
-    MAX_STEP_BYTES = 36
+    STEP = 5  # numbers
+    MAX_STEP_BYTES = 12 * STEP
 
 
 cdef bytes head_text(const World* w):
@@ -99,22 +103,29 @@ cdef class SnapshotWriter:
         return [*parts, b"]}"]
 
 
-cdef struct Written:  # an actor's text; an empty one if its place is free
+cdef struct Written:  # what a bot knows of an actor; all zeros if its place is free
+    int32_t[STEP] step
     int32_t size
-    char text[MAX_ACTOR_BYTES + 1]
+    char[MAX_ACTOR_BYTES] lasting
 
 
-cdef bint differ_only_in_position(const char* one, const char* other) noexcept nogil:
-    """Both are actors' texts, in which `pos` and `tile` come just before `hp`."""
-    if strcmp(strstr(one, ',"hp":'), strstr(other, ',"hp":')):
-        return False
-    return not strncmp(one, other, strstr(one, ',"pos":') - one + 1)
+cdef void describe(Written* out, const World* w, int32_t place) noexcept nogil:
+    cdef const Actor* a = &w.actors[place]
+    memset(out.step, 0, sizeof(out.step))
+    out.size = 0
+    if a.uid:
+        out.size = put_lasting(out.lasting, w, a) - &out.lasting[0]
+        out.step[0], out.step[1] = w.first_actor_id + place, a.hp
+        if is_unit(a):
+            out.step[2], out.step[3], out.step[4] = a.x, a.y, cooldown_left(w, a)
+        else:
+            out.step[2], out.step[3] = a.progress, train_progress(w, a)
 
 
 cdef class DeltaWriter:
     """Writes what has changed since it was made, or since it last wrote.
 
-    With `steps`, a unit that has only moved is written as three numbers.
+    With `steps`, an actor is written as five numbers if nothing else in it has changed.
     """
     cdef Engine engine
     cdef bint has_steps
@@ -154,23 +165,23 @@ cdef class DeltaWriter:
         cdef char* out = steps
         cdef Written now
         cdef Written* before
-        cdef const Actor* a
-        cdef int32_t place
+        cdef char[MAX_ACTOR_BYTES] text
+        cdef int32_t place, index
+        cdef bint lasts
         for place in range(w.actor_end):
-            a, before = &w.actors[place], <Written*><char*>self.actors + place
-            now.size = put_actor(now.text, w, a) - &now.text[0] if a.uid else 0
-            now.text[now.size] = 0
-            if now.size == before.size and not memcmp(now.text, before.text, now.size):
+            before = <Written*><char*>self.actors + place
+            describe(&now, w, place)
+            lasts = now.size == before.size and not memcmp(now.lasting, before.lasting, now.size)
+            if lasts and not memcmp(now.step, before.step, sizeof(now.step)):
                 continue
-            if not a.uid:
+            if not now.size:
                 removed.append(b"%d" % (w.first_actor_id + place))
-            elif self.has_steps and before.size and differ_only_in_position(now.text, before.text):
-                out = put_number(out, ",", w.first_actor_id + place)
-                out = put_number(put_number(out, ",", a.x), ",", a.y)
+            elif lasts and self.has_steps:
+                for index in range(STEP):
+                    out = put_number(out, ",", now.step[index])
             else:
-                changed.append(now.text[:now.size])
-            before.size = now.size
-            memcpy(before.text, now.text, now.size + 1)
+                changed.append(text[:put_actor(text, w, &w.actors[place]) - text])
+            memcpy(before, &now, sizeof(Written) - MAX_ACTOR_BYTES + now.size)
         return steps[:out - steps]
 
     def encode(self):

@@ -54,10 +54,12 @@ class Connection:
         self.backlog = 0  # bytes that the bot has not taken yet
         self.is_open = self.awaits_pong = self.takes_shortened = False
         self._handshake.send_request(self._handshake.connect())
-        self._queue(*self._handshake.data_to_send())
+        self._queue(b"".join(self._handshake.data_to_send()))
 
     def send(self, pieces: list[bytes]) -> None:
         """Send one text message. A large one is fragmented, so that masking fits the CPU cache."""
+        if sum(map(len, pieces)) < FRAGMENT_BYTES:
+            return self._send_frame(frames.TEXT, b"".join(pieces))
         first = size = 0
         for end, piece in enumerate(pieces, 1):
             size += len(piece)
@@ -69,7 +71,7 @@ class Connection:
     def send_shortened(self, message: bytes) -> None:
         """It leaves with the next ping or `exchange`, so that the bot wakes only once."""
         if self.is_open:
-            self._queue(*frame(frames.SHORTENED, message))
+            self._queue(frame(frames.SHORTENED, message))
 
     def ping(self) -> None:
         if self.is_open:
@@ -81,14 +83,16 @@ class Connection:
         """Wait for the socket at most that long. Returns messages, with None for binary ones."""
         if self._failure:
             raise self._failure
-        self._flush()
+        if self.backlog:
+            self._flush()
         if self._owes_acknowledgement:
             acknowledge_at_once(self._socket)
             self._owes_acknowledgement = False
         self._poller.register(self._socket, select.POLLIN | (select.POLLOUT if self.backlog else 0))
         if not self._poller.poll(seconds * 1000):
             return []
-        self._flush()
+        if self.backlog:
+            self._flush()
         try:
             data = self._socket.recv(READ_BYTES)
         except BlockingIOError:
@@ -144,12 +148,12 @@ class Connection:
 
     def _send_frame(self, kind: int, payload: bytes, is_final: bool = True) -> None:
         if self.is_open:  # otherwise the next `exchange` reports why
-            self._queue(*frame(kind, payload, is_final))
+            self._queue(frame(kind, payload, is_final))
             self._flush()
 
-    def _queue(self, *pieces: bytes) -> None:
-        self._outgoing += pieces
-        self.backlog += sum(map(len, pieces))
+    def _queue(self, data: bytes) -> None:
+        self._outgoing.append(data)
+        self.backlog += len(data)
 
     def _flush(self) -> None:
         outgoing = self._outgoing

@@ -15,18 +15,17 @@ MAX_READ_BYTES = 16 << 20  # an oversized message gets `too-large`; beyond this,
 _MASK = os.urandom(4)  # one will do, since no proxy lies between us and a bot
 
 
-def frame(kind: int, payload: bytes, is_final: bool = True) -> tuple[bytes, bytes]:
-    """The header, and the payload as it is sent."""
+def frame(kind: int, payload: bytes, is_final: bool = True) -> bytes:
     first, size = kind | FINAL * is_final, len(payload)
     if kind == SHORTENED:
-        return struct.pack("!BBQ", first, 127, size), payload
+        return struct.pack("!BBQ", first, 127, size) + payload
     if size < 126:
         header = struct.pack("!BB4s", first, MASKED | size, _MASK)
     elif size < 1 << 16:
         header = struct.pack("!BBH4s", first, MASKED | 126, size, _MASK)
     else:
         header = struct.pack("!BBQ4s", first, MASKED | 127, size, _MASK)
-    return header, apply_mask(payload, _MASK)
+    return header + apply_mask(payload, _MASK)
 
 
 class Reader:

@@ -34,9 +34,11 @@ class Game {
     for (const entity of entities) {
       (entity.kind === "resource" ? this.resources : this.actors).set(entity.id, entity);
     }
-    const steps = delta?.steps ?? []; // id, x and y of each unit that has only moved
-    for (let i = 0; i < steps.length; i += 3) {
-      this.actors.set(steps[i], moved(this.actors.get(steps[i]), steps[i + 1], steps[i + 2]));
+    const steps = delta?.steps ?? [];
+    for (let i = 0; i < steps.length; i += 5) {
+      const actor = this.actors.get(steps[i]);
+      const after = actor.kind === "unit" ? unitAfter : buildingAfter;
+      this.actors.set(actor.id, after(actor, steps[i + 1], steps[i + 2], steps[i + 3], steps[i + 4]));
     }
     this.tick = tick;
     this.players = players;
@@ -58,16 +60,24 @@ class Game {
   }
 }
 
-/** A copy of the unit at another place. Naming its fields is ten times faster than `...unit`. */
-function moved(unit, x, y) {
-  const { id, uid, kind, type, owner, hp, maxHp, order, cooldown } = unit;
+// These copy an actor with the numbers of a step. Naming fields is far faster than `...actor`.
+function unitAfter(unit, hp, x, y, cooldown) {
+  const { id, uid, kind, type, owner, maxHp, order } = unit;
   const pos = { x, y };
   const tile = { tx: x >> 8, ty: y >> 8 };
   const copy = { id, uid, kind, type, owner, pos, tile, hp, maxHp, order, cooldown };
   if (unit.carrying) copy.carrying = unit.carrying;
-  if (unit.movement) copy.movement = unit.movement;
   if (unit.hidden) copy.hidden = true;
-  if (type === "monk") copy.mana = unit.mana;
+  if (unit.mana !== undefined) copy.mana = unit.mana;
+  if (unit.movement) copy.movement = unit.movement;
+  return copy;
+}
+
+function buildingAfter(building, hp, buildProgress, progress) {
+  const { id, uid, kind, type, owner, pos, tile, maxHp, origin, size, built } = building;
+  const copy = { id, uid, kind, type, owner, pos, tile, hp, maxHp, origin, size, built };
+  copy.buildProgress = buildProgress;
+  if (building.production) copy.production = { ...building.production, progress };
   return copy;
 }
 
@@ -84,7 +94,7 @@ export function serve(makeBot, port = 7777, key = randomBytes(16).toString("hex"
 }
 
 function converse(socket, key, makeBot) {
-  const send = (message) => socket.send(JSON.stringify(message));
+  const send = (...messages) => socket.send(...messages.map((one) => JSON.stringify(one)));
   const session = randomBytes(4).toString("hex");
   let rules, game, think, extensions;
   let requests = 0;
@@ -100,10 +110,13 @@ function converse(socket, key, makeBot) {
     isDue = false;
     if (!game) return;
     const commands = think().slice(0, MAX_COMMANDS);
+    const replies = [];
     if (commands.length) {
-      send({ type: "commands", requestId: `${session}-${++requests}`, gameId: game.id, commands });
+      const requestId = `${session}-${++requests}`;
+      replies.push({ type: "commands", requestId, gameId: game.id, commands });
     }
-    if (extensions.includes("turnDone")) send({ type: "turnDone", tick: game.tick });
+    if (extensions.includes("turnDone")) replies.push({ type: "turnDone", tick: game.tick });
+    if (replies.length) send(...replies);
   }
 
   function greet(text) {

@@ -22,21 +22,25 @@ export function listen(port, acceptsOrigin, onConnection) {
       "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
         `Sec-WebSocket-Accept: ${accept.digest("base64")}\r\n\r\n`,
     );
-    const send = (text) => socket.write(frame(TEXT, Buffer.from(text)));
-    const close = () => socket.end(frame(CLOSE, Buffer.alloc(0)));
+    // Messages that leave in one write wake the game only once.
+    const send = (...texts) => socket.write(Buffer.concat(texts.map((text) => frame(TEXT, text))));
+    const close = () => socket.end(frame(CLOSE, ""));
     readFrames(socket, close, onConnection({ send, close }));
   });
   return server.listen(port, "127.0.0.1");
 }
 
 function frame(opcode, payload) {
-  const size = payload.length;
-  const header = Buffer.alloc(size < 126 ? 2 : size < 65536 ? 4 : 10);
-  header[0] = 0x80 | opcode;
-  header[1] = size < 126 ? size : size < 65536 ? 126 : 127;
-  if (header[1] === 126) header.writeUInt16BE(size, 2);
-  if (header[1] === 127) header.writeUInt32BE(size, 6);
-  return Buffer.concat([header, payload]);
+  const size = Buffer.byteLength(payload);
+  const start = size < 126 ? 2 : size < 65536 ? 4 : 10;
+  const data = Buffer.allocUnsafe(start + size);
+  data[0] = 0x80 | opcode;
+  data[1] = size < 126 ? size : size < 65536 ? 126 : 127;
+  if (start === 4) data.writeUInt16BE(size, 2);
+  if (start === 10) data.writeBigUInt64BE(BigInt(size), 2);
+  if (typeof payload === "string") data.write(payload, start);
+  else payload.copy(data, start);
+  return data;
 }
 
 function readFrames(socket, close, onText) {
