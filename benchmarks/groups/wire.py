@@ -83,9 +83,8 @@ def starter_game(offered: tuple[str, ...]) -> tuple[Played, float]:
     """
     watch = memoryview(bytearray(16)).cast("q")
     with tempfile.TemporaryDirectory() as folder, mock.patch.object(session, "EXTENSIONS", offered):
-        for name, text in GAME.starter("js", "js").items():
-            Path(folder, Path(name).name).write_text(text, encoding="utf-8")
-        program = Program(Entry("node bot.mjs {port} {key}"), Path(folder), 10, 30)
+        write_starter(Path(folder))
+        program = Program(Entry("node bot.mjs {port} {key}", preload=False), Path(folder), 10, 30)
         with closing(GAME.outsider(program)) as bot:
             for seed, ticks in ((SEED + 1, TICKS // 3), (SEED, TICKS)):
                 setup = Setup(GAME.find_map(MAP), seed, make_conditions(GAME, max_ticks=ticks))
@@ -94,7 +93,15 @@ def starter_game(offered: tuple[str, ...]) -> tuple[Played, float]:
             return played, time.perf_counter() - began
 
 
-def parse_seconds() -> float:
+def write_starter(folder: Path) -> None:
+    for name, text in GAME.starter("js", "js").items():
+        (folder / Path(name).name).write_text(text, encoding="utf-8")
+
+
+def full_turn() -> bytes:
     engine = Match(MAP, SEED, bots=[Economy(), Economy()]).step(TICKS // 2).engine
-    message = b"".join([b'{"type":"turn"', *Broadcast(engine, 0, "g1", MAP).snapshot(False), b"}"])
-    return float(subprocess.check_output(["node", "-e", PARSE], input=message))
+    return b"".join([b'{"type":"turn"', *Broadcast(engine, 0, "g1", MAP).snapshot(False), b"}"])
+
+
+def parse_seconds() -> float:
+    return float(subprocess.check_output(["node", "-e", PARSE], input=full_turn()))

@@ -12,7 +12,7 @@ def pace_of(monkeypatch, every_turns, may_send):
     """`may_send` is given the age in seconds of each message so far."""
     clock, sent = SimpleNamespace(now=0.0, monotonic=lambda: clock.now), []
 
-    def opening(link, trace, slowly=False):
+    def opening(link, trace, staged, slowly=False):
         for turn in range(pace_check.TURNS):
             clock.now += TURN_SECONDS if slowly else 0.002
             sends = turn % every_turns == 0 and may_send([clock.now - at for at in sent])
@@ -20,9 +20,10 @@ def pace_of(monkeypatch, every_turns, may_send):
             trace.append(b"command" * sends)
         return trace
 
+    link = SimpleNamespace(session=None, close=sent.clear)
     monkeypatch.setattr(pace_check, "time", clock)
-    monkeypatch.setattr(pace_check, "_opening", opening)
-    return pace_check.find_pace(SimpleNamespace(session=None))[:2]
+    monkeypatch.setattr(pace_check, "opening", opening)
+    return pace_check.find_pace(link)[:2]
 
 
 @pytest.mark.parametrize("every_turns", [1, 2, 4, 10, 30])

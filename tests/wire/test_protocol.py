@@ -185,18 +185,32 @@ def test_a_changed_grid_comes_just_before_the_next_snapshot_that_is_sent():
     assert [message["type"] for _ in range(2) for message in table.turn()] == ["turn"]
 
 
+def take_steps(entities, steps):
+    for id, hp, *numbers in zip(*[iter(steps)] * 5, strict=True):
+        entity = entities[id]
+        if entity["kind"] == "unit":
+            x, y, cooldown = numbers
+            tile = {"tx": x // 256, "ty": y // 256}
+            entity.update(hp=hp, pos={"x": x, "y": y}, tile=tile, cooldown=cooldown)
+        else:
+            entity.update(hp=hp, buildProgress=numbers[0])
+            entity.get("production", {})["progress"] = numbers[1]
+
+
 @pytest.mark.slow
-def test_deltas_add_up_to_the_snapshots():
+@pytest.mark.parametrize("steps", [False, True])
+def test_deltas_add_up_to_the_snapshots(steps):
     match = Match("random-forest-64", 2, bots=[built_in("rush")(), built_in("expert")()])
     wire = Wire()
     session = Session(wire, KEY, match.engine.rules.catalog)
-    session.answer(b'{"type":"config","deltas":true}')
+    session.answer(json.dumps({"type": "config", "deltas": True, "steps": steps}).encode())
     session.start_game(Broadcast(match.engine, 0, "g1", "map"))
     entities = {entity["id"]: entity for entity in wire.messages[-1]["snapshot"]["entities"]}
     removals = 0
     while not match.step(100).outcome and match.tick < 12_000:
         session.show_turn()
         delta = wire.messages[-1]["delta"]
+        take_steps(entities, delta.pop("steps") if steps else [])
         removals += len([entities.pop(gone) for gone in delta.pop("removed")])
         entities |= {entity["id"]: entity for entity in delta["entities"]}
         assert delta | {"entities": [entities[id] for id in sorted(entities)]} == match.snapshot()

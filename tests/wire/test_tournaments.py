@@ -204,11 +204,16 @@ def test_the_js_starter_beats_an_idle_bot(starter):
     assert result.players.rejected_commands.sum() == 0
 
 
-def test_the_js_starter_plays_the_same_without_the_extensions(starter, monkeypatch):
-    games = []
+def test_the_js_starter_sees_and_plays_the_same_without_the_extensions(starter, monkeypatch):
+    games, source = [], Path("bots/mine/bot.mjs")
+    seen = "JSON.stringify([game.own(), game.enemies()])"
+    shows = f"return () => {{ if (game.tick % 1000 === 0) console.log({seen});"
+    source.write_text(source.read_text().replace("return () => {", shows))
     for offered in (session.EXTENSIONS, ()):
         monkeypatch.setattr(session, "EXTENSIONS", offered)
         with outsider(command="node bots/mine/bot.mjs {port} {key}") as bot:
             games.append(play(setup_of(max_ticks=4000), bot, built_in("rush")))
     assert games[0].outcome != "forfeit"
     assert games[0].state_hash == games[1].state_hash
+    assert '"cooldown"' in games[0].seats[0].output
+    assert games[0].seats[0].output == games[1].seats[0].output

@@ -36,11 +36,19 @@ class Player:
         if message["type"] == "queryBuildResult" and message["ok"]:
             build = {"kind": "build", "units": [self.builder], "what": "farm", "at": self.site}
             yield self.request("commands", commands=[build])
-        if message["type"] == "turn":
+        if message["type"] == "turn" and self.sums_are_right(message["snapshot"]):
             yield from self.misbehave(message["turn"])
-            if quirk != "throttled" or time.monotonic() - self.acted_at > 0.3:
+            if quirk not in ("throttled", "sulks") or time.monotonic() - self.acted_at > 0.3:
                 self.acted_at = time.monotonic()
                 yield from self.play(message["turn"], message["snapshot"]["entities"])
+
+    def sums_are_right(self, snapshot):
+        """It gathers nothing, so its gold cannot grow."""
+        slot = self.game["you"]["slot"]
+        now, at_first = (s["players"][slot]["gold"] for s in (snapshot, self.game["snapshot"]))
+        if quirk == "audits" and now > at_first:
+            os._exit(1)
+        return quirk != "sulks" or now <= at_first
 
     def play(self, turn, entities):
         own = [entity for entity in entities if entity["owner"] == self.game["you"]["slot"]]
