@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from orchestrator.analysis.elo import EloFit
 
 MAX_NAMES = 12

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import cos, sin, tau
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from orchestrator.game import Setup
+
+if TYPE_CHECKING:
+    from orchestrator.replay.story import Story
 
 MAX_FRAMES = 20_000  # a longer game is filmed in longer steps
 
@@ -123,6 +126,7 @@ class CaptionedFilm:
     verdict: str
     errors: Mapping[int, str] = field(default_factory=dict)  # why a slot forfeited
     logs: Sequence[tuple[int, int, str, float | str]] = ()  # slot, tick, name, value
+    story: "Story | None" = None  # of a stored game that has reviews
 
     @property
     def title(self) -> str:

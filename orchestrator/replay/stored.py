@@ -14,6 +14,8 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.replay.film import HasReplays
 from orchestrator.replay.replay import Replay, verdict
+from orchestrator.replay.review import HasReviews, Review
+from orchestrator.replay.story import story_of
 from orchestrator.store.records import GameRow, Record
 
 if TYPE_CHECKING:
@@ -36,6 +38,14 @@ def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
     errors = {seat.slot: seat.error for seat in record.seats}
     logs = list(record.logs.entries()) if record.logs else []
     return _replay(game, setup, record.row, record.commands, errors, logs)
+
+
+def review_of(run: StoredRun, row: GameRow, commands: bytes) -> Review:
+    if not isinstance(run.game, HasReviews):
+        raise ArenaError(f"The game {run.game.name} cannot explain its results.")
+    review = run.game.review(run.setup_of(row), commands, row.ticks)
+    check_hash(row, review.state_hash)
+    return review
 
 
 def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
@@ -66,7 +76,9 @@ def _replay(
         raise ArenaError(f"The game {game.name} has no replays.")
     film = game.film(setup, commands, row.ticks)
     check_hash(row, film.state_hash)
-    sides = row.bot_a, row.bot_b
+    sides, story = (row.bot_a, row.bot_b), None
+    if isinstance(game, HasReviews):
+        story = story_of(game.review(setup, commands, row.ticks), row, game.tick_seconds)
     return Replay(
         film,
         sides,
@@ -74,6 +86,7 @@ def _replay(
         verdict(sides, row.outcome, row.score_a),
         {slot: error for slot, error in errors.items() if error},
         logs,
+        story,
     )
 
 

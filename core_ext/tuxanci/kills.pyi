@@ -1,0 +1,3 @@
+from core_ext.tuxanci.engine import Engine
+
+def find_kills(engine: Engine, ticks: int) -> list[tuple[int, int, int, int, int, int, bool]]: ...

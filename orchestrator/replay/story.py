@@ -1,0 +1,84 @@
+"""How a game went: the chance to win, where it turned, and the battles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orchestrator.replay.review import Battle, Review
+from orchestrator.store.records import GameRow
+
+SWING = 0.12  # the least change in the chance that is a turning point
+SWING_SECONDS = 30  # within which it happens
+MAX_TURNING_POINTS = 6
+
+
+@dataclass(frozen=True)
+class TurningPoint:
+    tick: int
+    end: int
+    before: float  # side A's chance to win
+    after: float
+    battle: int | None  # an index into the story's battles
+    told: tuple[str, ...]  # a clause from each side's point of view
+
+    @property
+    def loser(self) -> int:
+        """The side that it went against."""
+        return int(self.after > self.before)
+
+
+@dataclass(frozen=True)
+class Story:
+    ticks: Sequence[int]
+    chance: Sequence[float]  # side A's, at each of the ticks
+    turning_points: Sequence[TurningPoint]
+    battles: Sequence[Battle]
+    battle_word: str
+
+
+def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
+    ticks, chance = (np.array(values) for values in review.chance())
+    battles = review.battles()
+    points = []
+    for first, last in sorted(swings(ticks * tick_seconds, chance)):
+        tick, end = int(ticks[first]), int(ticks[last])
+        battle = battle_between(battles, tick, end)
+        told = tuple(
+            review.standing(end, side) if battle is None else battles[battle].told[side]
+            for side in (0, 1)
+        )
+        before, after = (round(float(chance[at]), 3) for at in (first, last))
+        points.append(TurningPoint(tick, end, before, after, battle, told))
+    if row.outcome != "forfeit":
+        chance[-1] = row.score_a
+    return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
+
+
+def swings(seconds: NDArray[np.float64], chance: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
+    """The first and last index of the greatest changes, which do not overlap, greatest first."""
+    starts = np.arange(len(chance))[:, None]
+    reach = np.searchsorted(seconds, seconds + SWING_SECONDS, "right")[:, None] - 1
+    # A game with few readings may have none within reach, and then the next one counts.
+    reach = np.minimum(np.maximum(reach, starts + 1), len(chance) - 1)
+    ends = np.minimum(starts + np.arange((reach - starts).max() + 1), reach)
+    change = np.abs(chance[ends] - chance[starts])
+    # Between two spans with nearly the same change, the shorter one is the better place to look.
+    merit = change * (1 - 0.25 * np.minimum((seconds[ends] - seconds[starts]) / SWING_SECONDS, 1))
+    merit[change < SWING] = 0
+    for _ in range(MAX_TURNING_POINTS):
+        first, length = divmod(int(merit.argmax()), merit.shape[1])
+        if not merit[first, length]:
+            return
+        last = int(ends[first, length])
+        yield first, last
+        merit[(starts < last) & (ends > first)] = 0
+
+
+def battle_between(battles: Sequence[Battle], tick: int, end: int) -> int | None:
+    """The index of the costliest battle that was going on after `tick` and by `end`."""
+    going = [n for n, battle in enumerate(battles) if battle.tick <= end and battle.end > tick]
+    return max(going, key=lambda n: sum(battles[n].cost), default=None)

@@ -1,0 +1,52 @@
+"""TinyHold behind the `Review` protocol."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core_ext.tinyhold.survey import survey
+from orchestrator.game import Setup
+from orchestrator.replay.review import Battle, Measure
+from orchestrator.tinyhold.explaining.battles import find_battles, listed
+from orchestrator.tinyhold.explaining.chance import features_of, fitted_network
+from orchestrator.tinyhold.explaining.faults import Audit
+from orchestrator.tinyhold.explaining.ledger import PAWN, Ledger
+from orchestrator.tinyhold.setups import engine_for
+from orchestrator.tinyhold.wire import TICK_SECONDS
+
+
+class Review:
+    battle_word = "battle"
+
+    def __init__(self, setup: Setup, commands: bytes, ticks: int) -> None:
+        engine = engine_for(setup, commands)
+        self.ledger = Ledger(*survey(engine, ticks), setup.conditions.rules, engine.players // 2)
+        self.state_hash = engine.state_hash
+
+    def chance(self) -> tuple[ArrayLike, ArrayLike]:
+        return self.ledger.ticks, fitted_network().chance(features_of(self.ledger))
+
+    def battles(self) -> list[Battle]:
+        return find_battles(self.ledger)
+
+    def measures(self, side: int) -> list[Measure]:
+        return Audit(self.ledger, side, TICK_SECONDS).measures()
+
+    def standing(self, tick: int, side: int) -> str:
+        ledger = self.ledger
+        now = np.searchsorted(ledger.ticks, tick, "right") - 1
+        own, enemy = (
+            listed(
+                {
+                    "worker": int(ledger.counts["number"][now, team, PAWN]),
+                    "soldier": int(ledger.soldiers[now, team]),
+                }
+            )
+            for team in (side, 1 - side)
+        )
+        gathered = ledger.counts["gathered"][now]
+        return (
+            f"it had {own} against {enemy}, "
+            f"and had gathered {gathered[side]:,} goods against {gathered[1 - side]:,}"
+        )
