@@ -5,20 +5,24 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from benchmarks.lineup import SERIOUS_BOTS
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
+from orchestrator.analysis.causes import Measured
 from orchestrator.game import Conditions, MapSource, Setup
 from orchestrator.tinyhold import Bot, Entity, View, load_rules
+from orchestrator.tinyhold.explaining.review import Review
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tournament.bots.in_process import new_bot
+from orchestrator.tournament.bots.naming import BotName
+from tinyhold_bots.spears import SPEARMEN, Spears
 
 Command = dict[str, Any]
 Memory = dict[object, int]  # a plant's own notes during one game
 Plant = Callable[[View, list[Command], Memory], Iterable[Command]]
 
 HALLS = ("barracks", "archery", "monastery")
-RAIDERS = ("spears:pack=3", "spears:pack=4", "spears:pack=5")
 RULES = msgspec.json.encode(load_rules(None)).decode()
 
 
@@ -120,12 +124,11 @@ def exposed_pawns(view: View, commands: list[Command], memory: Memory) -> Iterab
 
 
 def no_guard(view: View, commands: list[Command], memory: Memory) -> Iterable[Command]:
-    """The army marches off to the enemy whenever raiders come."""
-    if len(view.enemies_near(view.home, 25, "army")) < 2:
+    """Soldiers at home hold their ground while raiders are there. It is played against `Raider`."""
+    if not view.enemies_near(view.home, 16, "army"):
         return commands
-    army, (x, y) = view.own("army"), view.enemy_homes[0]
-    leaving = _order("move", army, to={"x": 256 * (x + view.home[0]) // 2, "y": 256 * y})
-    return [*_without(commands, army), *(leaving if view.turn % 16 == 0 else [])]
+    guard = view.own_near(view.home, 25, "army")
+    return [*_without(commands, guard), *_order("hold", [u for u in guard if u.order != "hold"])]
 
 
 def stays_home(view: View, commands: list[Command], memory: Memory) -> Iterable[Command]:
@@ -158,6 +161,22 @@ PLANTS: dict[str, tuple[Plant, ...]] = {
 }
 
 
+class Raider(Spears):
+    """Sends its spearmen after the enemy's pawns, a few at a time."""
+
+    def on_turn(self, view: View) -> None:
+        self.workforce.gather(self.wood_percent)
+        if not self.town.build_up(("barracks",), 2) and not self.town.keep_up(3):
+            self.town.train_army(SPEARMEN)
+            self.town.train_workers(self.workers)
+            self.town.build_up(("barracks",) * 2)
+        army, prey = view.own("army"), [pawn for pawn in view.enemies("pawn") if not pawn.hidden]
+        is_pack = len(view.own_near(view.home, 15, "army")) >= 3
+        for unit in army:
+            if unit.order == "idle" and (is_pack or view.distance(unit, view.home) > 15):
+                view.attack(unit, view.nearest(prey or view.enemies("building"), unit))
+
+
 class Recorded(NamedTuple):
     setup: Setup
     commands: bytes
@@ -166,7 +185,7 @@ class Recorded(NamedTuple):
 
 
 def play(
-    bots: tuple[str, str],
+    bots: tuple[BotName, BotName],
     seed: int,
     plant: Plant | None = None,
     map_name: str = DEFAULT_MAP,
@@ -192,6 +211,17 @@ def play(
         records[0] = clean.record(0)
     score = 0.5 if engine.winner is None else 1 - engine.winner
     return Recorded(setup, msgspec.msgpack.encode(records), engine.tick, score)
+
+
+def measured(bot: BotName, plant: Plant | None, seeds: range) -> list[Measured]:
+    """A game for each seed, against each of the six bots in turn."""
+    games = []
+    for seed in seeds:
+        opponent = Raider if plant is no_guard else SERIOUS_BOTS[seed % len(SERIOUS_BOTS)]
+        setup, commands, ticks, score = play((bot, opponent), seed, plant)
+        measures = Review(setup, commands, ticks).measures(0)
+        games.append(Measured(str(seed), DEFAULT_MAP, seed, str(opponent), score, measures, []))
+    return games
 
 
 class _Tampered(Bot):

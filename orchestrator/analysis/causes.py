@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from scipy.special import stdtrit
 
 from orchestrator.analysis.results import ENOUGH_SEEDS
+from orchestrator.analysis.roots import is_root, weights_of
 from orchestrator.analysis.wording import percent
 from orchestrator.replay.review import Fault, Measure
 from orchestrator.replay.stored import review_of
@@ -46,7 +47,7 @@ class Cause:
     low: float | None  # its 95% interval, which needs at least two observations
     high: float | None
     limit: float  # the most that sound play shows
-    weight: float  # the size in multiples of the limit
+    weight: float  # the size in multiples of the limit, plus that of its effects
     games: int
     in_wins: float | None  # the mean in its wins
     in_opponents: float  # its opponents' mean in the games that it did not win
@@ -93,12 +94,12 @@ def weigh(games: Sequence[Measured]) -> list[Cause]:
     lost = [game for game in games if game.score < 1]
     faults = dict.fromkeys(measure.fault for game in lost for measure in game.own)
     causes = {fault: _cause(fault, games) for fault in faults}
-    ranked = sorted(causes, key=lambda fault: (not causes[fault].is_named, -causes[fault].weight))
-    for place, fault in enumerate(ranked):
-        roots = [root.name for root in ranked[:place] if fault.name in root.leads_to]
-        if roots and causes[fault].is_named:
-            causes[fault] = replace(causes[fault], follows=roots[0])
-    return [causes[fault] for fault in ranked]
+    weights = weights_of({fault: cause.size for fault, cause in causes.items() if cause.is_named})
+    named = []
+    for fault, weight in weights.items():
+        roots = (root.name for root in weights if is_root(root, causes[root].size, fault))
+        named.append(replace(causes[fault], weight=weight, follows=next(roots, None)))
+    return named + sorted((c for c in causes.values() if not c.is_named), key=lambda cause: -cause.weight)
 
 
 def _cause(fault: Fault, games: Sequence[Measured]) -> Cause:

@@ -89,6 +89,27 @@ class EloFit:
         return self._ranked(self._points) / self.meetings.where(self.meetings > 0)
 
     @cached_property
+    def challenger(self) -> str | None:
+        """In a gauntlet, the one bot that met the others, who did not meet each other."""
+        opponents = (self.meetings > 0).sum(axis=1)
+        is_gauntlet = len(opponents) > 2 and opponents.sum() == 2 * opponents.max()
+        return str(opponents.idxmax()) if is_gauntlet else None
+
+    def record_of(self, bot: str) -> pd.DataFrame:
+        """The bot's `wins`, `draws` and `losses` against each opponent that it met."""
+        results = self._results
+        won, drawn, lost = (
+            self._ranked(results.per_pairing((results.score == score).astype(float)))
+            for score in (1, 0.5, 0)
+        )
+        record = {
+            "wins": won.T[bot] + lost[bot],
+            "draws": drawn.T[bot] + drawn[bot],
+            "losses": lost.T[bot] + won[bot],
+        }
+        return pd.DataFrame(record).astype(int)[self.meetings[bot] > 0]
+
+    @cached_property
     def by_map(self) -> dict[str, Self]:
         results = self._results
         if len(results.maps) == 1:

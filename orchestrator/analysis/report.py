@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from matplotlib.figure import Figure
 
+from orchestrator.analysis.bot_explanation import glance_at_bots
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
 from orchestrator.analysis.pages import render, save_report
@@ -33,12 +34,15 @@ def write_report(run: RunTables) -> Path:
     games, players = summarise_games(run), summarise_players(run)
     images = canvas.to_images(_figures(run, games, players))
     weak_spots = weaknesses(games)
+    explanations = {}
     if isinstance(run, StoredRun):
+        explanations = glance_at_bots(run, games.sample)
+        examples = [found.causes[0].game_id for found in explanations.values() if found.causes]
         # Every bot's first loss comes before anyone's second.
         rounds = zip_longest(*(weakness.losses for weakness in weak_spots.values()))
         shown = [loss.game_id for losses in rounds for loss in losses if loss]
         failed = players.failures.get("game_id", ())
-        write_pages(run, list(dict.fromkeys([*shown, *failed]))[:MAX_REPLAYS])
+        write_pages(run, list(dict.fromkeys([*examples, *shown, *failed]))[:MAX_REPLAYS])
 
     def replay_link(game_id: str) -> str | None:
         page = f"replays/{quote(game_id, safe='')}.html"
@@ -51,6 +55,7 @@ def write_report(run: RunTables) -> Path:
         ratings=games.ratings,
         images=images,
         weaknesses=weak_spots,
+        explanations=explanations,
         totals=players.means.reindex(games.ratings.bots)[list(run.game.totals)],
         failures=players.failures.to_dict("records"),
         replay_link=replay_link,
@@ -64,7 +69,10 @@ def write_report(run: RunTables) -> Path:
 def _figures(run: RunTables, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
     ratings, bots = games.ratings, games.ratings.bots
     yield "ranking", standings.ranking(ratings)
-    yield "cross-table", standings.cross_table(ratings)
+    if ratings.challenger is None:
+        yield "cross-table", standings.cross_table(ratings)
+    else:
+        yield "opponents", standings.record(ratings, ratings.challenger)
     yield "maps", standings.maps(ratings)
     yield "sides", standings.sides(ratings)
     yield "lengths", play.lengths(games.lengths, run.game.tick_seconds)

@@ -40,6 +40,10 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), 60))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -93,6 +97,24 @@ def cross_table(ratings: EloFit) -> Sheet:
         )
     ]
     return Sheet(["#", "Bot", *numbers], [rows])
+
+
+def record(ratings: EloFit, bot: str) -> Sheet:
+    """Opponents keep their row numbers from the ranking."""
+    rows = [
+        [
+            str(ratings.bots.index(opponent) + 1),
+            printable(opponent),
+            *(f"{games:,}" for games in (wins, draws, losses)),
+            percent((wins + draws / 2) / (wins + draws + losses)),
+        ]
+        for opponent, wins, draws, losses in ratings.record_of(bot).itertuples()
+    ]
+    return Sheet(["#", "Opponent", "Wins", "Draws", "Losses", "Score"], [rows])
+
+
+def record_title(bot: str) -> str:
+    return f"Results of {printable(bot)} against each opponent"
 
 
 def elo_by_map(ratings: EloFit) -> Sheet:

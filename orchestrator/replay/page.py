@@ -61,6 +61,7 @@ def _pack(replay: CaptionedFilm) -> bytes:
         "arrays": layout,
         "sides": [_encodable(side) for side in replay.sides],
         "colours": SLOT_COLOURS,
+        "story": replay.story,
         "logs": [
             (slot, tick, _encodable(name), _shown(value)) for slot, tick, name, value in replay.logs
         ],

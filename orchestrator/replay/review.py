@@ -20,7 +20,7 @@ class Fault:
     phrase: str  # a clause about "it", the bot, with {} for the share
     limit: float  # the most that sound play shows
     unit: str = ""  # of `Measure.amount`
-    leads_to: tuple[str, ...] = ()  # the faults that it can bring about
+    leads_to: tuple[str, ...] = ()  # all the faults that it can bring about, directly or not
 
 
 class Measure(NamedTuple):
@@ -55,8 +55,8 @@ class Review(Protocol):
     def chance(self) -> tuple[ArrayLike, ArrayLike]:
         """Rising ticks from 0 to the last, and side A's chance to win at each."""
 
-    def battles(self) -> Sequence[Battle]:
-        """In the order in which they began."""
+    def battles(self, tick: int, end: int) -> Sequence[Battle]:
+        """What was fought after `tick` and up to `end`, in the order in which it began."""
 
     def measures(self, side: int) -> Sequence[Measure]:
         """One for each of the game's faults, always in the same order."""

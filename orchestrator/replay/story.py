@@ -22,13 +22,9 @@ class TurningPoint:
     end: int
     before: float  # side A's chance to win
     after: float
-    battle: int | None  # an index into the story's battles
-    told: tuple[str, ...]  # a clause from each side's point of view
-
-    @property
-    def loser(self) -> int:
-        """The side that it went against."""
-        return int(self.after > self.before)
+    against: int  # the side whose chance fell
+    told: str  # a clause from that side's point of view
+    battle: Battle | None  # the fighting within the span that cost that side most
 
 
 @dataclass(frozen=True)
@@ -42,17 +38,16 @@ class Story:
 
 def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
     ticks, chance = (np.array(values) for values in review.chance())
-    battles = review.battles()
     points = []
     for first, last in sorted(swings(ticks * tick_seconds, chance)):
         tick, end = int(ticks[first]), int(ticks[last])
-        battle = battle_between(battles, tick, end)
-        told = tuple(
-            review.standing(end, side) if battle is None else battles[battle].told[side]
-            for side in (0, 1)
-        )
         before, after = (round(float(chance[at]), 3) for at in (first, last))
-        points.append(TurningPoint(tick, end, before, after, battle, told))
+        side = int(after > before)
+        costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
+        battle = max(costly, key=lambda battle: battle.cost[side], default=None)
+        told = battle.told[side] if battle else review.standing(end, side)
+        points.append(TurningPoint(tick, end, before, after, side, told, battle))
+    battles = review.battles(0, row.ticks)
     if row.outcome != "forfeit":
         chance[-1] = row.score_a
     return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
@@ -76,9 +71,3 @@ def swings(seconds: NDArray[np.float64], chance: NDArray[np.float64]) -> Iterato
         last = int(ends[first, length])
         yield first, last
         merit[(starts < last) & (ends > first)] = 0
-
-
-def battle_between(battles: Sequence[Battle], tick: int, end: int) -> int | None:
-    """The index of the costliest battle that was going on after `tick` and by `end`."""
-    going = [n for n, battle in enumerate(battles) if battle.tick <= end and battle.end > tick]
-    return max(going, key=lambda n: sum(battles[n].cost), default=None)

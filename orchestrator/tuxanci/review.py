@@ -22,7 +22,7 @@ UNARMED = Fault(
     "caught-unarmed", "it was shot with nothing to shoot back in {} of all deaths", 0.2, "deaths"
 )
 OUTSHOT = Fault(
-    "outshot", "it lost more duels than it won, by {} of all deaths", 0.4, "more duels lost"
+    "outshot", "it lost more duels than it won, by {} of all deaths", 0.5, "more duels lost"
 )
 PRIOR = 2  # points that each side is assumed to have had before the game, in judging its skill
 MAX_RACE = 400  # points
@@ -66,8 +66,8 @@ class Review:
         chances[self.ticks] = chance
         return list(chances), list(chances.values())
 
-    def battles(self) -> list[Battle]:
-        return [_battle(kill) for kill in self.kills]
+    def battles(self, tick: int, end: int) -> list[Battle]:
+        return [_battle(kill) for kill in self.kills if tick < kill.tick <= end]
 
     def measures(self, side: int) -> list[Measure]:
         deaths = Counter((kill.victim, kill.fault) for kill in self.kills)

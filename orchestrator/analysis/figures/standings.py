@@ -55,6 +55,26 @@ def cross_table(ratings: Ratings) -> Figure:
     )
 
 
+def record(ratings: Ratings, bot: str) -> Figure:
+    games = ratings.record_of(bot)
+    figure, (axes,) = canvas.bot_rows(
+        f"Results of {canvas.label(bot)}",
+        "Its wins, draws and losses against each opponent.",
+        list(games.index),
+        ["Share of the games"],
+        True,
+    )
+    shares = games.div(games.sum(axis=1), axis=0)
+    colours = {"wins": BLUE, "draws": "#c4cad1", "losses": VERMILION}
+    for result, colour in colours.items():
+        end = shares.cumsum(axis=1)[result]
+        canvas.bars(axes, np.arange(len(games)), end - shares[result], end, colour)
+    axes.set_xlim(0, 1)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    canvas.key(figure, [("■", colour, result) for result, colour in colours.items()])
+    return figure
+
+
 def maps(ratings: Ratings) -> Figure:
     scores = {name: r.table.set_index("bot")["score"] for name, r in ratings.by_map.items()}
     return _score_grid(

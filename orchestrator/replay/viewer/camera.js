@@ -31,6 +31,11 @@ export class Camera {
     return [(x - canvas.width / 2) / zoom + this.x, (y - canvas.height / 2) / zoom + this.y];
   }
 
+  /** Brings a place to the middle, unless the whole field is in view. */
+  centreOn(x, y) {
+    if (this.#closeness > 1) this.pan(x - this.x, y - this.y);
+  }
+
   pan(across, down) {
     this.x = Math.min(Math.max(this.x + across, 0), this.film.width);
     this.y = Math.min(Math.max(this.y + down, 0), this.film.height);

@@ -37,8 +37,8 @@ export async function loadFilm(base64) {
 }
 
 class Film {
-  constructor({ film, sides, colours, logs }, { ground, readings, ...rows }) {
-    Object.assign(this, film, { sides, colours, logs, ground, rows, readings });
+  constructor({ film, sides, colours, logs, story }, { ground, readings, ...rows }) {
+    Object.assign(this, film, { sides, colours, logs, story, ground, rows, readings });
     this.frames = readings.subarray(0, readings.length / (1 + this.slots * this.gauges.length));
     [this.first, this.last] = [this.frames[0], this.frames.at(-1)];
     for (const look of this.looks) {

@@ -29,12 +29,7 @@ class Graph {
       this.#plot = this.#drawPlot();
       this.show(this.tick ?? film.first);
     });
-    const scrub = ({ buttons, offsetX }) => {
-      const share = offsetX / this.canvas.clientWidth;
-      if (buttons) seek(Math.round(film.first + share * (film.last - film.first)));
-    };
-    this.canvas.addEventListener("pointerdown", scrub);
-    this.canvas.addEventListener("pointermove", scrub);
+    seekByPointer(film, this.canvas, seek);
   }
 
   show(tick) {
@@ -85,7 +80,16 @@ class Graph {
   }
 }
 
-function across({ first, last }, tick, width) {
+export function seekByPointer(film, canvas, seek) {
+  const scrub = ({ buttons, offsetX }) => {
+    const share = offsetX / canvas.clientWidth;
+    if (buttons) seek(Math.round(film.first + share * (film.last - film.first)));
+  };
+  canvas.addEventListener("pointerdown", scrub);
+  canvas.addEventListener("pointermove", scrub);
+}
+
+export function across({ first, last }, tick, width) {
   return ((tick - first) / (last - first || 1)) * width;
 }
 

@@ -6,6 +6,7 @@ import { Field } from "field";
 import { lastAtMost, loadFilm } from "film";
 import { addGauges, addLogs, drawLosses } from "graphs";
 import { drawSprite } from "sprites";
+import { Story } from "story";
 
 const LONG_STEP_SECONDS = 10;
 const ZOOM_STEP = 1.6;
@@ -14,6 +15,7 @@ const film = await loadFilm(byId("film").textContent);
 const camera = new Camera(byId("field"), film);
 const field = new Field(film, camera);
 const graphs = [...addGauges(film, byId("gauges"), seek), ...addLogs(film, byId("logs"), seek)];
+const story = film.story && new Story(film, byId("story"), visit);
 const scrubber = Object.assign(byId("scrubber"), { min: film.first, max: film.last });
 
 let tick = film.first; // has a fraction while playing
@@ -25,6 +27,8 @@ let previousTime;
 function draw() {
   const whole = Math.floor(tick);
   field.draw(tick, selected, byId("orders").checked);
+  story?.markBattles(camera, tick);
+  story?.show(tick);
   inspect(byId("inspector"), film, selected, tick);
   for (const graph of graphs) graph.show(tick);
   scrubber.value = whole;
@@ -55,6 +59,11 @@ function seek(wanted) {
   redraw();
 }
 
+function visit(wanted, tile) {
+  if (tile) camera.centreOn(...tile);
+  seek(wanted);
+}
+
 function step(direction, far) {
   playing = false;
   const frame = lastAtMost(film.frames, direction > 0 ? tick : Math.ceil(tick) - 1);
@@ -77,9 +86,10 @@ const buttons = {
   "zoom-out": () => camera.magnify(1 / ZOOM_STEP),
   fit: () => camera.fit(),
   orders: () => {},
+  "next-turn": () => story?.skip(tick, 1),
 };
 for (const [id, action] of Object.entries(buttons)) {
-  byId(id).addEventListener("click", () => {
+  byId(id)?.addEventListener("click", () => {
     action();
     redraw();
   });
@@ -95,6 +105,8 @@ const keys = {
   "=": buttons["zoom-in"],
   "-": buttons["zoom-out"],
   0: buttons.fit,
+  t: (event) => story?.skip(tick, event.shiftKey ? -1 : 1),
+  T: (event) => keys.t(event),
 };
 addEventListener("keydown", (event) => {
   if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;

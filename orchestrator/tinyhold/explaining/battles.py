@@ -12,7 +12,7 @@ from orchestrator.replay.review import Battle
 from orchestrator.tinyhold.explaining.ledger import IS_ARMED, KINDS, PAWN, Ledger
 
 TILE = 256
-# A death joins a battle if it is this near to the battle's last death, in space and in time.
+# A death joins a battle if it is this near to the battle's last deaths, in space and in time.
 REACH = 16 * TILE
 LULL = 300  # ticks
 WORTH_TELLING = 3  # absent soldiers
@@ -20,15 +20,14 @@ WORTH_TELLING = 3  # absent soldiers
 _PLURALS = {"spearman": "spearmen", "barracks": "barracks"}
 
 
-def find_battles(ledger: Ledger) -> list[Battle]:
-    deaths = ledger.deaths
+def find_battles(ledger: Ledger, deaths: NDArray[np.void]) -> list[Battle]:
     ticks = ledger.ticks[deaths["count"]].tolist()
     places = list(zip(deaths["x"].tolist(), deaths["y"].tolist(), strict=True))
     groups: list[list[int]] = []
     going: list[list[int]] = []
     for death, (tick, place) in enumerate(zip(ticks, places, strict=True)):
         going = [group for group in going if tick - ticks[group[-1]] <= LULL]
-        near = [group for group in going if dist(place, places[group[-1]]) <= REACH]
+        near = [group for group in going if any(dist(place, places[n]) <= REACH for n in group[-10:])]
         if near:
             max(near, key=len).append(death)
         else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -23,6 +24,7 @@ from orchestrator.tinyhold.explaining.ledger import (
 
 WEIGHTS = files(__package__) / "chance.json"
 RECENT = 20  # counts
+IN_PEACE, IN_BATTLE = 0.08, 0.5  # how much of the way to a new estimate the chance goes in a count
 LATE = 15_000  # ticks, after which the time tells nothing more
 
 
@@ -58,19 +60,29 @@ def fitted_network() -> Network:
     return Network(**{name: np.array(values) for name, values in weights.items()})
 
 
+def chance_of(ledger: Ledger) -> Floats:
+    """Team 0's. It follows the network slowly in peace, so that no purchase looks like an event."""
+    rates = np.where(change(ledger.lost(True).sum(-1).cumsum(), 5) > 0, IN_BATTLE, IN_PEACE)
+    targets = fitted_network().chance(features_of(ledger))
+    steps = zip(targets.tolist(), rates.tolist(), strict=True)
+    chances = accumulate(steps, lambda old, step: old + (step[0] - old) * step[1], initial=0.5)
+    return np.array(list(chances)[1:])
+
+
 def features_of(ledger: Ledger) -> Floats:
     """By time, team and feature. Each describes the present or the past, for one player."""
     counts, prices, worth = ledger.counts, ledger.prices, ledger.worth
-    fallen = ledger.fallen.cumsum(0)
+    fallen, buildings = ledger.fallen.cumsum(0), worth[..., CASTLE:].sum(-1) / 2
     goods = [
         *np.moveaxis(worth[..., SOLDIERS], -1, 0),
         worth[..., CASTLE] / 4,
         worth[..., TOWER],
         ledger.army,
         worth.sum(-1) / 4,
+        buildings,
+        change(np.maximum(-change(buildings, 1), 0).cumsum(0), RECENT // 2),
         counts["coming"],
-        np.minimum(counts["gold"], 20 * prices.soldier),
-        np.minimum(counts["wood"], 20 * prices.soldier),
+        np.minimum(counts["gold"] + counts["wood"], 30 * prices.soldier),
         change(counts["gathered"], RECENT),
         counts["gathered"] / 8,
         np.minimum(counts["gold_at_hand"] / 8, 8 * prices.soldier),
@@ -81,7 +93,6 @@ def features_of(ledger: Ledger) -> Floats:
         counts["number"][..., PAWN],
         counts["gatherers"],
         4 * counts["halls"],
-        np.minimum(counts["room"], 5),
         5 * counts["full"],
         counts["fighting"],
         ledger.soldiers * ledger.advance,

@@ -18,25 +18,25 @@ from orchestrator.tinyhold.explaining.ledger import (
     change,
 )
 
-_OF_A_WEAK_ARMY = "bad-fights", "raided-workers"
+_OF_A_WEAK_ARMY = "bad-fights", "raided-workers", "stalled-army"
 BLOCKED = Fault(
     "population-blocked",
     "the population cap stopped its training for {} of the time",
-    0.18,
-    "s",
+    0.2,
+    "seconds",
     ("idle-production", "unspent-goods", *_OF_A_WEAK_ARMY),
 )
 IDLE_PRODUCTION = Fault(
     "idle-production",
     "its buildings trained nothing for {} of the time, with goods and room to spare",
-    0.17,
+    0.18,
     "building-seconds",
     ("unspent-goods", *_OF_A_WEAK_ARMY),
 )
 IDLE_WORKERS = Fault(
     "idle-workers", "its workers stood idle for {} of their time", 0.05, "worker-seconds",
     _OF_A_WEAK_ARMY,
-)  # fmt: skip
+)
 UNSPENT = Fault(
     "unspent-goods", "{} of its wealth lay unspent", 0.14, "goods on average", _OF_A_WEAK_ARMY
 )
@@ -45,17 +45,16 @@ BAD_FIGHTS = Fault(
     "in fights that it chose or could have won, its net loss was {} of all that fell",
     0.38,
     "goods",
-    ("raided-workers",),
 )
 RAIDED = Fault(
-    "raided-workers", "raids killed {} of its workers", 0.28, "workers", ("bad-fights",)
+    "raided-workers", "raids killed {} of its workers", 0.28, "workers"
 )
 STALLED = Fault(
     "stalled-army",
     "its army stood still for {} of the time, when it could have attacked",
     0.14,
-    "s",
-    ("unspent-goods", "idle-workers", *_OF_A_WEAK_ARMY),
+    "seconds",
+    ("bad-fights", "raided-workers"),
 )
 
 # Spans of time are in counts, which are about a second apart.
@@ -65,7 +64,7 @@ FEW_WORKERS = 0.35  # of the enemy's, with which an idle castle is a fault
 CLEAR_LEAD = 1.3  # one army's worth over another's
 SMALL_ARMY = 4  # soldiers, of whom no attack is expected
 PATIENCE = 45  # for which a ready army may wait
-RAIDING_PARTY = 6  # soldiers
+RAIDING_PARTY = 8  # soldiers
 FIGHT = 32  # the span within which deaths belong together
 WINDOW = 30  # of the stretch that shows a fault best
 

@@ -85,7 +85,7 @@ class Ledger:
         """The worth of the soldiers and towers lost since the count before."""
         return self.lost(IS_ARMED[self.deaths["type"]])
 
-    def lost(self, which: NDArray[np.bool_]) -> Floats:
+    def lost(self, which: NDArray[np.bool_] | bool) -> Floats:
         """The worth of some of the deaths, by time and team."""
         deaths = self.deaths
         worth = self.prices.worth[deaths["type"]] * which

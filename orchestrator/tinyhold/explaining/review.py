@@ -9,7 +9,7 @@ from core_ext.tinyhold.survey import survey
 from orchestrator.game import Setup
 from orchestrator.replay.review import Battle, Measure
 from orchestrator.tinyhold.explaining.battles import find_battles, listed
-from orchestrator.tinyhold.explaining.chance import features_of, fitted_network
+from orchestrator.tinyhold.explaining.chance import chance_of
 from orchestrator.tinyhold.explaining.faults import Audit
 from orchestrator.tinyhold.explaining.ledger import PAWN, Ledger
 from orchestrator.tinyhold.setups import engine_for
@@ -25,10 +25,11 @@ class Review:
         self.state_hash = engine.state_hash
 
     def chance(self) -> tuple[ArrayLike, ArrayLike]:
-        return self.ledger.ticks, fitted_network().chance(features_of(self.ledger))
+        return self.ledger.ticks, chance_of(self.ledger)
 
-    def battles(self) -> list[Battle]:
-        return find_battles(self.ledger)
+    def battles(self, tick: int, end: int) -> list[Battle]:
+        when = self.ledger.ticks[self.ledger.deaths["count"]]
+        return find_battles(self.ledger, self.ledger.deaths[(tick < when) & (when <= end)])
 
     def measures(self, side: int) -> list[Measure]:
         return Audit(self.ledger, side, TICK_SECONDS).measures()

@@ -1,0 +1,33 @@
+"""`orchestrate explain`."""
+
+import json
+
+import click
+
+
+@click.command()
+@click.argument("run")
+@click.argument("game", required=False)
+@click.option("--bot", metavar="BOT", help="Explain this bot's losses over the whole run.")
+@click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
+@click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON.")
+def explain(run: str, game: str | None, bot: str | None, variant: str | None, as_json: bool) -> None:
+    """Say why a game was lost, or why a bot loses.
+
+    GAME is a game_id, or the start of one. No bot's code is executed.
+
+    \b
+        orchestrate explain results/today --bot mine
+        orchestrate explain results/today 4b9198
+    """
+    from rich.console import Console
+
+    from orchestrator.runs import load
+
+    if (game is None) == (bot is None):
+        raise click.UsageError("Name either a GAME or a bot with --bot.")
+    explanation = load(run).explain(game, bot=bot, variant=variant)
+    if as_json:
+        click.echo(json.dumps(explanation.summary(), indent=2))
+    else:
+        explanation.show(Console())
