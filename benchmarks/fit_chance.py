@@ -15,15 +15,17 @@ from orchestrator.tinyhold.explaining.ledger import Floats, Ledger
 from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tournament.bots.in_process import new_bot
 
-GAMES = 12_000
+GAMES = 10_000
+# `master` and the starter bot are left out, so that the benchmark has bots to test on.
+ODD_BOTS = ("tower-rush", "tower-rush", "worker-rush", "random")
 MAPS = ("random-forest-96",) * 4 + ("random-open-96", "random-forest-64", "random-open-48")
 EVERY = 10  # counts, since neighbouring moments say the same
 MAX_MOMENTS = 60  # of one game, so that a long stalemate does not outweigh the others
-HIDDEN, EPOCHS, BATCH, DECAY = 24, 14, 512, 3e-4
+HIDDEN, EPOCHS, BATCH, DECAY = 24, 14, 512, 2e-4
 
 
 def training_game(seed: int) -> Recorded:
-    """Besides the six bots as they are, it varies their parameters and plants faults in them."""
+    """Half have the six bots as they are. The rest have other bots, parameters or faults."""
     chance = random.Random(seed)
 
     def varied(name: str) -> str:
@@ -31,11 +33,13 @@ def training_game(seed: int) -> Recorded:
             f"{key}={type(p.default)(chance.triangular(p.low, p.high, p.default))}"
             for key, p in new_bot("tinyhold", name).parameters().items()
         ]
-        return f"{name}:{','.join(settings)}" if chance.random() < 0.5 else name
+        return f"{name}:{','.join(settings)}" if settings and chance.random() < 0.5 else name
 
     a, b = chance.choices(SERIOUS_BOTS, k=2)
     plant = None
-    if chance.random() < 0.6:
+    if (kind := chance.random()) < 0.12:
+        a, b = varied(chance.choice(ODD_BOTS)), varied(b)
+    elif kind < 0.5:
         a, b = varied(a), varied(b)
         plant = chance.choice(chance.choice(list(PLANTS.values())))
         plant = plant if chance.random() < 0.2 else None

@@ -60,6 +60,8 @@ cdef packed struct Count:
     int32_t gatherers, idle_workers
     int32_t fighting  # soldiers with a target
     int32_t advance  # the sum over soldiers of their way from home to the enemy, in percent
+    int32_t forward_workers  # not gathering, and nearer to the enemy's home than to their own
+    int32_t forward_towers  # the worth of the towers and their sites in that half of the map
 
 cdef packed struct Death:
     int32_t count  # the number of the first count that misses it
@@ -82,7 +84,7 @@ COUNT = np.dtype([
     ("health", "i4", ACTOR_TYPES),
     *[(name, "i4") for name in (
         "coming gold wood gathered gold_at_hand room full blocked halls started idle_halls "
-        "idle_castles gatherers idle_workers fighting advance"
+        "idle_castles gatherers idle_workers fighting advance forward_workers forward_towers"
     ).split()],
 ])
 DEATH = np.dtype([
@@ -150,6 +152,8 @@ cdef void take_count(const World* w, Count* teams, Seen* seen) noexcept nogil:
         count = &teams[team]
         busy_at = seen[a.index].busy_at if seen[a.index].uid == a.uid else w.tick
         seen[a.index] = Seen(a.uid, a.x, a.y, team, a.type, is_unit(a) or a.built, busy_at)
+        if stats_of(w, a).attacks and not is_unit(a) and advance_of(w, a) > 50:
+            count.forward_towers += price(stats_of(w, a))
         if not seen[a.index].is_finished:
             count.coming += price(stats_of(w, a))
             continue
@@ -178,6 +182,7 @@ cdef void take_count(const World* w, Count* teams, Seen* seen) noexcept nogil:
 cdef void count_worker(const World* w, const Actor* a, Count* count, Seen* seen) noexcept nogil:
     cdef bint gathers = a.order == GATHERING or a.order == RETURNING
     count.gatherers += gathers
+    count.forward_workers += not gathers and advance_of(w, a) > 50
     if gathers or a.order == BUILDING or (a.target != NOBODY and a.order != FOLLOWING):
         seen.busy_at = w.tick
     else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from orchestrator.replay.review import Fault
 
-MARKED = 1.25  # times its limit, from which a fault is blamed for what it can lead to
+MARKED = 1.5  # times its limit, from which a fault is blamed for what it can lead to
 
 
 def weights_of(sizes: Mapping[Fault, float]) -> dict[Fault, float]:

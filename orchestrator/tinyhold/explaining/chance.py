@@ -77,6 +77,7 @@ def features_of(ledger: Ledger) -> Floats:
         *np.moveaxis(worth[..., SOLDIERS], -1, 0),
         worth[..., CASTLE] / 4,
         worth[..., TOWER],
+        counts["forward_towers"],
         ledger.army,
         worth.sum(-1) / 4,
         buildings,
@@ -92,6 +93,7 @@ def features_of(ledger: Ledger) -> Floats:
     numbers = [
         counts["number"][..., PAWN],
         counts["gatherers"],
+        2 * counts["forward_workers"],
         4 * counts["halls"],
         5 * counts["full"],
         counts["fighting"],
