@@ -44,7 +44,7 @@ def _draw_count(first: Progress, rest: Generator[Progress, None, None], console:
     ) as bar:
         task = bar.add_task(first.stage, total=first.total, completed=first.done)
         for event in rest:
-            bar.update(task, description=event.stage, completed=event.done)
+            bar.update(task, description=event.stage, completed=event.done, total=event.total)
 
 
 def _draw_evidence(
