@@ -65,7 +65,7 @@ def fit(features: Floats, scores: Floats) -> Network:
     """Minimise the cross-entropy with Adam."""
     chance, size = np.random.default_rng(0), features.shape[-1]
     shapes = (size, HIDDEN), (size, HIDDEN), HIDDEN, HIDDEN, size
-    network = Network(*(chance.normal(0, 0.05, shape).astype(np.float32) for shape in shapes))
+    network = Network(*(chance.normal(0, 0.05, shape) for shape in shapes))
     means, squares = ([np.zeros_like(part) for part in network] for _ in range(2))
     steps = EPOCHS * len(scores) // BATCH
     for step in range(steps):

@@ -15,6 +15,8 @@ from orchestrator.tournament.options import DEFAULT_SEEDS
 if TYPE_CHECKING:
     import pandas as pd
 
+    from orchestrator.analysis.bot_explanation import BotExplanation
+    from orchestrator.analysis.game_explanation import GameExplanation
     from orchestrator.analysis.ratings import Ratings
     from orchestrator.replay.replay import Replay
     from orchestrator.studies.balancing.result import Balance
@@ -61,6 +63,19 @@ class Run(StoredRun):
         from orchestrator.replay.stored import replay_of
 
         return replay_of(self, game_id)
+
+    def explain(
+        self, game_id: str | None = None, *, bot: str | None = None, variant: str | None = None
+    ) -> GameExplanation | BotExplanation:
+        """Why one game was lost, or why a bot loses over the whole run."""
+        from orchestrator.analysis.bot_explanation import explain_bot
+        from orchestrator.analysis.game_explanation import GameExplanation
+
+        if game_id is not None and bot is None:
+            return GameExplanation(self, game_id)
+        if bot is not None and game_id is None:
+            return explain_bot(self, bot, variant)
+        raise ArenaError("Name either a game or a bot to explain.")
 
     def __repr__(self) -> str:
         return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"

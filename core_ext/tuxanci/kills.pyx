@@ -92,7 +92,7 @@ cdef int32_t explosive_at(const World* w, Box victim, int32_t killer, set mines)
 
 
 cdef int32_t shot_at(const Shot* shots, int32_t count, Box victim, int32_t killer) noexcept:
-    """The gun of the nearest shot that was about to reach the victim, or -1 at point-blank range."""
+    """The gun of the nearest shot about to reach the victim, or -1 at point-blank range."""
     cdef const Shot* shot
     cdef int32_t index, away, least = 0, gun = -1
     for index in range(count):

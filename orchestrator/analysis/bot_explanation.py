@@ -92,7 +92,9 @@ class BotExplanation(Sections):
 
 
 def explain_bot(run: StoredRun, bot: str, variant: str | None = None) -> BotExplanation:
-    games = run.table("games", ["game_id", "bot_a", "bot_b", "score_a", "conditions", "map", "seed"])
+    games = run.table(
+        "games", ["game_id", "bot_a", "bot_b", "score_a", "conditions", "map", "seed"]
+    )
     games = to_rate(games, run.manifest.study, run.path, variant)
     seats = ((0, games["bot_a"], games["score_a"]), (1, games["bot_b"], 1 - games["score_a"]))
     sides = pd.concat(games.assign(side=side, bot=bots, score=score) for side, bots, score in seats)

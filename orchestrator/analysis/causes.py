@@ -99,7 +99,9 @@ def weigh(games: Sequence[Measured]) -> list[Cause]:
     for fault, weight in weights.items():
         roots = (root.name for root in weights if is_root(root, causes[root].size, fault))
         named.append(replace(causes[fault], weight=weight, follows=next(roots, None)))
-    return named + sorted((c for c in causes.values() if not c.is_named), key=lambda cause: -cause.weight)
+    return named + sorted(
+        (c for c in causes.values() if not c.is_named), key=lambda cause: -cause.weight
+    )
 
 
 def _cause(fault: Fault, games: Sequence[Measured]) -> Cause:

@@ -53,7 +53,11 @@ class GameExplanation(Sections):
             "bots": [row.bot_a, row.bot_b],
             "score_a": row.score_a,
             "outcome": row.outcome,
-            "chance": {"tick": self.story.ticks, "a": self.story.chance, "b": self.chance[1].tolist()},
+            "chance": {
+                "tick": self.story.ticks,
+                "a": self.story.chance,
+                "b": self.chance[1].tolist(),
+            },
             "turning_points": [asdict(point) for point in self.turning_points],
             "battles": [asdict(battle) for battle in self.battles],
             "faults": [
@@ -77,7 +81,9 @@ class GameExplanation(Sections):
         yield Section(f"The chance that {name} wins", figures=("chance",), sketch=self._sketch())
         points = tuple(map(self._turning_point, self.turning_points))
         yield Section("Turning points", sentences=points or ("There were none.",))
-        yield Section(f"Each {self.story.battle_word}, as {name} saw it", sentences=tuple(self._battles()))
+        yield Section(
+            f"Each {self.story.battle_word}, as {name} saw it", sentences=tuple(self._battles())
+        )
         yield Section("Lost time and other faults", self._sheet())
         command = shlex.join(["orchestrate", "replay", str(self.run.path), self.row.game_id])
         yield Section("In short", sentences=tuple(self.sentences), command=f"{command} --open")

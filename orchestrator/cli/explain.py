@@ -11,7 +11,9 @@ import click
 @click.option("--bot", metavar="BOT", help="Explain this bot's losses over the whole run.")
 @click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON.")
-def explain(run: str, game: str | None, bot: str | None, variant: str | None, as_json: bool) -> None:
+def explain(
+    run: str, game: str | None, bot: str | None, variant: str | None, as_json: bool
+) -> None:
     """Say why a game was lost, or why a bot loses.
 
     GAME is a game_id, or the start of one. No bot's code is executed.

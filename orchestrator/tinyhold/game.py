@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from orchestrator.game import Outsider
     from orchestrator.program import Program
     from orchestrator.replay.film import Film
+    from orchestrator.tinyhold.explaining.review import Review
 
 
 class TinyHold:
@@ -148,6 +149,11 @@ class TinyHold:
         from orchestrator.tinyhold.painter import film_record
 
         return film_record(engine_for(setup, commands), ticks)
+
+    def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
+        from orchestrator.tinyhold.explaining.review import Review
+
+        return Review(setup, commands, ticks)
 
 
 GAME = TinyHold()

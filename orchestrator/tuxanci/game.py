@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from orchestrator.game import Outsider
     from orchestrator.program import Program
     from orchestrator.replay.film import Film
+    from orchestrator.tuxanci.review import Review
 
 
 class Tuxanci:
@@ -105,6 +106,11 @@ class Tuxanci:
         from orchestrator.tuxanci.painter import film_record
 
         return film_record(engine_for(setup, commands), ticks)
+
+    def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
+        from orchestrator.tuxanci.review import Review
+
+        return Review(setup, commands, ticks)
 
 
 GAME = Tuxanci()

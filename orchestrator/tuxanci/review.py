@@ -75,7 +75,9 @@ class Review:
         for fault in (SUICIDES, MINED, UNARMED, OUTSHOT):
             number = max(deaths[side, fault] - (fault is OUTSHOT) * deaths[1 - side, fault], 0)
             ticks = (kill.tick for kill in self.kills if (kill.victim, kill.fault) == (side, fault))
-            measures.append(Measure(fault, number / max(len(self.kills), 1), next(ticks, 0), number))
+            measures.append(
+                Measure(fault, number / max(len(self.kills), 1), next(ticks, 0), number)
+            )
         return measures
 
     def standing(self, tick: int, side: int) -> str:

@@ -18,7 +18,9 @@ ROOT, EFFECT = Fault("root", "{}", 0.1, leads_to=("effect",)), Fault("effect", "
 def losses(sizes, per_seed=1):
     """A lost game for each row of the sizes of ROOT and EFFECT."""
     return [
-        Measured(str(n), "m", n // per_seed, "o", 0, [*map(Measure, (ROOT, EFFECT), row, (n, n))], [])
+        Measured(
+            str(n), "m", n // per_seed, "o", 0, [*map(Measure, (ROOT, EFFECT), row, (n, n))], []
+        )
         for n, row in enumerate(sizes)
     ]
 

@@ -173,6 +173,8 @@ def test_tuxanci_kills_agree_with_the_totals_and_name_every_weapon(duels):
     assert duels.explain(bot="random").causes[0].cause == "outshot"
 
 
-@pytest.mark.parametrize(("needs", "skills"), [([1, 1], [2, 2]), ([3, 8], [9, 4]), ([10, 2], [2, 10])])
+@pytest.mark.parametrize(
+    ("needs", "skills"), [([1, 1], [2, 2]), ([3, 8], [9, 4]), ([10, 2], [2, 10])]
+)
 def test_the_race_to_the_score_limit_is_beta_binomial(needs, skills):
     assert race(needs, skills) == pytest.approx(betabinom.sf(needs[0] - 1, sum(needs) - 1, *skills))

@@ -161,4 +161,6 @@ def test_tournaments_are_the_same_here_on_ray_and_without_it(capsys):
 def test_a_bot_that_fails_under_it_plays_without_it_and_is_told(capsys):
     enter(mine=witness("node", "refuses"))
     assert list(run("mine,idle").games.outcome) == ["tick-limit"] * 2
-    assert "mine gets the plain protocol, which is slow, because it fails" in capsys.readouterr().err
+    assert (
+        "mine gets the plain protocol, which is slow, because it fails" in capsys.readouterr().err
+    )

@@ -83,7 +83,11 @@ export class Story {
     const { film } = this;
     const name = element("b", film.sides[side]);
     name.style.color = film.colours[side];
-    const node = element("button", element("time", film.clock(span.tick)), element("span", name, text));
+    const node = element(
+      "button",
+      element("time", film.clock(span.tick)),
+      element("span", name, text),
+    );
     node.type = "button";
     node.addEventListener("click", () => this.visit(span.tick, tile));
     this.#rows.push({ span, node });

@@ -27,7 +27,9 @@ def find_battles(ledger: Ledger, deaths: NDArray[np.void]) -> list[Battle]:
     going: list[list[int]] = []
     for death, (tick, place) in enumerate(zip(ticks, places, strict=True)):
         going = [group for group in going if tick - ticks[group[-1]] <= LULL]
-        near = [group for group in going if any(dist(place, places[n]) <= REACH for n in group[-10:])]
+        near = [
+            group for group in going if any(dist(place, places[n]) <= REACH for n in group[-10:])
+        ]
         if near:
             max(near, key=len).append(death)
         else:

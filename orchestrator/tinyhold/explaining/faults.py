@@ -34,7 +34,10 @@ IDLE_PRODUCTION = Fault(
     ("unspent-goods", *_OF_A_WEAK_ARMY),
 )
 IDLE_WORKERS = Fault(
-    "idle-workers", "its workers stood idle for {} of their time", 0.05, "worker-seconds",
+    "idle-workers",
+    "its workers stood idle for {} of their time",
+    0.05,
+    "worker-seconds",
     _OF_A_WEAK_ARMY,
 )
 UNSPENT = Fault(
@@ -46,9 +49,7 @@ BAD_FIGHTS = Fault(
     0.38,
     "goods",
 )
-RAIDED = Fault(
-    "raided-workers", "raids killed {} of its workers", 0.28, "workers"
-)
+RAIDED = Fault("raided-workers", "raids killed {} of its workers", 0.28, "workers")
 STALLED = Fault(
     "stalled-army",
     "its army stood still for {} of the time, when it could have attacked",
@@ -90,7 +91,7 @@ class Audit:
             self._unspent_goods(),
             self._bad_fights(),
             self._raided_workers(),
-            self._measure(STALLED, self._stalled, self.end, self._stalled @ self.seconds),
+            self._measure(STALLED, self._stalled, self.end, float(self._stalled @ self.seconds)),
         ]
 
     def _measure(self, fault: Fault, part: Floats, whole: float, amount: float) -> Measure:
@@ -119,7 +120,7 @@ class Audit:
     def _idle_production(self) -> Measure:
         time = np.count_nonzero(self.own["halls"] + self._idle)
         amount = (self._idle * np.maximum(self.own["halls"], 1)) @ self.seconds
-        return self._measure(IDLE_PRODUCTION, self._idle, time, amount)
+        return self._measure(IDLE_PRODUCTION, self._idle, int(time), amount)
 
     def _idle_workers(self) -> Measure:
         idle = self.own["idle_workers"] * (1 - self.full)

@@ -46,7 +46,8 @@ const habits = {
     const text = data.toString();
     see(data);
     see([text, data.toString("hex", 0, 900), data.toString("utf8", 5), text.indexOf('"unit"')]);
-    see(JSON.parse(text).snapshot.entities[0] === JSON.parse(text).snapshot.entities[0]);
+    const [once, twice] = [text, text].map((each) => JSON.parse(each).snapshot.entities[0]);
+    see(once === twice);
     see(JSON.parse(text, (name, value) => (name === "amount" ? -value : value)));
     see(JSON.parse(text.replace('"tree"', '"bush"')));
     data.write("bush", data.indexOf("tree"));

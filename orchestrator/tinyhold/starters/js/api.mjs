@@ -38,7 +38,10 @@ class Game {
     for (let i = 0; i < steps.length; i += 5) {
       const actor = this.actors.get(steps[i]);
       const after = actor.kind === "unit" ? unitAfter : buildingAfter;
-      this.actors.set(actor.id, after(actor, steps[i + 1], steps[i + 2], steps[i + 3], steps[i + 4]));
+      this.actors.set(
+        actor.id,
+        after(actor, steps[i + 1], steps[i + 2], steps[i + 3], steps[i + 4]),
+      );
     }
     this.tick = tick;
     this.players = players;

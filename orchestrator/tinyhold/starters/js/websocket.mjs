@@ -95,7 +95,8 @@ function unmasked(payload, mask) {
   const words = new DataView(payload.buffer, payload.byteOffset, payload.length);
   const maskWord = mask.readInt32LE(0);
   let i = 0;
-  for (; i + 4 <= payload.length; i += 4) words.setInt32(i, words.getInt32(i, true) ^ maskWord, true);
+  for (; i + 4 <= payload.length; i += 4)
+    words.setInt32(i, words.getInt32(i, true) ^ maskWord, true);
   for (; i < payload.length; i++) payload[i] ^= mask[i & 3];
   return payload;
 }

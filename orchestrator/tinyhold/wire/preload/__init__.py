@@ -22,7 +22,10 @@ def with_preload(variables: Mapping[str, str], port: int, note: Path | None) -> 
     `note` when it first parses a turn.
     """
     script = json.dumps(str(HERE / "node" / "preload.cjs"), ensure_ascii=False)
-    ours = {"NODE_OPTIONS": (f"--require {script}", " "), "PYTHONPATH": (HERE / "python", os.pathsep)}
+    ours = {
+        "NODE_OPTIONS": (f"--require {script}", " "),
+        "PYTHONPATH": (HERE / "python", os.pathsep),
+    }
     added = {
         name: f"{text}{separator if variables.get(name) else ''}"
         for name, (text, separator) in ours.items()
@@ -40,4 +43,6 @@ class Shortener:
 
     def shorten(self, pieces: list[bytes]) -> bytes:
         before, self._places = self._places, dict(zip(pieces, range(len(pieces)), strict=True))
-        return b"\n".join([b"=%d" % before[piece] if piece in before else piece for piece in pieces])
+        return b"\n".join(
+            [b"=%d" % before[piece] if piece in before else piece for piece in pieces]
+        )
