@@ -51,6 +51,11 @@ class Conditions:
     online: bool = False
     realtime: bool = False
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What the hash of the conditions is made from. Stored runs depend on it."""
+        return self.rules, self.max_ticks, self.teams, self.online, self.realtime
+
 
 @dataclass(frozen=True)
 class MapSource:
