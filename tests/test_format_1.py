@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import orchestrator
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import verify
-from orchestrator.store.parts import TABLES, encode_part, read_part
+from orchestrator.store.parts import TABLES, encode_part
 from orchestrator.text import digest
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
@@ -137,6 +138,6 @@ def test_it_can_be_extended(run):
 def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
     for table in TABLES:
         path = run.path / table / "part-000005.parquet"
-        path.write_bytes(encode_part(path, read_part(path.with_name("part-000001.parquet"))))
+        path.write_bytes(encode_part(path, pq.read_table(path.with_name("part-000001.parquet"))))
         path.with_name("part-000001.parquet").unlink()
     assert len(orchestrator.load(run.path).games) == 6

@@ -18,7 +18,7 @@ def verify(ctx: click.Context, run: str) -> None:
 
     from orchestrator.replay import stored
     from orchestrator.runs import load
-    from orchestrator.store.parts import missing_parts
+    from orchestrator.store.parts import part_path
 
     opened, console = load(run), Console(stderr=True)
     total = sum(len(batch) for batch in opened.batches("games", ["game_id"]))
@@ -36,7 +36,7 @@ def verify(ctx: click.Context, run: str) -> None:
     if len(faults) > MAX_NAMED:
         click.echo(f"And {len(faults) - MAX_NAMED:,} more.")
     click.echo(f"{total - len(faults):,} of {total:,} games replay to their stored hashes.")
-    if not opened.manifest.parts and (gaps := missing_parts(opened.path, 0)):
+    if gaps := [part_path(opened.path, "games", n).name for gap in opened.gaps for n in gap]:
         click.echo(
             f"The run lacks {', '.join(gaps[:MAX_NAMED])}. Unless it was resumed after that loss, "
             "games are missing, and resuming it plays them again."

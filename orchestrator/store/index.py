@@ -1,8 +1,10 @@
 """Which games a run holds, in twelve bytes a game."""
 
+from binascii import a2b_hex
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 
 MERGE_EVERY = 20_000  # games
 
@@ -10,8 +12,13 @@ MERGE_EVERY = 20_000  # games
 class GameIndex:
     """Maps a game's id to its position in the games table."""
 
-    def __init__(self, game_ids: Iterable[str]) -> None:
-        keys = np.fromiter((int(game_id, 16) for game_id in game_ids), np.uint64)
+    def __init__(self, game_ids: Iterable[pa.Array]) -> None:
+        """Raises ValueError unless every id has 16 hexadecimal digits."""
+        packed = bytearray()
+        for chunk in game_ids:
+            start = 16 * (ids := chunk.cast(pa.binary(16))).offset
+            packed += a2b_hex(ids.buffers()[1][start : start + 16 * len(ids)])
+        keys = np.frombuffer(packed, ">u8").astype(np.uint64)
         self._positions = keys.argsort().astype(np.uint32)
         self._keys = keys[self._positions]
         self._recent: dict[int, int] = {}

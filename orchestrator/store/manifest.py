@@ -1,7 +1,9 @@
 """manifest.json: what a run's rows refer to."""
 
 import io
+import secrets
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +17,7 @@ from orchestrator.store.versions import Version
 
 FORMAT = 2
 MANIFEST = "manifest.json"
+ADDITIONS = "bots.jsonl"  # the bots that were added since the manifest was last written
 MAX_BYTES = 256 << 20
 
 Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
@@ -29,11 +32,19 @@ class FrozenBot(msgspec.Struct):
     repeatable: bool
 
 
+class Addition(msgspec.Struct):
+    """A line of bots.jsonl."""
+
+    label: str
+    bot: FrozenBot
+    version: Version
+
+
 class Subset(msgspec.Struct):
     """Games that belong in one table of ratings."""
 
     conditions: str
-    bots: list[str]
+    bots: list[str]  # empty for every bot
     maps: list[str]
     seed: int
     seeds: int
@@ -56,8 +67,9 @@ class Manifest(msgspec.Struct):
     maps: dict[str, MapSource] = {}  # by label
     conditions: dict[str, Conditions] = {}  # by hash
     study: StudyRecord | None = None
-    # The run has at least this many parts, numbered without gaps. Format 1 has 0 here.
-    parts: int = 0
+    # The run has at least this many commits, numbered without gaps. Format 1 has 0 here.
+    commits: int = 0
+    edition: str = ""  # stays the same for as long as games are only added to the run
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -72,8 +84,9 @@ def read_manifest(run: Path) -> Manifest:
     if not path.is_file():
         refuse_archive(run)
         raise ArenaError(f"{run} is not a run: it has no {MANIFEST}.")
-    if path.stat().st_size > MAX_BYTES:
-        raise ArenaError(f"{path} is larger than {MAX_BYTES >> 20} MB.")
+    # Read these first, since a writer moves them into the manifest and then removes their file.
+    additions = _read_additions(run / ADDITIONS)
+    _check_size(path)
     try:
         text = path.read_text(encoding="utf-8-sig")
         if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
@@ -84,9 +97,42 @@ def read_manifest(run: Path) -> Manifest:
             manifest = msgspec.json.decode(text, type=Manifest)
     except (OSError, ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise ArenaError(f"{path} is damaged: {error}") from None
+    for added in additions:
+        manifest.bots[added.label], manifest.versions[added.bot.code] = added.bot, added.version
     if unknown := {bot.code for bot in manifest.bots.values()} - manifest.versions.keys():
         raise ArenaError(f"{path} is damaged: it lacks the version {min(unknown)}.")
     return manifest
+
+
+def _read_additions(path: Path) -> list[Addition]:
+    try:
+        _check_size(path)
+        # A last line without its end is still being written, or its writer was killed.
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").rpartition("\n")[0]
+        return msgspec.json.Decoder(Addition).decode_lines(lines)
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, RecursionError) as error:
+        raise ArenaError(f"{path} is damaged: {error}") from None
+
+
+def _check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_BYTES:
+        raise ArenaError(f"{path} is larger than {MAX_BYTES >> 20} MB.")
+
+
+def manifest_stamp(run: Path) -> list[tuple[int, int, int]]:
+    """Changes whenever `read_manifest` would give something new."""
+    stamp = []
+    for name in (ADDITIONS, MANIFEST):
+        with suppress(OSError):
+            status = (run / name).stat()
+            stamp.append((status.st_ino, status.st_size, status.st_mtime_ns))
+    return stamp
+
+
+def new_edition() -> str:
+    return secrets.token_hex(8)
 
 
 def archive_path(run: Path, code: str) -> Path:

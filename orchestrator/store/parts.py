@@ -1,143 +1,195 @@
-"""Parquet parts. Part N of every table holds the same games.
+"""One Parquet file of a table: its name, its encoding and its checksum.
 
-A part is committed once its file exists in the `games` table.
+Games are stored in commits, which are numbered from 0. A part holds one commit or, once merged,
+several in a row. It is named after its first commit, and its footer lists the rows of each.
 """
 
 import io
+import json
+import mmap
 import os
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 from zlib import crc32
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from orchestrator.errors import ArenaError
+from orchestrator.store.drafts import write_atomically as write_atomically
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
-MAX_MISSING = 1_000_000
-_PART = re.compile(r"part-[0-9]+\.parquet")
+COMMIT = "commit"  # a column that is not stored, but that every part can give
+_PART = re.compile(r"part-([0-9]{6}|[1-9][0-9]{6,})\.parquet")
 _SEAL, _DIGITS = b"tinyhold-arena crc32 ", 8
+_COUNTS = b"rows_by_commit"
+_MAX_GROUP_ROWS = 64 << 20  # the most that Arrow allows
 
 
-def part_name(number: int) -> str:
-    return f"part-{number:06}.parquet"
+def part_path(run: Path, table: str, number: int) -> Path:
+    return run / table / f"part-{number:06}.parquet"
 
 
-def part_number(name: str) -> int:
-    return int(name.removeprefix("part-").removesuffix(".parquet"))
-
-
-def list_parts(run: Path, table: str = "games") -> list[str]:
-    names = (path.name for path in (run / table).glob("part-*"))
-    return sorted(filter(_PART.fullmatch, names), key=part_number)
-
-
-def write_part(run: Path, name: str, tables: Mapping[str, pa.Table]) -> None:
-    for table in TABLES:
-        _write_draft(run / table / name, encode_part(run / table / name, tables[table]))
-    for table in TABLES:
-        _draft(run / table / name).replace(run / table / name)
-
-
-def encode_part(path: Path, rows: pa.Table) -> bytes:
-    table, buffer = path.parent.name, io.BytesIO()
-    # Samples change slowly, so their differences pack smaller and faster than a dictionary.
-    deltas = rows.column_names[1:] if table == "timeline" else []
-    with pq.ParquetWriter(
-        buffer,
-        rows.schema,
-        compression="zstd",
-        use_dictionary=["game_id"] if deltas else table != "commands",
-        column_encoding=dict.fromkeys(deltas, "DELTA_BINARY_PACKED") or None,
-        write_statistics=["game_id"],
-        store_schema=False,
-    ) as writer:
-        writer.write_table(rows)
-        writer.add_key_value_metadata({"checksum": _SEAL + b"0" * _DIGITS})
-    return _sealed(path, buffer.getvalue())
-
-
-def _sealed(path: Path, content: bytes) -> bytes:
-    """Fill in the checksum, which covers the table, the file name and all other bytes.
-
-    Parquet's own checksums do not cover the footer.
-    """
-    before, seal, rest = content.rpartition(_SEAL)
-    checksum = crc32(f"{path.parent.name}/{path.name}".encode())
-    checksum = crc32(after := rest[_DIGITS:], crc32(before, checksum))
-    return b"%b%b%08x%b" % (before, seal, checksum, after)
-
-
-def missing_parts(run: Path, at_least: int) -> list[str]:
-    """The gaps in the games table, whose parts are numbered in a row."""
-    present = list_parts(run)
-    end = max(at_least, part_number(present[-1]) + 1 if present else 0)
-    if end - len(present) > MAX_MISSING:
-        raise ArenaError(f"{run} is damaged: {end - len(present):,} of its parts are missing.")
-    return sorted(set(map(part_name, range(end))) - set(present))
-
-
-def check_complete(run: Path, at_least: int) -> None:
-    """Raise if a part of the games table is missing. Other tables are checked when they are read.
-
-    Runs of format 1 may have harmless gaps, left when a lost part's games were played again. They
-    pass 0 for `at_least`, which allows gaps.
-    """
-    gaps = missing_parts(run, at_least) if at_least else []
-    for name in sorted({*gaps, *list_parts(run, TABLES[0])} - set(list_parts(run))):
-        path = run / "games" / name
-        # Check the draft first, since a writer may be committing or discarding the part.
-        is_gone = not _draft(path).exists() and not path.exists()
-        if is_gone and (name in gaps or (run / TABLES[0] / name).exists()):
-            raise ArenaError(f"{path} is missing. Resume the run to play its games again.")
-
-
-def discard_unfinished(run: Path) -> None:
-    """Remove what an interrupted writer, or a user who deleted a games part, left behind."""
-    committed = set(list_parts(run))
-    for table in TABLES:
-        for name in set(list_parts(run, table)) - committed:
-            (run / table / name).unlink()
-        for draft in (run / table).glob(".part-*.draft"):
-            draft.unlink()
-
-
-def checked_bytes(path: Path) -> bytes:
+def list_parts(run: Path, table: str = "games") -> list[int]:
     try:
-        if _sealed(path, content := path.read_bytes()) == content:
-            return content
-        state = "damaged or altered"
-    except FileNotFoundError:
-        state = "missing"
+        names = os.listdir(run / table)  # noqa: PTH208 (quicker, for thousands of names)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
     except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
-    raise ArenaError(
-        f"{path} is {state}. Restore it, or delete {path.parents[1] / 'games' / path.name} "
-        "and resume the run to play its games again."
-    )
+        raise ArenaError(f"Cannot read {run / table}: {error.strerror}.") from None
+    return sorted(int(match[1]) for match in map(_PART.fullmatch, names) if match)
 
 
-def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(pa.BufferReader(checked_bytes(path))) as file:
-        if absent := set(columns or ()) - set(file.schema_arrow.names):
-            raise ArenaError(f"{path} has no column {min(absent)!r}.")
-        return file.read(columns, use_threads=False).replace_schema_metadata()
+def encode_part(path: Path, rows: pa.Table, commits: int = 1) -> bytes:
+    """A part whose first commit has all the rows."""
+    buffer = io.BytesIO()
+    _encode(buffer, path, rows.schema, [rows], [len(rows)] + [0] * (commits - 1))
+    content = bytearray(buffer.getbuffer())
+    _seal(path, content)
+    return bytes(content)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    _write_draft(path, data)
-    _draft(path).replace(path)
-
-
-def _write_draft(path: Path, data: bytes) -> None:
-    with _draft(path).open("wb") as file:
-        file.write(data)
+def write_groups(
+    path: Path, schema: pa.Schema, groups: Iterable[pa.Table], counts: Sequence[int]
+) -> None:
+    """Write a large part, with one row group in memory at a time."""
+    with path.open("w+b") as file:
+        _encode(file, path, schema, groups, counts)
         file.flush()
+        with mmap.mmap(file.fileno(), 0) as content:
+            _seal(path, content)
+            content.flush()
         os.fsync(file.fileno())
 
 
-def _draft(path: Path) -> Path:
-    # pandas skips names that start with a dot, and a glob for *.parquet misses the suffix.
-    return path.with_name(f".{path.name}.draft")
+def _encode(
+    sink: BinaryIO, path: Path, schema: pa.Schema, groups: Iterable[pa.Table], counts: Sequence[int]
+) -> None:
+    table = path.parent.name
+    # Samples change slowly, so their differences pack smaller and faster than a dictionary.
+    deltas = schema.names[1:] if table == "timeline" else []
+    unique = {"games": ("game_id", "state_hash", "cpu_seconds"), "commands": schema.names}
+    with pq.ParquetWriter(
+        sink,
+        schema,
+        compression="zstd",
+        use_dictionary=[n for n in schema.names if n not in (*deltas, *unique.get(table, ()))],
+        column_encoding=dict.fromkeys(deltas, "DELTA_BINARY_PACKED") or None,
+        write_statistics=["game_id"],
+        write_page_checksum=True,
+        store_schema=False,
+    ) as writer:
+        for group in groups:
+            writer.write_table(group, _MAX_GROUP_ROWS)
+        listed = json.dumps(counts, separators=(",", ":"))
+        writer.add_key_value_metadata({_COUNTS: listed, "checksum": _SEAL + b"0" * _DIGITS})
+
+
+def _checksum(path: Path, content: bytearray | mmap.mmap) -> tuple[slice, bytes]:
+    """Its place and its value, which covers the table, the file name and all other bytes.
+
+    Parquet's own checksums do not cover the footer.
+    """
+    start = max(content.rfind(_SEAL), 0)
+    digits = slice(start + len(_SEAL), start + len(_SEAL) + _DIGITS)
+    with memoryview(content) as view:
+        checksum = crc32(view[:start], crc32(f"{path.parent.name}/{path.name}".encode()))
+        return digits, b"%08x" % crc32(view[digits.stop :], checksum)
+
+
+def _seal(path: Path, content: bytearray | mmap.mmap) -> None:
+    digits, checksum = _checksum(path, content)
+    content[digits] = checksum
+
+
+class Part:
+    """An open part. It stays readable when a merge replaces or removes its file."""
+
+    def __init__(self, run: Path, table: str, number: int) -> None:
+        """Reads only the footer. Raises FileNotFoundError if there is no such file."""
+        self.path, self._place = part_path(run, table, number), (run, table, number)
+        with self._reading(), self.path.open("rb") as file:
+            self._content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._file = self._open()
+            footer = self._file.metadata
+            listed = (footer.metadata or {}).get(_COUNTS)
+            self._has_page_checksums = bool(listed)  # format 1 has neither
+            self.counts: list[int] = json.loads(listed) if listed else [footer.num_rows]
+            if not self.counts or min(self.counts) < 0 or sum(self.counts) != footer.num_rows:
+                raise ValueError
+            self.schema: pa.Schema = self._file.schema_arrow.remove_metadata()
+        self.commits = range(number, number + len(self.counts))
+
+    def check(self) -> None:
+        digits, checksum = _checksum(self.path, self._content)
+        if self._content[digits] != checksum:
+            raise lost_part(*self._place, "damaged or altered")
+
+    def groups(
+        self,
+        commits: Sequence[int],
+        columns: Sequence[str] | None = None,
+        coded: Sequence[str] = (),
+    ) -> Iterator[pa.Table]:
+        """The row groups with these sorted commits, cut to start at the first and end at the last.
+
+        The columns in `coded` come as dictionaries. Reading all commits checks every byte, and
+        reading some checks only the pages that hold them.
+        """
+        own = commits[
+            bisect_left(commits, self.commits[0]) : bisect_right(commits, self.commits[-1])
+        ]
+        if len(own) == len(self.commits) or not self._has_page_checksums:
+            self.check()
+        if absent := set(columns or ()) - {*self.schema.names, COMMIT}:
+            raise ArenaError(f"{self.path} has no column {min(absent)!r}.")
+        stored = [name for name in columns if name != COMMIT] if columns else None
+        coded = [name for name in coded if name in self.schema.names]
+        file = self._open(coded) if coded else self._file
+        ends = np.cumsum([0, *self.counts])
+        places = np.array(own) - self.commits.start
+        firsts, lasts, start = ends[places], ends[places + 1], 0
+        for group in range(file.num_row_groups):
+            stop = start + file.metadata.row_group(group).num_rows
+            if ((firsts < stop) & (lasts > start)).any():
+                low, high = max(start, firsts.item(0)), min(stop, lasts.item(-1))
+                with self._reading():
+                    rows = file.read_row_group(group, stored, use_threads=False)
+                rows = rows.replace_schema_metadata().slice(low - start, high - low)
+                if columns and COMMIT in columns:
+                    numbers = np.repeat(self.commits, np.diff(ends.clip(low, high)))
+                    rows = rows.append_column(COMMIT, [numbers]).select(columns)
+                yield rows
+            start = stop
+
+    def _open(self, coded: Sequence[str] | None = None) -> pq.ParquetFile:
+        return pq.ParquetFile(
+            pa.BufferReader(self._content),
+            metadata=self._file.metadata if coded else None,
+            read_dictionary=coded,
+            page_checksum_verification=True,
+            pre_buffer=False,
+        )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise
+        except (OSError, ValueError, TypeError, RecursionError, pa.ArrowException) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise ArenaError(f"Cannot read {self.path}: {error.strerror}.") from None
+            raise lost_part(*self._place, "damaged or altered") from None
+
+
+def lost_part(run: Path, table: str, number: int, state: str) -> ArenaError:
+    return ArenaError(
+        f"{part_path(run, table, number)} is {state}. Restore it, or delete "
+        f"{part_path(run, 'games', number)} and resume the run to play its games again."
+    )

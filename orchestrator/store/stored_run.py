@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,26 +13,64 @@ import pyarrow.compute as pc
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
-from orchestrator.store import parts
-from orchestrator.store.manifest import read_manifest
+from orchestrator.store.layout import (
+    check_complete,
+    gaps_between,
+    part_with,
+    read_commits,
+    stored_commits,
+)
+from orchestrator.store.manifest import manifest_stamp, read_manifest
+from orchestrator.store.parts import COMMIT, list_parts
 from orchestrator.store.records import GameRow
 from orchestrator.store.tables import as_tables
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_LABELS = ("game", "map", "outcome", "conditions", "rules_hash", "name")
+_BOTS = ("bot", "bot_a", "bot_b", "fingerprint", "fingerprint_a", "fingerprint_b")
+_ID_LENGTH = 16
+_MAX_CHUNKS = 1000  # of a cached column
+
 
 class StoredRun:
-    """The games that a run's folder held when it was opened. No bot's code is executed."""
+    """The games that a run's folder held when it was opened. No bot's code is executed.
+
+    It stays valid while the run is played and compacted, and threads may share it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # List the parts before reading the manifest. A writer saves the manifest before the rows
-        # that refer to it, so the manifest then covers every listed part.
-        self._parts = parts.list_parts(path)
+        self._stamp = list_parts(path), manifest_stamp(path)
+        # A writer saves the manifest before the rows that refer to it, so a manifest that is read
+        # last covers every commit found here.
+        self._stretches = stored_commits(path, self._stamp[0])
+        self._end = self._stretches[-1].stop if self._stretches else 0
         self.manifest = read_manifest(path)
-        parts.check_complete(path, self.manifest.parts)
-        self._places: dict[str, list[tuple[str, str]]] = {}  # (part, full id) by id prefix
+        check_complete(path, self._stretches, self.manifest.commits)
+        # Columns of the games table, each with the commit at which it ends.
+        self._columns: dict[str, tuple[int, pa.ChunkedArray]] = {}
+        self._places: dict[str, list[tuple[int, str]]] = {}  # (commit, full id) by id prefix
+
+    def refreshed(self) -> Self:
+        """The run as it is now, which is this very object if nothing has changed."""
+        listed, stamp = list_parts(self.path), manifest_stamp(self.path)
+        if (listed, stamp) == self._stamp and not part_with(self.path, "games", self._end):
+            return self
+        newer = type(self)(self.path)
+        if newer.continues(self):
+            newer._columns = self._columns.copy()
+        return newer
+
+    def continues(self, older: StoredRun) -> bool:
+        """Whether it starts with all of `older`'s games. A repaired or replaced run does not."""
+        return self.manifest.edition == older.manifest.edition and self._end >= older._end
+
+    @property
+    def gaps(self) -> list[range]:
+        """The commits that are lost from every table, which only format 1 allows."""
+        return gaps_between(self.path, self._stretches, 0)
 
     @cached_property
     def game(self) -> Game:
@@ -55,15 +93,48 @@ class StoredRun:
         return self.table("logs")
 
     def table(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        pieces = list(self._pieces(table, columns))
-        frame: pd.DataFrame = pa.concat_tables(pieces, promote_options="default").to_pandas()
+        frame: pd.DataFrame = self._read(table, columns, 0, ()).to_pandas()
         return frame
+
+    def arrow(
+        self, table: str, columns: Sequence[str] | None = None, since: StoredRun | None = None
+    ) -> pa.Table:
+        """A table with its repetitive text as dictionaries; with `since`, only the later games."""
+        if since and not self.continues(since):
+            raise ArenaError(f"{self.path} has been repaired or replaced. Read it anew.")
+        return self._read(table, columns, since._end if since else 0, _repetitive(table))
+
+    def game_columns(self, columns: Sequence[str]) -> pa.Table:
+        """As `arrow("games", columns)`, but kept: after `refreshed`, only new games are read."""
+        known = {name: self._columns.get(name, (-1, None)) for name in columns}
+        for end in {end for end, _ in known.values()} - {self._end}:
+            names = [name for name in known if known[name][0] == end]
+            later = self._read("games", names, max(end, 0), _repetitive("games"))
+            for name in names:
+                chunks = [*(known[name][1].chunks if end >= 0 else ()), *later[name].chunks]
+                column = pa.chunked_array(chunks, later[name].type)
+                if len(chunks) > _MAX_CHUNKS:
+                    column = pa.table([column], [name]).combine_chunks()[name]
+                self._columns[name] = self._end, column
+        return pa.table({name: self._columns[name][1] for name in columns})
 
     def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """A table piece by piece, for runs that do not fit in memory."""
-        for piece in self._pieces(table, columns):
-            if piece.num_rows:
+        for commits in self._stretches:
+            for piece in read_commits(self.path, table, commits, columns):
                 yield from piece.to_batches()
+
+    def batches_of(
+        self, table: str, game_ids: Collection[str], columns: Sequence[str] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """As `batches`, for some games, by their full ids. Only their row groups are read."""
+        wanted = pa.array(game_ids, pa.string())
+        games = self.game_columns([COMMIT, "game_id"])
+        commits = games[COMMIT].filter(pc.is_in(games["game_id"], wanted)).unique().to_pylist()
+        with_id = list(dict.fromkeys(["game_id", *columns])) if columns else None
+        for piece in read_commits(self.path, table, commits, with_id):
+            rows = piece.filter(pc.is_in(piece["game_id"], wanted))
+            yield from rows.select(columns or rows.column_names).to_batches()
 
     def row(self, game_id: str) -> GameRow:
         """A game's row. Here and below, the start of an id will do if no other id shares it."""
@@ -76,21 +147,22 @@ class StoredRun:
         if len(found) != 1:
             count = "more than one" if found else "no"
             raise ArenaError(f"{self.path} has {count} game whose id starts with {game_id!r}.")
-        [(name, match)] = found
-        return parts.read_part(self.path / table / name).filter(pc.field("game_id") == match)
+        [(commit, match)] = found
+        pieces = list(read_commits(self.path, table, range(commit, commit + 1)))
+        rows = pa.concat_tables(pieces) if pieces else self._empty(table, None, ())
+        return rows.filter(pc.equal(rows["game_id"], match))
 
     def locate(self, game_ids: Iterable[str]) -> None:
         """Find the games in one pass over the run, so that reading their rows needs no search."""
-        places: dict[str, list[tuple[str, str]]] = {
-            start: [] for start in game_ids if start not in self._places
-        }
-        for name in self._parts if places else ():
-            ids = parts.read_part(self.path / "games" / name, ["game_id"])["game_id"]
-            for start, found in places.items():
-                matches = ids.filter(pc.starts_with(ids, start))[:2].to_pylist()
-                found += [(name, match) for match in matches]
-        self._places |= {place[1]: [place] for found in places.values() for place in found}
-        self._places |= places
+        if not (starts := set(game_ids).difference(self._places)):
+            return
+        games = self.game_columns([COMMIT, "game_id"])
+        if all(len(start) == _ID_LENGTH for start in starts):
+            games = games.filter(pc.is_in(games["game_id"], pa.array(starts)))
+        for start in starts:
+            matches = games.filter(pc.starts_with(games["game_id"], start)).slice(0, 2)
+            found = list(zip(*matches.to_pydict().values(), strict=True))
+            self._places |= {place[1]: [place] for place in found} | {start: found}
 
     def setup(self, game_id: str) -> Setup:
         """The game's setup. Together with `commands`, it is enough to replay the game."""
@@ -115,9 +187,26 @@ class StoredRun:
         commands: bytes = self.rows("commands", game_id)["commands"][0].as_py()
         return commands
 
-    def _pieces(self, table: str, columns: Sequence[str] | None) -> Iterator[pa.Table]:
-        if not self._parts:
-            empty = as_tables(self.game, [])[table]
-            yield empty.select(columns or empty.column_names)
-        for name in self._parts:
-            yield parts.read_part(self.path / table / name, columns)
+    def _read(
+        self, table: str, columns: Sequence[str] | None, start: int, coded: Sequence[str]
+    ) -> pa.Table:
+        later = (range(max(start, held.start), held.stop) for held in self._stretches)
+        pieces = [
+            piece
+            for commits in later
+            for piece in read_commits(self.path, table, commits, columns, coded)
+        ]
+        if not pieces:
+            return self._empty(table, columns, coded)
+        return pa.concat_tables(pieces, promote_options="default")
+
+    def _empty(self, table: str, columns: Sequence[str] | None, coded: Sequence[str]) -> pa.Table:
+        part = part_with(self.path, table, self._end - 1) if self._end else None
+        schema = part.schema if part else as_tables(self.game, [])[table].schema
+        types = {field.name: field.type for field in schema} | {COMMIT: pa.int64()}
+        types |= dict.fromkeys(types.keys() & coded, pa.dictionary(pa.int32(), pa.string()))
+        return pa.schema((name, types[name]) for name in columns or schema.names).empty_table()
+
+
+def _repetitive(table: str) -> tuple[str, ...]:
+    return (*_LABELS, *_BOTS, *(["game_id"] if table in ("timeline", "logs") else []))

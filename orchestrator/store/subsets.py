@@ -19,13 +19,14 @@ def letters(study: StudyRecord) -> dict[str, str]:
 
 
 def within(games: pd.DataFrame, subset: Subset) -> pd.Series[bool]:
-    return (
+    chosen = (
         (games["conditions"] == subset.conditions)
         & games["seed"].between(subset.seed, subset.seed + subset.seeds - 1)
         & games["map"].isin(subset.maps)
-        & games["bot_a"].isin(subset.bots)
-        & games["bot_b"].isin(subset.bots)
     )
+    if subset.bots:
+        chosen &= games["bot_a"].isin(subset.bots) & games["bot_b"].isin(subset.bots)
+    return chosen
 
 
 def to_rate(

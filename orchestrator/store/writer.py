@@ -3,8 +3,9 @@
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,16 +13,21 @@ from filelock import FileLock, Timeout
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
-from orchestrator.store import parts
+from orchestrator.store.commits import discard_unfinished, write_commit
+from orchestrator.store.drafts import writing_to
 from orchestrator.store.index import GameIndex
-from orchestrator.store.manifest import FORMAT, MANIFEST, Manifest, archive_path, read_manifest
+from orchestrator.store.layout import gaps_between, parts_with, read_commits, stored_commits
+from orchestrator.store.manifest import new_edition, read_manifest
 from orchestrator.store.output import keep_output
+from orchestrator.store.parts import TABLES, list_parts
 from orchestrator.store.records import GameRow, Record
+from orchestrator.store.roster import Roster
 from orchestrator.store.tables import as_tables
 
 PART_SECONDS = 2.0  # a kill loses at most this many seconds of finished games
 PART_GAMES = 1000
 PART_BYTES = 32 << 20  # reached only by bots that log a great deal
+FIND_COMMITS = 8  # read together, since stored games are mostly asked for in their order
 
 
 class Writer:
@@ -32,14 +38,13 @@ class Writer:
         # The thread needs an absolute path, since a bot in this process may change directory.
         self._folder = path.absolute()
         self._lock = FileLock(self._folder / ".lock", blocking=False, thread_local=False)
-        self._names: list[str] = []  # of the committed parts
-        self._starts = [0]  # the position of each part's first game, and of the next part's
+        self._starts = [0]  # the position of each commit's first game, and of the next commit's
         self._waiting: list[Record] = []
         self._waiting_bytes = 0
         self._changed = threading.Condition()
         self._urgent = self._closing = False
         self._failure: Exception | None = None
-        self._read_games = lru_cache(16)(lambda name: parts.read_part(path / "games" / name))
+        self._read_games = lru_cache(16)(self._games_around)
         try:
             with self._disk():
                 self._open()
@@ -60,8 +65,9 @@ class Writer:
             return None
         if position >= self._starts[-1]:
             self.flush()
-        part = bisect_right(self._starts, position) - 1
-        row = self._read_games(self._names[part]).slice(position - self._starts[part], 1)
+        commit = bisect_right(self._starts, position) - 1
+        commits = range(commit - commit % FIND_COMMITS, len(self._starts) - 1)[:FIND_COMMITS]
+        row = self._read_games(commits).slice(position - self._starts[commits.start], 1)
         return GameRow(**row.to_pylist()[0])
 
     def add(self, records: Sequence[Record]) -> None:
@@ -78,15 +84,6 @@ class Writer:
         for record in records:
             self._index.append(record.row.game_id)
 
-    def save_manifest(self) -> None:
-        with self._disk():
-            parts.write_atomically(self._folder / MANIFEST, self.manifest.encode())
-
-    def save_archive(self, code: str, archive: bytes) -> None:
-        with self._disk():
-            (path := archive_path(self.path, code)).parent.mkdir(exist_ok=True)
-            parts.write_atomically(path, archive)
-
     def flush(self) -> None:
         with self._changed:
             self._urgent = True
@@ -101,53 +98,56 @@ class Writer:
         self._thread.join()
         try:
             self._raise_failure()
-            self._count_parts()
+            if self.manifest.commits != len(self._starts) - 1 or self.roster.has_additions:
+                self._save_manifest()
         finally:
             self._lock.release()
 
     def _open(self) -> None:
-        if self.path.is_file():
-            raise ArenaError(f"{self.path} is a file, and a run is a folder. Name a new folder.")
-        self.path.mkdir(parents=True, exist_ok=True)
-        if not (self.path / MANIFEST).exists() and any(self.path.glob("[!.]*")):
-            raise ArenaError(f"{self.path} holds other files and is not a run. Name a new folder.")
+        self.roster = Roster(self.path, self._game.name)
         try:
             self._lock.acquire()
         except Timeout:
             raise ArenaError(f"{self.path} is being written by another process.") from None
-        if (self.path / MANIFEST).exists():
-            self.manifest = read_manifest(self.path)
-        else:
-            self.manifest = Manifest(FORMAT, self._game.name)
-            self.save_manifest()
-        if self.manifest.game != self._game.name:
-            raise ArenaError(f"{self.path} is a run of {self.manifest.game!r}, another game.")
-        for table in parts.TABLES:
+        # Another writer may have finished just before the lock was taken.
+        self.manifest = self.roster.manifest = read_manifest(self.path)
+        for table in TABLES:
             (self.path / table).mkdir(exist_ok=True)
-        parts.discard_unfinished(self.path)
-        # Fill each gap with an empty part. The lost games will be played again.
-        for name in parts.missing_parts(self.path, self.manifest.parts):
-            parts.write_part(self._folder, name, as_tables(self._game, []))
-        self._index = GameIndex(self._stored_ids())
+        stretches = stored_commits(self.path, list_parts(self.path))
+        gaps = gaps_between(self.path, stretches, self.manifest.commits)
+        if discard_unfinished(self.path, stretches) or gaps:
+            self.manifest.edition = new_edition()
+            self.roster.save_manifest()
+        for gap in gaps:  # its games will be played again
+            write_commit(self._folder, gap, as_tables(self._game, []))
+        end = max((commits.stop for commits in (*stretches, *gaps)), default=0)
+        try:
+            self._index = GameIndex(self._stored_ids(range(end)))
+        except ValueError:
+            raise ArenaError(f"{self.path} is damaged: a game has a malformed id.") from None
         if not self._index:
             self.manifest.conditions.clear()  # a run with no games may change its conditions
-        if not self._names:
+        if len(self._starts) == 1:
             self._commit([])  # so that every table opens, with its columns, from the start
-        self._count_parts()
+        if self.manifest.commits != len(self._starts) - 1:
+            self._save_manifest()
 
-    def _count_parts(self) -> None:
-        if self.manifest.parts != len(self._names):
-            self.manifest.parts = len(self._names)
-            self.save_manifest()
+    def _save_manifest(self) -> None:
+        self.manifest.commits = len(self._starts) - 1
+        self.roster.save_manifest()
 
-    def _stored_ids(self) -> Iterator[str]:
-        for name in parts.list_parts(self.path):
-            for table in parts.TABLES[:-1]:
-                parts.checked_bytes(self.path / table / name)
-            game_ids = parts.read_part(self.path / "games" / name)["game_id"].to_pylist()
-            self._names.append(name)
-            self._starts.append(self._starts[-1] + len(game_ids))
-            yield from game_ids
+    def _stored_ids(self, commits: range) -> Iterator[pa.Array]:
+        for part in parts_with(self.path, "games", commits):
+            self._starts += accumulate(part.counts, initial=self._starts.pop())
+            for rows in part.groups(part.commits, ["game_id"]):
+                yield from rows["game_id"].chunks
+        for table in TABLES[:-1]:
+            for _ in parts_with(self.path, table, commits):
+                pass  # opening a part checks its footer
+
+    def _games_around(self, commits: range) -> pa.Table:
+        pieces = read_commits(self._folder, "games", commits)
+        return pa.concat_tables(pieces, promote_options="default")
 
     def _keep_writing(self) -> None:
         closing = False
@@ -167,9 +167,8 @@ class Writer:
                 self._changed.notify_all()
 
     def _commit(self, records: Sequence[Record]) -> None:
-        name = parts.part_name(parts.part_number(self._names[-1]) + 1 if self._names else 0)
-        parts.write_part(self._folder, name, as_tables(self._game, records))
-        self._names.append(name)
+        number = len(self._starts) - 1
+        write_commit(self._folder, range(number, number + 1), as_tables(self._game, records))
         self._starts.append(self._starts[-1] + len(records))
         pa.default_memory_pool().release_unused()
 
@@ -180,12 +179,6 @@ class Writer:
         if self._failure:
             raise self._failure
 
-    @contextmanager
-    def _disk(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            message = f"Cannot write to {self.path}: {error.strerror or error}."
-            if self._starts[-1]:
-                message += " The games stored there are safe, and the run can be resumed."
-            raise ArenaError(message) from None
+    def _disk(self) -> AbstractContextManager[None]:
+        comfort = " The games stored there are safe, and the run can be resumed."
+        return writing_to(self.path, comfort if self._starts[-1] else "")

@@ -80,6 +80,7 @@ class Arena:
         self._limits, self._in_process = limits, workers == 0
         self._failures = 0  # games in a row that the engine could not play
         self._seconds_per_game: float | None = None
+        self._run: StoredRun | None = None
         with ExitStack() as exits:
             self._pool: Pool = (
                 InProcess(game, limits)
@@ -93,8 +94,8 @@ class Arena:
             self.path = _new_folder() if out is None else Path(out).expanduser()
             self._writer = Writer(self.path, game)
             exits.callback(self._writer.close)
-            self.manifest = self._writer.manifest
-            self._labeller = Labeller(game, self._writer, self._resume)
+            self.roster, self.manifest = self._writer.roster, self._writer.manifest
+            self._labeller = Labeller(game, self.roster, self._resume)
             self._exits = exits.pop_all()
 
     def __enter__(self) -> Self:
@@ -114,15 +115,19 @@ class Arena:
         """What the tables call this bot."""
         return self._labeller.label(entrant)
 
+    def enter(self, label: str, entrant: Entrant) -> None:
+        """Let a bot that the caller has checked play under a label that any process has stored."""
+        self._labeller.enter(label, entrant)
+
     def note_plan(self, plan: dict[str, Any]) -> None:
         """Keep what was asked for in the manifest."""
         if plan not in self.manifest.plans:
             self.manifest.plans.append(plan)
-            self._writer.save_manifest()
+            self.roster.save_manifest()
 
     def note_study(self, study: StudyRecord) -> None:
         self.manifest.study = study
-        self._writer.save_manifest()
+        self.roster.save_manifest()
 
     def subset(self, plan: Plan) -> Subset:
         """The filter that selects a plan's games from the tables."""
@@ -137,7 +142,8 @@ class Arena:
         from orchestrator.store.stored_run import StoredRun
 
         self._writer.flush()
-        return StoredRun(self.path)
+        self._run = self._run.refreshed() if self._run else StoredRun(self.path)
+        return self._run
 
     def play(self, specs: Iterable[GameSpec]) -> Generator[tuple[GameSpec, GameRow], None, None]:
         """Yield each game as it ends, in no fixed order; stored games are not played again.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
-from dataclasses import astuple, replace
+from dataclasses import replace
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
+from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, Game, KeepsVersions, MapSource
-from orchestrator.store.manifest import FrozenBot, archive_path
+from orchestrator.store.manifest import FrozenBot
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
@@ -16,24 +17,41 @@ from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.messages import Side, Task
 
 if TYPE_CHECKING:
-    from orchestrator.store.writer import Writer
+    from orchestrator.store.roster import Roster
 
 
 def conditions_hash(game: Game, conditions: Conditions) -> str:
     version = game.sim_version
     if isinstance(game, KeepsVersions):
         version = game.unchanged_since(conditions)
-    return digest(game.name, version, *astuple(conditions))
+    return digest(game.name, version, *conditions.identity)
+
+
+def enrol(roster: Roster, entrant: Entrant) -> str:
+    """Store a bot in a run, unless it is there already, and return its label."""
+    code, identity = entrant.code, digest(entrant.name, entrant.fingerprint)
+    settings = dict(entrant.settings)
+    frozen = FrozenBot(
+        entrant.base, entrant.fingerprint, identity, settings, code.digest, code.repeatable
+    )
+    with roster.locked():
+        bots = roster.manifest.bots
+        label = next((label for label, bot in bots.items() if bot.identity == identity), None)
+        if label is None:
+            wanted = f"{entrant.name}@{entrant.origin}" if entrant.origin else entrant.name
+            label = _unused(wanted, entrant.fingerprint, bots)
+        roster.add(label, frozen, code.version, code.archive)
+    return label
 
 
 class Labeller:
     """Stores each new bot, map and set of conditions in the run before any game refers to it."""
 
-    def __init__(self, game: Game, writer: Writer, resume: Callable[[Entrant], Code]) -> None:
+    def __init__(self, game: Game, roster: Roster, resume: Callable[[Entrant], Code]) -> None:
         """`resume` gives the version that a bot continues as, if the run already has its files."""
         self._resume = resume
         self._versions: dict[str, Code] = {}  # by the digest of the code as it was given
-        self._game, self._writer, self._manifest = game, writer, writer.manifest
+        self._game, self._roster, self._manifest = game, roster, roster.manifest
         self.codes: dict[str, Code] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
         self._maps: dict[MapSource, tuple[str, str]] = {}
@@ -41,6 +59,13 @@ class Labeller:
 
     def label(self, entrant: Entrant) -> str:
         return (self._sides.get(entrant) or self._add_bot(entrant))[0].label
+
+    def enter(self, label: str, entrant: Entrant) -> None:
+        self._roster.refresh()
+        stored = self._manifest.bots.get(label)
+        if stored is None or stored.fingerprint != entrant.fingerprint:
+            raise ArenaError(f"{self._roster.path} has no such version of {label!r}.")
+        self._seat(entrant, entrant, label)
 
     def task(self, spec: GameSpec) -> Task:
         a, b, setup = spec
@@ -57,40 +82,27 @@ class Labeller:
             is_resumed = given.code.digest in self._manifest.versions
             self._versions[given.code.digest] = self._resume(given) if is_resumed else given.code
         entrant = replace(given, code=self._versions[given.code.digest])
-        bots, code, settings = self._manifest.bots, entrant.code, dict(entrant.settings)
-        identity = digest(entrant.name, entrant.fingerprint)
-        label = next((label for label, bot in bots.items() if bot.identity == identity), None)
-        # The same files, frozen from another folder, have the same digest but other paths in their
-        # archive. Keep the first archive, which the manifest describes.
-        is_stored = archive_path(self._writer.path, code.digest).exists()
-        if code.digest not in self._manifest.versions or not is_stored:
-            self._writer.save_archive(code.digest, code.archive)
-            self._manifest.versions[code.digest] = code.version
-            self._writer.save_manifest()
-        if label is None:
-            wanted = f"{entrant.name}@{entrant.origin}" if entrant.origin else entrant.name
-            label = _unused(wanted, entrant.fingerprint, bots)
-            bots[label] = FrozenBot(
-                entrant.base, entrant.fingerprint, identity, settings, code.digest, code.repeatable
-            )
-            self._writer.save_manifest()
+        return self._seat(given, entrant, enrol(self._roster, entrant))
+
+    def _seat(self, given: Entrant, entrant: Entrant, label: str) -> tuple[Side, str]:
+        code, settings = entrant.code, dict(entrant.settings)
         self.codes[code.digest] = code
         side = Side(label, entrant.fingerprint, code.digest, settings, code.repeatable)
-        return self._sides.setdefault(given, (side, identity))
+        return self._sides.setdefault(given, (side, self._manifest.bots[label].identity))
 
     def _add_map(self, source: MapSource) -> tuple[str, str]:
         maps, key = self._manifest.maps, digest(*source.identity)
         label = next((name for name in maps if maps[name].identity == source.identity), None)
         if label is None:
             maps[label := _unused(source.name, key, maps)] = source
-            self._writer.save_manifest()
+            self._roster.save_manifest()
         return self._maps.setdefault(source, (label, key))
 
     def _add_conditions(self, conditions: Conditions) -> tuple[str, str]:
         key = conditions_hash(self._game, conditions)
         if key not in self._manifest.conditions:
             self._manifest.conditions[key] = conditions
-            self._writer.save_manifest()
+            self._roster.save_manifest()
         return self._conditions.setdefault(conditions, (key, digest(conditions.rules)))
 
 

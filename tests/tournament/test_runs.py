@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import pyarrow as pa
 import pytest
 
 import orchestrator
@@ -23,6 +24,10 @@ from orchestrator.tournament.workers.ray_link import LINK
 from tests.tournament.support import ORCHESTRATE, has_ended, orchestrate, rows, wait_until
 
 pytestmark = pytest.mark.slow
+
+
+def last_part(table):
+    return max(Path("run", table).iterdir())
 
 
 def test_every_pair_plays_every_seed_from_both_sides(play):
@@ -184,7 +189,7 @@ def test_a_run_has_one_writer_and_any_readers(play, auction):
 @pytest.mark.parametrize("renames", range(len(parts.TABLES)))
 def test_a_part_that_was_half_committed_is_played_again(play, renames):
     whole = rows(play("even,fair", out="run"))
-    name = parts.list_parts(Path("run"))[-1]
+    name = last_part("games").name
     for table in parts.TABLES[renames:]:
         Path("run", table, name).rename(Path("run", table, f".{name}.draft"))
     assert len(orchestrator.load("run").players) == 2 * len(orchestrator.load("run").games) < 8
@@ -196,7 +201,7 @@ def test_a_part_that_was_half_committed_is_played_again(play, renames):
 @pytest.mark.parametrize("harm", ["cut", "delete"])
 def test_a_damaged_part_is_named_and_can_be_replaced(play, table, harm):
     whole = rows(play("even,fair", out="run"))
-    part = Path("run", table, parts.list_parts(Path("run"))[-1])
+    part = last_part(table)
     if harm == "cut":
         part.write_bytes(part.read_bytes()[:-20])
     else:
@@ -212,13 +217,13 @@ def test_a_damaged_part_is_named_and_can_be_replaced(play, table, harm):
 
 @pytest.mark.parametrize("table", parts.TABLES)
 def test_a_flipped_bit_is_noticed_anywhere(play, table):
-    run = play("even,fair", seeds=1)
-    part = run.path / table / parts.list_parts(run.path)[-1]
+    run = play("even,fair", seeds=1, out="run")
+    part = last_part(table)
     whole = part.read_bytes()
     for at in range(0, len(whole), 3):
         part.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
         with pytest.raises(ArenaError, match="damaged"):
-            parts.read_part(part)
+            run.table(table)
 
 
 @pytest.mark.parametrize("other", ["logs/part-000001.parquet", "players/part-000000.parquet"])
@@ -265,7 +270,7 @@ def test_the_index_finds_every_game_at_its_position(monkeypatch):
     monkeypatch.setattr(index, "MERGE_EVERY", 7)
     generator = random.Random(1)
     ids = [f"{generator.getrandbits(64):016x}" for _ in range(200)]
-    games = index.GameIndex(ids[:50])
+    games = index.GameIndex([pa.array(ids)[:20], pa.array(ids)[20:50]])
     for game_id in ids[50:150]:
         games.append(game_id)
     assert [games.find(game_id) for game_id in ids] == [*range(150), *[None] * 50]
