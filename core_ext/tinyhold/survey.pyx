@@ -52,11 +52,11 @@ cdef packed struct Count:
     int32_t gold_at_hand  # in the mines beside its castles
     int32_t room  # population left under the cap
     int32_t full  # players at the highest cap that the rules allow
-    int32_t blocked  # players under a lower cap that stops them from training what they can pay
     int32_t halls
     int32_t started  # halls that began a soldier in the last STEP ticks
     int32_t idle_halls  # with nothing to do, although there are goods and room for a soldier
     int32_t idle_castles  # the same for buildings that train only pawns
+    int32_t blocked_halls, blocked_castles  # with nothing to do only for want of farms
     int32_t gatherers, idle_workers
     int32_t fighting  # soldiers with a target
     int32_t advance  # the sum over soldiers of their way from home to the enemy, in percent
@@ -72,10 +72,11 @@ cdef packed struct Death:
     int32_t absent[2]  # each team's other soldiers
     int32_t absent_tiles[2]  # the sum of their distances
 
-# An actor as it was at the last count.
+# An actor as it was at the last count, or when it was trained if that was later.
 cdef struct Seen:
     int32_t uid, x, y, team, type
-    bint is_finished  # it is alive, and no site
+    bint is_finished  # it was alive, and no site
+    bint has_died  # since then
     int32_t busy_at  # the last tick at which a worker had work or a fight
 
 COUNT = np.dtype([
@@ -83,8 +84,9 @@ COUNT = np.dtype([
     ("number", "i4", ACTOR_TYPES),
     ("health", "i4", ACTOR_TYPES),
     *[(name, "i4") for name in (
-        "coming gold wood gathered gold_at_hand room full blocked halls started idle_halls "
-        "idle_castles gatherers idle_workers fighting advance forward_workers forward_towers"
+        "coming gold wood gathered gold_at_hand room full halls started idle_halls idle_castles "
+        "blocked_halls blocked_castles gatherers idle_workers fighting advance forward_workers "
+        "forward_towers"
     ).split()],
 ])
 DEATH = np.dtype([
@@ -107,7 +109,7 @@ def survey(Engine engine not None, int32_t ticks):
     deaths = np.zeros(0, DEATH)
     cdef unsigned char[::1] count_bytes = counts.reshape(-1).view(np.uint8), death_bytes
     cdef Count* rows = <Count*>&count_bytes[0]
-    cdef int32_t counted = 1, dead = 0, space
+    cdef int32_t counted = 1, dead = 0, space, count_at = w.tick + step, changes = turnover(w)
     cdef Seen* seen = <Seen*>PyMem_Calloc(w.capacity, sizeof(Seen))
     if not seen:
         raise MemoryError
@@ -120,10 +122,14 @@ def survey(Engine engine not None, int32_t ticks):
             death_bytes = deaths.view(np.uint8)
             with nogil:
                 while w.tick < ticks and w.outcome == RUNNING and dead + w.actor_end <= space:
-                    run_until(w, engine.journals, min(w.tick + step, ticks))
-                    dead += find_deaths(w, seen, counted, <Death*>&death_bytes[0] + dead)
-                    take_count(w, rows + 2 * counted, seen)
-                    counted += 1
+                    run_until(w, engine.journals, w.tick + 1)
+                    if changes != turnover(w):  # a recruit may not live until the next count
+                        changes = turnover(w)
+                        dead += find_deaths(w, seen, counted, <Death*>&death_bytes[0] + dead)
+                        see_recruits(w, seen)
+                    if w.tick == min(count_at, ticks) or w.outcome != RUNNING:
+                        take_count(w, rows + 2 * counted, seen)
+                        counted, count_at = counted + 1, count_at + step
     finally:
         engine.running = False
         PyMem_Free(seen)
@@ -138,20 +144,38 @@ cdef inline int32_t price(const Stats* stats) noexcept nogil:
     return stats.cost[GOLD] + stats.cost[WOOD]
 
 
+cdef inline int32_t turnover(const World* w) noexcept nogil:
+    """It rises whenever an actor appears or is killed."""
+    cdef int32_t slot, total = w.next_uid
+    for slot in range(w.player_count):
+        total += w.players[slot].lost
+    return total
+
+
+cdef inline void see(const World* w, const Actor* a, Seen* seen) noexcept nogil:
+    cdef int32_t busy_at = seen.busy_at if seen.uid == a.uid else w.tick
+    seen[0] = Seen(a.uid, a.x, a.y, team_of(a.owner), a.type, is_unit(a) or a.built, False, busy_at)
+
+
+cdef void see_recruits(const World* w, Seen* seen) noexcept nogil:
+    cdef int32_t place
+    for place in range(w.actor_end):
+        if w.actors[place].uid > seen[place].uid:
+            see(w, &w.actors[place], &seen[place])
+
+
 cdef void take_count(const World* w, Count* teams, Seen* seen) noexcept nogil:
     cdef Members living = members_of(LIVING)
     cdef const Actor* a
     cdef const Player* player
     cdef Count* count
-    cdef int32_t place, slot, team, busy_at, blocked = 0
+    cdef int32_t place, slot
     for place in range(w.actor_end):
         seen[place].is_finished = False
     while next_member(w, &living):
         a = living.actor
-        team = team_of(a.owner)
-        count = &teams[team]
-        busy_at = seen[a.index].busy_at if seen[a.index].uid == a.uid else w.tick
-        seen[a.index] = Seen(a.uid, a.x, a.y, team, a.type, is_unit(a) or a.built, busy_at)
+        count = &teams[team_of(a.owner)]
+        see(w, a, &seen[a.index])
         if stats_of(w, a).attacks and not is_unit(a) and advance_of(w, a) > 50:
             count.forward_towers += price(stats_of(w, a))
         if not seen[a.index].is_finished:
@@ -165,7 +189,7 @@ cdef void take_count(const World* w, Count* teams, Seen* seen) noexcept nogil:
             count.fighting += a.target != NOBODY
             count.advance += advance_of(w, a)
         elif stats_of(w, a).trains:
-            blocked |= count_trainer(w, a, count) << a.owner
+            count_trainer(w, a, count)
     for slot in range(w.player_count):
         player = &w.players[slot]
         count = &teams[team_of(slot)]
@@ -175,7 +199,6 @@ cdef void take_count(const World* w, Count* teams, Seen* seen) noexcept nogil:
         count.gathered += min(player.gathered[GOLD] + player.gathered[WOOD], MAX_NUMBER)
         count.room += max(0, pop_cap(w, player) - player.pop)
         count.full += player.pop >= w.rules.max_pop_cap
-        count.blocked += blocked >> slot & 1
     count_mines(w, teams)
 
 
@@ -189,8 +212,7 @@ cdef void count_worker(const World* w, const Actor* a, Count* count, Seen* seen)
         count.idle_workers += not a.walking or w.tick - seen.busy_at > ERRAND
 
 
-cdef bint count_trainer(const World* w, const Actor* a, Count* count) noexcept nogil:
-    """Returns True if only the want of farms keeps the building from training."""
+cdef void count_trainer(const World* w, const Actor* a, Count* count) noexcept nogil:
     cdef const Player* player = &w.players[a.owner]
     cdef const Stats* unit
     cdef bint is_hall = stats_of(w, a).trains != 1U << PAWN, can_pay = False
@@ -207,12 +229,13 @@ cdef bint count_trainer(const World* w, const Actor* a, Count* count) noexcept n
                 player.goods[GOLD] >= unit.cost[GOLD] and player.goods[WOOD] >= unit.cost[WOOD]
             )
     if a.queue_length or not can_pay:
-        return False
-    if player.pop >= pop_cap(w, player):
-        return pop_cap(w, player) < w.rules.max_pop_cap
-    count.idle_halls += is_hall
-    count.idle_castles += not is_hall
-    return False
+        return
+    if player.pop < pop_cap(w, player):
+        count.idle_halls += is_hall
+        count.idle_castles += not is_hall
+    elif pop_cap(w, player) < w.rules.max_pop_cap:
+        count.blocked_halls += is_hall
+        count.blocked_castles += not is_hall
 
 
 cdef int32_t advance_of(const World* w, const Actor* a) noexcept nogil:
@@ -237,12 +260,13 @@ cdef void count_mines(const World* w, Count* teams) noexcept nogil:
         teams[1].gold_at_hand += w.amounts[mine] * (served >> 1)
 
 
-cdef int32_t find_deaths(
-    const World* w, const Seen* seen, int32_t count, Death* deaths
-) noexcept nogil:
+cdef int32_t find_deaths(const World* w, Seen* seen, int32_t count, Death* deaths) noexcept nogil:
     cdef int32_t place, found = 0
     for place in range(w.actor_end):
-        if seen[place].is_finished and seen[place].uid != w.actors[place].uid:
+        if seen[place].uid == w.actors[place].uid or seen[place].has_died:
+            continue
+        seen[place].has_died = True
+        if seen[place].is_finished:
             deaths[found].count = count
             describe_death(w, seen, &seen[place], &deaths[found])
             found += 1

@@ -43,9 +43,12 @@ class BotExplanation(Sections):
         games = f"{counted(self.games, 'game')} that {self.bot} did not win"
         if self.causes:
             return f"In {games}, this stands out, weightiest first."
-        if suspects := [cause.cause for cause in self.others if cause.weight > 1]:
-            return f"It takes more than {games} to be sure of a cause. Suspect {suspects[0]}."
         nearest = self.others[0]
+        if nearest.size > nearest.limit:
+            return (
+                f"In {games}, no cause is certain, "
+                f"but more seeds may confirm {nearest.cause}: {nearest.text}."
+            )
         return (
             f"In {games}, no fault stands out from sound play. "
             f"The nearest is {nearest.cause}: {nearest.text}."

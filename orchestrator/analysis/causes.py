@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 FORFEITS = Fault("forfeits", "it crashed or hung in {} of these games", 0.05)
 # A few games can agree by luck, so their spread is taken to be at least this share of the limit.
-LEAST_SPREAD = 0.25
+LEAST_SPREAD = 0.5
 
 
 class Measured(NamedTuple):

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
     from orchestrator.store.stored_run import StoredRun
 
-HOPE = 0.1  # a game is lost when the chance to win falls below this for good
+OPEN, HOPE = 0.4, 0.1  # chances to win, above which a game is still open, and not yet lost
+SERIOUS = 0.15  # of the loss in its worst defeat, which is often only the final sack of its base
 MAX_BATTLES = 20  # that are told in words
 SKETCH_WIDTH, SKETCH_HEIGHT = 60, 4  # characters
 BARS = " ▁▂▃▄▅▆▇█"
@@ -84,7 +85,7 @@ class GameExplanation(Sections):
         yield Section(
             f"Each {self.story.battle_word}, as {name} saw it", sentences=tuple(self._battles())
         )
-        yield Section("Lost time and other faults", self._sheet())
+        yield Section("Lost time and other faults (* is more than in sound play)", self._sheet())
         command = shlex.join(["orchestrate", "replay", str(self.run.path), self.row.game_id])
         yield Section("In short", sentences=tuple(self.sentences), command=f"{command} --open")
 
@@ -103,37 +104,37 @@ class GameExplanation(Sections):
                 yield f"{self.names[seat['slot'] % 2]} failed: {cause}"
             return
         if row.score_a == 0.5:
-            yield f"At the end, for {self.names[0]}: {self._review.standing(row.ticks, 0)}."
+            yield f"As {self.names[0]} saw the end, {self._review.standing(row.ticks, 0)}."
         else:
             yield from self._downfall()
         for blamed in (0, 1) if row.score_a == 0.5 else (side,):
+            name = self.names[blamed]
             faults = {m.fault: m for m in self.measures[blamed] if m.size > m.fault.limit}
             for measure in map(faults.__getitem__, weights_of({f: faults[f].size for f in faults})):
                 told = measure.fault.phrase.format(percent(measure.size))
-                yield (
-                    f"For {self.names[blamed]}, {told} ({measure.fault.name}). "
-                    f"Look at {self._moment(measure.tick)}."
-                )
+                yield f"{name}, {measure.fault.name}: {told}. Look at {self._moment(measure.tick)}."
 
     def _downfall(self) -> Iterator[str]:
-        side = self.side
-        chance = self.chance[side]
-        lasting = [
-            point
-            for point in self.turning_points
-            if point.against == side
-            and chance[self.ticks >= point.end].max() < abs(side - point.before)
+        """The first serious defeat after the game was last open, and whether it was lost before."""
+        side, open_until, hope_until = self.side, self._fell_below(OPEN), self._fell_below(HOPE)
+        defeats = [
+            (b.cost[side] - b.cost[1 - side], b) for b in self.battles if b.end >= open_until
         ]
-        decisive = max(lasting, key=lambda point: abs(point.after - point.before), default=None)
-        if decisive and decisive.battle:
-            yield f"Lost at {self._clock(decisive.battle.tick)}: {decisive.told}."
+        worst = max((loss for loss, _ in defeats), default=0)
+        decisive = next((b for loss, b in defeats if loss > max(SERIOUS * worst, 0)), None)
+        standing = self._review.standing(hope_until, side)
+        if decisive is None:
+            yield f"Lost by {self._clock(hope_until)}: {standing}."
             return
-        lost = int(self.ticks[min(np.flatnonzero(chance >= HOPE)[-1] + 1, len(chance) - 1)])
-        yield f"Lost by {self._clock(lost)}: {self._review.standing(lost, side)}."
-        if self.battles:
-            worst = max(self.battles, key=lambda battle: battle.cost[side] - battle.cost[1 - side])
-            word = self.story.battle_word
-            yield f"Its worst {word} came at {self._clock(worst.tick)}: {worst.told[side]}."
+        yield f"Lost at {self._clock(decisive.tick)}: {decisive.told[side]}."
+        if hope_until < decisive.tick:
+            since = self._clock(hope_until)
+            yield f"Its chance had been under {percent(HOPE)} since {since}, when {standing}."
+
+    def _fell_below(self, level: float) -> int:
+        """The tick at which the chance to win fell below that level for good."""
+        last = np.flatnonzero(self.chance[self.side] >= level).max(initial=-1)
+        return int(self.ticks[min(last + 1, len(self.ticks) - 1)])
 
     def _turning_point(self, point: TurningPoint) -> str:
         before, after = (percent(abs(point.against - a)) for a in (point.before, point.after))
@@ -172,7 +173,7 @@ class GameExplanation(Sections):
             for n, (own, other) in enumerate(pairs, 1)
         ]
         names = (printable(self.names[side]) for side in (self.side, 1 - self.side))
-        return Sheet(["#", "Fault (* if unsound)", *names, "In brackets"], [rows])
+        return Sheet(["#", "Fault", *names, "In brackets"], [rows])
 
     def _sketch(self) -> str:
         ticks = np.linspace(0, self.row.ticks, SKETCH_WIDTH)

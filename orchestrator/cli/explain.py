@@ -28,6 +28,8 @@ def explain(
 
     if (game is None) == (bot is None):
         raise click.UsageError("Name either a GAME or a bot with --bot.")
+    if game is not None and variant is not None:
+        raise click.UsageError("--variant chooses the games of a --bot. A GAME has its own rules.")
     explanation = load(run).explain(game, bot=bot, variant=variant)
     if as_json:
         click.echo(json.dumps(explanation.summary(), indent=2))

@@ -45,7 +45,8 @@ def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
         side = int(after > before)
         costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
         battle = max(costly, key=lambda battle: battle.cost[side], default=None)
-        told = battle.told[side] if battle else review.standing(end, side)
+        later = f"{(end - tick) * tick_seconds:.0f} s later"
+        told = battle.told[side] if battle else f"{later} {review.standing(end, side)}"
         points.append(TurningPoint(tick, end, before, after, side, told, battle))
     battles = review.battles(0, row.ticks)
     if row.outcome != "forfeit":

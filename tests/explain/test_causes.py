@@ -108,6 +108,7 @@ def test_crashes_are_a_cause_and_their_text_stays_text(play):
         (["--bot", "nofarm"], "Did you mean 'nofarms'"),
         (["zzz"], "no game whose id"),
         (["--bot", "rush", "--variant", "A"], "no variants"),
+        (["abc", "--variant", "A"], "its own rules"),
     ],
 )
 def test_mistakes_are_named(gauntlet, arguments, complaint):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 from itertools import permutations
@@ -12,7 +13,9 @@ import orchestrator
 from benchmarks import fit_chance, planted
 from benchmarks.groups.explain import judge
 from benchmarks.lineup import SERIOUS_BOTS
+from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.survey import survey
+from orchestrator.analysis.wording import clock
 from orchestrator.replay.story import SWING, SWING_SECONDS, swings
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.explaining.battles import find_battles
@@ -66,14 +69,30 @@ def test_a_staged_battle_has_its_place_forces_losses_and_absent_soldiers():
 def test_battles_hold_every_loss_and_the_curve_ends_in_the_result(peers):
     for game_id in peers.games.game_id:
         found = json.loads(command("explain", peers.path, game_id[:8], "--json").output)
-        for side, lost in enumerate(peers.rows("players", game_id)["lost"].to_pylist()):
-            counted = sum(sum(battle["losses"][side].values()) for battle in found["battles"])
-            assert lost - 5 <= counted <= lost  # sites are not counted
+        end = Match.load(peers, game_id, peers.row(game_id).ticks)
+        for side, seat in enumerate(peers.rows("players", game_id).to_pylist()):
+            lost = sum((Counter(battle["losses"][side]) for battle in found["battles"]), Counter())
+            units = sum(lost[kind] for kind in UNIT_NAMES)
+            assert units == 4 + seat["trained"] - len(end.view(side).own("unit"))
+            assert lost.total() <= seat["lost"]  # which also counts sites
         a, b = np.array(found["chance"]["a"]), np.array(found["chance"]["b"])
         assert (a[0], a[-1]) == (pytest.approx(0.5, abs=0.01), found["score_a"])
         assert a + b == pytest.approx(1)
         assert found["turning_points"]
-        assert found["sentences"][1].startswith(("Lost at", "Lost by"))
+
+
+@pytest.mark.parametrize("played", ["peers", "gauntlet", "duels"])
+def test_a_game_is_lost_at_a_listed_defeat_from_which_it_never_recovered(request, played):
+    run = request.getfixturevalue(played)
+    for game in map(run.explain, run.games.game_id[run.games.score_a != 0.5][:8]):
+        side, named = game.side, re.fullmatch(r"Lost at (\S+): (.*)\.", game.sentences[1])
+        *_, battle = (
+            battle
+            for battle in game.battles
+            if (clock(battle.tick * run.game.tick_seconds), battle.told[side]) == named.groups()
+        )
+        assert battle.cost[side] > battle.cost[1 - side]
+        assert game.chance[side][game.ticks >= battle.end].max() < 0.4
 
 
 def test_the_chance_is_fair_to_both_sides_and_blind_to_the_future(peers):

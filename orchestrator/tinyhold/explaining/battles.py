@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orchestrator.replay.review import Battle
-from orchestrator.tinyhold.explaining.ledger import IS_ARMED, KINDS, PAWN, Ledger
+from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, KINDS, Ledger
 
 TILE = 256
 # A death joins a battle if it is this near to the battle's last deaths, in space and in time.
@@ -61,7 +61,7 @@ def _battle(ledger: Ledger, deaths: NDArray[np.void]) -> Battle:
         tile=(int(height["x"]) // TILE, int(height["y"]) // TILE),
         home=int(height["base"]) if height["base"] >= 0 else None,
         forces=forces,
-        losses=tuple(map(_by_kind, losses)),
+        losses=tuple(map(by_kind, losses)),
         cost=tuple((losses @ worth).tolist()),
         told=tuple(_told(forces, height, side) for side in (0, 1)),
     )
@@ -69,11 +69,10 @@ def _battle(ledger: Ledger, deaths: NDArray[np.void]) -> Battle:
 
 def _force(near: NDArray[np.int32]) -> dict[str, int]:
     """Its soldiers and towers; failing those its workers, and failing those its buildings."""
-    is_pawn = np.arange(len(KINDS)) == PAWN
-    return _by_kind(near * IS_ARMED) or _by_kind(near * is_pawn) or _by_kind(near)
+    return by_kind(near * IS_ARMED) or by_kind(near * IS_PAWN) or by_kind(near)
 
 
-def _by_kind(numbers: NDArray[np.integer]) -> dict[str, int]:
+def by_kind(numbers: NDArray[np.integer]) -> dict[str, int]:
     order = np.argsort(-numbers, kind="stable")
     return {KINDS[kind]: int(numbers[kind]) for kind in order if numbers[kind]}
 

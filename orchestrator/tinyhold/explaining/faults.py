@@ -22,14 +22,14 @@ _OF_A_WEAK_ARMY = "bad-fights", "raided-workers", "stalled-army"
 BLOCKED = Fault(
     "population-blocked",
     "the population cap stopped its training for {} of the time",
-    0.2,
+    0.12,
     "seconds",
     ("idle-production", "unspent-goods", *_OF_A_WEAK_ARMY),
 )
 IDLE_PRODUCTION = Fault(
     "idle-production",
     "its buildings trained nothing for {} of the time, with goods and room to spare",
-    0.18,
+    0.16,
     "building-seconds",
     ("unspent-goods", *_OF_A_WEAK_ARMY),
 )
@@ -41,11 +41,11 @@ IDLE_WORKERS = Fault(
     _OF_A_WEAK_ARMY,
 )
 UNSPENT = Fault(
-    "unspent-goods", "{} of its wealth lay unspent", 0.14, "goods on average", _OF_A_WEAK_ARMY
+    "unspent-goods", "{} of its wealth lay unspent", 0.13, "goods on average", _OF_A_WEAK_ARMY
 )
 BAD_FIGHTS = Fault(
     "bad-fights",
-    "in fights that it chose or could have won, its net loss was {} of all that fell",
+    "it lost more than it destroyed in its fights, by {} of all that fell",
     0.38,
     "goods",
 )
@@ -53,17 +53,19 @@ RAIDED = Fault("raided-workers", "raids killed {} of its workers", 0.28, "worker
 STALLED = Fault(
     "stalled-army",
     "its army stood still for {} of the time, when it could have attacked",
-    0.14,
+    0.1,
     "seconds",
-    ("bad-fights", "raided-workers"),
+    ("bad-fights",),
 )
 
 # Spans of time are in counts, which are about a second apart.
 STANDING_BASE = 0.85  # of its buildings' greatest worth; below that, a side is being overrun
+OPENING = 45  # in which any bot still has some of the goods that it began with
 SAVING = 16  # goods that are spent within so long were being saved
 FEW_WORKERS = 0.35  # of the enemy's, with which an idle castle is a fault
 CLEAR_LEAD = 1.3  # one army's worth over another's
 SMALL_ARMY = 4  # soldiers, of whom no attack is expected
+FAR_OUT = 0.4  # of the way to the enemy, beyond which an army has attacked
 PATIENCE = 45  # for which a ready army may wait
 RAIDING_PARTY = 8  # soldiers
 FIGHT = 32  # the span within which deaths belong together
@@ -80,12 +82,11 @@ class Audit:
         self.own, self.enemy = ledger.counts[:end, side], ledger.counts[:end, 1 - side]
         self.soldier = ledger.prices.soldier * ledger.team_size
         self.seconds = change(ledger.ticks[:end], 1) * tick_seconds
-        self.blocked = self.own["blocked"] / ledger.team_size
         self.full = self.own["full"] / ledger.team_size
 
     def measures(self) -> list[Measure]:
         return [
-            self._measure(BLOCKED, self.blocked, self.end, self.blocked @ self.seconds),
+            self._measure(BLOCKED, self._blocked, self.end, float(self._blocked @ self.seconds)),
             self._idle_production(),
             self._idle_workers(),
             self._unspent_goods(),
@@ -101,6 +102,14 @@ class Audit:
         tick = self.ledger.ticks[first + np.argmax(stretch >= stretch.max() / 2)]
         size = max(float(part.sum() / whole), 0.0) if whole else 0.0
         return Measure(fault, size, int(tick), max(float(amount), 0.0))
+
+    @cached_property
+    def _blocked(self) -> Floats:
+        """The share of its halls that lacked farms. A castle may have all the pawns it wants."""
+        own = self.own
+        castles = own["blocked_castles"] / np.maximum(own["number"][:, CASTLE], 1)
+        halls = own["blocked_halls"] / np.maximum(own["halls"], 1)
+        return np.asarray(np.where(own["halls"], halls, castles))
 
     @cached_property
     def _idle(self) -> Floats:
@@ -129,12 +138,14 @@ class Audit:
 
     def _unspent_goods(self) -> Measure:
         stock = self.own["gold"] + self.own["wood"]
-        explained = np.cumsum(change(stock, 1) * np.maximum(self.blocked, self._idle))
+        explained = np.cumsum(change(stock, 1) * np.maximum(self._blocked, self._idle))
         is_growing = self.full.cumsum() == 0  # at the highest cap there is nothing left to buy
         unspent = np.maximum(stock - np.maximum(explained, 0), 0) * is_growing
+        unspent[:OPENING] = 0
         wealth = self.ledger.worth[: self.end, self.side].sum(-1) + self.own["coming"] + stock
+        # What has just fallen counts too, or a lost battle would look like hoarding.
+        wealth += _recent(self.ledger.fallen[: self.end, self.side], 2 * FIGHT)
         mean = unspent.sum() / max(is_growing.sum(), 1)
-        unspent[: np.argmax(self.own["gathered"] > 0)] = 0  # the opening is no place to look
         return self._measure(UNSPENT, unspent, wealth @ is_growing, mean)
 
     def _bad_fights(self) -> Measure:
@@ -143,9 +154,12 @@ class Audit:
         guard = ledger.worth[:, self.side] @ IS_ARMED + _recent(ledger.fallen[:, self.side], FIGHT)
         host = ledger.army[:, self.foe] + _recent(ledger.fallen[:, self.foe], FIGHT)
         # A side that is attacked at home by a greater army lost the game before the fight.
-        is_forced = (deaths["base"] == self.side) & (host > CLEAR_LEAD * guard)[before]
-        counts = IS_ARMED[deaths["type"]] | (deaths["team"] == self.foe)
-        lost = ledger.lost(counts & ~is_forced)[: self.end]
+        at_home = deaths["base"] == self.side
+        is_forced = at_home & (host > CLEAR_LEAD * guard)[before]
+        counts = (IS_ARMED[deaths["type"]] | (deaths["team"] == self.foe)) & ~is_forced
+        lost, defending = (ledger.lost(counts & where)[: self.end] for where in (~at_home, at_home))
+        if defending[:, self.side].sum() > defending[:, self.foe].sum():
+            lost += defending  # a good defence does not make up for bad attacks
         net = lost[:, self.side] - lost[:, self.foe]
         # A tenth of the income is added, so that one lost scout is not a disaster.
         whole = lost.sum() + 0.1 * (self.own["gathered"][-1] + ledger.prices.start)
@@ -176,20 +190,22 @@ class Audit:
         ledger, side, end, deaths = self.ledger, self.side, self.end, self.ledger.deaths
         army, soldiers = ledger.army[:end, side], ledger.soldiers[:end, side]
         defence = ledger.worth[:end, self.foe] @ IS_ARMED
+        workers = self.own["number"][:, PAWN]
         stands = (
             (army >= SMALL_ARMY * self.soldier)
+            & (2 * workers >= np.maximum.accumulate(workers))  # or it waits for recruits in vain
             & (5 * self.own["fighting"] <= soldiers)
             & (change(ledger.advance[:end, side], 10) < 0.03)
         )
-        cannot_grow = (self.full > 0) & (CLEAR_LEAD * army > ledger.army[:end, self.foe])
-        is_ready = stands & ((army >= CLEAR_LEAD * defence) | cannot_grow)
         fell_there = (deaths["base"] == self.foe) & (deaths["team"] == side)
-        went_there = (ledger.advance[:, side] > 0.6) & (ledger.soldiers[:, side] >= 3)
-        if went_there.any() or (fell_there & IS_SOLDIER[deaths["type"]]).any():
-            return np.asarray(is_ready & (is_ready.cumsum() > PATIENCE), float)
+        set_out = (ledger.advance[:, side] > FAR_OUT) & (ledger.soldiers[:, side] >= 3)
+        if set_out.any() or (fell_there & IS_SOLDIER[deaths["type"]]).any():
+            leads = stands & (army >= CLEAR_LEAD * defence)
+            return np.asarray(leads & (leads.cumsum() > PATIENCE), float)
         # An army that never attacked has been stalled since it let its first chance go by.
-        had_chance = np.cumsum(is_ready | (stands & (army > 1.1 * defence))) > PATIENCE // 4
-        return np.asarray(stands & had_chance, float)
+        cannot_grow = stands & (self.full > 0) & (CLEAR_LEAD * army > ledger.army[:end, self.foe])
+        had_lead = np.cumsum(stands & (army > defence)) > PATIENCE // 4
+        return np.asarray(stands & (had_lead | (cannot_grow.cumsum() > PATIENCE)), float)
 
 
 def _recent(values: Floats, span: int) -> Floats:

@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 KINDS = UNIT_NAMES + BUILDING_NAMES
 PAWN, CASTLE, TOWER = (TYPE_CODES[name] for name in ("pawn", "castle", "tower"))
 SOLDIERS = slice(1, len(UNIT_NAMES))
+IS_PAWN = np.array(KINDS) == "pawn"
 IS_SOLDIER = np.array([kind in UNIT_NAMES[SOLDIERS] for kind in KINDS])
 IS_ARMED = IS_SOLDIER | (np.array(KINDS) == "tower")
 

@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 from core_ext.tinyhold.survey import survey
 from orchestrator.game import Setup
 from orchestrator.replay.review import Battle, Measure
-from orchestrator.tinyhold.explaining.battles import find_battles, listed
+from orchestrator.tinyhold.explaining.battles import by_kind, find_battles, listed
 from orchestrator.tinyhold.explaining.chance import chance_of
 from orchestrator.tinyhold.explaining.faults import Audit
-from orchestrator.tinyhold.explaining.ledger import PAWN, Ledger
+from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, Ledger
 from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
+
+IS_FORCE = IS_ARMED | IS_PAWN
 
 
 class Review:
@@ -38,12 +40,7 @@ class Review:
         ledger = self.ledger
         now = np.searchsorted(ledger.ticks, tick, "right") - 1
         own, enemy = (
-            listed(
-                {
-                    "worker": int(ledger.counts["number"][now, team, PAWN]),
-                    "soldier": int(ledger.soldiers[now, team]),
-                }
-            )
+            listed(by_kind(ledger.counts["number"][now, team] * IS_FORCE)) or "no units"
             for team in (side, 1 - side)
         )
         gathered = ledger.counts["gathered"][now]
