@@ -19,7 +19,7 @@ def measure() -> Iterator[Row]:
         f"Round robin of six on {MAP}: ticks per CPU-second",
         ours.ticks_per_second / peer.ticks_per_second,
         "× microRTS",
-        at_least=4,
+        at_least=8,
         detail=f"{ours.ticks_per_second:,.0f} against {peer.ticks_per_second:,.0f}; "
         f"{len(games)} games from seed {FIRST_SEED}",
     )

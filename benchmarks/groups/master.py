@@ -32,7 +32,7 @@ def measure() -> Iterator[Row]:
 
 def _worst_row(where: str, map_name: str, **options: Any) -> Row:
     bots = ["master", *OPPONENTS]
-    games = play(map_name, SEEDS, bots[:1], against=bots[1:], workers=None, **options).games
+    games = play(map_name, SEEDS, bots, format="gauntlet", workers=None, **options).games
     is_first = games["bot_a"] == "master"
     opponents = games["bot_b"].astype(str).where(is_first, games["bot_a"].astype(str))
     won = 100 * pd.Series(games["score_a"] == is_first.astype(float)).groupby(opponents).mean()

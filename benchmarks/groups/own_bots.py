@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.lineup import FIRST_SEED, SHARED_OPPONENTS
 from benchmarks.row import Row
-from benchmarks.tinyhold import play
+from benchmarks.tinyhold import play, scores_of
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tournament.bots.registry import find_bots
@@ -17,6 +17,7 @@ from tinyhold_bots.expert import Expert
 
 MAP = "random-forest-96"
 KITER = SHARED_OPPONENTS / "kiter.py"
+SKIRMISHER = Path(__file__).resolve().parents[2] / "examples/skirmisher.py"
 SEEDS = 200
 KITER_IN_PROCESS = 161_000  # ticks per CPU-second in release 0.1.0, on the machine of docs/speed.md
 
@@ -30,7 +31,17 @@ def measure() -> Iterator[Row]:
         what = "The `orchestrate new` bot, uncompiled, against itself"
         yield Row(what, speed, "ticks per CPU-second", at_least=250_000)
         yield _freezing_row(starter)
+    timed = play(MAP, SEEDS, [str(SKIRMISHER), "expert"])
+    yield Row(
+        "skirmisher.py against `expert`",
+        timed.ticks_per_second,
+        "ticks per CPU-second",
+        at_least=350_000,
+        detail=f"it scores {scores_of('skirmisher', timed.games).mean():.0f}%",
+    )
     if KITER.is_file():
+        games = play(MAP, SEEDS // 2, [str(SKIRMISHER), str(KITER)]).games
+        yield Row("Its score against kiter.py", scores_of("skirmisher", games).mean(), "%", 50)
         speed = play(MAP, SEEDS, [str(KITER), "expert"]).ticks_per_second
         yield Row(
             "kiter.py against `expert`",

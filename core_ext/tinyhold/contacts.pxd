@@ -1,4 +1,4 @@
-# Finds the pairs of units that may touch, at a cost per unit that does not grow with the army.
+# Finds the pairs of units that overlap, at a cost per unit that does not grow with the army.
 #
 # This is a spatial hash. Units are added to square cells one by one, and each is paired with the
 # nearby units that were added before it.
@@ -9,16 +9,17 @@ from libc.stdint cimport int16_t, int32_t, uint64_t
 from libc.string cimport memset
 
 from core_ext.numeric cimport squared
-from core_ext.tinyhold.state cimport NOBODY, Actor, World
+from core_ext.tinyhold.state cimport NOBODY, Actor, World, stats_of
 
 
 cdef enum:
     FEWEST_CELL_BITS = 4  # the table has at least 2**4 cells a side, and repeats across the map
     MOST_CELL_BITS = 7
-    CELLS_PER_ACTOR = 4
+    CELLS_PER_ACTOR = 16
     SCALE_BITS = 24
     MAX_CANDIDATES = 256
     CELLS_AROUND = 4
+    TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
 
 # Two places in World.actors, named by the order in which the units were added to the cells.
 cdef struct Pair:
@@ -38,7 +39,7 @@ cdef inline void clear_contacts(const World* w, Contacts* contacts) noexcept nog
     cdef int32_t bits = FEWEST_CELL_BITS
     while bits < MOST_CELL_BITS and 1 << 2 * bits < CELLS_PER_ACTOR * w.actor_count:
         bits += 1
-    contacts.reach = 2 * w.rules.max_radius
+    contacts.reach = max(2 * w.rules.max_radius - TOLERANCE, 1)
     # A cell is at least twice `reach` wide, so 2x2 cells cover everything that a unit can touch.
     contacts.scale = (1 << SCALE_BITS) // (2 * contacts.reach)
     contacts.side_bits, contacts.candidate_count = bits, 0
@@ -77,18 +78,19 @@ cdef inline void add_candidates(Contacts* contacts, const Actor* a) noexcept nog
     contacts.candidate_count = count
 
 
+cdef inline bint overlaps(const World* w, const Actor* a, const Actor* b) noexcept nogil:
+    cdef int32_t limit = max(stats_of(w, a).radius + stats_of(w, b).radius - TOLERANCE, 0)
+    return squared(a.x - b.x, a.y - b.y) < limit * limit
+
+
 cdef inline void check_candidates(const World* w, Contacts* contacts) noexcept nogil:
-    """Copy the candidates within reach to `pairs`, and move all on to their cell's next unit."""
-    cdef int32_t candidates = 0, pairs = 0, reach = contacts.reach, i, following
-    cdef const Actor* a
-    cdef const Actor* b
+    """Copy the candidates that overlap to `pairs`, and move all on to their cell's next unit."""
+    cdef int32_t candidates = 0, pairs = 0, i
     cdef Pair candidate
     for i in range(contacts.candidate_count):
-        candidate = contacts.candidates[i]
-        a, b = &w.actors[candidate.later], &w.actors[candidate.earlier]
-        following = b.next_in_cell
-        contacts.pairs[pairs] = candidate
-        pairs += squared(a.x - b.x, a.y - b.y) < reach * reach
-        contacts.candidates[candidates] = Pair(candidate.later, following)
-        candidates += following != NOBODY
+        candidate = contacts.pairs[pairs] = contacts.candidates[i]
+        pairs += overlaps(w, &w.actors[candidate.later], &w.actors[candidate.earlier])
+        candidate.earlier = w.actors[candidate.earlier].next_in_cell
+        contacts.candidates[candidates] = candidate
+        candidates += candidate.earlier != NOBODY
     contacts.candidate_count, contacts.pair_count = candidates, pairs

@@ -37,10 +37,15 @@ cdef enum:
     ONLINE_BUDGET = 8192  # bytes of commands, as JSON, in one turn (section 5.2)
 
 cdef int OVER_BUDGET = ERROR_NAMES.index("turn-budget")
+cdef tuple NAMES = TYPE_NAMES
 
 
 cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
-    cdef int32_t code = TYPE_CODES.get(name, -1)
+    cdef int32_t code
+    for code in range(first, end):
+        if name is NAMES[code]:  # Python interns string literals, and this is faster than a dict
+            return code
+    code = TYPE_CODES.get(name, -1)
     if not first <= code < end:
         raise ValueError(f"{name!r} is none of {', '.join(TYPE_NAMES[first:end])}")
     return code

@@ -56,12 +56,12 @@ cdef uint32_t type_mask(kind) except? 0:
         if <void*>kind == <void*>PyTuple_GET_ITEM(KIND_NAMES, i):
             return KIND_TYPES[i]
     cdef uint32_t types = 0
-    if isinstance(kind, str) or not hasattr(kind, "__iter__"):
+    if type(kind) is not tuple and (isinstance(kind, str) or not hasattr(kind, "__iter__")):
         if kind not in KINDS:
             raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
         return KINDS[kind]
     for each in kind:
-        types |= type_mask(str(each))
+        types |= type_mask(each if type(each) is str else str(each))
     return types
 
 
@@ -146,9 +146,10 @@ cdef class EntityLists:
             return self.wrap(a)
         if not is_deposit(&self.engine.world, entity_id):
             return None
-        if entity_id not in self.deposits:
-            self.deposits[entity_id] = wrap_deposit(self.engine, entity_id)
-        return self.deposits[entity_id]
+        cdef Entity deposit = self.deposits.get(entity_id)
+        if deposit is None:
+            deposit = self.deposits[entity_id] = wrap_deposit(self.engine, entity_id)
+        return deposit
 
     cpdef list own(self, kind="any"):
         return self.list_matching(1 << self.slot, type_mask(kind))

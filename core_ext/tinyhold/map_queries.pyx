@@ -1,4 +1,5 @@
 """The part of a View that finds places and nearby entities; docs/bots.md describes it."""
+from cpython.long cimport PyLong_AsDouble
 from libc.math cimport floor, sqrt
 from libc.stdint cimport int64_t
 
@@ -42,6 +43,12 @@ cdef int32_t world_units(double tiles) except? -1:
     return <int32_t>floor(max(-FAR_TILES, min(tiles, FAR_TILES)) * TILE)
 
 
+cdef inline int32_t middle_of(coordinate) except? -1:
+    # For an int, this saves making a Python float on the way.
+    cdef double tiles = PyLong_AsDouble(coordinate) if type(coordinate) is int else coordinate
+    return world_units(tiles) + TILE // 2
+
+
 cdef Point point_of(place) except *:
     if type(place) is Entity:
         return Point((<Entity>place).x, (<Entity>place).y)
@@ -49,7 +56,7 @@ cdef Point point_of(place) except *:
         tx, ty = place
     except (TypeError, ValueError):
         raise TypeError(f"a place is an entity or a tile (tx, ty), not {place!r}") from None
-    return Point(world_units(tx) + TILE // 2, world_units(ty) + TILE // 2)
+    return Point(middle_of(tx), middle_of(ty))
 
 
 cdef inline Area area_near(const World* w, Point point, int32_t reach) noexcept:

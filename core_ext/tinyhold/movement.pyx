@@ -1,4 +1,6 @@
 """Moves units from corner to corner of their routes, until they arrive, stall or have no path."""
+from libc.stdint cimport uint64_t
+
 from core_ext.grid.search cimport NO_LIMIT
 from core_ext.numeric cimport length
 from core_ext.tinyhold.routing cimport line_is_clear, plan_route
@@ -7,6 +9,7 @@ from core_ext.tinyhold.space cimport contains, middle, overlap
 from core_ext.tinyhold.state cimport (
     JOSTLED,
     NEVER,
+    PAGE_SIZE,
     WALKING,
     Members,
     join_set,
@@ -14,6 +17,7 @@ from core_ext.tinyhold.state cimport (
     members_of,
     next_member,
     stats_of,
+    take_lowest,
     wake_at,
 )
 
@@ -24,6 +28,12 @@ cdef enum:
     LOOK_AHEAD_MASK = 3  # within that distance, it checks every fourth tick whether it can turn
     DETOUR_TILES = 12
     CROWDED_TICKS = 24  # a unit that cannot get onto its tile for this long stops beside it
+
+# One walker's step in this tick, worked out before it is taken.
+cdef struct Stride:
+    Actor* walker
+    int32_t speed, distance  # the distance is that to its heading
+    int32_t dx, dy
 
 
 cdef inline Tile heading_of(const Actor* a) noexcept nogil:
@@ -176,31 +186,39 @@ cdef inline int32_t share(int32_t part, int32_t speed, int32_t distance) noexcep
     return (part * speed + (distance if part > 0 else -distance) // 2) // distance
 
 
-cdef inline void step(World* w, Actor* a) noexcept nogil:
-    cdef int32_t speed = stats_of(w, a).speed
-    cdef int32_t dx = a.heading_x - a.x, dy = a.heading_y - a.y
-    cdef int32_t distance = length(dx, dy)
-    cdef bint jostled = distance + a.beyond > a.nearest - speed // 2
-    if distance + a.beyond < a.nearest:
-        a.nearest = distance + a.beyond
-        a.stalled = 0
-    else:
-        a.stalled += 1
-        if a.stalled >= STALL_TICKS:
-            end_walk(w, a, True)
-            return
-    if distance > speed:
-        dx, dy = share(dx, speed, distance), share(dy, speed, distance)
-    if not shift(w, a, dx, dy):
+cdef inline void step(World* w, const Stride* stride) noexcept nogil:
+    cdef Actor* a = stride.walker
+    cdef int32_t distance = stride.distance, left = distance + a.beyond, nearest = a.nearest
+    a.stalled = 0 if left < nearest else a.stalled + 1
+    a.nearest = min(left, nearest)
+    if a.stalled >= STALL_TICKS:
+        end_walk(w, a, True)
+    elif not shift(w, a, stride.dx, stride.dy):
         a.bumps += 1
         if a.bumps >= BUMPS_BEFORE_DETOUR:
             detour(w, a)
     elif distance <= CORNER_REACH:
-        near_heading(w, a, distance - speed, jostled)
+        near_heading(w, a, distance - stride.speed, left > nearest - stride.speed // 2)
+
+
+cdef inline void plan_stride(const World* w, Actor* a, Stride* stride) noexcept nogil:
+    cdef int32_t dx = a.heading_x - a.x, dy = a.heading_y - a.y, speed = stats_of(w, a).speed
+    cdef int32_t distance = length(dx, dy), whole = max(distance, speed)
+    stride[0] = Stride(a, speed, distance, share(dx, speed, whole), share(dy, speed, whole))
 
 
 cdef void move_walkers(World* w) noexcept nogil:
-    cdef Members walkers = members_of(WALKING)
-    while next_member(w, &walkers):
-        if walkers.actor.rooted_until < w.tick:
-            step(w, walkers.actor)
+    """Roots and divisions are slow, but the processor overlaps them in a loop of their own."""
+    cdef Stride[PAGE_SIZE] strides
+    cdef Actor* a
+    cdef uint64_t walkers
+    cdef int32_t page, count, i
+    for page in range(w.page_count):
+        walkers, count = w.pages[page].sets[WALKING], 0
+        while walkers:
+            a = take_lowest(w, page, &walkers)
+            if a.rooted_until < w.tick:
+                plan_stride(w, a, &strides[count])
+                count += 1
+        for i in range(count):
+            step(w, &strides[i])

@@ -36,7 +36,6 @@ from core_ext.tinyhold.state cimport (
 
 
 cdef enum:
-    TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
     MAX_PUSH = 64
     MAX_BAR = TILE - 2  # the longest move that `shift` allows
 
@@ -74,9 +73,6 @@ cdef inline void bar_the_way(
 cdef inline void separate(World* w, Actor* a, Actor* b) noexcept nogil:
     cdef int32_t dx = a.x - b.x, dy = a.y - b.y
     cdef int32_t contact = stats_of(w, a).radius + stats_of(w, b).radius
-    cdef int32_t limit = max(contact - TOLERANCE, 0)
-    if dx * dx + dy * dy >= limit * limit:
-        return
     if dx == 0 and dy == 0:
         dx = ((a.uid + b.uid) % 3 - 1) * w.players[a.owner].facing
         dy = (1 if (a.uid ^ b.uid) & 2 else -1) * w.players[a.owner].facing

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from orchestrator.tinyhold import Bot, Match
@@ -76,3 +78,9 @@ def test_micro_refuses_what_is_not_an_own_unit():
     for wrong in (view.own("castle"), view.enemies("pawn")):
         with pytest.raises(ValueError, match="your own units"):
             Micro(view).fight(wrong)
+
+
+def test_the_example_made_of_the_playbook_beats_expert():
+    example = Path(__file__).parents[2] / "examples/skirmisher.py"
+    winners = [Match(seed=seed, bots=[example, "expert"]).play().winner for seed in range(10)]
+    assert winners.count(0) >= 9

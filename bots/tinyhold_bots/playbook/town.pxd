@@ -9,7 +9,7 @@ cdef int RETRY_TICKS, INSPECT_TICKS, MINE_SERVED_TILES
 cdef class Town:
     cdef th.View view
     cdef readonly int max_pop
-    cdef int extra_workers
+    cdef int extra_workers, least_gold
     cdef int housing, done_with, search_at, inspect_at, expand_at, builder_turn
     cdef dict trains
     cdef tuple plan

@@ -1,5 +1,7 @@
 """Builds and trains. The `save` results let a bot hold its money for what comes first."""
 
+from sys import intern
+
 import orchestrator.tinyhold as th
 
 RETRY_TICKS = 160  # after finding no site
@@ -20,7 +22,11 @@ class Town:
         self.view = view
         self.max_pop = view.rules["start"]["popCapMax"]
         self.housing = view.rules["buildings"]["farm"]["popCap"]
-        self.trains = {name: stats["trains"] for name, stats in view.rules["buildings"].items()}
+        self.trains = {  # the view finds interned names sooner
+            name: tuple(map(intern, stats["trains"]))
+            for name, stats in view.rules["buildings"].items()
+        }
+        self.least_gold = min([stats["cost"]["gold"] for stats in view.rules["units"].values()])
         self.plan: tuple[str, ...] = ()
         self.steps: list[tuple[str, int]] = []
         self.done_with = -1
@@ -82,7 +88,7 @@ class Town:
     def build_up(self, plan: tuple[str, ...], builders: int = 1) -> bool:
         """Start the first building of the plan that is missing. True if saving for it."""
         view = self.view
-        if plan != self.plan:
+        if plan is not self.plan and plan != self.plan:
             self.plan, self.done_with = plan, -1
             self.steps = [(what, plan[: i + 1].count(what)) for i, what in enumerate(plan)]
         if view.count("building") == self.done_with:
@@ -127,7 +133,7 @@ class Town:
     def train_army(self, mix: dict[str, int]) -> None:
         """Keep each building busy with whichever of its units is furthest below its share."""
         view = self.view
-        if view.pop >= view.pop_cap:
+        if view.pop >= view.pop_cap or view.gold < self.least_gold:
             return
         for building in view.own("building"):
             if building.built and not building.queued and self.trains[building.type]:

@@ -5,6 +5,7 @@ While their source is unchanged, they run in the engine's process.
 
 import sys
 from collections.abc import Iterable, Mapping
+from functools import cache
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
@@ -84,13 +85,19 @@ def members_for(modules: Iterable[str]) -> dict[str, Member]:
             choices = (Path(f"{stem}{end}") for end in ("/__init__.py", ".py", *EXTENSION_SUFFIXES))
             path = next(filter(Path.is_file, choices), None)
             if path and path.relative_to(top) not in found:
-                source = parse_file(path)
-                waiting += imported_names(source, ".".join(path.relative_to(top).parts[:-1]))
-                named = {name.text for name in names_in(source)}
+                imported, named = _mentions(path, top, path.read_bytes())
+                waiting += imported
                 data = (file for file in path.parent.iterdir() if file.name in named)
                 for file in filter(Path.is_file, (path, *data)):
                     found[file.relative_to(top)] = Member(file.read_bytes(), REASON)
     return {str(path): found[path] for path in sorted(found)}
+
+
+@cache
+def _mentions(path: Path, top: Path, _content: bytes) -> tuple[list[str], set[str]]:
+    """What a module imports, and its strings. Most bots share modules, so each is parsed once."""
+    source, package = parse_file(path), ".".join(path.relative_to(top).parts[:-1])
+    return list(imported_names(source, package)), {name.text for name in names_in(source)}
 
 
 def _folder_above(package: str) -> Path:
