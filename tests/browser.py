@@ -1,6 +1,7 @@
-"""Headless Chromium, for tests of pages."""
+"""Headless Chromium, for tests of pages. tests/tabs drives Firefox as well."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -9,12 +10,18 @@ PATIENCE = 120_000  # milliseconds, so that a busy machine fails no test
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def chromium():
     program = shutil.which("chromium") or pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=program, args=[offline])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

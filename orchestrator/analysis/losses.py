@@ -22,6 +22,8 @@ class Loss:
 
 @dataclass(frozen=True)
 class Worst:
+    """An opponent or a map, with the score of the bot whose weakness it is."""
+
     name: str
     score: float
     games: int
@@ -29,9 +31,17 @@ class Worst:
 
 @dataclass(frozen=True)
 class Weakness:
-    opponent: Worst | None  # None for a bot that only played itself
+    opponents: list[Worst]  # the hardest first; empty for a bot that only played itself
     map: Worst
     losses: list[Loss]
+
+    @property
+    def opponent(self) -> Worst | None:
+        return self.opponents[0] if self.opponents else None
+
+    @property
+    def losing_match_ups(self) -> list[Worst]:
+        return [opponent for opponent in self.opponents if opponent.score < 0.5]
 
 
 def telling_losses(run: RunTables) -> list[Loss]:
@@ -50,19 +60,17 @@ def weaknesses(games: Games) -> dict[str, Weakness]:
 
     found = {}
     for bot in rank:
-        scores = ratings.cross_table[bot].dropna()  # the others' scores against it
-        opponent = None
-        if len(scores):
-            name = str(scores.idxmax())
-            opponent = Worst(name, 1 - scores[name], int(ratings.meetings[bot][name]))
+        scores = ratings.cross_table.loc[[bot]].iloc[0].dropna().sort_values(kind="stable")
+        meetings = ratings.meetings[bot].to_dict()
+        opponents = [Worst(str(name), score, meetings[name]) for name, score in scores.items()]
         worst_map = min(maps[bot], key=lambda on_map: on_map.score)
-        picks = _pick(lost[bot], rank, opponent, worst_map) if bot in lost else []
-        found[bot] = Weakness(opponent, worst_map, picks)
+        picks = _pick(lost[bot], rank, opponents, worst_map) if bot in lost else []
+        found[bot] = Weakness(opponents, worst_map, picks)
     return found
 
 
 def _pick(
-    losses: pd.DataFrame, rank: dict[str, int], opponent: Worst | None, worst_map: Worst
+    losses: pd.DataFrame, rank: dict[str, int], opponents: list[Worst], worst_map: Worst
 ) -> list[Loss]:
     """A quick loss shows its cause most plainly, so most picks are the quickest of their kind."""
     names = ["bot", "game_id", "opponent", "map", "seed", "ticks"]
@@ -74,7 +82,7 @@ def _pick(
     upsets = [row for row in played if rank[row["opponent"]] > rank[row["bot"]]]
     kinds = {
         "Quickest loss in its worst match-up": [
-            row for row in played if opponent and row["opponent"] == opponent.name
+            row for row in played if opponents and row["opponent"] == opponents[0].name
         ],
         "Biggest upset": sorted(upsets, key=lambda row: -rank[row["opponent"]]),
         "Quickest loss": played,

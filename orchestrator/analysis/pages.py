@@ -11,6 +11,12 @@ from orchestrator.analysis import wording
 from orchestrator.errors import ArenaError
 from orchestrator.store.parts import write_atomically
 
+
+def _shade(score: float) -> str:
+    """Blue for a winning score and vermilion for a losing one, as in the figures."""
+    return f"{'#0072b2' if score > 0.5 else '#d55e00'}{round(abs(score - 0.5) * 300):02x}"
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("orchestrator.analysis"),
     autoescape=True,
@@ -20,13 +26,14 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals["wording"] = wording
 _TEMPLATES.filters.update(
-    printable=wording.printable, percent=wording.percent, counted=wording.counted
+    printable=wording.printable, percent=wording.percent, counted=wording.counted, shade=_shade
 )
 
 
 class Image(NamedTuple):
     title: str
     svg: bytes
+    narrow: "Image | None" = None  # the same figure, laid out for a phone
 
     @property
     def address(self) -> str:

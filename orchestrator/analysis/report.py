@@ -15,8 +15,10 @@ from orchestrator.analysis.bot_explanation import glance_at_bots
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
 from orchestrator.analysis.pages import render, save_report
+from orchestrator.analysis.ratings import Ratings
 from orchestrator.analysis.summaries import (
     Games,
+    Play,
     Players,
     RunTables,
     summarise_games,
@@ -32,7 +34,13 @@ MAX_REPLAYS = 48
 def write_report(run: RunTables) -> Path:
     """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
     games, players = summarise_games(run), summarise_players(run)
-    images = canvas.to_images(_figures(run, games, players))
+    timeline = summarise_timeline(run, games)
+    images = canvas.to_images(_grids(games.ratings))
+    wide, narrow = (
+        canvas.to_images(_figures(run, games, players, timeline), width)
+        for width in (canvas.WIDTH, canvas.NARROW_WIDTH)
+    )
+    images |= {name: image._replace(narrow=narrow[name]) for name, image in wide.items()}
     weak_spots = weaknesses(games)
     explanations = {}
     if isinstance(run, StoredRun):
@@ -54,6 +62,7 @@ def write_report(run: RunTables) -> Path:
         game=run.game,
         ratings=games.ratings,
         images=images,
+        scores_by_map=standings.scores_by_map(games.ratings),
         weaknesses=weak_spots,
         explanations=explanations,
         totals=players.means.reindex(games.ratings.bots)[list(run.game.totals)],
@@ -66,17 +75,22 @@ def write_report(run: RunTables) -> Path:
     return save_report(run.path, page, images)
 
 
-def _figures(run: RunTables, games: Games, players: Players) -> Iterator[tuple[str, Figure]]:
-    ratings, bots = games.ratings, games.ratings.bots
-    yield "ranking", standings.ranking(ratings)
+def _grids(ratings: Ratings) -> Iterator[tuple[str, Figure]]:
+    """The figures that the page shows as tables."""
     if ratings.challenger is None:
         yield "cross-table", standings.cross_table(ratings)
-    else:
-        yield "opponents", standings.record(ratings, ratings.challenger)
     yield "maps", standings.maps(ratings)
+
+
+def _figures(
+    run: RunTables, games: Games, players: Players, timeline: Play
+) -> Iterator[tuple[str, Figure]]:
+    ratings, bots = games.ratings, games.ratings.bots
+    yield "ranking", standings.ranking(ratings)
+    if ratings.challenger is not None:
+        yield "opponents", standings.record(ratings, ratings.challenger)
     yield "sides", standings.sides(ratings)
     yield "lengths", play.lengths(games.lengths, run.game.tick_seconds)
-    timeline = summarise_timeline(run, games)
     if len(timeline.curves):
         for title in run.game.charts:
             name = "over-time-" + re.sub(r"\W+", "-", title.lower()).strip("-")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import cos, sin, tau
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from orchestrator.game import Setup
@@ -47,6 +48,7 @@ class Look:
     in_key: bool = False
     turns: bool = False  # drawn pointing right, and turned the way it moves
     fades: bool = False  # it fades out over its lifetime
+    is_avatar: bool = False  # a slot's things with such looks are one character, life after life
 
     @property
     def reach(self) -> float:
@@ -127,6 +129,7 @@ class CaptionedFilm:
     errors: Mapping[int, str] = field(default_factory=dict)  # why a slot forfeited
     logs: Sequence[tuple[int, int, str, float | str]] = ()  # slot, tick, name, value
     story: "Story | None" = None  # of a stored game that has reviews
+    run: Path | None = None  # the folder of the run that it belongs to
 
     @property
     def title(self) -> str:

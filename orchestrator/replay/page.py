@@ -11,17 +11,19 @@ from math import isfinite
 
 import msgspec
 import numpy as np
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from orchestrator.replay.film import SLOT_COLOURS, CaptionedFilm
 from orchestrator.replay.tracks import columns_of, readings_of
 
 VIEWER = files("orchestrator.replay") / "viewer"
+STYLES = ("panel.css", "legend.css", "layout.css")
 
 
-def write_page(replay: CaptionedFilm) -> str:
+def write_page(replay: CaptionedFilm, report: str = "") -> str:
+    """`report` is the address that the page links back to."""
     payload = b64encode(zlib.compress(_pack(replay), level=1)).decode()
-    return _template().render(replay=replay, payload=payload, colours=SLOT_COLOURS)
+    return _template().render(replay=replay, payload=payload, report=report, colours=SLOT_COLOURS)
 
 
 @cache
@@ -33,11 +35,12 @@ def _template() -> Template:
         if file.name.endswith(".js")
     }
     imports = {name: f"data:text/javascript;base64,{code}" for name, code in modules.items()}
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string(
-        (VIEWER / "page.html").read_text("utf-8"),
-        {"imports": imports, "style": (VIEWER / "viewer.css").read_text("utf-8")},
+    style = "".join((VIEWER / name).read_text("utf-8") for name in STYLES)
+    loader = PackageLoader("orchestrator.replay", "viewer")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
+    return environment.get_template("page.html", globals={"imports": imports, "style": style})
 
 
 def _pack(replay: CaptionedFilm) -> bytes:

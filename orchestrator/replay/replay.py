@@ -16,6 +16,7 @@ from orchestrator.replay.tracks import readings_of
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+REPORT = "report.html"
 MOMENTS = 6
 FRAME_HEIGHT = 720  # pixels, in a notebook
 
@@ -27,9 +28,9 @@ class Replay(CaptionedFilm):
         ticks = readings_of(self.film)[:, 0]
         return int(ticks[0]), int(ticks[-1])
 
-    def html(self) -> str:
-        """A page that needs no server and no network."""
-        return write_page(self)
+    def html(self, report: str = "") -> str:
+        """A page that needs no server and no network. It links to `report`, if that is given."""
+        return write_page(self, report)
 
     def picture(
         self, at: int | Sequence[int] = (), *, size: int | None = None, area: Area | None = None
@@ -59,7 +60,7 @@ class Replay(CaptionedFilm):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if kind == ".html":
-                path.write_text(self.html(), encoding="utf-8", errors="backslashreplace")
+                self.save_page(path, bool(self.run and (self.run / REPORT).exists()))
             elif kind == ".png":
                 self.picture(ticks, size=size, area=area).save(path)
             else:
@@ -70,6 +71,14 @@ class Replay(CaptionedFilm):
         except OSError as error:
             raise ArenaError(f"Cannot write {path}: {error.strerror or error}.") from None
         return path
+
+    def save_page(self, path: Path, has_report: bool) -> None:
+        """Only a page in the run's folder links to the report, since others are passed around."""
+        report, folder = "", path.parent.resolve()
+        if has_report and self.run and folder.is_relative_to(run := self.run.resolve()):
+            report = "../" * len(folder.relative_to(run).parts) + REPORT
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(self.html(report), encoding="utf-8", errors="backslashreplace")
 
     def _ticks(self, at: int | Sequence[int]) -> list[int]:
         ticks = [int(tick) for tick in at] if hasattr(at, "__iter__") else [int(at)]

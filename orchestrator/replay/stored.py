@@ -6,6 +6,8 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -31,7 +33,8 @@ def replay_of(run: StoredRun, game_id: str) -> Replay:
         (slot, tick, name, text or "" if number is None else number)
         for slot, tick, name, number, text in zip(*logs.to_pydict().values(), strict=True)
     ]
-    return _replay(run.game, run.setup_of(row), row, run.commands(row.game_id), errors, entries)
+    replay = _replay(run.game, run.setup_of(row), row, run.commands(row.game_id), errors, entries)
+    return replace(replay, run=run.path)
 
 
 def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
@@ -56,8 +59,8 @@ def write_pages(run: StoredRun, game_ids: Collection[str]) -> None:
     """Write the pages that the report links to, skipping any game that cannot be replayed."""
 
     def write(game_id: str) -> None:
-        with suppress(ArenaError):
-            replay_of(run, game_id).save(page_path(run.path, game_id))
+        with suppress(ArenaError, OSError):
+            replay_of(run, game_id).save_page(page_path(run.path, game_id), has_report=True)
 
     run.locate(game_ids)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -112,7 +115,9 @@ def verify(run: StoredRun) -> Iterator[str | None]:
 
     # Engines simulate without the GIL, so threads use every core.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for games, commands in zip(run.batches("games"), run.batches("commands"), strict=True):
+        games = (GameRow(**row) for batch in run.batches("games") for row in batch.to_pylist())
+        for commands in run.batches("commands"):
             stored = dict(zip(*commands.to_pydict().values(), strict=True))
-            rows = [GameRow(**row) for row in games.to_pylist()]
+            rows = list(islice(games, len(commands)))
             yield from pool.map(check, rows, [stored.get(row.game_id) for row in rows])
+        yield from (check(row, None) for row in games)

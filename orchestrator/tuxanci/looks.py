@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 
 from core_ext.tuxanci.layout import Rectangle
-from core_ext.tuxanci.names import DOWN, EXPLOSION, KIND_NAMES, LEFT, MINE, RIGHT, SPEED, UP
+from core_ext.tuxanci.names import (
+    DOWN,
+    EXPLOSION,
+    GHOST,
+    HIDDEN,
+    KIND_NAMES,
+    LEFT,
+    MINE,
+    NO_BONUS,
+    RIGHT,
+    SPEED,
+    UP,
+)
 from orchestrator.replay.film import TEAM, Layer, Look, Shape, box, disc, star
 
 TILE = 20  # pixels
@@ -20,13 +32,24 @@ def _shape(points: Points, fill: str, outline: str | None = None, facing: int = 
     return Shape(turned, fill, outline)
 
 
-def _tux(facing: int) -> Look:
-    shapes = [
-        _shape(disc(15), TEAM, INK),
-        _shape(disc(7, 3), "#ffffff", facing=facing),
-        _shape([(9, -5), (22, 0), (9, 5)], GUN, INK, facing),
-    ]
-    return Look("tux", Layer.PIECES, shapes, max_health=1, min_pixels=10, in_key=facing == RIGHT)
+def _ring(outer: float, inner: float, dashes: int, gap: int = 0) -> list[Shape]:
+    """In the team's colour. Each dash has four corners along the ring, less those of its gap."""
+    rims = [disc(radius, sides=4 * dashes) * 2 for radius in (outer, inner)]
+    spans = [slice(4 * dash, 4 * dash + 5 - gap) for dash in range(dashes)]
+    return [_shape([*rims[0][span], *reversed(rims[1][span])], TEAM) for span in spans]
+
+
+def _tux(bonus: int, facing: int) -> Look:
+    name, body = "tux", [_shape(disc(15), TEAM, INK), _shape(disc(7, 3), "#ffffff", facing=facing)]
+    if bonus == GHOST:
+        sheet = [(2.6 * x, 2.4 * y) for x, y in _MARKS["ghost"][0]]
+        eyes = [_shape(disc(3, x, -4, sides=8), "#ffffff") for x in (-5, 5)]
+        name, body = "ghost tux", [_shape(sheet, TEAM, INK), *eyes]
+    elif bonus == HIDDEN:
+        name, body = "hidden tux", _ring(15, 10, 6, gap=2)
+    shapes = [*body, _shape([(9, -5), (22, 0), (9, 5)], GUN, INK, facing)]
+    in_key = facing == RIGHT
+    return Look(name, Layer.PIECES, shapes, 1, min_pixels=10, in_key=in_key, is_avatar=True)
 
 
 _MARKS: dict[str, list[Points]] = {
@@ -77,9 +100,25 @@ def _added(look: Look) -> int:
     return len(LOOKS) - 1
 
 
-TUX = {facing: _added(_tux(facing)) for facing in _AXES}
+TUX = {  # by bonus and facing
+    (bonus, facing): _added(_tux(bonus, facing))
+    for bonus in (NO_BONUS, GHOST, HIDDEN)
+    for facing in _AXES
+}
 _CROSS = [[(-15, -10 * y), (-10, -15 * y), (15, 10 * y), (10, 15 * y)] for y in (1, -1)]
-CORPSE = _added(Look("corpse", Layer.MARKS, [_shape(bar, TEAM) for bar in _CROSS], in_key=True))
+_BARS = [_shape(bar, TEAM) for bar in _CROSS]
+CORPSE = _added(Look("corpse", Layer.STRUCTURES, _BARS, in_key=True, is_avatar=True))
+# Both have the killer's colour: a burst on the victim, and a ring around the killer.
+KILL = _added(
+    Look(
+        "kill",
+        Layer.MARKS,
+        [_shape(star(38, 24, 8), TEAM), _shape(disc(20), FLOOR)],
+        in_key=True,
+        fades=True,
+    )
+)
+KILLER = _added(Look("killer", Layer.MARKS, _ring(29, 25, 6), in_key=True, fades=True))
 SHOT_BY_SIZE = {
     (5, 5): _added(Look("bullet", Layer.EFFECTS, [_shape(disc(3.5, sides=8), TEAM)], min_pixels=3)),
     (20, 20): _added(Look("rolling bombball", Layer.EFFECTS, [_shape(disc(10), INK, TEAM)])),

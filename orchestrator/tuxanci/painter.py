@@ -4,21 +4,33 @@ from array import array
 
 from core_ext.reel import Reel
 from core_ext.tuxanci.engine import Engine
-from core_ext.tuxanci.names import KIND_NAMES
+from core_ext.tuxanci.kills import find_kills
+from core_ext.tuxanci.names import KIND_NAMES, NO_BONUS
 from core_ext.tuxanci.view import View
 from orchestrator.replay.film import Detail, Film, Look, frame_step
 from orchestrator.tuxanci import looks
 from orchestrator.tuxanci.rules import TICK_SECONDS
 
 _GAUGES = {"Points": "points", "Deaths": "deaths", "Rounds fired": "fired", "Items": "pickups"}
-_DETAILS = (Detail("Gun", KIND_NAMES), Detail("Rounds"), Detail("Bonus", KIND_NAMES))
+_DETAILS = (
+    Detail("Gun", KIND_NAMES),
+    Detail("Rounds"),
+    Detail("Bonus", KIND_NAMES),
+    Detail("Killed by", ("itself", "the enemy")),
+    Detail("With", KIND_NAMES),
+)
+_KILL_TICKS = round(1 / TICK_SECONDS)  # for which a kill is shown
 
 
 class _Camera:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, ticks: int) -> None:
         self.engine, self.reel, self.readings = engine, Reel(), array("i")
         self.views = [View(engine, slot) for slot in engine.slots]
         self._things: dict[object, int] = {}
+        # A shot at point-blank range is fired and spent within one tick, so no frame holds it.
+        self._kills: list[list[tuple[int, int, int]]] = [[] for _ in self.views]  # by victim
+        for tick, victim, killer, gun, *_ in find_kills(engine.clone(), ticks):
+            self._kills[victim].append((tick, killer, gun))
 
     def capture(self) -> None:
         tick, before, self._things = self.engine.tick, self._things, {}
@@ -31,17 +43,23 @@ class _Camera:
         self.readings.append(tick)
         for view in self.views:
             view.update()
+        for view in self.views:
             totals, me = self.engine.totals(view.slot), view.me
             self.readings.extend(totals[name] for name in _GAUGES.values())
-            self.reel.show(
-                tick,
-                thing((me.id, me.alive, totals["deaths"])),
-                (me.x, me.y),
-                looks.TUX[me.facing] if me.alive else looks.CORPSE,
-                view.slot,
-                health=1 if me.alive else -1,
-                details=(me.gun, me.rounds, me.bonus),
-            )
+            deaths, place = totals["deaths"], (me.x, me.y)
+            tux = thing((me.id, me.alive, deaths))
+            if me.alive:
+                look = looks.TUX.get((me.bonus, me.facing), looks.TUX[NO_BONUS, me.facing])
+                details = me.gun, me.rounds, me.bonus
+                self.reel.show(tick, tux, place, look, view.slot, health=1, details=details)
+                continue
+            died, killer, gun = self._kills[view.slot][deaths - 1]
+            cause = -1, -1, -1, int(killer != view.slot), gun
+            self.reel.show(tick, tux, place, looks.CORPSE, view.slot, details=cause)
+            if tick < died + _KILL_TICKS:
+                other = self.views[killer].me
+                for look, at in ((looks.KILL, place), (looks.KILLER, (other.x, other.y))):
+                    self.reel.show(tick, thing((me.id, deaths, "mark", look)), at, look, killer)
         for item in self.views[0].items():
             place, slot = (item.x, item.y), slots.get(item.author, -1)
             self.reel.show(tick, thing(item.id), place, item.kind, slot)
@@ -69,7 +87,7 @@ class _Camera:
 
 def film_record(engine: Engine, ticks: int) -> Film:
     """Simulate the commands that the engine holds."""
-    camera, layout, step = _Camera(engine), engine.field.layout, frame_step(ticks, 1)
+    camera, layout, step = _Camera(engine, ticks), engine.field.layout, frame_step(ticks, 1)
     all_looks = camera.film_blocks()
     camera.capture()
     while engine.tick < ticks and engine.outcome is None:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.browser import browser, page  # noqa: F401
+from tests.tabs import any_browser, tab  # noqa: F401
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def test_the_page_stands_alone_and_its_figures_are_files(run):
         *("ranking", "sides", "unit-mix"),
     ]
     links = re.findall(r'(?:src|href)="([^"#][^,"]*)', page)
-    assert links == ["data:image/svg+xml;base64"] * len(figures)
+    assert links == ["data:image/svg+xml;base64"] * (len(figures) - 2)  # two are tables there
     assert "ValueError: boom" in page
 
 
@@ -86,6 +86,17 @@ def test_worst_match_up_map_and_telling_losses(run):
     lost = lost[(lost[["bot_a", "bot_b"]] == "best").any(axis=1)]
     assert middle.losses[0].game_id == lost["ticks"].idxmin()
     assert (middle.losses[1].why, middle.losses[1].opponent) == ("Biggest upset", "worst")
+
+
+def test_a_weakness_says_whose_score_it_is_and_names_every_losing_match_up(tmp_path):
+    scores = {("expert", "archers"): 3, ("expert", "rush"): 3, ("archers", "rush"): 4}
+    rows = [(*pair, float(game < wins)) for pair, wins in scores.items() for game in range(4)]
+    games = pd.DataFrame(rows, columns=["bot_a", "bot_b", "score_a"]).assign(map="m", seed=1)
+    page = write_report(SimulatedRun(tmp_path, games)).read_text()
+    text = " ".join(re.sub("<[^>]*>", "", page).split())
+    assert "No losing match-up: at worst, expert scores 75% against archers (4 games)." in text
+    assert "Losing match-ups: archers scores 25% against expert (4 games)." in text
+    assert "rush scores 0% against archers (4 games) and 25% against expert (4 games)." in text
 
 
 def test_losses_give_the_replay_command_and_link_to_pages_that_exist(run):

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from tests.browser import browser, page  # noqa: F401
+from tests.tabs import any_browser, tab  # noqa: F401
 
 # It logs what it sees, so that a replay can be checked against it.
 WITNESS = """

@@ -59,7 +59,7 @@ def field(page):
 
 def card(page):
     expect(page.locator("#inspector")).to_be_visible()
-    cells = drawn(page).locator("#inspector dl > *").all_text_contents()
+    cells = drawn(page).locator("#inspector :is(dt, dd)").all_text_contents()
     return dict(zip(cells[::2], cells[1::2], strict=True))
 
 

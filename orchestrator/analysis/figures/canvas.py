@@ -9,6 +9,7 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import matplotlib.style
 import numpy as np
@@ -29,10 +30,11 @@ PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", VERMILION, "#f0e442", "#00
 INK, GREY, FAINT = "#1f2933", "#6b7480", "#e4e7eb"
 
 # Lengths are in inches.
-WIDTH = 10
+WIDTH, NARROW_WIDTH = 10, 4.2
+LINE = 0.19  # of text
 TOP, BOTTOM, EDGE = 0.75, 0.55, 0.15
 CHARACTER = 0.085
-MAX_LABEL = 28  # characters
+MAX_LABEL, MAX_NARROW_LABEL = 28, 18  # characters
 
 _STYLE = {
     "text.parse_math": False,  # dollar signs in a bot's name must not start math mode
@@ -58,25 +60,35 @@ _STYLE = {
 }
 
 
-def to_images(figures: Iterator[tuple[str, Figure]]) -> dict[str, Image]:
+def to_images(figures: Iterator[tuple[str, Figure]], width: float = WIDTH) -> dict[str, Image]:
     """`figures` must be lazy, so that they are made under this style and not the user's."""
     images = {}
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    style = {**_STYLE, "figure.figsize": (width, width)}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         for name, figure in figures:
             svg = io.BytesIO()
             FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
-            images[name] = Image(figure.texts[0].get_text(), svg.getvalue())
+            images[name] = Image(str(figure.get_label()), svg.getvalue())
     return images
 
 
-def label(name: str, limit: int = MAX_LABEL) -> str:
+def page_width() -> float:
+    """Of the figures that are being drawn."""
+    return float(matplotlib.rcParams["figure.figsize"][0])
+
+
+def is_narrow() -> bool:
+    return page_width() <= NARROW_WIDTH
+
+
+def label(name: str, limit: int | None = None) -> str:
     """Long names lose their middle, since versions and parameters differ at the end."""
-    text = printable(name)
+    text, limit = printable(name), limit or (MAX_NARROW_LABEL if is_narrow() else MAX_LABEL)
     return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
 
 
-def labels(names: Sequence[str], limit: int = MAX_LABEL) -> list[str]:
+def labels(names: Sequence[str], limit: int | None = None) -> list[str]:
     """Names that are equal once shortened get their row numbers from the tables as a prefix."""
     alike = Counter(label(name, limit) for name in names)
     return [
@@ -90,10 +102,18 @@ def label_room(names: Sequence[str]) -> float:
 
 
 def page(title: str, subtitle: str, height: float) -> Figure:
-    figure = Figure(figsize=(WIDTH, height))
-    inches = figure.dpi_scale_trans
-    figure.text(EDGE, height - 0.25, title, size=12, weight="bold", transform=inches)
-    figure.text(EDGE, height - 0.47, subtitle, color=GREY, transform=inches)
+    """`height` allows for a line of each. The figure is taller if they need more."""
+    room = page_width() - 2 * EDGE
+    titles, subtitles = wrap(title, int(room / 0.105)), wrap(subtitle, int(room / 0.07)) or [""]
+    figure = Figure(figsize=(page_width(), height + LINE * (len(titles) + len(subtitles) - 2)))
+    figure.set_label(title)
+    y, inches = height - 0.47, figure.dpi_scale_trans
+    for line in reversed(subtitles):
+        figure.text(EDGE, y, line, color=GREY, transform=inches)
+        y += LINE
+    for line in reversed(titles):
+        figure.text(EDGE, y + 0.03, line, size=12, weight="bold", transform=inches)
+        y += LINE
     return figure
 
 
@@ -111,13 +131,15 @@ def bot_rows(
     """A row for each bot, the first at the top, in a panel for each named scale."""
     height = len(bots) * (0.32 if len(bots) <= 12 else 0.2)
     figure = page(title, subtitle, TOP + 0.2 * legend + height + BOTTOM)
-    left, gap = label_room(bots), 0.4
-    pitch = (WIDTH - left) / len(scales)
+    left, gap = label_room(bots), 0.25 if is_narrow() else 0.4
+    pitch = (page_width() - left) / len(scales)
     panels = []
     for number, scale in enumerate(scales):
         axes = place(figure, left + number * pitch, pitch - gap, BOTTOM, height)
         axes.set(ylim=(len(bots) - 0.5, -0.5), yticks=[], xlabel=scale)
-        axes.xaxis.set_major_locator(MaxNLocator(8 // len(scales), steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(
+            MaxNLocator((4 if is_narrow() else 8) // len(scales), steps=[1, 2, 5, 10])
+        )
         axes.grid(axis="x")
         bars(axes, np.arange(0, len(bots), 2), 0, 1, "#0000000a", 1).set_transform(
             axes.get_yaxis_transform()
@@ -129,7 +151,7 @@ def bot_rows(
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Label the rows with plain text, which is much faster to draw than tick labels."""
-    x = -0.08 / (axes.get_position().width * WIDTH)
+    x = -0.08 / (axes.get_position().width * page_width())
     for row, name in enumerate(labels(names)):
         axes.text(x, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
 
@@ -148,9 +170,25 @@ def bars(
 
 def key(figure: Figure, entries: Sequence[tuple[str, str, str]]) -> None:
     """Draw a legend of (symbol, colour, name) as plain text, to skip matplotlib's layout pass."""
-    x, y = EDGE, figure.get_figheight() - 0.75
+    inches = figure.dpi_scale_trans
+    x, y = EDGE, min(text.get_position()[1] for text in figure.texts) - 0.28
     for symbol, color, name in entries:
-        figure.text(x, y, symbol, color=color, size=11, transform=figure.dpi_scale_trans)
-        x += 0.08 + 0.12 * len(symbol)
-        figure.text(x, y, label(name), transform=figure.dpi_scale_trans)
-        x += label_room([name]) - 0.1
+        indent, room = 0.08 + 0.12 * len(symbol), label_room([name]) - 0.1
+        if x + indent + room > page_width() + EDGE:
+            _insert_line(figure)
+            x = EDGE
+        figure.text(x, y, symbol, color=color, size=11, transform=inches)
+        figure.text(x + indent, y, label(name), transform=inches)
+        x += indent + room
+
+
+def _insert_line(figure: Figure) -> None:
+    """Move the text at the top up by a line, and leave the axes where they are."""
+    height = figure.get_figheight()
+    figure.set_figheight(height + LINE)
+    for text in figure.texts:
+        text.set_y(text.get_position()[1] + LINE)
+    for axes in figure.axes:
+        left, bottom, across, up = axes.get_position().bounds
+        share = height / (height + LINE)
+        axes.set_position((left, bottom * share, across, up * share))

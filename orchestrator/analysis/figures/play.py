@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, VERMILION, WIDTH
+from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, VERMILION
 from orchestrator.analysis.wording import counted, listed
 from orchestrator.game import Game
 
@@ -35,7 +35,7 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
         f"The median game lasts {median * tick_seconds / 60:.1f} minutes ({median:,} ticks).",
         3.4,
     )
-    axes = canvas.place(figure, 0.95, WIDTH - 1.35, BOTTOM, 3.2 - TOP - BOTTOM)
+    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.2, BOTTOM, 3.2 - TOP - BOTTOM)
     edges = np.linspace(0, max(minutes.max(), 1e-3) * 1.02, 51)
     stacked = np.zeros(len(edges) - 1)
     seen = {name: color for name, color in OUTCOMES.items() if (counts["outcome"] == name).any()}
@@ -46,6 +46,7 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
     axes.set(xlabel=MINUTES, ylabel="Games", xlim=(0, edges[-1]), ylim=(0, stacked.max() * 1.05))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_locator(MaxNLocator(int(canvas.page_width()), steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
     canvas.key(figure, [("■", color, outcome) for outcome, color in seen.items()])
     return figure
@@ -54,19 +55,21 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
 def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game) -> Figure:
     """A panel for each bot. The panels share one Axes, since forty Axes take seconds to draw."""
     columns = len(bots) if len(bots) <= 4 else 3 if len(bots) <= 9 else 4 if len(bots) <= 16 else 5
-    rows = math.ceil(len(bots) / columns)
+    if canvas.is_narrow():
+        columns = min(columns, 2)
+    width, rows = canvas.page_width(), math.ceil(len(bots) / columns)
     left, pitch_y = 0.7, 2.1 if rows == 1 else 1.6
-    pitch_x = (WIDTH - left) / columns
+    pitch_x = (width - left) / columns
     size = np.array([pitch_x - 0.3, pitch_y - 0.6])
     height = TOP + 0.2 + rows * pitch_y + 0.2
     subtitle = "Each bot's own, as a mean of the games still running."
     if len(parts := game.charts[title]) > 1:
         subtitle += f" The sum of {listed(parts)}."
     figure = canvas.page(f"{title} over time", subtitle, height)
-    axes = canvas.place(figure, 0, WIDTH, 0, height)
-    axes.set(xlim=(0, WIDTH), ylim=(0, height))
+    axes = canvas.place(figure, 0, width, 0, height)
+    axes.set(xlim=(0, width), ylim=(0, height))
     axes.set_axis_off()
-    axes.text((WIDTH + left) / 2, 0.08, MINUTES, ha="center", color=GREY)
+    axes.text((width + left) / 2, 0.08, MINUTES, ha="center", color=GREY)
 
     points = np.column_stack([curves["tick"] * game.tick_seconds / 60, curves[title]])
     lowest = np.minimum(points.min(axis=0), 0)
@@ -126,20 +129,21 @@ def conduct(means: pd.DataFrame, forfeits: Sequence[float]) -> Figure:
         "Rejected commands a game": means["rejected_commands"].to_numpy(),
         "Games it forfeited (%)": np.array(forfeits) * 100,
     }
+    scales = ["Thinking\n(ms)", "Rejected\ncommands", "Forfeits\n(%)"]
     figure, panels = canvas.bot_rows(
         "Thinking time, rejected commands and failures",
-        "Each bot's own mean.",
+        "Each bot's own mean for a game.",
         list(means.index),
-        list(measures),
+        scales if canvas.is_narrow() else list(measures),
     )
     for axes, values in zip(panels, measures.values(), strict=True):
         canvas.bars(axes, np.arange(len(values)), 0, values, BLUE)
         reach = np.nanmax(values) or 1
-        axes.set(xlim=(0, reach * 1.3), xticks=[])
+        axes.set(xlim=(0, reach * (1.8 if canvas.is_narrow() else 1.3)), xticks=[])
         for row, value in enumerate(values):
             text = f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
             axes.text(value + 0.02 * reach, row, text, va="center", size=8.5)
-        axes.xaxis.set_label_coords(0, -0.1 / (figure.get_figheight() - TOP - BOTTOM))
+        axes.xaxis.set_label_coords(0, -0.1 / (axes.get_position().height * figure.get_figheight()))
         axes.xaxis.label.set_horizontalalignment("left")
     return figure
 

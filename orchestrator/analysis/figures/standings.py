@@ -76,12 +76,13 @@ def record(ratings: Ratings, bot: str) -> Figure:
 
 
 def maps(ratings: Ratings) -> Figure:
+    subtitle = "Score of the row's bot on the column's map."
+    return _score_grid("Results by map", subtitle, scores_by_map(ratings))
+
+
+def scores_by_map(ratings: Ratings) -> pd.DataFrame:
     scores = {name: r.table.set_index("bot")["score"] for name, r in ratings.by_map.items()}
-    return _score_grid(
-        "Results by map",
-        "Score of the row's bot on the column's map.",
-        pd.DataFrame(scores).reindex(ratings.bots),
-    )
+    return pd.DataFrame(scores).reindex(ratings.bots)
 
 
 def sides(ratings: Ratings) -> Figure:

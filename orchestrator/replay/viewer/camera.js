@@ -1,7 +1,6 @@
-// Which part of the field is on the canvas, and the pointer gestures that change it.
+// Which part of the field is on the canvas.
 
 const CLOSEST = 8; // tiles that stay in view
-const CLICK_SLACK = 4; // pixels that a click may move
 
 export class Camera {
   #closeness = 1; // 1 fits the whole field
@@ -41,6 +40,11 @@ export class Camera {
     this.y = Math.min(Math.max(this.y + down, 0), this.film.height);
   }
 
+  /** Moves the field across the canvas by this many pixels, unless all of it is in view. */
+  drag(across, down) {
+    this.centreOn(this.x - across / this.zoom, this.y - down / this.zoom);
+  }
+
   /** Zooms, keeping the point under the given pixel fixed. */
   magnify(factor, at = [this.canvas.width / 2, this.canvas.height / 2]) {
     const [x, y] = this.toField(...at);
@@ -49,35 +53,5 @@ export class Camera {
     const [movedX, movedY] = this.toField(...at);
     this.pan(x - movedX, y - movedY);
     if (this.#closeness === 1) this.fit();
-  }
-
-  listen(moved, clicked) {
-    const { canvas } = this;
-    const pixel = (event) => [event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio];
-    let grip;
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      grip = { pixel: pixel(event), place: this.toField(...pixel(event)), dragged: false };
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      if (!grip) return;
-      const [x, y] = pixel(event);
-      const distance = Math.hypot(x - grip.pixel[0], y - grip.pixel[1]);
-      grip.dragged ||= distance > CLICK_SLACK * devicePixelRatio;
-      if (!grip.dragged) return;
-      const [underX, underY] = this.toField(x, y);
-      this.pan(grip.place[0] - underX, grip.place[1] - underY);
-      moved();
-    });
-    canvas.addEventListener("lostpointercapture", () => {
-      if (grip && !grip.dragged) clicked(...grip.place);
-      grip = undefined;
-    });
-    const wheel = (event) => {
-      event.preventDefault();
-      this.magnify(2 ** (-event.deltaY / 300), pixel(event));
-      moved();
-    };
-    canvas.addEventListener("wheel", wheel, { passive: false });
   }
 }

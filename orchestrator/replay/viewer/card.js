@@ -29,10 +29,11 @@ export function inspect(card, film, track, tick) {
   const entries = thing
     ? facts(film, thing, tick)
     : [[change, `${film.clock(when)}, tick ${when}`]];
-  const title = element("h2", (thing ?? track).look.name);
+  const title = card.querySelector("h2");
+  title.textContent = (thing ?? track).look.name;
   title.style.color = film.colours[film.rows.slot[track.start]] ?? "";
-  const cells = entries
+  const pairs = entries
     .filter(([, value]) => value)
-    .flatMap(([label, value]) => [element("dt", label), element("dd", value)]);
-  card.replaceChildren(title, element("dl", ...cells));
+    .map(([label, value]) => element("div", element("dt", label), element("dd", value)));
+  card.querySelector("dl").replaceChildren(...pairs);
 }

@@ -1,10 +1,11 @@
 // Draws the field at a tick, and finds what was clicked on it.
 import { Backdrop } from "backdrop";
+import { INK } from "dom";
 import { Layer } from "film";
 import { Sprites } from "sprites";
 
-const INK = "#1f2933";
-const PICK_SLACK = 6; // pixels
+const canBePicked = ({ look }) =>
+  look.reach && look.layer !== Layer.marks && look.layer < Layer.effects;
 
 export class Field {
   #sprites;
@@ -30,18 +31,29 @@ export class Field {
     if (chosen) this.#drawSelection(chosen, tick);
   }
 
-  /** The track of the topmost thing at a place in tiles, or else of the nearest within a slack. */
-  pick(x, y, tick) {
+  /** The track of the topmost thing at a place in tiles. A piece may be missed by `slack` pixels. */
+  pick(x, y, tick, slack) {
     const { film, camera } = this;
-    const miss = (thing) =>
-      Math.max(Math.abs(thing.x - x), Math.abs(thing.y - y)) * camera.zoom -
-      this.#sprites.reach(thing.look);
-    const slack = ({ layer }) => (layer === Layer.pieces ? PICK_SLACK * devicePixelRatio : 0);
+    const miss = (thing) => {
+      const [across, down] = this.#sprites.halves(thing.look);
+      const away = [thing.x - x, thing.y - y].map((tiles) => Math.abs(tiles) * camera.zoom);
+      return Math.max(away[0] - across, away[1] - down);
+    };
     return film
       .things([...film.tracks.values()], tick)
-      .filter(({ look }) => look.reach && look.layer !== Layer.marks && look.layer < Layer.effects)
-      .filter((thing) => miss(thing) <= slack(thing.look))
+      .filter(canBePicked)
+      .filter((thing) => miss(thing) <= (thing.look.layer === Layer.pieces ? slack : 0))
       .sort((a, b) => b.look.layer - a.look.layer || miss(a) - miss(b))[0]?.track;
+  }
+
+  /** The thing after the selected one, or the one before, in the order of their owners. */
+  next(selected, tick, direction) {
+    const things = this.film
+      .things(this.film.cast, tick)
+      .filter(canBePicked)
+      .sort((a, b) => (a.slot < 0) - (b.slot < 0) || a.slot - b.slot || a.row - b.row);
+    if (direction < 0) things.reverse();
+    return things[(things.findIndex(({ track }) => track === selected) + 1) % things.length];
   }
 
   #drawThing({ track, row, look, slot, x, y, dx, dy }, tick) {
@@ -92,9 +104,11 @@ export class Field {
     const { film, context } = this;
     this.#drawOrder(thing, tick, film.orders[film.rows.order[thing.row]]?.colour ?? INK, 2);
     const [x, y] = this.camera.toScreen(thing.x, thing.y);
-    const reach = this.#sprites.reach(thing.look) + 4 * devicePixelRatio;
+    const [across, down] = this.#sprites
+      .halves(thing.look)
+      .map((half) => half + 4 * devicePixelRatio);
     context.beginPath();
-    context.roundRect(x - reach, y - reach, 2 * reach, 2 * reach, 6 * devicePixelRatio);
+    context.roundRect(x - across, y - down, 2 * across, 2 * down, 6 * devicePixelRatio);
     for (const [colour, width] of Object.entries({ [INK]: 4, white: 2 })) {
       context.strokeStyle = colour;
       context.lineWidth = width * devicePixelRatio;

@@ -42,7 +42,10 @@ class Film {
     this.frames = readings.subarray(0, readings.length / (1 + this.slots * this.gauges.length));
     [this.first, this.last] = [this.frames[0], this.frames.at(-1)];
     for (const look of this.looks) {
-      look.reach = Math.max(0, ...look.shapes.flatMap(({ points }) => points.flat()).map(Math.abs));
+      const corners = look.shapes.flatMap(({ points }) => points);
+      // Half its width and half its height, in tiles.
+      look.halves = [0, 1].map((axis) => Math.max(0, ...corners.map((at) => Math.abs(at[axis]))));
+      look.reach = Math.max(...look.halves);
     }
     // A track is one thing's rows, from `start` up to `end`.
     this.tracks = new Map();
@@ -74,6 +77,15 @@ class Film {
     const [dx, dy] = [rows.x[next] - rows.x[row], rows.y[next] - rows.y[row]];
     const [x, y] = [(rows.x[row] + dx * share) / tile, (rows.y[row] + dy * share) / tile];
     return { track, row, x, y, dx, dy, look: this.looks[rows.look[row]], slot: rows.slot[row] };
+  }
+
+  /** The track that stands for the same character at this tick, as after a respawn. */
+  follow(track, tick) {
+    if (!track?.look.is_avatar) return track;
+    const slotOf = ({ start }) => this.rows.slot[start];
+    const avatars = this.cast.filter(({ look }) => look.is_avatar);
+    const lives = avatars.filter((other) => slotOf(other) === slotOf(track));
+    return lives.find(({ born, gone }) => born <= tick && tick < gone) ?? track;
   }
 
   /** The things on these tracks that exist at the tick, in drawing order. */

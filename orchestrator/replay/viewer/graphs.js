@@ -1,6 +1,7 @@
 // Values over time: the game's gauges, the bots' logs, and the losses behind the scrubber.
-import { blankCanvas, element, keepSharp } from "dom";
+import { blankCanvas, element, INK, keepSharp } from "dom";
 import { lastAtMost } from "film";
+import { onScrub } from "gestures";
 
 const MAX_LOG_NAMES = 60;
 const numbers = new Intl.NumberFormat("en", { maximumSignificantDigits: 7 });
@@ -43,7 +44,7 @@ class Graph {
     const context = this.canvas.getContext("2d");
     const x = across(this.film, tick, this.canvas.width - devicePixelRatio);
     context.drawImage(this.#plot, 0, 0);
-    context.fillStyle = "#1f2933";
+    context.fillStyle = INK;
     context.fillRect(Math.round(x), 0, devicePixelRatio, this.canvas.height);
   }
 
@@ -81,12 +82,7 @@ class Graph {
 }
 
 export function seekByPointer(film, canvas, seek) {
-  const scrub = ({ buttons, offsetX }) => {
-    const share = offsetX / canvas.clientWidth;
-    if (buttons) seek(Math.round(film.first + share * (film.last - film.first)));
-  };
-  canvas.addEventListener("pointerdown", scrub);
-  canvas.addEventListener("pointermove", scrub);
+  onScrub(canvas, (share) => seek(Math.round(film.first + share * (film.last - film.first))));
 }
 
 export function across({ first, last }, tick, width) {

@@ -1,15 +1,19 @@
 // The page's clock and controls, which are the same for every game.
+import { followAddress, showInAddress } from "address";
 import { Camera } from "camera";
 import { inspect } from "card";
+import { connectControls } from "controls";
 import { byId, element, keepSharp } from "dom";
 import { Field } from "field";
 import { lastAtMost, loadFilm } from "film";
+import { steerCamera } from "gestures";
 import { addGauges, addLogs, drawLosses } from "graphs";
 import { drawSprite } from "sprites";
 import { Story } from "story";
 
 const LONG_STEP_SECONDS = 10;
 const ZOOM_STEP = 1.6;
+const PAN_PIXELS = 60;
 
 const film = await loadFilm(byId("film").textContent);
 const camera = new Camera(byId("field"), film);
@@ -26,13 +30,16 @@ let previousTime;
 
 function draw() {
   const whole = Math.floor(tick);
+  selected = film.follow(selected, tick);
   field.draw(tick, selected, byId("orders").checked);
   story?.markBattles(camera, tick);
   story?.show(tick);
   inspect(byId("inspector"), film, selected, tick);
   for (const graph of graphs) graph.show(tick);
   scrubber.value = whole;
-  byId("clock").value = `${film.clock(whole)} / ${film.clock(film.last)} · tick ${whole}`;
+  byId("time").textContent = `${film.clock(whole)} / ${film.clock(film.last)}`;
+  byId("tick").textContent = `tick ${whole}`;
+  showInAddress(whole);
   const action = playing ? "Pause" : "Play";
   if (byId("play").textContent !== action) byId("play").textContent = action;
 }
@@ -76,58 +83,59 @@ function togglePlaying() {
   tick = tick < film.last ? Math.floor(tick) : film.first;
 }
 
-function followLink() {
-  seek(Number(new URLSearchParams(location.hash.slice(1)).get("tick")) || film.first);
+function select(track) {
+  selected = track;
+  redraw();
 }
 
+function selectNext(direction) {
+  const thing = field.next(selected, tick, direction);
+  if (thing) camera.centreOn(thing.x, thing.y);
+  select(thing?.track);
+}
+
+function pan(across, down) {
+  const pixels = PAN_PIXELS * devicePixelRatio;
+  camera.drag(-across * pixels, -down * pixels);
+}
+
+const heading = ({ shiftKey }) => (shiftKey ? -1 : 1);
 const buttons = {
   play: togglePlaying,
+  "step-back": ({ shiftKey }) => step(-1, shiftKey),
+  "step-on": ({ shiftKey }) => step(1, shiftKey),
   "zoom-in": () => camera.magnify(ZOOM_STEP),
   "zoom-out": () => camera.magnify(1 / ZOOM_STEP),
   fit: () => camera.fit(),
-  orders: () => {},
-  "next-turn": () => story?.skip(tick, 1),
+  "close-card": () => select(undefined),
+  "next-turn": (event) => story?.skip(tick, heading(event)),
 };
-for (const [id, action] of Object.entries(buttons)) {
-  byId(id)?.addEventListener("click", () => {
-    action();
-    redraw();
-  });
-}
-
 const keys = {
-  " ": togglePlaying,
-  ArrowLeft: (event) => step(-1, event.shiftKey),
-  ArrowRight: (event) => step(1, event.shiftKey),
-  Home: () => seek(film.first),
-  End: () => seek(film.last),
+  " ": buttons.play,
+  arrowleft: buttons["step-back"],
+  arrowright: buttons["step-on"],
+  home: () => seek(film.first),
+  end: () => seek(film.last),
   "+": buttons["zoom-in"],
   "=": buttons["zoom-in"],
   "-": buttons["zoom-out"],
   0: buttons.fit,
-  t: (event) => story?.skip(tick, event.shiftKey ? -1 : 1),
-  T: (event) => keys.t(event),
+  w: () => pan(0, -1),
+  a: () => pan(-1, 0),
+  s: () => pan(0, 1),
+  d: () => pan(1, 0),
+  n: (event) => selectNext(heading(event)),
+  escape: buttons["close-card"],
+  t: buttons["next-turn"],
 };
-addEventListener("keydown", (event) => {
-  if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  keys[event.key](event);
-  redraw();
-});
-// Without this, the space bar would also press the button that was clicked last.
-addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
-
+connectControls(buttons, keys, redraw);
 scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));
-addEventListener("hashchange", followLink);
-camera.listen(redraw, (x, y) => {
-  selected = field.pick(x, y, tick);
-  redraw();
-});
+steerCamera(camera, redraw, (place, slack) => select(field.pick(...place, tick, slack)));
 
 for (const look of film.looks.filter(({ in_key }) => in_key)) {
   const icon = drawSprite(look, "#616e7c", (14 * devicePixelRatio) / look.reach);
   byId("key").append(element("span", icon, look.name));
 }
 keepSharp(byId("losses"), () => drawLosses(film, byId("losses")));
+followAddress(seek);
 keepSharp(byId("field"), draw);
-followLink();

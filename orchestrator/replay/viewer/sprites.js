@@ -30,9 +30,14 @@ export class Sprites {
     Object.assign(this, { film, zoom });
   }
 
-  /** Half a look's width in pixels. */
+  /** Half a look's longer side in pixels. */
   reach(look) {
     return Math.max(look.reach * this.zoom, (look.min_pixels * devicePixelRatio) / 2);
+  }
+
+  /** Half its width and half its height, in pixels. */
+  halves(look) {
+    return look.halves.map((half) => (half * this.reach(look)) / look.reach);
   }
 
   stamp(context, look, slot, x, y) {

@@ -1,15 +1,21 @@
 // How the game went: the chance to win, its turning points, and the battles.
-import { element, keepSharp } from "dom";
+import { element, INK, keepSharp, momentButton, sideName, writeLabel } from "dom";
 import { lastAtMost } from "film";
 import { across, seekByPointer } from "graphs";
 
-const INK = "#1f2933";
 const MAX_BATTLES = 200;
 const BATTLE_TILES = 9; // the radius of the ring around a battle
 const KILL_TILES = 2; // and around one that took no time
 const LINGER_SECONDS = 1;
 
-const percent = (share) => `${Math.round(100 * share)}%`;
+/** Side A's chance as one side's. The two add up, and only a certainty is 0% or 100%. */
+function percent(chance, side) {
+  const rounded = Math.round(100 * chance);
+  const own = side ? 100 - rounded : rounded;
+  if (own % 100 || Number.isInteger(chance)) return `${own}%`;
+  return own ? ">99%" : "<1%";
+}
+
 const pieces = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);
 
 export class Story {
@@ -26,7 +32,7 @@ export class Story {
 
     const points = this.turning_points.map((point) => {
       const side = point.against;
-      const [before, after] = [point.before, point.after].map((a) => percent(Math.abs(side - a)));
+      const [before, after] = [point.before, point.after].map((a) => percent(a, side));
       const text = ` falls from ${before} to ${after}: ${point.told}.`;
       return this.#row(point, point.battle?.tile, side, text);
     });
@@ -38,6 +44,8 @@ export class Story {
       return this.#row(battle, battle.tile, side, `: ${battle.told[side]}.${trade}`);
     });
     section.querySelector("#battles").append(...battles);
+    const unlisted = this.battles.length - battles.length;
+    if (unlisted) section.querySelector("details").append(element("p", `And ${unlisted} more.`));
   }
 
   /** Goes to the next turning point, or the one before, and round again after the last. */
@@ -50,15 +58,14 @@ export class Story {
   show(tick) {
     this.#tick = tick;
     const chance = this.chance[Math.max(lastAtMost(this.ticks, tick), 0)];
-    const share = Math.round(100 * chance);
     this.readouts.forEach((readout, side) => {
-      readout.textContent = `${side ? 100 - share : share}%`;
+      readout.textContent = percent(chance, side);
     });
     for (const { span, node } of this.#rows) node.classList.toggle("now", this.#isOn(span, tick));
     this.#drawCurve(tick);
   }
 
-  /** Draws a ring around each battle that is going on. */
+  /** Draws a ring around each battle that is going on, and says who made each kill. */
   markBattles(camera, tick) {
     const context = camera.canvas.getContext("2d");
     context.save();
@@ -71,8 +78,17 @@ export class Story {
       context.beginPath();
       context.arc(...centre, radius * camera.zoom, 0, 2 * Math.PI);
       context.stroke();
+      if (battle.end === battle.tick)
+        this.#nameKiller(context, battle, centre, radius * camera.zoom);
     }
     context.restore();
+  }
+
+  #nameKiller(context, { forces, told }, [x, y], radius) {
+    const side = Number(!pieces(forces[0]));
+    const away = (radius + 10 * devicePixelRatio) * (y < context.canvas.height / 2 ? 1 : -1);
+    const text = `${this.film.sides[side]}: ${told[side]}`;
+    writeLabel(context, text, this.film.colours[side], [x, y + away]);
   }
 
   #isOn(span, tick) {
@@ -80,16 +96,8 @@ export class Story {
   }
 
   #row(span, tile, side, text) {
-    const { film } = this;
-    const name = element("b", film.sides[side]);
-    name.style.color = film.colours[side];
-    const node = element(
-      "button",
-      element("time", film.clock(span.tick)),
-      element("span", name, text),
-    );
-    node.type = "button";
-    node.addEventListener("click", () => this.visit(span.tick, tile));
+    const words = [sideName(this.film, side), text];
+    const node = momentButton(this.film.clock(span.tick), words, () => this.visit(span.tick, tile));
     this.#rows.push({ span, node });
     return element("li", node);
   }

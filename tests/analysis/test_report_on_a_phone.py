@@ -1,0 +1,72 @@
+import io
+import re
+from base64 import b64decode
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from benchmarks.simulated import SimulatedRun, simulate_games
+from orchestrator.analysis import rate
+from orchestrator.analysis.report import write_report
+from orchestrator.analysis.wording import percent
+from tests.tabs.tab import DESKTOP, LANDSCAPE, PORTRAIT
+
+pytestmark = pytest.mark.slow
+
+BOTS = ["expert", "archers", "rush:wave=12,barracks=3,wood_percent=27", "turtle", "spears", "idle"]
+ARROW = (0x9A, 0xA3, 0xAD)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    elo = {bot: -60 * place for place, bot in enumerate(BOTS)}
+    maps = ["random-forest-96", "random-open-48", "poc-64x64"]
+    games = simulate_games(elo, 6, np.random.default_rng(2), maps=maps)
+    return SimulatedRun(tmp_path_factory.mktemp("run"), games)
+
+
+@pytest.fixture(scope="module")
+def report(run):
+    return write_report(run).as_uri()
+
+
+def smallest_text(tab):
+    """In pixels on the screen, for each figure."""
+    sizes = []
+    for source, width in zip(*(tab.each("img", n) for n in ("currentSrc", "width")), strict=True):
+        svg = b64decode(source.partition(",")[2]).decode()
+        scale = width / float(re.search(r'viewBox="0 0 ([\d.]+)', svg)[1])
+        sizes.append(scale * min(map(float, re.findall(r"font[^;]*?([\d.]+)px", svg))))
+    return sizes
+
+
+@pytest.mark.parametrize("size", [PORTRAIT, LANDSCAPE, DESKTOP], ids=str)
+def test_figures_are_legible_and_the_page_is_no_wider_than_the_screen(tab, report, size):
+    tab.open(report, size)
+    assert min(smallest_text(tab)) >= 9
+    assert tab.first("html", "scrollWidth") <= size[0]
+
+
+def test_the_cross_table_is_text(tab, run, report):
+    tab.open(report, PORTRAIT)
+    table = rate(run.games).cross_table
+    assert tab.each("#match-ups thead th") == tab.each("#match-ups tbody th") == list(table.index)
+    scores = [percent(score) if score >= 0 else "·" for score in table.to_numpy().ravel()]
+    assert tab.each("#match-ups tbody td") == scores
+
+
+def test_a_table_shows_an_arrow_for_as_long_as_more_of_it_is_to_the_right(tab, report):
+    def has_arrow():
+        x, y = tab.point("#ranking .scroll", 0.98, 0.1)
+        ratio = tab.evaluate("devicePixelRatio")
+        screen = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+        return screen.getpixel((x * ratio, y * ratio)) == ARROW
+
+    tab.open(report, PORTRAIT)
+    assert has_arrow()
+    tab.first("#ranking .scroll", "scrollTo(10_000, 0)")
+    assert not has_arrow()
+    assert tab.box("#ranking td:last-child")["right"] <= PORTRAIT[0]
+    tab.open(report, DESKTOP)
+    assert not has_arrow()
