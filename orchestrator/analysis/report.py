@@ -25,6 +25,7 @@ from orchestrator.analysis.summaries import (
     summarise_players,
     summarise_timeline,
 )
+from orchestrator.analysis.wording import challenger
 from orchestrator.replay.stored import write_pages
 from orchestrator.store.stored_run import StoredRun
 
@@ -77,8 +78,7 @@ def write_report(run: RunTables) -> Path:
 
 def _grids(ratings: Ratings) -> Iterator[tuple[str, Figure]]:
     """The figures that the page shows as tables."""
-    if ratings.challenger is None:
-        yield "cross-table", standings.cross_table(ratings)
+    yield "cross-table", standings.cross_table(ratings)
     yield "maps", standings.maps(ratings)
 
 
@@ -87,8 +87,8 @@ def _figures(
 ) -> Iterator[tuple[str, Figure]]:
     ratings, bots = games.ratings, games.ratings.bots
     yield "ranking", standings.ranking(ratings)
-    if ratings.challenger is not None:
-        yield "opponents", standings.record(ratings, ratings.challenger)
+    if (bot := challenger(ratings)) is not None:
+        yield "opponents", standings.record(ratings, bot)
     yield "sides", standings.sides(ratings)
     yield "lengths", play.lengths(games.lengths, run.game.tick_seconds)
     if len(timeline.curves):

@@ -31,7 +31,7 @@ def show_ratings(ratings: Ratings, console: Console) -> None:
         console.print(Text(caveat, "yellow"))
     if side := wording.side_advantage(ratings):
         console.print(Text(side))
-    if (bot := ratings.challenger) is not None:
+    if (bot := wording.challenger(ratings)) is not None:
         show_sheet(wording.record_title(bot), wording.record(ratings, bot), console)
     elif len(ratings.bots) <= MAX_COLUMNS:
         title = "Score of the row's bot against the column's"

@@ -99,6 +99,12 @@ def cross_table(ratings: EloFit) -> Sheet:
     return Sheet(["#", "Bot", *numbers], [rows])
 
 
+def challenger(ratings: EloFit) -> str | None:
+    """The bot whose results against each opponent say all that a cross table would."""
+    is_duel = len(ratings.bots) == 2 and ratings.meetings.to_numpy()[0, 1]
+    return ratings.bots[0] if is_duel else ratings.challenger
+
+
 def record(ratings: EloFit, bot: str) -> Sheet:
     """Opponents keep their row numbers from the ranking."""
     rows = [

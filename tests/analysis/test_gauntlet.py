@@ -34,7 +34,12 @@ def test_the_report_does_too(tmp_path):
     assert "<td>&lt;weak&gt;</td><td>7</td><td>1</td><td>0</td><td>94%</td>" in page
     figures = {figure.stem for figure in (tmp_path / "figures").iterdir()}
     assert "opponents" in figures
-    assert "cross-table" not in figures
+    assert "against the column's<" not in page
+
+
+def test_so_does_a_notebook_and_a_gauntlet_of_one_opponent():
+    assert "<td>strong</td><td>1</td><td>2</td><td>5</td>" in rate(GAUNTLET)._repr_html_()
+    assert re.search(r"2 +<weak> +7 +1 +0 +94%", shown(GAUNTLET[:8]))
 
 
 def test_other_runs_keep_the_cross_table():
