@@ -10,9 +10,9 @@ if sys.platform == "win32":
     )
 
 if TYPE_CHECKING:
-    from orchestrator.runs import Run, balance, load, probe, run, tune
+    from orchestrator.runs import League, Run, balance, load, probe, run, tune
 
-__all__ = ["Run", "balance", "load", "probe", "run", "tune"]
+__all__ = ["League", "Run", "balance", "load", "probe", "run", "tune"]
 
 
 def __getattr__(name: str) -> object:

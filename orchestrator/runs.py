@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from orchestrator.errors import ArenaError
+from orchestrator.store.league import LEAGUE_FOLDER, is_league, read_league
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.tournament.options import DEFAULT_SEEDS
 
@@ -17,11 +18,13 @@ if TYPE_CHECKING:
 
     from orchestrator.analysis.bot_explanation import BotExplanation
     from orchestrator.analysis.game_explanation import GameExplanation
+    from orchestrator.analysis.league.standings import Standings
     from orchestrator.analysis.ratings import Ratings
     from orchestrator.replay.replay import Replay
     from orchestrator.studies.balancing.result import Balance
     from orchestrator.studies.balancing.variants import Changes
     from orchestrator.studies.findings import Findings
+    from orchestrator.studies.league.result import LeagueFindings
     from orchestrator.studies.probing.result import Probe
     from orchestrator.studies.tuning.result import Tuning
     from orchestrator.tournament.bots.naming import BotName
@@ -33,8 +36,10 @@ class Run(StoredRun):
 
     def ratings(self, variant: str | None = None) -> Ratings:
         from orchestrator.analysis.ratings import rate
+        from orchestrator.analysis.sources import usual_anchor
 
-        return rate(self.rated_games(variant))
+        games = self.rated_games(variant)
+        return rate(games, usual_anchor([self.path], games))
 
     def rated_games(self, variant: str | None = None) -> pd.DataFrame:
         """Only the rows and columns of `games` that ratings are made from."""
@@ -43,7 +48,7 @@ class Run(StoredRun):
         return rated_games(self, variant)
 
     def findings(self) -> Findings:
-        """What a run of `tune`, `balance` or `probe` found."""
+        """What a run of `tune`, `balance`, `probe` or `league` found."""
         command = self.manifest.study.command if self.manifest.study else None
         if command == "tune":
             from orchestrator.studies.tuning.result import Tuning
@@ -57,6 +62,10 @@ class Run(StoredRun):
             from orchestrator.studies.probing.result import Probe
 
             return Probe(self)
+        if command == "league":
+            from orchestrator.studies.league.result import LeagueFindings
+
+            return LeagueFindings(self)
         raise ArenaError(f"{self.path} is not a run of `orchestrate tune`, `balance` or `probe`.")
 
     def replay(self, game_id: str) -> Replay:
@@ -68,12 +77,13 @@ class Run(StoredRun):
         self, game_id: str | None = None, *, bot: str | None = None, variant: str | None = None
     ) -> GameExplanation | BotExplanation:
         """Why one game was lost, or why a bot loses over the whole run."""
-        from orchestrator.analysis.bot_explanation import explain_bot
-        from orchestrator.analysis.game_explanation import GameExplanation
-
         if game_id is not None and bot is None:
+            from orchestrator.analysis.game_explanation import GameExplanation
+
             return GameExplanation(self, game_id)
         if bot is not None and game_id is None:
+            from orchestrator.analysis.bot_explanation import explain_bot
+
             return explain_bot(self, bot, variant)
         raise ArenaError("Name either a game or a bot to explain.")
 
@@ -84,6 +94,54 @@ class Run(StoredRun):
         if self.games.empty:
             return None
         return (self.findings() if self.manifest.study else self.ratings())._repr_html_()
+
+
+class League:
+    """A league's folder, which is made by the first `add` or `run`.
+
+    `settings` are the options of `orchestrate league` that describe a league, by the same names.
+    """
+
+    def __init__(self, out: str | PathLike[str] = LEAGUE_FOLDER, **settings: Any) -> None:
+        from orchestrator.studies.league.founding import Settings
+
+        self.path, self._settings = Path(out).expanduser(), Settings(**settings)
+
+    def add(self, bot: BotName, family: str | None = None, note: str = "", **limits: float) -> str:
+        """Freeze a bot, and return its name in the league. `family` is `--as`."""
+        from orchestrator.studies.league.membership import add_version
+
+        return add_version(self.path, self._settings, bot, family, note, **limits).name
+
+    def retire(self, *names: str) -> None:
+        from orchestrator.studies.league.membership import retire
+
+        retire(self.path, names)
+
+    def run(self, until_settled: bool = True, **options: Any) -> Self:
+        """`options` are those of `orchestrate league run`, by the same names."""
+        from orchestrator.progress_bars import follow
+        from orchestrator.studies.league.opening import open_league
+
+        with open_league(self.path, self._settings, until_settled, **options) as study:
+            follow(study.play())
+        return self
+
+    def standings(self) -> Standings:
+        """As they are now."""
+        return self.findings().standings
+
+    def findings(self) -> LeagueFindings:
+        from orchestrator.studies.league.result import LeagueFindings
+
+        read_league(self.path)
+        return LeagueFindings(Run(self.path))
+
+    def __repr__(self) -> str:
+        return repr(self.findings()) if is_league(self.path) else f"<new League {str(self.path)!r}>"
+
+    def _repr_html_(self) -> str | None:
+        return self.findings()._repr_html_() if is_league(self.path) else None
 
 
 def load(path: str | PathLike[str]) -> Run:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -73,6 +73,11 @@ class EloFit:
         contrast = np.zeros(len(self._numbers))
         contrast[[self._numbers[bot] for bot in weights]] = list(weights.values())
         return ELO_PER_LOGIT * self._uncertainty.margin_of(contrast)
+
+    def points_among(self, bots: Sequence[str]) -> Floats:
+        """What the row took from the column. Bots without games may be among them."""
+        order = [self._numbers.get(bot, -1) for bot in bots]
+        return np.pad(self._points, (0, 1))[np.ix_(order, order)]
 
     @cached_property
     def better_than_next(self) -> list[float | None]:

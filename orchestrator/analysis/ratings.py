@@ -1,5 +1,7 @@
 """Ratings that can be displayed in a notebook."""
 
+from collections.abc import Hashable
+
 import pandas as pd
 
 from orchestrator.analysis.elo import EloFit
@@ -9,6 +11,15 @@ from orchestrator.text import did_you_mean
 
 
 class Ratings(EloFit):
+    @property
+    def full_table(self) -> pd.DataFrame:
+        return self.table.assign(better_than_next=pd.array(self.better_than_next, "Float64"))
+
+    def records(self) -> list[dict[Hashable, object]]:
+        """What `--json` prints."""
+        table = self.full_table
+        return table.astype(object).where(table.notna(), None).to_dict("records")
+
     def _repr_html_(self) -> str:
         from orchestrator.analysis.pages import render  # here, since it is slow to import
 

@@ -14,6 +14,7 @@ from orchestrator.analysis.headings import Headings
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
 from orchestrator.reading import refuse_archive
+from orchestrator.store.league import is_league, read_league
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import to_rate
@@ -64,6 +65,20 @@ def rated_games(run: StoredRun, variant: str | None = None) -> pd.DataFrame:
     """Only the rows and columns of a run's `games` that ratings are made from."""
     games = run.table("games", [*REQUIRED, *OPTIONAL])
     return to_rate(games, run.manifest.study, run.path, variant)
+
+
+def coded_games(run: StoredRun) -> pd.DataFrame:
+    """As `rated_games`, but quicker: with categories for text, and without the games' ids."""
+    columns = [name for name in (*REQUIRED, *OPTIONAL) if name != "game_id"]
+    return to_rate(run.game_columns(columns).to_pandas(), run.manifest.study, run.path)
+
+
+def usual_anchor(paths: Sequence[Path], games: pd.DataFrame) -> str | None:
+    """A league that is rated alone keeps its anchor."""
+    if len(paths) != 1 or not is_league(paths[0]):
+        return None
+    anchor = read_league(paths[0]).anchor
+    return anchor if (games["bot_a"] == anchor).any() or (games["bot_b"] == anchor).any() else None
 
 
 def _versions_in(runs: Mapping[Path, StoredRun]) -> dict[Path, dict[str, Hashable]]:

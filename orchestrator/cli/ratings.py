@@ -37,22 +37,19 @@ def ratings(
     \b
         --columns bot_a=home_team,bot_b=away_team,score_a=home_score,score_b=away_score
     """
-    import pandas as pd
-
     from orchestrator.analysis import rate, wording
     from orchestrator.analysis.files import write_csv
     from orchestrator.analysis.headings import Headings
-    from orchestrator.analysis.sources import read_sources
+    from orchestrator.analysis.sources import read_sources, usual_anchor
 
     headings = Headings.parse(",".join(columns))
     tell = partial(click.echo, err=True)
-    rated = rate(read_sources(sources, map_name, variant, headings, tell), anchor)
-    table = rated.table.assign(better_than_next=pd.array(rated.better_than_next, "Float64"))
+    games = read_sources(sources, map_name, variant, headings, tell)
+    rated = rate(games, usual_anchor(sources, games) if anchor is None else anchor)
     if csv:
-        write_csv(table, csv, headings)
+        write_csv(rated.full_table, csv, headings)
     if as_json:
-        rows = table.astype(object).where(table.notna(), None).to_dict("records")
-        click.echo(json.dumps(rows, indent=2))
+        click.echo(json.dumps(rated.records(), indent=2))
         for gap in wording.gaps(rated):
             tell(gap)
     else:

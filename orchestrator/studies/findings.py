@@ -9,16 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from matplotlib.figure import Figure
 from rich.console import Console
 from rich.text import Text
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.pages import Image, render, save_report
-from orchestrator.analysis.terminal import show_sheet
+from orchestrator.analysis.sections import show_sheet
 from orchestrator.analysis.wording import Sheet, printable
 
+# Pages and figures are slow to import, and the terminal needs neither.
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from orchestrator.analysis.pages import Image
     from orchestrator.store.stored_run import StoredRun
 
 
@@ -49,7 +50,7 @@ class Findings(ABC):
     def figures(self) -> Iterator[tuple[str, Figure]]: ...
 
     @abstractmethod
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> object:
         """What `--json` prints."""
 
     def show(self, console: Console) -> None:
@@ -68,6 +69,8 @@ class Findings(ABC):
 
     def write_report(self) -> Path:
         """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
+        from orchestrator.analysis.pages import save_report
+
         return save_report(self.run.path, self._render(self.page), self._images)
 
     def __repr__(self) -> str:
@@ -79,9 +82,13 @@ class Findings(ABC):
         return self._render("findings.html")
 
     def _render(self, template: str) -> str:
+        from orchestrator.analysis.pages import render
+
         name = self.run.path.resolve().name
         return render(template, name=name, sections=list(self.sections()), images=self._images)
 
     @cached_property
     def _images(self) -> dict[str, Image]:
-        return canvas.to_images(self.figures())
+        from orchestrator.analysis.figures.canvas import to_images
+
+        return to_images(self.figures())

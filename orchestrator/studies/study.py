@@ -17,6 +17,7 @@ import msgspec
 
 from orchestrator.errors import ArenaError
 from orchestrator.progress import Progress
+from orchestrator.store.league import is_league
 from orchestrator.store.manifest import MANIFEST, StudyRecord
 from orchestrator.store.records import GameRow
 from orchestrator.tournament.arena import Arena
@@ -70,7 +71,8 @@ class Study(ABC):
 def earlier_study(arena: Arena, command: str) -> StudyRecord | None:
     """The study that is being resumed. A run of any other kind is refused."""
     study = arena.manifest.study
-    if len(arena) and (study is None or study.command != command):
+    is_taken = len(arena) or is_league(arena.path)
+    if is_taken and (study is None or study.command != command):
         owner = f"`orchestrate {study.command}`" if study else "a tournament"
         raise ArenaError(f"{arena.path} belongs to {owner}. Use another --out.")
     return study if len(arena) else None

@@ -37,6 +37,7 @@ class Tuxanci:
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_ARENA
     varied_maps: tuple[str, ...] = (DEFAULT_ARENA, "random-pipes")
+    anchor_bot = "hunter"
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
     totals: tuple[str, ...] = ("points", "kills", "deaths", "suicides", "fired", "pickups")

@@ -43,6 +43,7 @@ class Code:
     # These are never stored in a run.
     started_in: str = field(default_factory=os.getcwd)  # the user's working directory
     key: str = field(default="", repr=False)
+    revision: str = ""  # the git commit that it was taken from
     realtime: bool = False  # its games must keep the real clock
     seconds_per_tick: float = 0.0  # as timed for an outside bot
 

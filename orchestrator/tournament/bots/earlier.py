@@ -23,6 +23,7 @@ from orchestrator.tournament.bots.first_game import (
     MIN_TICKS,
     WHOLE_SECONDS,
     Checker,
+    FirstGame,
     is_steady,
 )
 from orchestrator.tournament.bots.hosting import Seated, allowance_of, generators_kept
@@ -76,6 +77,14 @@ def resumed(name: str, code: Code, run: StoredRun, checker: Checker) -> Code:
     checker.notify(f"{name} plays as a new version: its files are the same, but {changes[0]}.")
     version = msgspec.structs.replace(code.version, same_files_as=code.digest)
     return replace(code, digest=digest(code.digest, len(earlier)), version=version)
+
+
+def play_first_game(name: str, code: Code, checker: Checker) -> FirstGame:
+    with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as bot:
+        if isinstance(bot, OutsideSeat):
+            return checker.play_outside(bot)
+        assert isinstance(bot, PythonSeat)
+        return checker.play_python(bot)
 
 
 def _code_of(run: Path, manifest: Manifest, bot: FrozenBot) -> Code:
@@ -159,13 +168,8 @@ def _stored_games(run: StoredRun, labels: set[str]) -> Iterator[_StoredGame]:
 def _repeats_first_game(name: str, code: Code, run: StoredRun, key: str, checker: Checker) -> bool:
     stored, today = run.manifest.versions[key], code.version
     if stored.first_game and stored.arena == arena_version(checker.game.name) and today is stored:
-        with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as bot:
-            if isinstance(bot, OutsideSeat):
-                first = checker.play_outside(bot)
-            else:
-                assert isinstance(bot, PythonSeat)
-                first = checker.play_python(bot)
-        today = msgspec.structs.replace(stored, first_game=checker.marks(first))
+        marks = checker.marks(play_first_game(name, code, checker))
+        today = msgspec.structs.replace(stored, first_game=marks)
     return today.agrees_with(stored)
 
 

@@ -12,8 +12,11 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game, OpenGame
 from orchestrator.installed import games_with_bot, installed_bots
 from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
-from orchestrator.store.manifest import read_manifest
+from orchestrator.reading import refuse_archive
+from orchestrator.store.league import LEAGUE_FOLDER, is_league, read_league
+from orchestrator.store.manifest import MANIFEST, read_manifest
 from orchestrator.text import did_you_mean
+from orchestrator.tournament.bots.git import Commit, find_commit
 from orchestrator.tournament.bots.listing import FOLDER, MAIN_FILE, bot_files_in, listings
 from orchestrator.tournament.options import RESULTS
 
@@ -38,7 +41,13 @@ class StoredVersion(NamedTuple):
     label: str
 
 
-Target = EntryPoint | PythonFile | TomlEntry | StoredVersion | type[BaseBot]
+class Revision(NamedTuple):
+    bot: str  # its name in that commit
+    text: str  # such as HEAD~2
+    commit: Commit
+
+
+Target = EntryPoint | PythonFile | TomlEntry | StoredVersion | Revision | type[BaseBot]
 
 
 class Named(NamedTuple):
@@ -78,16 +87,18 @@ def _resolve(game: Game, bot: BotName) -> Named:
     text = os.fspath(bot)
     if not isinstance(bot, str) and Path(bot).is_dir():
         text += "/"
-    if named := _present(game, text):
+    if named := present(game, text):
         return named
     name, at, run = text.partition("@")
-    if at and not name.endswith("/") and ".py:" not in run and not run.endswith(".py"):
-        return _stored(game, name, run)
+    if at and ".py:" not in run and not run.endswith(".py"):
+        return _earlier(game, name, run)
     name, settings = _split_settings(text)
-    if named := _present(game, name):
+    if named := present(game, name):
         return named._replace(settings=settings)
     if name.endswith((".py", "/")):
         raise ArenaError(f"There is no {'folder' if name.endswith('/') else 'file'} {name}.")
+    if is_league(LEAGUE_FOLDER) and name in (m.name for m in read_league(LEAGUE_FOLDER).members):
+        return _stored(game, text, LEAGUE_FOLDER)
     if others := games_with_bot(name):
         raise ArenaError(f"{name!r} is a bot for --game {others[0]}, not for {game.name}.")
     known = [listing.name for listing in listings(game)]
@@ -96,7 +107,7 @@ def _resolve(game: Game, bot: BotName) -> Named:
 
 
 # Here os.path's tests are used, since those of Path raise for overlong names.
-def _present(game: Game, name: str) -> Named | None:
+def present(game: Game, name: str) -> Named | None:
     """The bot that has this name today, if any."""
     path = Path(name).expanduser() if name.endswith(".py") else FOLDER / f"{name}.py"
     is_file, installed = os.path.isfile(path), installed_bots(game).get(name)
@@ -153,16 +164,46 @@ def _split_settings(text: str) -> tuple[str, dict[str, str]]:
     return name.strip(), settings
 
 
-def _stored(game: Game, label: str, run: str) -> Named:
-    path = Path(run).expanduser()
-    if not path.is_dir() and (RESULTS / run).is_dir():
-        path = RESULTS / run
+def _earlier(game: Game, label: str, source: str) -> Named:
+    """`source` is a run, or else a git revision."""
+    paths = [Path(os.path.expanduser(source)), RESULTS / source]
+    for path in paths:
+        if os.path.isfile(path / MANIFEST):
+            return _stored(game, label, path)
+    name, settings = _split_settings(label)
+    place = Path(os.path.abspath(os.path.expanduser(name)))
+    try:
+        commit = find_commit(next(filter(os.path.isdir, (place, *place.parents))), source)
+    except ArenaError as error:
+        refuse_archive(paths[0])
+        raise ArenaError(
+            f"{source} is not a run: it has no {MANIFEST}. Nor is it a git revision; {error}"
+        ) from None
+    base = _short(name) if name.endswith(".py") or "/" not in name else place.name
+    return Named(base, Revision(name, source, commit), settings)
+
+
+def _stored(game: Game, label: str, path: Path) -> Named:
     manifest = read_manifest(path)
     if manifest.game != game.name:
         raise ArenaError(f"{path} is a run of {manifest.game!r}, another game.")
     name, settings = (label, {}) if label in manifest.bots else _split_settings(label)
+    if name not in manifest.bots and is_league(path):
+        name = _best_version(path, _short(name))
     namesakes = [key for key, bot in manifest.bots.items() if bot.name == _short(name)]
     if name not in manifest.bots and not namesakes:
         raise ArenaError(f"{path} has no bot {name!r}. {did_you_mean(name, manifest.bots)}")
     bot = manifest.bots[label := name if name in manifest.bots else namesakes[0]]
     return Named(bot.name, StoredVersion(path, label), {**bot.settings, **settings})
+
+
+def _best_version(league: Path, family: str) -> str:
+    record = read_league(league)
+    if not record.family(family):
+        known = [name for member in record.members for name in (member.family, member.name)]
+        raise ArenaError(f"{league} has no bot {family!r}. {did_you_mean(family, known[-40:])}")
+    # Imported here, since they are slow.
+    from orchestrator.analysis.league.standings import Standings
+    from orchestrator.store.stored_run import StoredRun
+
+    return Standings.of(StoredRun(league)).best(family)

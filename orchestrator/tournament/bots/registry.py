@@ -12,7 +12,14 @@ from orchestrator.game import Game, Setup
 from orchestrator.installed import installed_bots, is_built_in
 from orchestrator.outside.config import BOTS_FILE, read_tables
 from orchestrator.text import inert
-from orchestrator.tournament.bots import built_in, earlier, outside, python, python_sources
+from orchestrator.tournament.bots import (
+    built_in,
+    earlier,
+    outside,
+    python,
+    python_sources,
+    revisions,
+)
 from orchestrator.tournament.bots.code import Prepared
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.first_game import Checker
@@ -20,6 +27,7 @@ from orchestrator.tournament.bots.naming import (
     BotName,
     Named,
     PythonFile,
+    Revision,
     StoredVersion,
     Target,
     TomlEntry,
@@ -60,6 +68,7 @@ def find_bots(
     seen: Counter[tuple[str, str]] = Counter()
     for base, target, settings in found:
         origin = target.run.resolve().name if isinstance(target, StoredVersion) else ""
+        origin = target.text if isinstance(target, Revision) else origin
         entrant = Entrant(base, *prepared[target], {}, origin).with_settings(settings)
         seen[identity := (entrant.name, entrant.fingerprint)] += 1
         entrants.append(replace(entrant, copy=seen[identity]))
@@ -72,6 +81,8 @@ def prepare(bot: Named, checker: Checker, sample: Setup) -> Prepared:
         from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
         return earlier.thaw(StoredRun(target.run), target.label, checker, sample)
+    if isinstance(target, Revision):
+        return revisions.freeze(name, target, checker, sample)
     if isinstance(target, TomlEntry):
         table = read_tables(target.folder / BOTS_FILE)[target.name]
         code = outside.freeze(target.name, table, target.folder)

@@ -19,7 +19,7 @@ from orchestrator.tournament.bots import python_sources
 from orchestrator.tournament.bots.built_in import BuiltInBot
 from orchestrator.tournament.bots.entrant import checked_settings
 from orchestrator.tournament.bots.hosting import BotHost
-from orchestrator.tournament.bots.naming import Named, PythonFile, StoredVersion, resolve
+from orchestrator.tournament.bots.naming import Named, PythonFile, Revision, StoredVersion, resolve
 from orchestrator.tournament.bots.python_seat import Allowance, PythonSeat
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.bots.seats import LoadedBot
@@ -62,7 +62,7 @@ def python_bot(game: Game, name: str) -> Iterator[Callable[[int], Any]]:
 
 def _loader(name: str, bot: Named, host: BotHost) -> Callable[[], LoadedBot]:
     target = bot.target
-    if isinstance(target, StoredVersion):
+    if isinstance(target, StoredVersion | Revision):
         [entrant] = find_bots(host.game, [name], in_process=True)
         if not isinstance(entrant.code.version, OutsideVersion):
             return lambda: host.load(name, entrant.code, Limits(), ALLOWANCE)

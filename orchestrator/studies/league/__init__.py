@@ -1,0 +1,1 @@
+"""A lasting run that remembers every version of a bot."""

@@ -1,0 +1,184 @@
+"""Starts a league, or checks that an existing one has the settings that were asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game, Setup
+from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
+from orchestrator.store.league import (
+    COMMAND,
+    LeagueRecord,
+    Member,
+    changing_league,
+    is_league,
+    league_lock,
+    read_league,
+    write_league,
+)
+from orchestrator.store.manifest import MANIFEST, FrozenBot, StudyRecord, Subset, read_manifest
+from orchestrator.store.roster import Roster
+from orchestrator.text import did_you_mean, digest
+from orchestrator.tournament.bots import built_in
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.naming import BotName, split_names
+from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.options import FIRST_SEED, Limits, check_range, make_conditions
+from orchestrator.tournament.plan import MapNames, find_maps
+
+MIN_GAMES = 1000
+MARGIN = 10.0  # Elo
+FLAGS = ("teams", "online", "realtime")
+
+
+@runtime_checkable
+class HasAnchor(Protocol):
+    """Optional, for a game. Without it, the first built-in bot by name is a league's anchor."""
+
+    anchor_bot: str  # a built-in bot of fair strength, whose play does not change between releases
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is not given is as the league has it. Only the last two can be changed later."""
+
+    game: str | None = None
+    maps: MapNames | None = None
+    rules: str | PathLike[str] | None = None
+    max_ticks: int | None = None
+    teams: bool = False
+    online: bool = False
+    realtime: bool = False
+    bots: str | Sequence[BotName] | None = None
+    anchor: str | None = None
+    min_games: int | None = None
+    margin: float | None = None
+
+
+class Charter:
+    """A league's game and record. Nothing is written until `establish`."""
+
+    def __init__(self, path: Path, settings: Settings, limits: Limits) -> None:
+        self.path, self._settings = path, settings
+        if settings.min_games is not None:
+            check_range("--min-games", settings.min_games, 2, 10_000_000)
+        if settings.margin is not None:
+            check_range("--margin", settings.margin, 1.0, 1000)
+        self._founders: list[Entrant] = []
+        if is_league(path):
+            self.game, self.record = load_game(read_manifest(path).game), read_league(path)
+            self._check_unchanged()
+            return
+        study = read_manifest(path).study if (path / MANIFEST).exists() else None
+        if (path / "games").exists() and study and study.command == COMMAND:
+            raise ArenaError(f"{path} has lost its league.json. Restore it, or use another --out.")
+        if (path / "games").exists() and (path / MANIFEST).exists():
+            raise ArenaError(f"{path} is a run, but not a league. Use another --out.")
+        self.game = game = load_game(settings.game or DEFAULT_GAME)
+        flags = {flag: getattr(settings, flag) for flag in FLAGS}
+        conditions = make_conditions(game, settings.rules, settings.max_ticks, **flags)
+        maps = find_maps(game, settings.maps)
+        self.record = LeagueRecord("", maps, conditions, MIN_GAMES, MARGIN)
+        self._founders = _founders(game, settings.bots, limits, self.sample)
+        self.record.anchor = _anchor(game, settings.anchor, [bot.name for bot in self._founders])
+
+    @property
+    def sample(self) -> Setup:
+        return Setup(self.record.maps[0], FIRST_SEED, self.record.conditions)
+
+    def establish(self) -> Roster:
+        """league.json is written last, so a start that was killed is simply made again."""
+        roster, settings = Roster(self.path, self.game.name), self._settings
+        with league_lock(self.path):
+            if is_league(self.path):  # perhaps since a moment ago
+                self.record = read_league(self.path)
+                self._check_unchanged()
+            else:
+                roster.manifest.bots.clear()  # of such a start
+                roster.manifest.study = StudyRecord(
+                    COMMAND, {COMMAND: Subset("", [], [], 0, 0)}, {}
+                )
+                roster.save_manifest()
+                for bot in self._founders:
+                    store_version(roster, bot.name, bot)
+                    self.record.members.append(Member(bot.name, bot.name, now(), built_in=True))
+                write_league(self.path, self.record)
+        if settings.min_games or settings.margin:
+            with changing_league(self.path) as self.record:
+                self.record.min_games = int(settings.min_games or self.record.min_games)
+                self.record.margin = float(settings.margin or self.record.margin)
+        return roster
+
+    def _check_unchanged(self) -> None:
+        given, game, record = self._settings, self.game, self.record
+        conditions, founders = record.conditions, {m.name for m in record.members if m.built_in}
+        if given.game not in (None, game.name):
+            raise ArenaError(f"{self.path} is a league of {game.name!r}. Use another --out.")
+        differs = {
+            "--maps": given.maps is not None
+            and {source.identity for source in find_maps(game, given.maps)}
+            != {source.identity for source in record.maps},
+            "--rules": given.rules and make_conditions(game, given.rules).rules != conditions.rules,
+            "--max-ticks": given.max_ticks not in (None, conditions.max_ticks),
+            "--bots": given.bots is not None and len(split_names(given.bots)) != len(founders),
+            "--anchor": given.anchor not in (None, record.anchor),
+            **{f"--{flag}": getattr(given, flag) > getattr(conditions, flag) for flag in FLAGS},
+        }
+        if changed := [option for option, is_changed in differs.items() if is_changed]:
+            raise ArenaError(
+                f"{self.path} was started with a different {' and '.join(changed)}, which a league "
+                "keeps for good. Leave that out, or start another league with --out."
+            )
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def store_version(roster: Roster, name: str, bot: Entrant) -> None:
+    code, fingerprint = bot.code, bot.fingerprint
+    identity, settings = digest(name, fingerprint), dict(bot.settings)
+    frozen = FrozenBot(name, fingerprint, identity, settings, code.digest, code.repeatable)
+    roster.add(name, frozen, code.version, code.archive)
+
+
+def check_can_meet_itself(bot: Entrant) -> None:
+    if bot.code.port:
+        raise ArenaError(
+            f"{bot.name} has the fixed port {bot.code.port}, so its versions could not play each "
+            "other. In bots.toml, give it a command with {port}."
+        )
+
+
+def _founders(
+    game: Game, names: str | Sequence[BotName] | None, limits: Limits, sample: Setup
+) -> list[Entrant]:
+    if names is None:
+        entries = {name: bot for name, bot in installed_bots(game).items() if is_built_in(bot)}
+        bots = [
+            Entrant(name, *built_in.freeze(entry.module, entry.attr), {})
+            for name, entry in sorted(entries.items())
+        ]
+    else:
+        bots = [replace(bot, origin="") for bot in find_bots(game, names, limits, sample=sample)]
+    if not bots or len({replace(bot, copy=1).name for bot in bots}) < len(bots):
+        raise ArenaError("A league starts with one bot or more, of different names. See --bots.")
+    for bot in bots:
+        check_can_meet_itself(bot)
+    return bots
+
+
+def _anchor(game: Game, given: str | None, founders: list[str]) -> str:
+    if given is None:
+        usual = game.anchor_bot if isinstance(game, HasAnchor) else ""
+        return usual if usual in founders else founders[0]
+    if given not in founders:
+        hint = did_you_mean(given, founders)
+        raise ArenaError(f"The anchor must be a bot that the league starts with. {hint}")
+    return given

@@ -1,0 +1,128 @@
+"""What `orchestrate league show` says."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from orchestrator.analysis.league.standings import Standings
+from orchestrator.analysis.wording import Sheet, counted, interval_text, percent, printable, signed
+from orchestrator.store.league import LEAGUE_FOLDER
+from orchestrator.studies.findings import Findings, Section
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from orchestrator.store.stored_run import StoredRun
+
+TOP, NEWEST = 15, 5  # the versions that are shown, beside the built-in bots and each family's best
+MAX_NOTE = 28  # characters in the table
+MAX_LOSSES = 5  # named for one version
+MAX_FAMILIES = 10
+
+
+class LeagueFindings(Findings):
+    def __init__(self, run: StoredRun, shows_all: bool = False) -> None:
+        self.run, self._shows_all = run, shows_all
+        self.standings = Standings.of(run)
+
+    def summary(self) -> list[dict[Hashable, object]]:
+        return self.standings.ratings.records() if self.standings.ratings else []
+
+    def sections(self) -> Iterator[Section]:
+        standings, record = self.standings, self.standings.record
+        games = standings.ratings.total_games if standings.ratings else 0
+        title = f"{counted(len(record.members), 'version')} after {counted(games, 'game')}"
+        yield Section(
+            f"{title}, with {record.anchor} at 0",
+            self._sheet(),
+            tuple(self._remarks()),
+            figures=("strength",),
+        )
+        if losses := tuple(self._losses()):
+            yield Section("Losing match-ups", sentences=losses)
+        if cycles := tuple(self._cycles()):
+            yield Section("Cycles, which no single rating shows", sentences=cycles)
+        if failures := tuple(self._failures()):
+            yield Section("Failures", sentences=failures)
+        out = [] if self.run.path == LEAGUE_FOLDER else ["--out", str(self.run.path)]
+        command = "" if standings.is_settled else shlex.join(["orchestrate", "league", "run", *out])
+        best = (f"The best version of {family} is {name}." for family, name in self._best.items())
+        yield Section("Where it stands", sentences=(*best, standings.status), command=command)
+
+    def figures(self) -> Iterator[tuple[str, Figure]]:
+        from orchestrator.studies.league.figures import strength_by_version
+
+        if self._best:
+            yield "strength", strength_by_version(self.standings)
+
+    @cached_property
+    def _best(self) -> dict[str, str]:
+        """Of the strongest families that users have added."""
+        table = self.standings.table
+        families = table["family"][~table["built_in"] & ~table["retired"] & (table["games"] > 0)]
+        return {family: self.standings.best(family) for family in families.unique()[:MAX_FAMILIES]}
+
+    @cached_property
+    def _shown(self) -> pd.DataFrame:
+        table = self.standings.table
+        newest = [member.name for member in self.standings.record.members[-NEWEST:]]
+        is_shown = table["bot"].isin([*newest, *self._best.values()]) | table["built_in"]
+        return table[is_shown | (table.index < TOP) | self._shows_all]
+
+    def _sheet(self) -> Sheet:
+        rows = []
+        for place, row in zip(self._shown.index, self._shown.to_dict("records"), strict=True):
+            state = " (retired)" if row["retired"] else " (set aside)" if row["problem"] else ""
+            note = printable(row["note"])
+            rated = ["·", "·", "·"]
+            if row["games"]:
+                elo = signed(row["elo"]) + "*" * bool(row["bound"])
+                rated = [str(place + 1), elo, interval_text(row["low"], row["high"], row["bound"])]
+            note = note if len(note) <= MAX_NOTE else f"{note[: MAX_NOTE - 1]}…"
+            name = printable(row["bot"]) + state
+            rows.append([rated[0], name, *rated[1:], f"{row['games']:,}", note])
+        return Sheet(["#", "Version", "Elo", "95% interval", "Games", "Note"], [rows])
+
+    def _remarks(self) -> Iterator[str]:
+        if hidden := len(self.standings.table) - len(self._shown):
+            yield f"`orchestrate league show --all` lists the other {hidden:,} too."
+        if ((self._shown["bound"] != "") & (self._shown["games"] > 0)).any():
+            yield (
+                f"* Its gap to {self.standings.record.anchor} is a bound and not measured, since "
+                "somewhere between them one side has taken every point."
+            )
+
+    def _losses(self) -> Iterator[str]:
+        """Of the leader, each family's best, and the newest version."""
+        standings = self.standings
+        newest = [member.name for member in standings.record.members[-1:] if not member.built_in]
+        for name in dict.fromkeys([standings.best(), *self._best.values(), *newest]):
+            losing = standings.losing_matchups(name)
+            losing = losing.sort_values("is_upset", ascending=False, kind="stable")
+            losses = [
+                f"{percent(row['score'])} against {row['opponent']} ({row['games']:,} games"
+                f"{', although it is rated higher' * row['is_upset']})"
+                for row in losing.to_dict("records")
+            ]
+            if more := losses[MAX_LOSSES:]:
+                losses[MAX_LOSSES:] = [f"and under half against {len(more)} more"]
+            if losses:
+                yield f"{name} scores {', '.join(losses)}."
+
+    def _cycles(self) -> Iterator[str]:
+        for circle in self.standings.circles(list(self._shown["bot"])):
+            for cycle in circle.cycles:
+                yield f"{' beats '.join((*cycle, cycle[0]))}."
+
+    def _failures(self) -> Iterator[str]:
+        table, shown = self.standings.table, set(self._shown["bot"])
+        for row in table[~table["retired"]].to_dict("records"):
+            if row["forfeits"] > 0 and row["bot"] in shown:
+                forfeits = counted(round(row["forfeits"] * row["games"]), "game")
+                yield f"{row['bot']} forfeited {forfeits} of {row['games']:,}."
+            if row["problem"]:
+                yield f"{row['bot']} is set aside. {' '.join(row['problem'].split())}"
