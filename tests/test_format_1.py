@@ -14,7 +14,9 @@ import orchestrator
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import verify
+from orchestrator.store import compactor
 from orchestrator.store.parts import TABLES, encode_part
+from orchestrator.store.writer import Writer
 from orchestrator.text import digest
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
@@ -141,3 +143,18 @@ def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
         path.write_bytes(encode_part(path, pq.read_table(path.with_name("part-000001.parquet"))))
         path.with_name("part-000001.parquet").unlink()
     assert len(orchestrator.load(run.path).games) == 6
+
+
+@pytest.mark.parametrize("kind", ["", "-tuned"])
+def test_it_is_compacted_when_it_is_resumed(tmp_path, monkeypatch, kind):
+    for name, value in {"MIN_PARTS": 2, "GROWTH": 1, "GRACE_SECONDS": 0}.items():
+        monkeypatch.setattr(compactor, name, value)
+    run = copy_of(kind, tmp_path)
+    before = {table: run.table(table) for table in TABLES}
+    Writer(run.path, run.game, print).close()
+    after = orchestrator.load(run.path)
+    for table in TABLES:
+        assert len(list((run.path / table).iterdir())) == 1
+        assert after.table(table).equals(before[table])
+        assert pd.read_parquet(run.path / table).equals(before[table])
+    assert list(verify(after)) == [None] * len(after.games)

@@ -1,5 +1,6 @@
 import click
 
+from orchestrator.errors import ArenaError
 from orchestrator.text import inert
 
 MAX_NAMED = 20
@@ -9,9 +10,9 @@ MAX_NAMED = 20
 @click.argument("run")
 @click.pass_context
 def verify(ctx: click.Context, run: str) -> None:
-    """Replay a run's games and check their hashes.
+    """Check a run's files, replay its games and check their hashes.
 
-    No bot's code is executed. The exit status is 1 if any game differs.
+    No bot's code is executed. The exit status is 1 if a file is damaged or a game differs.
     """
     from rich.console import Console
     from rich.progress import track
@@ -21,6 +22,8 @@ def verify(ctx: click.Context, run: str) -> None:
     from orchestrator.store.parts import part_path
 
     opened, console = load(run), Console(stderr=True)
+    if damage := opened.faults():
+        raise ArenaError("\n".join(_first_of(damage)))
     total = sum(len(batch) for batch in opened.batches("games", ["game_id"]))
     checks = track(
         stored.verify(opened),
@@ -31,10 +34,8 @@ def verify(ctx: click.Context, run: str) -> None:
         disable=not console.is_terminal,
     )
     faults = list(filter(None, checks))
-    for fault in faults[:MAX_NAMED]:
+    for fault in _first_of(faults):
         click.echo(inert(fault))
-    if len(faults) > MAX_NAMED:
-        click.echo(f"And {len(faults) - MAX_NAMED:,} more.")
     click.echo(f"{total - len(faults):,} of {total:,} games replay to their stored hashes.")
     if gaps := [part_path(opened.path, "games", n).name for gap in opened.gaps for n in gap]:
         click.echo(
@@ -42,3 +43,8 @@ def verify(ctx: click.Context, run: str) -> None:
             "games are missing, and resuming it plays them again."
         )
     ctx.exit(bool(faults))
+
+
+def _first_of(faults: list[str]) -> list[str]:
+    more = len(faults) - MAX_NAMED
+    return faults[:MAX_NAMED] + [f"And {more:,} more."] * (more > 0)

@@ -1,19 +1,22 @@
-"""Adding a commit to all five tables, and clearing up after one that was interrupted."""
+"""Adding a commit to all five tables, and clearing up after an interrupted writer."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
-from orchestrator.store.drafts import draft_of, write_draft
-from orchestrator.store.parts import TABLES, encode_part, list_parts, part_path
+from orchestrator.store import format_1
+from orchestrator.store.drafts import write_draft
+from orchestrator.store.layout import parts_with
+from orchestrator.store.parts import TABLES, draft_of, encode_part, list_parts, lost_part, part_path
 
 
 def write_commit(run: Path, commits: range, tables: Mapping[str, pa.Table]) -> None:
     """The rows belong to the first of `commits`. Only an empty filler has more than one."""
     paths = {table: part_path(run, table, commits.start) for table in TABLES}
     for table, path in paths.items():
-        write_draft(path, encode_part(path, tables[table], len(commits)))
+        write_draft(draft_of(path), encode_part(path, tables[table], len(commits)))
     for path in paths.values():
         draft_of(path).replace(path)
 
@@ -29,6 +32,25 @@ def discard_unfinished(run: Path, stretches: Sequence[range]) -> bool:
             if not any(number in held for held in stretches):
                 part_path(run, table, number).unlink()
                 found = True
-        for draft in (run / table).glob(".part-*.draft"):
-            draft.unlink()
+        for pattern in (
+            draft_of(run / table / "part-*"),
+            format_1.draft_of(run / table / "part-*"),
+        ):
+            for draft in pattern.parent.glob(pattern.name):
+                draft.unlink()
     return found
+
+
+def unfinished_merges(run: Path, held: Sequence[range]) -> list[range]:
+    """Of the games table's parts, those whose commits are still in several parts of some table.
+
+    Raises if another table lacks a part, or has one that is cut short or belongs to other games.
+    """
+    starts, unfinished = [commits.start for commits in held], set()
+    for table in TABLES:
+        for part in parts_with(run, table, range(held[-1].stop if held else 0)):
+            if part.commits.stop > held[bisect_right(starts, part.commits.start) - 1].stop:
+                raise lost_part(run, table, part.commits.start, "from a later state of the run")
+        for number in set(list_parts(run, table)).difference(starts):
+            unfinished.add(held[bisect_right(starts, number) - 1])
+    return list(unfinished)

@@ -8,21 +8,16 @@ from pathlib import Path
 from orchestrator.errors import ArenaError
 
 
-def draft_of(path: Path) -> Path:
-    # pandas skips names that start with a dot, and a glob for *.parquet misses the suffix.
-    return path.with_name(f".{path.name}.draft")
-
-
-def write_draft(path: Path, data: bytes) -> None:
-    with draft_of(path).open("wb") as file:
+def write_draft(draft: Path, data: bytes) -> None:
+    with draft.open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    write_draft(path, data)
-    draft_of(path).replace(path)
+    write_draft(draft := path.with_name(f".{path.name}.draft"), data)
+    draft.replace(path)
 
 
 @contextmanager

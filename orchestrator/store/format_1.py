@@ -1,5 +1,6 @@
 """Turns a manifest of format 1 into one of format 2. The tables and archives need no change."""
 
+from pathlib import Path
 from posixpath import join, normpath
 from typing import Any
 
@@ -14,6 +15,11 @@ def migrate(manifest: dict[str, Any]) -> dict[str, Any]:
             bot["code"], fields | {"kind": kind, "pinned": details.get("in_place", {})}
         )
     return manifest | {"format": 2, "versions": versions}
+
+
+def draft_of(part: Path) -> Path:
+    """Where a killed writer of format 1 left a part that it had not committed."""
+    return part.with_name(f".{part.name}.draft")
 
 
 def _python(details: dict[str, Any]) -> dict[str, Any]:

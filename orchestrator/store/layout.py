@@ -5,6 +5,7 @@ so rows are always asked for by commit, and each table's part for that commit is
 """
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -13,8 +14,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from orchestrator.errors import ArenaError
-from orchestrator.store.drafts import draft_of
-from orchestrator.store.parts import TABLES, Part, list_parts, lost_part, part_path
+from orchestrator.store import format_1
+from orchestrator.store.parts import TABLES, Part, draft_of, list_parts, lost_part, part_path
 
 MAX_MISSING = 1_000_000  # commits
 
@@ -92,6 +93,31 @@ def check_complete(run: Path, stretches: Sequence[range], at_least: int) -> None
     for number in sorted({*gaps, *others}):
         path = part_path(run, "games", number)
         # Check the draft first, since a writer may be committing or discarding the part.
-        is_gone = not draft_of(path).exists() and not part_with(run, "games", number)
+        drafts = draft_of(path), format_1.draft_of(path)
+        is_gone = not any(map(Path.exists, drafts)) and not part_with(run, "games", number)
         if is_gone and (number in gaps or part_path(run, TABLES[0], number).exists()):
             raise ArenaError(f"{path} is missing. Resume the run to play its games again.")
+
+
+def find_faults(run: Path, stretches: Sequence[range]) -> list[str]:
+    """Check every byte of every table, and say what is wrong with each part."""
+    faults = []
+    for table in TABLES:
+        end = 0
+        for number in list_parts(run, table):
+            try:
+                if any(number in held for held in stretches):
+                    (part := Part(run, table, number)).check()
+                    if number < end:
+                        faults.append(f"{part.path} repeats games. Resume the run to remove it.")
+                    end = max(end, part.commits.stop)
+            except FileNotFoundError:
+                continue  # merged meanwhile
+            except ArenaError as error:
+                faults.append(str(error))
+        for commits in stretches:
+            try:
+                deque(parts_with(run, table, commits), 0)
+            except ArenaError as error:
+                faults.append(str(error))
+    return list(dict.fromkeys(faults))

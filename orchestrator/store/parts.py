@@ -1,4 +1,4 @@
-"""One Parquet file of a table: its name, its encoding and its checksum.
+"""One Parquet file of a table: its name and encoding, and reading it.
 
 Games are stored in commits, which are numbered from 0. A part holds one commit or, once merged,
 several in a row. It is named after its first commit, and its footer lists the rows of each.
@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
-from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -22,17 +21,22 @@ import pyarrow.parquet as pq
 
 from orchestrator.errors import ArenaError
 from orchestrator.store.drafts import write_atomically as write_atomically
+from orchestrator.store.seals import BLANK_SEALS, FOOTER, WHOLE, is_sealed, seal
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
 COMMIT = "commit"  # a column that is not stored, but that every part can give
 _PART = re.compile(r"part-([0-9]{6}|[1-9][0-9]{6,})\.parquet")
-_SEAL, _DIGITS = b"tinyhold-arena crc32 ", 8
 _COUNTS = b"rows_by_commit"
 _MAX_GROUP_ROWS = 64 << 20  # the most that Arrow allows
 
 
 def part_path(run: Path, table: str, number: int) -> Path:
     return run / table / f"part-{number:06}.parquet"
+
+
+def draft_of(part: Path) -> Path:
+    """Beside the table's folder, since Polars reads every file inside it, even a hidden one."""
+    return part.parent.resolve().with_name(f".{part.parent.name}-{part.name}.draft")
 
 
 def list_parts(run: Path, table: str = "games") -> list[int]:
@@ -48,9 +52,11 @@ def list_parts(run: Path, table: str = "games") -> list[int]:
 def encode_part(path: Path, rows: pa.Table, commits: int = 1) -> bytes:
     """A part whose first commit has all the rows."""
     buffer = io.BytesIO()
-    _encode(buffer, path, rows.schema, [rows], [len(rows)] + [0] * (commits - 1))
+    _encode(
+        buffer, path, rows.schema, [rows] if len(rows) else [], [len(rows)] + [0] * (commits - 1)
+    )
     content = bytearray(buffer.getbuffer())
-    _seal(path, content)
+    seal(path, content)
     return bytes(content)
 
 
@@ -62,7 +68,7 @@ def write_groups(
         _encode(file, path, schema, groups, counts)
         file.flush()
         with mmap.mmap(file.fileno(), 0) as content:
-            _seal(path, content)
+            seal(path, content)
             content.flush()
         os.fsync(file.fileno())
 
@@ -87,24 +93,7 @@ def _encode(
         for group in groups:
             writer.write_table(group, _MAX_GROUP_ROWS)
         listed = json.dumps(counts, separators=(",", ":"))
-        writer.add_key_value_metadata({_COUNTS: listed, "checksum": _SEAL + b"0" * _DIGITS})
-
-
-def _checksum(path: Path, content: bytearray | mmap.mmap) -> tuple[slice, bytes]:
-    """Its place and its value, which covers the table, the file name and all other bytes.
-
-    Parquet's own checksums do not cover the footer.
-    """
-    start = max(content.rfind(_SEAL), 0)
-    digits = slice(start + len(_SEAL), start + len(_SEAL) + _DIGITS)
-    with memoryview(content) as view:
-        checksum = crc32(view[:start], crc32(f"{path.parent.name}/{path.name}".encode()))
-        return digits, b"%08x" % crc32(view[digits.stop :], checksum)
-
-
-def _seal(path: Path, content: bytearray | mmap.mmap) -> None:
-    digits, checksum = _checksum(path, content)
-    content[digits] = checksum
+        writer.add_key_value_metadata({_COUNTS: listed, **BLANK_SEALS})
 
 
 class Part:
@@ -117,8 +106,11 @@ class Part:
             self._content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             self._file = self._open()
             footer = self._file.metadata
-            listed = (footer.metadata or {}).get(_COUNTS)
-            self._has_page_checksums = bool(listed)  # format 1 has neither
+            # Format 1 has no list of commits, and no checksums for the footer or for pages.
+            listed = (notes := footer.metadata or {}).get(_COUNTS)
+            self._has_page_checksums = b"footer" in notes
+            if self._has_page_checksums and not is_sealed(self.path, self._content, FOOTER):
+                raise ValueError
             self.counts: list[int] = json.loads(listed) if listed else [footer.num_rows]
             if not self.counts or min(self.counts) < 0 or sum(self.counts) != footer.num_rows:
                 raise ValueError
@@ -126,8 +118,7 @@ class Part:
         self.commits = range(number, number + len(self.counts))
 
     def check(self) -> None:
-        digits, checksum = _checksum(self.path, self._content)
-        if self._content[digits] != checksum:
+        if not is_sealed(self.path, self._content, WHOLE):
             raise lost_part(*self._place, "damaged or altered")
 
     def groups(
@@ -188,8 +179,13 @@ class Part:
             raise lost_part(*self._place, "damaged or altered") from None
 
 
-def lost_part(run: Path, table: str, number: int, state: str) -> ArenaError:
+def lost_part(run: Path, table: str, commit: int, state: str) -> ArenaError:
+    first = max((number for number in list_parts(run) if number <= commit), default=commit)
+    if table == "games":
+        first = commit
+    elif state == "missing" and not part_path(run, table, first).exists():
+        commit = first
     return ArenaError(
-        f"{part_path(run, table, number)} is {state}. Restore it, or delete "
-        f"{part_path(run, 'games', number)} and resume the run to play its games again."
+        f"{part_path(run, table, commit)} is {state}. Restore it, or delete "
+        f"{part_path(run, 'games', first)} and resume the run to play its games again."
     )

@@ -15,6 +15,7 @@ from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
 from orchestrator.store.layout import (
     check_complete,
+    find_faults,
     gaps_between,
     part_with,
     read_commits,
@@ -71,6 +72,10 @@ class StoredRun:
     def gaps(self) -> list[range]:
         """The commits that are lost from every table, which only format 1 allows."""
         return gaps_between(self.path, self._stretches, 0)
+
+    def faults(self) -> list[str]:
+        """Check every byte, and name the parts that are damaged or missing."""
+        return find_faults(self.path, self._stretches)
 
     @cached_property
     def game(self) -> Game:

@@ -2,9 +2,9 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
-from functools import lru_cache
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
-from orchestrator.store.commits import discard_unfinished, write_commit
+from orchestrator.store.commits import discard_unfinished, unfinished_merges, write_commit
+from orchestrator.store.compactor import Compactor
 from orchestrator.store.drafts import writing_to
 from orchestrator.store.index import GameIndex
 from orchestrator.store.layout import gaps_between, parts_with, read_commits, stored_commits
@@ -27,13 +28,13 @@ from orchestrator.store.tables import as_tables
 PART_SECONDS = 2.0  # a kill loses at most this many seconds of finished games
 PART_GAMES = 1000
 PART_BYTES = 32 << 20  # reached only by bots that log a great deal
-FIND_COMMITS = 8  # read together, since stored games are mostly asked for in their order
+FIND_GAMES = 4000  # read together, since stored games are mostly asked for in their order
 
 
 class Writer:
     """Appends games from a thread of its own, which neither Ctrl-C nor a slow game holds up."""
 
-    def __init__(self, path: Path, game: Game) -> None:
+    def __init__(self, path: Path, game: Game, notify: Callable[[str], None]) -> None:
         self.path, self._game = path, game
         # The thread needs an absolute path, since a bot in this process may change directory.
         self._folder = path.absolute()
@@ -44,13 +45,14 @@ class Writer:
         self._changed = threading.Condition()
         self._urgent = self._closing = False
         self._failure: Exception | None = None
-        self._read_games = lru_cache(16)(self._games_around)
+        self._found: deque[tuple[int, pa.Table]] = deque(maxlen=8)  # rows, with their position
         try:
             with self._disk():
-                self._open()
+                unfinished = self._open()
         except BaseException:
             self._lock.release()
             raise
+        self._compactor = Compactor(self._folder, unfinished, notify)
         self._thread = threading.Thread(target=self._keep_writing, daemon=True)
         self._thread.start()
 
@@ -65,10 +67,15 @@ class Writer:
             return None
         if position >= self._starts[-1]:
             self.flush()
-        commit = bisect_right(self._starts, position) - 1
-        commits = range(commit - commit % FIND_COMMITS, len(self._starts) - 1)[:FIND_COMMITS]
-        row = self._read_games(commits).slice(position - self._starts[commits.start], 1)
-        return GameRow(**row.to_pylist()[0])
+        if not any(0 <= position - start < len(rows) for start, rows in self._found):
+            first, last = (bisect_right(self._starts, position + n) - 1 for n in (0, FIND_GAMES))
+            pieces = read_commits(self._folder, "games", range(first, max(last, first + 1)))
+            rows = pa.concat_tables(pieces, promote_options="default")
+            self._found.appendleft((self._starts[first], rows))
+        start, rows = next(
+            found for found in self._found if 0 <= position - found[0] < len(found[1])
+        )
+        return GameRow(**rows.slice(position - start, 1).to_pylist()[0])
 
     def add(self, records: Sequence[Record]) -> None:
         with self._disk():
@@ -91,19 +98,21 @@ class Writer:
             self._changed.wait_for(lambda: self._failure or self._starts[-1] >= len(self))
         self._raise_failure()
 
-    def close(self) -> None:
+    def close(self, compact: bool = True) -> None:
+        """With `compact`, wait for the merges that are due."""
         with self._changed:
             self._closing = self._urgent = True
             self._changed.notify_all()
-        self._thread.join()
-        try:
+        with ExitStack() as exits:
+            exits.callback(self._lock.release)
+            exits.push(lambda failure, *_: self._compactor.close(compact and not failure))
+            self._thread.join()
             self._raise_failure()
             if self.manifest.commits != len(self._starts) - 1 or self.roster.has_additions:
                 self._save_manifest()
-        finally:
-            self._lock.release()
 
-    def _open(self) -> None:
+    def _open(self) -> list[range]:
+        """Return the merges that an earlier writer left unfinished."""
         self.roster = Roster(self.path, self._game.name)
         try:
             self._lock.acquire()
@@ -121,33 +130,31 @@ class Writer:
         for gap in gaps:  # its games will be played again
             write_commit(self._folder, gap, as_tables(self._game, []))
         end = max((commits.stop for commits in (*stretches, *gaps)), default=0)
+        held: list[range] = []
         try:
-            self._index = GameIndex(self._stored_ids(range(end)))
+            self._index = GameIndex(self._stored_ids(range(end), held))
         except ValueError:
             raise ArenaError(f"{self.path} is damaged: a game has a malformed id.") from None
+        unfinished = unfinished_merges(self.path, held)
         if not self._index:
             self.manifest.conditions.clear()  # a run with no games may change its conditions
         if len(self._starts) == 1:
             self._commit([])  # so that every table opens, with its columns, from the start
         if self.manifest.commits != len(self._starts) - 1:
             self._save_manifest()
+        return unfinished
 
     def _save_manifest(self) -> None:
         self.manifest.commits = len(self._starts) - 1
         self.roster.save_manifest()
 
-    def _stored_ids(self, commits: range) -> Iterator[pa.Array]:
+    def _stored_ids(self, commits: range, held: list[range]) -> Iterator[pa.Array]:
+        """Also notes where each commit starts, and in `held` the commits of each part."""
         for part in parts_with(self.path, "games", commits):
+            held.append(part.commits)
             self._starts += accumulate(part.counts, initial=self._starts.pop())
             for rows in part.groups(part.commits, ["game_id"]):
                 yield from rows["game_id"].chunks
-        for table in TABLES[:-1]:
-            for _ in parts_with(self.path, table, commits):
-                pass  # opening a part checks its footer
-
-    def _games_around(self, commits: range) -> pa.Table:
-        pieces = read_commits(self._folder, "games", commits)
-        return pa.concat_tables(pieces, promote_options="default")
 
     def _keep_writing(self) -> None:
         closing = False
@@ -159,8 +166,9 @@ class Writer:
                 self._changed.notify_all()
             try:
                 if records:
-                    with self._disk():
+                    with self._disk(), self._compactor.committing:
                         self._commit(records)
+                    self._compactor.note_commit(self._starts[-1])
             except Exception as error:
                 self._failure = error
             with self._changed:

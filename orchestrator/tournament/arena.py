@@ -92,8 +92,8 @@ class Arena:
             from orchestrator.store.writer import Writer
 
             self.path = _new_folder() if out is None else Path(out).expanduser()
-            self._writer = Writer(self.path, game)
-            exits.callback(self._writer.close)
+            self._writer = Writer(self.path, game, self._tell)
+            exits.push(lambda failure, *_: self._writer.close(compact=not failure))
             self.roster, self.manifest = self._writer.roster, self._writer.manifest
             self._labeller = Labeller(game, self.roster, self._resume)
             self._exits = exits.pop_all()
@@ -101,8 +101,8 @@ class Arena:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._exits.close()
+    def __exit__(self, *failure: Any) -> None:
+        self._exits.__exit__(*failure)
 
     def __len__(self) -> int:
         """How many games the run holds."""

@@ -14,7 +14,7 @@ import pytest
 import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource, Setup
-from orchestrator.store import index, parts
+from orchestrator.store import format_1, index, parts
 from orchestrator.store.parts import TABLES
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
@@ -187,14 +187,16 @@ def test_a_run_has_one_writer_and_any_readers(play, auction):
 
 
 @pytest.mark.parametrize("renames", range(len(parts.TABLES)))
-def test_a_part_that_was_half_committed_is_played_again(play, renames):
+@pytest.mark.parametrize("draft_of", [parts.draft_of, format_1.draft_of])
+def test_a_part_that_was_half_committed_is_played_again(play, renames, draft_of):
     whole = rows(play("even,fair", out="run"))
     name = last_part("games").name
     for table in parts.TABLES[renames:]:
-        Path("run", table, name).rename(Path("run", table, f".{name}.draft"))
+        Path("run", table, name).rename(draft_of(Path("run", table, name)))
     assert len(orchestrator.load("run").players) == 2 * len(orchestrator.load("run").games) < 8
     assert rows(play("even,fair", out="run")) == whole
     assert len(pd.read_parquet("run/players")) == 8
+    assert not list(Path("run").rglob("*.draft"))
 
 
 @pytest.mark.parametrize("table", parts.TABLES)
