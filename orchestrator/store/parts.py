@@ -26,7 +26,7 @@ from orchestrator.store.seals import BLANK_SEALS, FOOTER, WHOLE, is_sealed, seal
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
 COMMIT = "commit"  # a column that is not stored, but that every part can give
 _PART = re.compile(r"part-([0-9]{6}|[1-9][0-9]{6,})\.parquet")
-_COUNTS = b"rows_by_commit"
+_COUNTS = "rows_by_commit"
 _MAX_GROUP_ROWS = 64 << 20  # the most that Arrow allows
 
 
@@ -107,7 +107,7 @@ class Part:
             self._file = self._open()
             footer = self._file.metadata
             # Format 1 has no list of commits, and no checksums for the footer or for pages.
-            listed = (notes := footer.metadata or {}).get(_COUNTS)
+            listed = (notes := footer.metadata or {}).get(_COUNTS.encode())
             self._has_page_checksums = b"footer" in notes
             if self._has_page_checksums and not is_sealed(self.path, self._content, FOOTER):
                 raise ValueError

@@ -274,7 +274,7 @@ class Arena:
                 del self._strikes[label]
                 continue
             self._strikes[label] += 1
-            if self._strikes[label] == MAX_STRIKES and label not in self.never_withdrawn:
+            if self._strikes[label] >= MAX_STRIKES and label not in self.never_withdrawn:
                 self.withdrawn.add(label)
                 self._tell(f"{label} is withdrawn after {MAX_STRIKES} hangs or crashes in a row.")
 
