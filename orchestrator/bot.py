@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from orchestrator.errors import ArenaError
 
 Number = TypeVar("Number", int, float)
+Made = TypeVar("Made", bound="Parameterised")
 
 
 class Parameter(NamedTuple):
@@ -22,15 +23,15 @@ def param(default: Number, low: Number, high: Number, doc: str = "") -> Number:
     return Parameter(default, low, high, doc)  # type: ignore[return-value]
 
 
-class BaseBot:
-    """The arena makes a new instance for every seat of every game."""
+class Parameterised:
+    """A bot or a drill, whose class may declare settings with `param`."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        # Not in __init__, so that a bot's own __init__ need not call ours.
-        bot = super().__new__(cls)
+        # Not in __init__, so that a subclass's __init__ need not call ours.
+        made = super().__new__(cls)
         for name, parameter in cls.parameters().items():
-            setattr(bot, name, parameter.default)
-        return bot
+            setattr(made, name, parameter.default)
+        return made
 
     def __init__(self, **settings: float) -> None:
         for name, value in settings.items():
@@ -44,9 +45,13 @@ class BaseBot:
         return {name: value for name, value in members.items() if isinstance(value, Parameter)}
 
 
-def make_bot(bot_class: type[BaseBot], settings: Mapping[str, float]) -> BaseBot:
+class BaseBot(Parameterised):
+    """The arena makes a new instance for every seat of every game."""
+
+
+def make_bot(bot_class: type[Made], settings: Mapping[str, float]) -> Made:
     """The settings are in place before `__init__`, which may read them and need not take them."""
-    bot: BaseBot = bot_class.__new__(bot_class)
+    bot: Made = bot_class.__new__(bot_class)
     for name, value in settings.items():
         setattr(bot, name, value)
     bot_class.__init__(bot)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
     from orchestrator.program import Program
 
-Outcome = Literal["decided", "draw", "tick-limit", "forfeit"]
+# With "drill", a game's score is its drill's, and may be any number from 0 to 1.
+Outcome = Literal["decided", "draw", "tick-limit", "forfeit", "drill"]
 Player = Callable[[], BaseBot]
 
 # A `watch` is an array of int64 in shared memory, which shows a supervisor whose code is running.
@@ -42,6 +43,20 @@ def check_seed(seed: int) -> None:
 
 
 @dataclass(frozen=True)
+class FrozenDrill:
+    """All that a worker needs to stage and score a drill. See `orchestrator.drill`."""
+
+    name: str  # with its settings
+    fingerprint: str
+    file: str  # the name of the drill's file; empty for a class that has none
+    code: bytes  # the file's content, or else a pickle of the class
+    settings: tuple[tuple[str, int | float], ...]
+    ticks: int  # its longest duration
+    side: int | None  # the one side that bots take against the drill's opponent; None for both
+    position: bytes  # that it starts from; empty for the start of an ordinary game
+
+
+@dataclass(frozen=True)
 class Conditions:
     """What must be equal for games to be pooled."""
 
@@ -50,11 +65,13 @@ class Conditions:
     teams: bool = False
     online: bool = False
     realtime: bool = False
+    drill: FrozenDrill | None = None
 
     @property
     def identity(self) -> tuple[object, ...]:
         """What the hash of the conditions is made from. Stored runs depend on it."""
-        return self.rules, self.max_ticks, self.teams, self.online, self.realtime
+        of_games = self.rules, self.max_ticks, self.teams, self.online, self.realtime
+        return (*of_games, self.drill.fingerprint) if self.drill else of_games
 
 
 @dataclass(frozen=True)

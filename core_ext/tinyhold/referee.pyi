@@ -1,4 +1,4 @@
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from core_ext.referee import BaseReferee
 from core_ext.tinyhold.engine import Engine
@@ -9,6 +9,7 @@ METRICS: tuple[str, ...]
 class Referee(BaseReferee):
     views: tuple[View, ...]
     is_torn: bool
+    is_over: Callable[[], bool] | None
     def __init__(
         self,
         engine: Engine,

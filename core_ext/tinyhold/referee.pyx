@@ -6,7 +6,7 @@ from core_ext.referee cimport BaseReferee
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.rules cimport GOLD, PAWN, TICKS_PER_TURN, UNIT_TYPES, WOOD
 from core_ext.tinyhold.sharing cimport Shared, adopt, publish, ticks_to_next_turn
-from core_ext.tinyhold.state cimport MAX_PLAYERS, NEVER, NOBODY, RUNNING, Player, World
+from core_ext.tinyhold.state cimport MAX_PLAYERS, NEVER, NOBODY, RUNNING, TICK_LIMIT, Player, World
 from core_ext.tinyhold.view cimport View
 
 from core_ext.tinyhold.names import UNIT_NAMES
@@ -15,6 +15,7 @@ METRICS = ("gold", "wood", "gathered", "workers", "army", "buildings", *UNIT_NAM
 
 cdef enum:
     SAMPLE_TICKS = 300
+    CHECK_TICKS = 32  # from one call of `is_over` to the next
     ALL_SLOTS = (1 << MAX_PLAYERS) - 1
 
 
@@ -24,6 +25,7 @@ cdef class Referee(BaseReferee):
     cdef int32_t due[MAX_PLAYERS]  # the tick of each bot's next turn
     cdef uint32_t relayed
     cdef readonly bint is_torn  # a process died in mid-tick, so only the journals can be trusted
+    cdef public object is_over  # None, or a function by which a drill ends its game early
 
     def __cinit__(self, Engine engine not None, bots, watch=None, relayed=()):
         cdef int32_t slot, tick = engine.ready().tick
@@ -71,9 +73,11 @@ cdef class Referee(BaseReferee):
         return NOBODY
 
     cdef int32_t next_stop(self, uint32_t slots) noexcept:
-        """The tick of the next sample, or of an earlier turn of one of those slots."""
+        """The tick of the next sample or check, or of an earlier turn of one of those slots."""
         cdef int32_t slot, tick = self.engine.world.tick
         cdef int32_t stop = tick - tick % SAMPLE_TICKS + SAMPLE_TICKS
+        if self.is_over is not None:
+            stop = min(stop, tick - tick % CHECK_TICKS + CHECK_TICKS)
         for slot in range(self.engine.world.player_count):
             if slots >> slot & 1:
                 stop = min(stop, self.due[slot])
@@ -106,12 +110,19 @@ cdef class Referee(BaseReferee):
                 self.think_nanoseconds[slot] = shared.think_nanoseconds[slot]
         return 0
 
+    cdef int end_if_over(self) except -1:
+        cdef World* w = &self.engine.world
+        if w.tick % CHECK_TICKS == 0 and w.outcome == RUNNING and self.is_over():
+            w.max_ticks, w.outcome = w.tick, TICK_LIMIT
+        return 0
+
     def run(self, long long until=NEVER):
         """Play up to that tick, the end of the game, or the first turn in which a bot raises."""
         cdef const World* w = self.engine.ready()
-        cdef int32_t slot, last = max(0, min(until, NEVER))
+        cdef int32_t slot, before, last = max(0, min(until, NEVER))
         cdef bint has_failed = bool(self.failures)
         while w.tick < last and w.outcome == RUNNING and not has_failed:
+            before = w.tick
             if w.tick % SAMPLE_TICKS == 0:
                 self.sample()
             for slot in range(w.player_count):
@@ -125,6 +136,8 @@ cdef class Referee(BaseReferee):
                 self.relay(slot, last)
             elif not (has_failed := bool(self.failures)):
                 self.engine.advance(min(last, self.next_stop(ALL_SLOTS)))
+            if self.is_over is not None and w.tick != before and not self.failures:
+                self.end_if_over()
         if w.outcome != RUNNING or self.failures:
             self.sample()
         for slot in range(w.player_count):

@@ -4,7 +4,13 @@ from libc.stdint cimport int32_t
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.tinyhold.economy cimport MAX_GOODS
 from core_ext.tinyhold.engine cimport Engine, type_code
-from core_ext.tinyhold.lifecycle cimport add_site, add_unit, finish_building, free_place
+from core_ext.tinyhold.lifecycle cimport (
+    add_site,
+    add_unit,
+    finish_building,
+    free_place,
+    remove_actor,
+)
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.space cimport (
     Area,
@@ -15,7 +21,7 @@ from core_ext.tinyhold.space cimport (
     next_nearby,
     on_map,
 )
-from core_ext.tinyhold.state cimport LIVING, Actor, Player, World, id_of
+from core_ext.tinyhold.state cimport LIVING, Actor, Player, World, actor_with_id, id_of
 
 
 cdef bint is_clear(const World* w, Area area) noexcept nogil:
@@ -52,6 +58,13 @@ def place(Engine engine not None, what, slot, int32_t tx, int32_t ty, hp=None):
         finish_building(w, a)
     a.hp = health
     return id_of(w, a)
+
+
+def remove(Engine engine not None, int32_t actor_id):
+    cdef Actor* a = actor_with_id(engine.ready(), actor_id)
+    if not a:
+        raise ValueError(f"there is no unit or building with the id {actor_id}")
+    remove_actor(engine.ready(), a)
 
 
 def set_goods(Engine engine not None, slot, int32_t gold, int32_t wood):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -61,53 +62,67 @@ class Estimate:
         return f"{value} {unit} (95% interval {ends})" if low or high else f"{value} {unit}"
 
 
-class _Weights(NamedTuple):
-    llr_better: float
+class Weights(NamedTuple):
+    llr_better: float  # low values speak against "better by the margin"
     llr_worse: float
-    evidence_better: float
+    evidence_better: float  # high values speak against "equal"
     evidence_worse: float
 
 
-class SequentialTest:
+class PairedTest(ABC):
     """Weighs "equal" against "better by the margin" and against "worse by the margin".
 
     Without `opponents`, a pair's result is the tested bot's points in two games against the other
-    bot. With them, each bot plays two games against every opponent, and the result is the tested
-    bot's points minus the other's.
+    bot. With them, each bot plays every opponent, and the result is the tested bot's points minus
+    the other's.
 
     A pair whose result is in doubt, because another bot crashed, counts as whatever is worst for
     each verdict. Leaving it out would not do: a bot may crash only when it is losing.
     """
 
-    def __init__(self, margin: float = 10, error_rate: float = 0.05, opponents: int = 0) -> None:
+    unit: str  # of the lead
+    digits: int
+
+    def __init__(self, margin: float, error_rate: float, opponents: int) -> None:
         if not 0 < error_rate < 0.5:
             raise ArenaError(
                 f"The error rate must be above 0 and below 0.5, not {error_rate:g}: "
                 "no number of games makes a test certain."
             )
-        if not 0 < margin <= MAX_ELO:
-            raise ArenaError(f"The margin must be above 0 and at most {MAX_ELO:,} Elo.")
         self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
-        self.counts = [0] * (8 * opponents + 1 if opponents else 5)
-        # `counts` leaves out the pairs in doubt. These two lists include them, at their lowest and
-        # at their highest possible result.
-        self._lowest, self._highest = self.counts.copy(), self.counts.copy()
+        self.pairs = 0
         self.are_identical = False  # identical bots get a verdict without any game
         self.is_blocked = False  # the pairs in doubt stand in the way of every verdict
         self._is_within = False
         self.llr_better = self.llr_worse = 0.0
-        self.evidence_better = self.evidence_worse = 0.0  # the ratios, blended with the bets
+        self.evidence_better = self.evidence_worse = 0.0
         self.maps = 1  # the number of maps, which the pairs cycle through
         # By Ville's inequality, the chance that the evidence against a true hypothesis ever reaches
         # log(1 / p) is at most p. Equal bots can be misjudged in two directions, so each direction
         # gets half the error rate.
         self.upper, self.lower = math.log(2 / error_rate), math.log(error_rate)
-        # A difference of scores spans twice the range of a score.
-        self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
 
     @property
-    def pairs(self) -> int:
-        return sum(self._lowest)
+    @abstractmethod
+    def margin_text(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def sound_pairs(self) -> int:
+        """How many pairs are not in doubt."""
+
+    @abstractmethod
+    def add(self, points: float, at_most: float | None = None) -> None:
+        """With `at_most`, the pair's result is only known to lie between `points` and `at_most`."""
+
+    @abstractmethod
+    def estimate(self) -> Estimate:
+        """The lead, in `unit`."""
+
+    @property
+    def standing(self) -> tuple[float, float]:
+        """Where the questions "better?" and "worse?" stand, from `lower` (no) to `upper` (yes)."""
+        return self.evidence_better, self.evidence_worse
 
     @property
     def verdict(self) -> Verdict:
@@ -121,17 +136,9 @@ class SequentialTest:
             return "worse"
         return "within-margin" if self._is_within else "undecided"
 
-    def add(self, points: float, at_most: float | None = None) -> None:
-        """With `at_most`, the pair's result is only known to lie between `points` and `at_most`."""
-        lowest, highest = (
-            round(2 * result) + 4 * self.opponents
-            for result in (points, points if at_most is None else at_most)
-        )
-        self.counts[lowest] += lowest == highest
-        self._lowest[lowest] += 1
-        self._highest[highest] += 1
-        at_lowest = self._weigh(self._lowest)
-        at_highest = at_lowest if self._highest == self._lowest else self._weigh(self._highest)
+    def _judge(self, at_lowest: Weights, at_highest: Weights) -> None:
+        """Count a pair. The weights take all pairs in doubt at their lowest, and their highest."""
+        self.pairs += 1
         self.llr_better, self.evidence_better = at_lowest.llr_better, at_lowest.evidence_better
         self.llr_worse, self.evidence_worse = at_highest.llr_worse, at_highest.evidence_worse
         self._is_within = max(at_highest.llr_better, at_lowest.llr_worse) <= self.lower
@@ -145,11 +152,49 @@ class SequentialTest:
             and (may_be_better or self.llr_worse <= self.lower)
         )
 
-    def _weigh(self, counts: Sequence[int]) -> _Weights:
+
+class SequentialTest(PairedTest):
+    """For wins, draws and losses. Its evidence is a likelihood ratio, blended with the bets."""
+
+    def __init__(self, margin: float = 10, error_rate: float = 0.05, opponents: int = 0) -> None:
+        super().__init__(margin, error_rate, opponents)
+        if not 0 < margin <= MAX_ELO:
+            raise ArenaError(f"The margin must be above 0 and at most {MAX_ELO:,} Elo.")
+        self.unit, self.digits = ("points of score", 1) if opponents else ("Elo", 0)
+        self.counts = [0] * (8 * opponents + 1 if opponents else 5)
+        # `counts` leaves out the pairs in doubt. These two lists include them, at their lowest and
+        # at their highest possible result.
+        self._lowest, self._highest = self.counts.copy(), self.counts.copy()
+        # A difference of scores spans twice the range of a score.
+        self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
+
+    @property
+    def margin_text(self) -> str:
+        if self.opponents:
+            return f"{100 * (score_of(self.margin) - 0.5):.2g} points of score"
+        return f"{self.margin:g} Elo"
+
+    @property
+    def sound_pairs(self) -> int:
+        return sum(self.counts)
+
+    def add(self, points: float, at_most: float | None = None) -> None:
+        lowest, highest = (
+            round(2 * result) + 4 * self.opponents
+            for result in (points, points if at_most is None else at_most)
+        )
+        self.counts[lowest] += lowest == highest
+        self._lowest[lowest] += 1
+        self._highest[highest] += 1
+        at_lowest = self._weigh(self._lowest)
+        at_highest = at_lowest if self._highest == self._lowest else self._weigh(self._highest)
+        self._judge(at_lowest, at_highest)
+
+    def _weigh(self, counts: Sequence[int]) -> Weights:
         equal = _likelihood(counts, 0.5)
         better = _likelihood(counts, 0.5 + self._shift) - equal
         worse = _likelihood(counts, 0.5 - self._shift) - equal
-        return _Weights(better, worse, _evidence(better, counts), _evidence(worse, counts[::-1]))
+        return Weights(better, worse, _evidence(better, counts), _evidence(worse, counts[::-1]))
 
     def estimate(self) -> Estimate:
         """The lead in Elo or, against opponents, in percentage points of score."""

@@ -38,6 +38,11 @@ def list_option(name: str, text: str) -> Decorator:
 game_option = _with_default("--game", DEFAULT_GAME, "NAME", "The game to play.")
 seed_option = _with_default("--seed", FIRST_SEED, "S", "The first seed.")
 maps_option = list_option("--maps", "Names or files; see `orchestrate maps`.")
+drill_option = click.option(
+    "--drill",
+    metavar="NAME",
+    help="Play short staged games with a score; see `orchestrate drills`.",
+)
 teams_option = click.option("--teams", is_flag=True, help="Two copies of each bot to a side.")
 
 # The arguments of `make_conditions`.

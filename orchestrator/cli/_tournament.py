@@ -29,6 +29,7 @@ tournament_options = _options.together(
         default="round-robin",
         help="A gauntlet plays the first bot against the rest.",
     ),
+    _options.drill_option,
     _options.game_option,
     _options.condition_options,
     _options.arena_options,
@@ -61,9 +62,15 @@ def show_results(path: Path, with_report: bool) -> None:
     from orchestrator.analysis.summaries import condensed_games
     from orchestrator.analysis.terminal import show_standings
     from orchestrator.runs import Run
+    from orchestrator.studies.drilling.result import Drilling, drill_of
 
     run = Run(path)
-    show_standings(condensed_games(run), Console())
+    drilled = Drilling(run) if drill_of(run) else None
+    if drilled:
+        drilled.show(Console())
+        click.echo()
+    else:
+        show_standings(condensed_games(run), Console())
     click.echo(inert(f"Results: {path}"))
     if with_report:
-        click.echo(inert(f"Report:  {write_report(run)}"))
+        click.echo(inert(f"Report:  {drilled.write_report() if drilled else write_report(run)}"))

@@ -18,10 +18,16 @@ STATUS = {"better": 0, "worse": 4, "within-margin": 5, "undecided": 6}
 @click.argument("new")
 @click.argument("old")
 @_options.list_option("--against", "Compare their scores against these bots instead.")
-@click.option("--margin", type=float, metavar="ELO", help="Less is no difference.  [default: 10]")
+@click.option(
+    "--margin",
+    type=float,
+    metavar="ELO",
+    help="Less is no difference.  [default: 10; in a drill, 2 points of score]",
+)
 @click.option("--error-rate", type=float, metavar="P", help="Of a verdict.  [default: 0.05]")
 @click.option("--max-pairs", type=int, metavar="N", help="Then give up.  [default: 20000]")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
+@_options.drill_option
 @_options.playing_options
 @click.pass_context
 def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
@@ -47,10 +53,10 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     if verdict == "undecided" and comparison.test.pairs < comparison.max_pairs:
         stopped = stopped or INCOMPLETE
     if len(arena) and stopped != INTERRUPTED:
-        from orchestrator.analysis.report import write_report
         from orchestrator.runs import Run
+        from orchestrator.studies.comparing.result import StoredComparison
 
-        notes.append(f"Report: {write_report(Run(arena.path))}")
+        notes.append(f"Report: {StoredComparison(Run(arena.path)).write_report()}")
     if comparison.is_blocked:
         stopped = stopped or INCOMPLETE
     elif stopped:

@@ -16,6 +16,7 @@ from orchestrator.cli import _options, _study
     "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"
 )
 @_study.json_option
+@_options.drill_option
 @_options.playing_options
 def tune(as_json: bool, **options: Any) -> None:
     """Optimise BOT's parameters, and test them on fresh seeds.

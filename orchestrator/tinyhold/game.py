@@ -13,16 +13,21 @@ import msgspec
 from core_ext.tinyhold.engine import LATEST_VERSION
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.referee import METRICS, Referee
+from core_ext.tinyhold.replay_clone import clone_without_future_commands
 from core_ext.tinyhold.sharing import Borrower, Lender
 from core_ext.tinyhold.view import View
 from orchestrator.bot import BaseBot, Relayed, Remote
+from orchestrator.drill import BaseDrill, Moment
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
 from orchestrator.system.memory import SharedMemory
 from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
+from orchestrator.tinyhold.drill import Drill
+from orchestrator.tinyhold.drill_match import DrillMatch, Staged
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
+from orchestrator.tinyhold.position import moment_of
 from orchestrator.tinyhold.rules import load_rules
 from orchestrator.tinyhold.setups import engine_for, layout_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
@@ -69,6 +74,11 @@ class TinyHold:
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
     strategies = ("rush", "economy", "turtle", "archers", "spears")  # expert counters them all
+    drill_class: type[BaseDrill] = Drill
+    drills: Mapping[str, Path] = {
+        name: Path(__file__).with_name("drills") / f"{name}.py"
+        for name in ("fight", "opening", "defence")
+    }
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return load_rules(path)
@@ -78,6 +88,10 @@ class TinyHold:
 
     def find_map(self, name: str) -> MapSource:
         return maps.find_map(name)
+
+    def find_drill_map(self, name: str) -> MapSource:
+        size = maps.blank_size(name)
+        return MapSource(f"blank-{size}") if size else maps.find_map(name)
 
     def draw_map(self, setup: Setup) -> Figure:
         from orchestrator.tinyhold.map_picture import draw_layout
@@ -102,6 +116,8 @@ class TinyHold:
     def play_against(
         self, setup: Setup, players: Sequence[Player | None], watch: memoryview, commands: bytes
     ) -> Played:
+        staged = Staged(setup) if setup.conditions.drill and not commands else None
+        commands = msgspec.msgpack.encode([staged.position]) if staged else commands
         engine = engine_for(setup, commands, [slot for slot, bot in enumerate(players) if bot])
         bots, failures = seat_players(players, watch)
         if setup.conditions.realtime:
@@ -111,17 +127,32 @@ class TinyHold:
         relayed = [slot for slot, bot in enumerate(bots) if isinstance(bot, Relayed)]
         referee = Referee(engine, bots, watch, relayed)
         referee.failures.update(failures)
+        if staged:
+            staged.attach(referee, engine)
         if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
             from orchestrator.tinyhold.wire.hosting import host_game
 
             host_game(setup, engine, referee, bots, watch)
         else:
             referee.run()
-        commands = msgspec.msgpack.encode([engine.record(slot) for slot in range(engine.players)])
+        position = msgspec.msgpack.decode(commands)[:1] if setup.conditions.drill else []
+        commands = msgspec.msgpack.encode([*position, *map(engine.record, range(engine.players))])
         if referee.is_torn:
             tick, engine = engine.tick, engine_for(setup, commands)
             engine.advance(tick)
-        return result(engine, referee, self.totals, commands, bots)
+        played = result(engine, referee, self.totals, commands, bots)
+        if staged and played.outcome != "forfeit":
+            played.outcome, played.score_a = "drill", staged.score(engine, 0)
+        return played
+
+    def moment(self, setup: Setup, commands: bytes, tick: int) -> Moment:
+        engine = engine_for(setup, commands)
+        engine.advance(tick)
+        return moment_of(clone_without_future_commands(engine), setup.map.name)
+
+    def rehearse(self, setup: Setup) -> tuple[str, float]:
+        match = DrillMatch.of_setup(setup).play()
+        return match.state_hash, match.score()
 
     def lend_view(self, view: View) -> Lender:
         return Lender(view, SharedMemory)

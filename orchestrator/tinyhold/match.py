@@ -10,6 +10,7 @@ import msgspec
 
 from core_ext.tinyhold import forward_model, staging
 from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.entity import Entity
 from core_ext.tinyhold.layout import Layout
 from core_ext.tinyhold.referee import Referee
 from core_ext.tinyhold.replay_clone import clone_without_future_commands
@@ -53,9 +54,7 @@ class Match(BaseMatch[Engine]):
             raise ArenaError(f"`bots` is a list with an item for each slot, not the text {bots!r}.")
         players = len(bots) if bots else players
         if isinstance(map, str) and (size := blank_size(map)):
-            catalog = load_rules(rules)
-            map = blank_layout(size, players, max(catalog["buildings"]["castle"]["size"].values()))
-            rules = catalog | {"start": catalog["start"] | {"pawns": 0}}
+            map, rules = blank_start(size, players, load_rules(rules))
         elif isinstance(map, str):
             map = make_layout(find_map(map), seed, players)
         book = rule_book(msgspec.json.encode(load_rules(rules)).decode()) if rules else rule_book()
@@ -73,9 +72,10 @@ class Match(BaseMatch[Engine]):
         return cls.of(forward_model.fork_from_view(view, seed), bots)
 
     @staticmethod
-    def load(run: StoredRun | str | Path, game_id: str, tick: int = 0) -> StoredMatch:
+    def load(run: StoredRun | str | Path, game_id: str, tick: int | None = None) -> StoredMatch:
         """A stored game as its bots saw it at that tick. None of their code is executed."""
-        return StoredMatch(run, game_id).seek(tick)
+        match = StoredMatch(run, game_id)
+        return match if tick is None else match.seek(tick)
 
     def _adopt(self, engine: Engine, bots: Bots | None) -> None:
         self.engine, self._bots = engine, [_made(bot) for bot in bots] if bots else []
@@ -156,6 +156,11 @@ class Match(BaseMatch[Engine]):
         self._update_views()
         return entity_id
 
+    def remove(self, actor: Entity | int) -> None:
+        """Take a unit or a building off the map."""
+        staging.remove(self.engine, actor.id if isinstance(actor, Entity) else actor)
+        self._update_views()
+
     def set_resources(self, slot: int, gold: int, wood: int) -> None:
         staging.set_goods(self.engine, slot, gold, wood)
         self._update_views()
@@ -163,6 +168,12 @@ class Match(BaseMatch[Engine]):
     def _update_views(self) -> None:
         for view in self._referee.views if self._referee else ():
             view.update()
+
+
+def blank_start(size: int, players: int, rules: Catalog) -> tuple[Layout, Catalog]:
+    """A blank map, and rules under which it begins without pawns."""
+    layout = blank_layout(size, players, max(rules["buildings"]["castle"]["size"].values()))
+    return layout, rules | {"start": rules["start"] | {"pawns": 0}}
 
 
 def _made(bot: Bot | type[Bot] | str | Path | None) -> Bot | None:
@@ -189,12 +200,16 @@ class StoredMatch(Match):
         self.row = run.row(game_id)
         self._setup, self._commands = run.setup_of(self.row), run.commands(self.row.game_id)
         check_hash(self.row, run.game.replay_hash(self._setup, self._commands, self.row.ticks))
-        self.seek(0)
+        self._first_tick = engine_for(
+            self._setup, self._commands
+        ).tick  # of a drill, it may be late
+        self.seek(self._first_tick)
 
     def seek(self, tick: int) -> StoredMatch:
         """Go to any tick, forwards or back. Views taken before stay where they were."""
-        if not 0 <= tick <= self.row.ticks:
-            raise ArenaError(f"The game has ticks 0 to {self.row.ticks}, and no tick {tick}.")
+        first, last = self._first_tick, self.row.ticks
+        if not first <= tick <= last:
+            raise ArenaError(f"The game has ticks {first} to {last}, and no tick {tick}.")
         self._adopt(engine_for(self._setup, self._commands), None)
         self.engine.advance(tick)
         self._untouched = self._fingerprint()

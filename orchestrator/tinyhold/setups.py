@@ -9,6 +9,7 @@ from core_ext.tinyhold.layout import Layout
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup
 from orchestrator.tinyhold.maps import make_layout
+from orchestrator.tinyhold.position import engine_at
 from orchestrator.tinyhold.rules import rule_book
 
 
@@ -19,19 +20,26 @@ def layout_for(setup: Setup) -> Layout:
 def engine_for(
     setup: Setup, commands: bytes | None = None, free_slots: Container[int] = ()
 ) -> Engine:
-    """The game at tick 0. Given stored commands, it replays those of all but `free_slots`."""
+    """The game at its start. Given stored commands, it replays those of all but `free_slots`.
+
+    A drill's stored commands begin with its position, so that it replays without the drill's code.
+    """
     conditions = setup.conditions
     try:
-        book = rule_book(conditions.rules)
+        records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
+        if conditions.drill:
+            if not records:
+                raise ValueError("the drill's position is missing")
+            kept = {slot: rec for slot, rec in enumerate(records[1:]) if slot not in free_slots}
+            return engine_at(records[0], setup, kept)
         engine = Engine(
-            book,
+            rule_book(conditions.rules),
             layout_for(setup),
             setup.seed,
             conditions.max_ticks,
             conditions.online,
             sim_version=setup.sim_version,
         )
-        records = msgspec.msgpack.decode(commands, type=list[bytes]) if commands else []
         for slot, record in enumerate(records):
             if slot not in free_slots:
                 engine.load_record(slot, record)

@@ -46,15 +46,22 @@ class Plan:
                     )
 
     def __len__(self) -> int:
-        return 2 * len(self.pairs) * len(self.maps) * len(self.seeds)
+        return len(self.sides) * len(self.pairs) * len(self.maps) * len(self.seeds)
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The sides that the first bot of each pair takes: both, unless a drill has only one."""
+        drill = self.conditions.drill
+        return (0, 1) if drill is None or drill.side is None else (drill.side,)
 
     def __iter__(self) -> Iterator[GameSpec]:
+        sides = self.sides
         for seed in self.seeds:
             for source in self.maps:
                 setup = Setup(source, seed, self.conditions)
                 for a, b in self.pairs:
-                    yield GameSpec(a, b, setup)
-                    yield GameSpec(b, a, setup)
+                    for side in sides:
+                        yield GameSpec(b, a, setup) if side else GameSpec(a, b, setup)
 
 
 def map_names(maps: MapNames) -> list[str]:
@@ -65,12 +72,14 @@ def map_names(maps: MapNames) -> list[str]:
     return [name for piece in maps if (name := fspath(piece).strip())]
 
 
-def find_maps(game: Game, maps: MapNames | None) -> list[MapSource]:
+def find_maps(
+    game: Game, maps: MapNames | None, find: Callable[[str], MapSource] | None = None
+) -> list[MapSource]:
     names = [game.default_map] if maps is None else map_names(maps)
     if not 1 <= len(names) <= MAX_MAPS:
         raise ArenaError(f"A run needs from 1 to {MAX_MAPS:,} maps, not {len(names):,}.")
     found: dict[tuple[str, bytes | None], MapSource] = {}
-    for source in map(game.find_map, names):
+    for source in map(find or game.find_map, names):
         found.setdefault(source.identity, source)
     return list(found.values())
 

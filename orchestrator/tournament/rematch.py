@@ -18,6 +18,7 @@ from orchestrator.tournament.bots.first_game import Checker
 from orchestrator.tournament.bots.listing import outside_listings
 from orchestrator.tournament.bots.reach import check_sought
 from orchestrator.tournament.bots.registry import find_bots, tell
+from orchestrator.tournament.drills.freezing import sample_of
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
 from orchestrator.tournament.workers.pools import InProcess
@@ -46,9 +47,10 @@ def play_again(
     # A `name@RUN` was entered as an old version, and stays one unless `side` names it.
     seats = [seat for seat in (0, 1) if "@" not in labels[seat].removeprefix(frozen[seat].name)]
     seats = seats if side is None else [side]
+    sample = sample_of(run.game, setup)
     if bot is None:
         edited = {
-            seat: _find(run, name, setup) for seat in seats if (name := _source(run, frozen[seat]))
+            seat: _find(run, name, sample) for seat in seats if (name := _source(run, frozen[seat]))
         }
         if not edited:
             raise ArenaError(
@@ -56,7 +58,7 @@ def play_again(
                 "Name the edited bot after the game's id."
             )
     else:
-        entrant = _find(run, bot, setup)
+        entrant = _find(run, bot, sample)
         seats = [seat for seat in seats if seat == side or frozen[seat].name == entrant.base]
         if len(seats) != 1:
             raise ArenaError(
@@ -65,7 +67,7 @@ def play_again(
             )
         edited = {seats[0]: entrant}
 
-    (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), setup) for n in (0, 1))
+    (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), sample) for n in (0, 1))
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})

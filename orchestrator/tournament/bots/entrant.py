@@ -41,13 +41,16 @@ class Entrant:
 
 
 def checked_settings(
-    bot: str, parameters: Mapping[str, Parameter], settings: Mapping[str, str | float]
+    bot: str,
+    parameters: Mapping[str, Parameter],
+    settings: Mapping[str, str | float],
+    noun: str = "bot",
 ) -> Settings:
     checked = {}
     for key, value in settings.items():
         if key not in parameters:
             hint = did_you_mean(key, parameters) if parameters else "It declares none."
-            raise ArenaError(f"The bot {bot} has no parameter {key!r}. {hint}")
+            raise ArenaError(f"The {noun} {bot} has no parameter {key!r}. {hint}")
         default, low, high, _ = parameters[key]
         whole = isinstance(default, int)
         try:
@@ -56,7 +59,7 @@ def checked_settings(
             number = float("nan")
         if not low <= number <= high or (whole and not number.is_integer()):
             raise ArenaError(
-                f"{key} of the bot {bot} must be a {'whole ' * whole}number "
+                f"{key} of the {noun} {bot} must be a {'whole ' * whole}number "
                 f"from {low} to {high}, not {value!r}."
             )
         checked[key] = int(number) if whole else number

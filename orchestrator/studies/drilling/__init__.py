@@ -1,0 +1,1 @@
+"""What a tournament with `--drill` found."""

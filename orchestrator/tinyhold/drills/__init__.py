@@ -1,0 +1,1 @@
+"""The built-in drills. Each file works as it is when it is copied to drills/."""

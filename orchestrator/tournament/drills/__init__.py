@@ -1,0 +1,1 @@
+"""What a drill is to a tournament: naming it, freezing it and checking it."""
