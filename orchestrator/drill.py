@@ -81,9 +81,17 @@ def new_drill(frozen: FrozenDrill, base: type[DrillT]) -> DrillT:
         return make_bot(found, dict(frozen.settings))
 
 
+def drill_class_of(file: str, code: bytes, base: Any) -> Any:
+    """This executes the drill's code, once in a process."""
+    return _loaded(file, code, base)
+
+
+def forget_drills() -> None:
+    _loaded.cache_clear()
+
+
 @lru_cache(maxsize=32)
-def drill_class_of(file: str, code: bytes, base: type[DrillT]) -> Any:
-    """This executes the drill's code."""
+def _loaded(file: str, code: bytes, base: type) -> Any:
     if not file:
         return pickle.loads(code)
     module = ModuleType(f"drill_{digest(file, code)}")

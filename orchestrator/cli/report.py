@@ -11,7 +11,9 @@ def report(run: str) -> None:
     """Write a run's report again, and print its path."""
     from orchestrator.analysis.report import write_report
     from orchestrator.runs import load
+    from orchestrator.studies.tournaments import tournament_findings
 
     opened = load(run)
-    path = opened.findings().write_report() if opened.manifest.study else write_report(opened)
+    findings = opened.findings() if opened.manifest.study else tournament_findings(opened)
+    path = findings.write_report() if findings else write_report(opened)
     click.echo(inert(str(path)))

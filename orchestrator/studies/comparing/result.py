@@ -78,7 +78,7 @@ def sections_of(tally: Tally) -> Iterator[Section]:
             f"Equal bots are told apart in at most {100 * test.error_rate:g}% of comparisons.",
         ),
     )
-    rows = []
+    rows: list[list[str]] = []
     for question, weight in zip(("better", "worse"), test.standing, strict=True):
         answer = "yes" if weight >= test.upper else "no" if weight <= test.lower else "open"
         answer = "no" if test.verdict == "within-margin" else answer

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from orchestrator.drill import drill_class_of
+from orchestrator.drill import forget_drills
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.tournament.drills.naming import ONE_FILE, users_files, with_drills
@@ -25,7 +25,7 @@ def rehearse(game: Game, setup: Setup) -> None:
     try:
         results = set()
         for _ in range(2):
-            drill_class_of.cache_clear()
+            forget_drills()
             results.add(with_drills(game).rehearse(setup))
     finally:
         del _OPENED[threading.get_ident()]
