@@ -40,13 +40,14 @@ class BotProcess:
         defaults = {name: bounds.default for name, bounds in entry.parameters.items()}
         values = {**defaults, **settings, "port": port, "key": self.key}
         variables = {name: fill(text, values) for name, text in entry.env.items()}
+        self.variables = adapt_variables(os.environ | PYTHON_VARIABLES | variables)
         # Output goes to a file, because a bot that blocked on a full pipe would seem to have
         # finished its turn. The file is opened for appending, so that it can be emptied while the
         # bot runs.
         self._output = temporary_log()
         self._command = Guarded(
             fill(entry.command, values),
-            adapt_variables(os.environ | PYTHON_VARIABLES | variables),
+            self.variables,
             cwd=program.folder,
             output=self._output,
             grace_seconds=GRACE_SECONDS,

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,12 @@ import pytest
 from orchestrator.tinyhold.wire import link, preload
 from tests.wire.support import KEY, PROGRAMS, PYTHON, built_in, outsider, play, served, setup_of
 from tests.wire.test_tournaments import enter, run
+from tests.wire.test_turn_parser import turns
 
 pytestmark = pytest.mark.slow
 
 TICKS = 280
+PYENV = Path.home() / ".pyenv" / "versions"
 HABITS = ["sorts", "annotates", "keeps", "reads", "reconnects", "skips"]
 
 
@@ -28,13 +31,16 @@ def witnesses(home, node_ws, monkeypatch):
 def note(tmp_path, monkeypatch):
     """The file that the preload creates once it has parsed a turn, here in every game."""
     path = tmp_path / "parsed"
-    adapt = lambda given, port, note: preload.with_preload(given, port, note or path)  # noqa: E731
+
+    def adapt(given, port, folder, note):
+        return preload.with_preload(given, port, folder, note or path)
+
     monkeypatch.setattr(link, "with_preload", adapt)
     return path
 
 
 def witness(language, habit):
-    program = "node witness.mjs" if language == "node" else f"{PYTHON} witness.py"
+    program = f"{PYTHON} witness.py" if language == "python" else f"{language} witness.mjs"
     return f"{program} {{port}} {{key}} {habit}"
 
 
@@ -67,18 +73,47 @@ def test_a_bot_may_ask_for_deltas_late(note):
     [
         ("node", "worker", False),
         ("node", "evaluates", False),
+        ("node", "revives", False),
         ("python", "worker", True),
         ("python", "evaluates", False),
     ],
 )
 def test_other_ways_of_parsing_get_the_true_text(note, language, habit, is_parsed):
-    play_both_ways(note, is_parsed, setup_of(max_ticks=100), command=witness(language, habit))
+    play_both_ways(note, is_parsed, setup_of(max_ticks=200), command=witness(language, habit))
 
 
 def test_a_forest_is_the_same_as_its_trees_fall(note):
     setup = setup_of("random-forest-96", max_ticks=800, online=True)
     command = f"node {shlex.quote(str(PROGRAMS / 'witness.mjs'))} {{port}} {{key}} skips"
     play_both_ways(note, setup=setup, command=command)
+
+
+def test_a_large_turn_comes_in_the_same_fragments(note):
+    setup = setup_of("random-forest-96", max_ticks=200)
+    play_both_ways(note, setup=setup, command=witness("node", "measures"))
+
+
+@pytest.mark.parametrize("version", ["3.9", "3.10", "3.12", "3.13", "3.14"])
+def test_the_bot_may_have_another_python(note, home, version):
+    candidates = [shutil.which(f"python{version}"), *PYENV.glob(f"{version}.*/bin/python")]
+    makes_venv = ["-m", "venv", "--without-pip", "venv"]
+    if not any(p and subprocess.call([p, *makes_venv]) == 0 for p in candidates):
+        pytest.skip(f"Python {version} is not installed")
+    Path("turns.txt").write_text("\n".join(turns(seed=1, count=30)))
+    shutil.copy(PROGRAMS / "reader.py", home)
+    variables = preload.with_preload({}, 1, home, note)
+    command = ["venv/bin/python", "-W", "error", "reader.py", "turns.txt"]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    assert (done.stdout, done.stderr) == ("30 turns are right\n", "")
+    assert note.exists() == (version != "3.9")
+
+
+@pytest.mark.parametrize("language", ["node", "python"])
+def test_a_launcher_passes_it_on(note, language):
+    Path(".launch.py").write_text(
+        "import os, sys; os.execvpe(sys.argv[1], sys.argv[1:], os.environ)"
+    )
+    play_both_ways(note, command=f"{PYTHON} .launch.py {witness(language, 'sorts')}")
 
 
 def test_typescript_through_npm_start(note, home):
@@ -120,12 +155,17 @@ def test_a_game_in_real_time_is_played_without_it(note):
         (witness("node", "keeps"), None),
         (witness("python", "keeps"), None),
         (witness("node", "worker"), "does not see it parse"),
-        (f"NODE_OPTIONS= {witness('node', '')}", "does not see it parse"),
+        (f"NODE_OPTIONS= {witness('node', '')}", "sets NODE_OPTIONS"),
+        (f"PYTHONPATH=${{PYTHONPATH:-lib}} {witness('python', 'keeps')}", "sets PYTHONPATH"),
+        (witness("node --env-file=limits.env", ""), "sets NODE_OPTIONS"),
+        (witness("node --env-file keys.env", ""), None),
         (witness("node", "peeks"), "plays differently"),
         (witness("node", "refuses"), "fails under"),
     ],
 )
 def test_the_trial_says_why_a_bot_gets_the_plain_protocol(command, reason):
+    Path("limits.env").write_text("NODE_OPTIONS=--max-old-space-size=900")
+    Path("keys.env").write_text("COLOUR=red")
     with outsider(command=command) as bot:
         trial = bot.try_preload(realtime=False, repeatable=True)
     assert trial.preload == (reason is None)

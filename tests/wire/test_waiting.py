@@ -53,6 +53,7 @@ def test_waiting_for_a_core_is_no_timeout():
         ("asyncio", "throttled", True, False, "plays differently when the game runs faster"),
         ("asyncio", "random", False, False, "in different ways"),
         ("asyncio", "audits", False, True, ""),
+        ("asyncio", "objects", False, True, ""),
         ("asyncio", "sulks", True, False, "plays differently when the game runs faster"),
         ("threads", "ponders", True, False, "never stops working"),
     ],

@@ -142,6 +142,10 @@ class Link:
         ending = self.process.ending(0.5 if isinstance(failure, Closed) else 0)
         return self.process.without_keys(f"The bot {ending or failure}.{self.process.tail()}")
 
+    def listener(self) -> int | None:
+        """The process that serves the bot's port, if we may see it."""
+        return listener_on(self._port)
+
     def disconnect(self) -> None:
         if self.session:
             self.session.connection.close()
@@ -176,7 +180,7 @@ class Link:
             self._claim = claim_port()
             self._port = self._claim.getsockname()[1]
         self._prints_key = not entry.key and "key" not in entry.placeholders()
-        adapt = partial(with_preload, port=self._port, note=self.note)
+        adapt = partial(with_preload, port=self._port, folder=self.program.folder, note=self.note)
         self.process = BotProcess(
             self.program, self.settings, self._port, adapt if self._is_preloaded else dict
         )
@@ -192,7 +196,7 @@ class Link:
             next(waiting)
             time.sleep(RETRY_SECONDS)
         if not self.process:
-            self.activity = Activity(root=listener_on(self._port))
+            self.activity = Activity(root=self.listener())
         return connection
 
     def _learn_key(self) -> None:
@@ -209,7 +213,7 @@ class Link:
 
         If the bot has threads, its answer to `hello` may come after its pongs.
         """
-        if not self.received and not self.activity.includes(listener_on(self._port)):
+        if not self.received and not self.activity.includes(self.listener()):
             time_limit = TimeLimit(self.activity, CONFIG_SECONDS)
             while not self.received and not time_limit.is_spent():
                 self.on_wait()

@@ -48,6 +48,8 @@ class Player:
         now, at_first = (s["players"][slot]["gold"] for s in (snapshot, self.game["snapshot"]))
         if quirk == "audits" and now > at_first:
             os._exit(1)
+        if quirk == "objects" and now > at_first:
+            raise ValueError("my sums are wrong")
         return quirk != "sulks" or now <= at_first
 
     def play(self, turn, entities):

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
+import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { WebSocketServer } from "ws";
 
@@ -11,8 +12,16 @@ const LATE = 45;
 const WORKER = `const { parentPort: port } = require("node:worker_threads");
 port.on("message", (text) => port.postMessage(JSON.parse(text)));`;
 const worker = habit === "worker" && new Worker(WORKER, { eval: true });
-const optionsAtStart = process.env.NODE_OPTIONS;
-if (habit === "refuses" && optionsAtStart) process.exit(1);
+const variables = () =>
+  Object.entries(process.env).filter(([name]) => /^(NODE_OPTIONS|PYTHONPATH|ARENA_)/.test(name));
+const variablesAtStart = variables().sort();
+const isPreloaded = `${Object.keys(createRequire(import.meta.url).cache)}`.includes("preload.cjs");
+if (habit === "refuses" && isPreloaded) process.exit(1);
+let hasRevived = false;
+if (habit === "revives") {
+  const original = JSON.parse;
+  JSON.parse = (text) => original(text, (name, value) => (hasRevived && name === "x" ? 1 : value));
+}
 let [game, seen, kept] = [];
 let requests = 0;
 const see = (thing) => seen.update(Buffer.isBuffer(thing) ? thing : `${JSON.stringify(thing)}`);
@@ -53,6 +62,17 @@ const habits = {
     data.write("bush", data.indexOf("tree"));
     see(JSON.parse(data));
   },
+  revives() {
+    hasRevived = true;
+  },
+  measures({ turn }, _, { _receiver: receiver }) {
+    if (turn !== LATE) return;
+    const { haveLength } = receiver;
+    receiver.haveLength = (done) => {
+      if (receiver._payloadLength > 9999) see([receiver._fin, receiver._payloadLength]);
+      return haveLength.call(receiver, done);
+    };
+  },
   reconnects: ({ turn }, _, socket) => turn % 40 === 10 && socket.close(),
   skips({ turn }, _, socket) {
     if (turn === LATE) socket.send('{"type":"config","snapshotEveryTurns":7}');
@@ -61,8 +81,7 @@ const habits = {
     if (turn === LATE) socket.send('{"type":"config","deltas":true}');
   },
   spawns({ turn }) {
-    const { NODE_OPTIONS, PYTHONPATH, ARENA_PRELOAD } = process.env;
-    see([NODE_OPTIONS, PYTHONPATH, ARENA_PRELOAD, globalThis.greeting]);
+    see([variablesAtStart, variables().sort(), globalThis.greeting]);
     if (turn !== LATE) return;
     const program = "[process.env.NODE_OPTIONS, globalThis.greeting, JSON.parse('[1]')].join()";
     const child = execFileSync(process.execPath, ["-p", program]);
@@ -77,7 +96,7 @@ new WebSocketServer({ host: "127.0.0.1", port: Number(port) }).on("connection", 
     if (message.type === "hello" && message.key !== key) socket.close();
     if (message.type === "gameStarted") [game, seen, kept] = [message, createHash("sha1"), []];
     if (message.type !== "turn") return;
-    see([{ ...message, seq: 0, gameId: 0 }, habit === "peeks" && optionsAtStart]);
+    see([{ ...message, seq: 0, gameId: 0 }, habit === "peeks" && isPreloaded]);
     const { snapshot = message.delta } = message;
     const [pawn] = game.snapshot.entities.filter(
       ({ type, owner }) => type === "pawn" && owner === game.you.slot,

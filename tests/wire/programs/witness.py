@@ -19,6 +19,14 @@ LATE = 45
 requests = count(1)
 
 
+def variables():
+    names = "NODE_OPTIONS", "PYTHONPATH", "ARENA_"
+    return sorted(item for item in os.environ.items() if item[0].startswith(names))
+
+
+variables_at_start = variables()
+
+
 class Witness:
     def __init__(self, game):
         self.game, self.seen, self.kept = game, sha1(), []
@@ -70,8 +78,7 @@ class Witness:
             await socket.send('{"type":"config","snapshotEveryTurns":7}')
 
     async def spawns(self, snapshot, text, socket):
-        names = "NODE_OPTIONS", "PYTHONPATH", "ARENA_PRELOAD"
-        self.see([*map(os.environ.get, names)], sys.path, len(sys.meta_path))
+        self.see(variables_at_start, variables(), sys.path, len(sys.meta_path))
         self.see(getattr(sys.modules.get("sitecustomize"), "__file__", None))
         if snapshot["turn"] == LATE:
             program = "import json, sys; print(greeting, sys.path, json.loads('[1]'))"

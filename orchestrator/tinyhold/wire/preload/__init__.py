@@ -12,27 +12,34 @@ from pathlib import Path
 from core_ext.tinyhold import turn_parser
 
 HERE = Path(__file__).parent
-ORDERS_VARIABLE = "ARENA_PRELOAD"
+PREFIX = "ARENA_PRELOAD_"  # of the variables that hold its orders
+_SCRIPT = json.dumps(str(HERE / "node" / "preload.cjs"), ensure_ascii=False)
+ADDITIONS = {  # for each variable, with what separates it from the bot's own value
+    "NODE_OPTIONS": (f"--require {_SCRIPT}", " "),
+    "PYTHONPATH": (str(HERE / "python"), os.pathsep),
+}
 
 
-def with_preload(variables: Mapping[str, str], port: int, note: Path | None) -> dict[str, str]:
+def with_preload(
+    variables: Mapping[str, str], port: int, folder: Path, note: Path | None
+) -> dict[str, str]:
     """The bot's variables, with the preload put before what they hold.
 
-    The preload takes its additions out again once the arena has connected. It creates the file
-    `note` when it first parses a turn.
+    The preload restores them before a script in the bot's `folder` runs. A launcher such as npm has
+    to pass them on, so any other process keeps them until the arena connects to it. The preload
+    creates the file `note` when it first parses a turn.
     """
-    script = json.dumps(str(HERE / "node" / "preload.cjs"), ensure_ascii=False)
-    ours = {
-        "NODE_OPTIONS": (f"--require {script}", " "),
-        "PYTHONPATH": (HERE / "python", os.pathsep),
+    result = dict(variables)
+    orders = {
+        "PORT": port,
+        "FOLDER": folder.resolve(),
+        "PARSER": turn_parser.__file__,
+        "NOTE": note,
     }
-    added = {
-        name: f"{text}{separator if variables.get(name) else ''}"
-        for name, (text, separator) in ours.items()
-    }
-    orders = {"port": port, "added": added, "parser": turn_parser.__file__, "note": note}
-    joined = {name: text + variables.get(name, "") for name, text in added.items()}
-    return {**variables, **joined, ORDERS_VARIABLE: json.dumps(orders, default=str)}
+    for name, (ours, separator) in ADDITIONS.items():
+        result[name] = separator.join(filter(None, [ours, variables.get(name)]))
+        orders |= {f"OLD_{name}": variables.get(name), f"NEW_{name}": result[name]}
+    return result | {PREFIX + key: str(value) for key, value in orders.items() if value is not None}
 
 
 class Shortener:

@@ -2,8 +2,10 @@
 // back into ordinary frames.
 "use strict";
 
-const [TEXT, SHORTENED, PING, PONG] = [1, 3, 9, 10];
-const OFFER = Buffer.from("shorten"); // as in connection.py
+const [CONTINUATION, TEXT, SHORTENED, PING, PONG] = [0, 1, 3, 9, 10];
+// These two are as in connection.py.
+const OFFER = Buffer.from("shorten");
+const FRAGMENT_BYTES = 1 << 16;
 const HEADER_BYTES = 14; // the longest
 
 /** The lengths of the header and the frame that `data` starts with; null if it is not all there. */
@@ -16,15 +18,27 @@ function measure(data) {
   return data.length < header + size ? null : [header, header + size];
 }
 
-/** A text frame with a mask of zeros, in memory of its own, since the bot may keep or change it. */
-function textFrame(pieces) {
-  const size = pieces.reduce((sum, piece) => sum + piece.length, 0);
+/** A frame with a mask of zeros, in memory of its own, since the bot may keep or change it. */
+function maskedFrame(firstByte, pieces, size) {
   const header = Buffer.alloc(size < 126 ? 6 : size < 65536 ? 8 : HEADER_BYTES);
-  header[0] = 0x80 | TEXT;
+  header[0] = firstByte;
   header[1] = 0x80 | (size < 126 ? size : size < 65536 ? 126 : 127);
   if (header.length === 8) header.writeUInt16BE(size, 2);
   if (header.length === HEADER_BYTES) header.writeUIntBE(size, 4, 6);
   return Buffer.concat([header, ...pieces], header.length + size);
+}
+
+/** The very fragments of `Connection.send`, since a bot's library may limit the size of a frame. */
+function pushMessage(push, pieces) {
+  let [first, size] = [0, 0];
+  for (let end = 1; end <= pieces.length; end++) {
+    size += pieces[end - 1].length;
+    const isFinal = end === pieces.length;
+    if (size < FRAGMENT_BYTES && !isFinal) continue;
+    const firstByte = (isFinal ? 0x80 : 0) | (first ? CONTINUATION : TEXT);
+    push(maskedFrame(firstByte, pieces.slice(first, end), size));
+    [first, size] = [end, 0];
+  }
 }
 
 /** `assemble` takes a shortened message, and gives the buffers that make up the whole one. */
@@ -51,7 +65,8 @@ exports.intercept = (socket, assemble) => {
       }
       const frame = data.subarray(0, end);
       data = data.subarray(end);
-      push(opcode === SHORTENED ? textFrame(assemble(frame.subarray(header))) : frame);
+      if (opcode === SHORTENED) pushMessage(push, assemble(frame.subarray(header)));
+      else push(frame);
     }
     if (hasEnded) push(null);
   }

@@ -1,7 +1,7 @@
 """Has `json.loads` give the arena's `turn` messages to a `TurnParser`.
 
 This runs in the bot's own Python. It imports nothing that Python has not loaded already, since a
-module of the bot's may have the same name.
+module of the bot's may have the same name. `with_preload` in __init__.py describes the orders.
 """
 
 from __future__ import annotations
@@ -16,20 +16,37 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-ORDERS_VARIABLE = "ARENA_PRELOAD"
+PREFIX = "ARENA_PRELOAD_"
+ORDERS = {name[len(PREFIX) :]: text for name, text in os.environ.items() if name.startswith(PREFIX)}
+
+
+def restore_variables() -> None:
+    for name in ORDERS:
+        os.environ.pop(PREFIX + name, None)
+    for name in ("NODE_OPTIONS", "PYTHONPATH"):
+        if os.environ.get(name) == ORDERS[f"NEW_{name}"]:
+            del os.environ[name]
+            if f"OLD_{name}" in ORDERS:
+                os.environ[name] = ORDERS[f"OLD_{name}"]
+
+
+def runs_own_script() -> bool:
+    """`-m` counts as the bot's own, except in the arena's guard, which starts the bot's command."""
+    script = os.path.relpath(sys.argv[0] or ".", ORDERS["FOLDER"])
+    return "ARENA_GUARD" not in os.environ and (script == "." or "/." not in f"/{script}")
 
 
 class Decoder:
     """Stands in for the `decode` method that `json.loads` calls when it is given no options."""
 
-    def __init__(self, decode: Any, orders: str) -> None:
-        self._decode, self._orders = decode, decode(orders)
+    def __init__(self, decode: Any) -> None:
+        self._decode, self._note = decode, ORDERS.get("NOTE")
         self._parser: Any = None
         self._lock = _thread.allocate_lock()
 
     def __call__(self, text: str) -> Any:
         if type(text) is str and text.startswith('{"type":"hello","seq":1,'):
-            self._restore_variables()
+            restore_variables()
         if type(text) is str and text.startswith('{"type":"turn",') and self._lock.acquire(False):
             try:
                 if message := self._parse_turn(text):
@@ -42,8 +59,9 @@ class Decoder:
         if self._parser is None:
             self._parser = self._load_parser()
         message = self._parser and self._parser.parse(text)
-        if message and (note := self._orders.pop("note", None)):
-            os.close(os.open(note, os.O_CREAT, 0o600))
+        if message and self._note:
+            os.close(os.open(self._note, os.O_CREAT, 0o600))
+            self._note = None
         return message
 
     def _load_parser(self) -> Any:
@@ -51,7 +69,7 @@ class Decoder:
         if sys.implementation.name != "cpython" or sys.abiflags:
             return False
         machinery = sys.modules["_frozen_importlib_external"]
-        spec = machinery.spec_from_file_location("_arena.turn_parser", self._orders["parser"])
+        spec = machinery.spec_from_file_location("_arena.turn_parser", ORDERS["PARSER"])
         try:
             module = spec.loader.create_module(spec)
             spec.loader.exec_module(module)
@@ -59,23 +77,14 @@ class Decoder:
             return False
         return module.TurnParser(self._decode)
 
-    def _restore_variables(self) -> None:
-        if os.environ.pop(ORDERS_VARIABLE, None):
-            for name, added in self._orders["added"].items():
-                if rest := os.environ.pop(name, "").replace(added, "", 1):
-                    os.environ[name] = rest
 
-
-def speed_up(json: ModuleType, orders: str) -> None:
+def speed_up(json: ModuleType) -> None:
     if decoder := getattr(json, "_default_decoder", None):
-        decoder.decode = Decoder(decoder.decode, orders)
+        decoder.decode = Decoder(decoder.decode)
 
 
 class JsonFinder:
     """Waits for `json` to be imported."""
-
-    def __init__(self, orders: str) -> None:
-        self._orders = orders
 
     def find_spec(self, name: str, *where: Any) -> ModuleSpec | None:
         if name != "json":
@@ -88,14 +97,16 @@ class JsonFinder:
                 del spec.loader.exec_module
                 execute(module)
                 sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
-                speed_up(module, self._orders)
+                speed_up(module)
 
             spec.loader.exec_module = execute_and_speed_up
         return spec  # type: ignore[no-any-return]
 
 
-if ORDERS_VARIABLE in os.environ:
+if ORDERS:
     if "json" in sys.modules:
-        speed_up(sys.modules["json"], os.environ[ORDERS_VARIABLE])
+        speed_up(sys.modules["json"])
     else:
-        sys.meta_path.insert(0, JsonFinder(os.environ[ORDERS_VARIABLE]))
+        sys.meta_path.insert(0, JsonFinder())
+    if runs_own_script():
+        restore_variables()
