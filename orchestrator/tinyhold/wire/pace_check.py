@@ -105,22 +105,27 @@ def _busy_turns(trace: Trace) -> int:
 
 
 @contextmanager
-def _seated(link: Link, engine: Engine, realtime: bool) -> Iterator[RemoteSeat]:
+def _seated(link: Link, engine: Engine, map_id: str, realtime: bool) -> Iterator[RemoteSeat]:
     link.program.reset_files(link.close)
     seat = RemoteSeat(link, realtime, lambda link: None)
-    seat.join(engine, 0, MAP)
+    seat.join(engine, 0, map_id)
     yield seat
     if link.session:
         link.session.end_game(set())
 
 
 def opening(
-    link: Link, trace: Trace, staged: bool, slowly: bool = False, awaited: bool = True
+    link: Link,
+    trace: Trace,
+    staged: bool,
+    slowly: bool = False,
+    awaited: bool = True,
+    map_id: str = MAP,
 ) -> Trace:
     """If `staged`, each turn adds gold, wood and an idle pawn, so that any bot has work to do."""
-    match = Match(MAP, seed=1)
+    match = Match(map_id, seed=1)
     engine, tile = match.engine, match.view(0).own("pawn")[0].tile
-    with _seated(link, engine, realtime=not awaited) as seat:
+    with _seated(link, engine, map_id, realtime=not awaited) as seat:
         for _ in range(TURNS):
             ends, recorded = time.monotonic() + TURN_SECONDS, len(engine.record(0))
             seat.on_turn(None)

@@ -13,6 +13,7 @@ from orchestrator.tinyhold.wire.link import Link
 from orchestrator.tinyhold.wire.pace_check import opening
 from orchestrator.tinyhold.wire.preload import ADDITIONS
 
+MAP = "random-forest-64"  # large enough for a turn to come in fragments
 GAIN = (
     "With the extensions `deltas` and `turnDone`, a bot that thinks little plays some 50 times "
     "as fast on a large map (see docs/protocol.md)."
@@ -29,7 +30,7 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
         return Trial(False)
     link.wants_preload = False
     try:
-        expected = opening(link, [], staged=False)
+        expected = opening(link, [], staged=False, map_id=MAP)
     except BotFailure:
         return Trial(False)
     if link.session and link.session.wants_deltas:
@@ -42,7 +43,7 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
     with closing(Scratch()) as scratch:
         link.note = scratch.path / "parsed"
         try:
-            trace = opening(link, [], staged=False)
+            trace = opening(link, [], staged=False, map_id=MAP)
         except BotFailure:
             return _plain("it fails under the arena's preload")
         if not link.note.exists():

@@ -18,33 +18,40 @@ function measure(data) {
   return data.length < header + size ? null : [header, header + size];
 }
 
-/** A frame with a mask of zeros, in memory of its own, since the bot may keep or change it. */
-function maskedFrame(firstByte, pieces, size) {
+/** The mask is zeros, so unmasking a frame in place leaves it as it is. */
+function maskedHeader(firstByte, size) {
   const header = Buffer.alloc(size < 126 ? 6 : size < 65536 ? 8 : HEADER_BYTES);
   header[0] = firstByte;
   header[1] = 0x80 | (size < 126 ? size : size < 65536 ? 126 : 127);
   if (header.length === 8) header.writeUInt16BE(size, 2);
   if (header.length === HEADER_BYTES) header.writeUIntBE(size, 4, 6);
-  return Buffer.concat([header, ...pieces], header.length + size);
+  return header;
 }
 
-/** The very fragments of `Connection.send`, since a bot's library may limit the size of a frame. */
-function pushMessage(push, pieces) {
+/**
+ * The very fragments that `Connection.send` makes, since a bot's library may limit a frame's size.
+ * New memory keeps the garbage collector busy, so an unchanged fragment of the message `before` is
+ * used again. The first holds `seq` and is always new; a library copies the others to join them.
+ */
+function fragmentsOf(pieces, before) {
+  const fragments = [];
   let [first, size] = [0, 0];
   for (let end = 1; end <= pieces.length; end++) {
     size += pieces[end - 1].length;
-    const isFinal = end === pieces.length;
-    if (size < FRAGMENT_BYTES && !isFinal) continue;
-    const firstByte = (isFinal ? 0x80 : 0) | (first ? CONTINUATION : TEXT);
-    push(maskedFrame(firstByte, pieces.slice(first, end), size));
+    if (size < FRAGMENT_BYTES && end < pieces.length) continue;
+    const [parts, old] = [pieces.slice(first, end), before[fragments.length]];
+    const isSame = old?.payload.length === size && parts.every((part, i) => part === old.parts[i]);
+    fragments.push(isSame ? old : { parts, payload: Buffer.concat(parts) });
     [first, size] = [end, 0];
   }
+  return fragments;
 }
 
 /** `assemble` takes a shortened message, and gives the buffers that make up the whole one. */
 exports.intercept = (socket, assemble) => {
   const push = socket.push.bind(socket);
   let data = Buffer.alloc(0);
+  let fragments = []; // of the last shortened message
   let [hasOffered, isWaiting, hasEnded] = [false, false, false];
 
   function deliver() {
@@ -65,8 +72,15 @@ exports.intercept = (socket, assemble) => {
       }
       const frame = data.subarray(0, end);
       data = data.subarray(end);
-      if (opcode === SHORTENED) pushMessage(push, assemble(frame.subarray(header)));
-      else push(frame);
+      if (opcode === SHORTENED) {
+        fragments = fragmentsOf(assemble(frame.subarray(header)), fragments);
+        fragments.forEach(({ payload }, index) => {
+          const final = index === fragments.length - 1 ? 0x80 : 0;
+          // Apart from its header, a payload fills its own memory, which spares `ws` a copy.
+          push(maskedHeader(final | (index ? CONTINUATION : TEXT), payload.length));
+          push(payload);
+        });
+      } else push(frame);
     }
     if (hasEnded) push(null);
   }

@@ -15,9 +15,9 @@ let note; // a file to create once the short cut has been taken
 
 /** A stretch of a message. One that starts with a resource holds only resources. */
 class Piece {
-  constructor(bytes) {
-    this.bytes = bytes;
-    this.text = decode.call(bytes);
+  constructor(text) {
+    this.bytes = Buffer.from(text);
+    this.text = text;
     this.types = null;
     this.numbers = null;
     if (RESOURCES.test(this.text) && this.text.endsWith(",")) {
@@ -113,7 +113,7 @@ exports.assembler = (noteFile) => {
     pieces = decode
       .call(shortened)
       .split("\n")
-      .map((line) => (line[0] === "=" ? before[line.slice(1)] : new Piece(Buffer.from(line))));
+      .map((line) => (line[0] === "=" ? before[line.slice(1)] : new Piece(line)));
     // V8 joins strings without copying them, until something reads their characters.
     latest = { pieces, size: 0, text: "" };
     for (const { bytes, text } of pieces) {
