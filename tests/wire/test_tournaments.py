@@ -216,4 +216,6 @@ def test_the_js_starter_sees_and_plays_the_same_without_the_extensions(starter, 
     assert games[0].outcome != "forfeit"
     assert games[0].state_hash == games[1].state_hash
     assert '"cooldown"' in games[0].seats[0].output
-    assert games[0].seats[0].output == games[1].seats[0].output
+    # The first line is the link, whose port differs.
+    extended, unextended = (game.seats[0].output.splitlines()[1:] for game in games)
+    assert extended == unextended
