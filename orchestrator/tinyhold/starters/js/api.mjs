@@ -63,14 +63,16 @@ class Game {
   }
 }
 
-// These copy an actor with the numbers of a step. Naming fields is far faster than `...actor`.
+// These copy an actor with the numbers of a step, and keep the order of its fields. Naming the
+// fields is far faster than `...actor`.
 function unitAfter(unit, hp, x, y, cooldown) {
   const { id, uid, kind, type, owner, maxHp, order } = unit;
   const pos = { x, y };
   const tile = { tx: x >> 8, ty: y >> 8 };
-  const copy = { id, uid, kind, type, owner, pos, tile, hp, maxHp, order, cooldown };
+  const copy = { id, uid, kind, type, owner, pos, tile, hp, maxHp, order };
   if (unit.carrying) copy.carrying = unit.carrying;
   if (unit.hidden) copy.hidden = true;
+  copy.cooldown = cooldown;
   if (unit.mana !== undefined) copy.mana = unit.mana;
   if (unit.movement) copy.movement = unit.movement;
   return copy;
