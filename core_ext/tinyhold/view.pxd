@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t
 
+from core_ext.pen cimport Pen
 from core_ext.tinyhold.commands cimport Command
 from core_ext.tinyhold.fight_queries cimport FightQueries
 
@@ -7,7 +8,7 @@ from core_ext.tinyhold.fight_queries cimport FightQueries
 cdef class View(FightQueries):
     cdef int32_t commands_left  # how many more commands the bot may give in this turn
     cdef object generator
-    cdef readonly list logs
+    cdef readonly Pen draw
 
     cdef bint give(self, Command* command) except -1
     cdef bint give_to(self, units, Command* command) except -1

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from random import Random
 from typing import TypeAlias, final
 
+from core_ext.pen import Pen
 from core_ext.tinyhold.entity import Entity
 from core_ext.tinyhold.fight_queries import FightQueries
 from core_ext.tinyhold.map_queries import _Place
@@ -10,8 +11,12 @@ _Target: TypeAlias = Entity | int
 _Units: TypeAlias = _Target | Iterable[_Target] | None
 
 @final
+class TilePen(Pen[_Place]): ...
+
+@final
 class View(FightQueries):
     random: Random
+    draw: Pen[_Place]
     logs: list[tuple[int, int, str, float | str]]
     def can_afford(self, what: str) -> bool: ...
     def move(self, units: _Units, to: _Place | None) -> bool: ...

@@ -2,7 +2,8 @@
 cimport cython
 
 from core_ext.grid.bitgrid cimport Tile
-from core_ext.referee cimport add_logs, as_python
+from core_ext.pen cimport Spot
+from core_ext.referee cimport as_python
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     ATTACK,
@@ -28,7 +29,7 @@ from core_ext.tinyhold.entity cimport Entity
 from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.map_queries cimport point_of
 from core_ext.tinyhold.production cimport can_enqueue
-from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.sites cimport MAX_ORDERED_SITES
 from core_ext.tinyhold.space cimport footprint_at, middle, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id
@@ -65,25 +66,38 @@ cdef Command* aimed(View view, Command* command, place) except NULL:
 
 
 @cython.final
+cdef class TilePen(Pen):
+    """It takes places as orders do, and lengths in tiles."""
+
+    cdef Spot spot(self, place) except *:
+        point = point_of(place)
+        return Spot(point.x, point.y)
+
+    cdef int32_t length(self, double length) except? -1:
+        return Pen.length(self, length * TILE)
+
+
+@cython.final
 cdef class View(FightQueries):
     def __cinit__(self):
-        self.logs = []
+        self.draw = TilePen(self.slot, self.tick, [])
         self.commands_left = COMMANDS_PER_TURN
 
     cdef int refresh(self, bint is_turn) except -1:
         self.commands_left = COMMANDS_PER_TURN
         self.ordered_sites.count = 0
-        return FightQueries.refresh(self, is_turn)
+        FightQueries.refresh(self, is_turn)
+        return self.draw.start_turn(self.tick) if is_turn else 0
 
     def __reduce__(self):
         spent = self.gold, self.wood, self.pop, self.commands_left
-        kept = self.actors, self.deposits, self.logs, self.generator
+        kept = self.actors, self.deposits, self.draw, self.generator
         sites = [self.ordered_sites.areas[i] for i in range(self.ordered_sites.count)]
         return View, (self.engine, self.slot), (spent, kept, sites)
 
     def __setstate__(self, state):
         self.gold, self.wood, self.pop, self.commands_left = state[0]
-        self.actors, self.deposits, self.logs, self.generator = state[1]
+        self.actors, self.deposits, self.draw, self.generator = state[1]
         self.ordered_sites.count = 0
         for area in state[2][:MAX_ORDERED_SITES]:
             self.ordered_sites.areas[self.ordered_sites.count] = area
@@ -217,7 +231,11 @@ cdef class View(FightQueries):
         return self.give(start(&command, SURRENDER))
 
     def log(self, **values):
-        add_logs(self.logs, self.slot, self.tick, values)
+        self.draw.log_at(self.tick, values)
+
+    @property
+    def logs(self):
+        return self.draw.flush()
 
     @property
     def random(self):

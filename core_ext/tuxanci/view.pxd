@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, uint32_t
 
+from core_ext.pen cimport Pen
 from core_ext.tuxanci cimport state
 from core_ext.tuxanci.engine cimport Engine
 from core_ext.tuxanci.routing cimport Router
@@ -19,7 +20,7 @@ cdef class View:
     cdef readonly int32_t cooldown  # ticks until the gun can fire
     cdef readonly Tux me
     cdef readonly tuple enemies
-    cdef readonly list logs
+    cdef readonly Pen draw
 
     cdef int refresh(self) except -1
     cdef void follow(self, Tux other, const state.Tux* tux) noexcept

@@ -1,9 +1,10 @@
 from random import Random
 from typing import final
 
+from core_ext.pen import Pen
 from core_ext.tuxanci.engine import Engine
 from core_ext.tuxanci.layout import Layout
-from core_ext.tuxanci.things import Item, Shot, Tux
+from core_ext.tuxanci.things import Item, Shot, Thing, Tux
 
 HORIZON: int
 
@@ -18,6 +19,7 @@ class View:
     enemies: tuple[Tux, ...]
     layout: Layout
     random: Random
+    draw: Pen[Thing | tuple[float, float]]
     logs: list[tuple[int, int, str, float | str]]
     def __init__(self, engine: Engine, slot: int) -> None: ...
     def update(self) -> None: ...

@@ -4,7 +4,6 @@ from libc.stdlib cimport abs
 
 from core_ext.grid.bitgrid cimport Tile
 from core_ext.numeric cimport clamp
-from core_ext.referee cimport add_logs
 from core_ext.tuxanci cimport foresight
 from core_ext.tuxanci.foresight cimport HORIZON as FORESIGHT_TICKS
 from core_ext.tuxanci.movement cimport take_step
@@ -46,7 +45,7 @@ cdef class View:
         self.own = engine.tux_at(slot)
         self.width, self.height = self.world.ground.width, self.world.ground.height
         self.me, self.router, self.others = Tux(), Router(), [None] * MAX_TUXES
-        self.enemies, self.logs, self.me.visible = (), [], True
+        self.enemies, self.draw, self.me.visible = (), Pen(slot, self.world.tick, []), True
         self.refresh()
 
     def update(self):
@@ -60,6 +59,7 @@ cdef class View:
         cdef int32_t slot
         cdef bint enemies_changed = False
         self.tick, self.cooldown = w.tick, max(self.own.ready_at - w.tick, 0)
+        self.draw.start_turn(w.tick)
         self.me.learn(&self.own.now, True)
         for slot in range(w.tux_end):
             if slot == self.slot:
@@ -185,7 +185,11 @@ cdef class View:
         return self.set_trigger(SWITCH)
 
     def log(self, **values):
-        add_logs(self.logs, self.slot, self.tick, values)
+        self.draw.log_at(self.tick, values)
+
+    @property
+    def logs(self):
+        return self.draw.flush()
 
     @property
     def layout(self):

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from core_ext.pen import DRAWING, MARK
 from orchestrator.replay.film import SLOT_COLOURS, CaptionedFilm
 from orchestrator.replay.tracks import columns_of, readings_of
 
@@ -66,10 +67,18 @@ def _pack(replay: CaptionedFilm) -> bytes:
         "colours": SLOT_COLOURS,
         "story": replay.story,
         "logs": [
-            (slot, tick, _encodable(name), _shown(value)) for slot, tick, name, value in replay.logs
+            (slot, tick, _encodable(name), _shown(value))
+            for slot, tick, name, value in replay.logs
+            if name not in (DRAWING, MARK)
         ],
+        "drawings": _entries(replay, DRAWING),
+        "marks": _entries(replay, MARK),
     }
     return b"".join([msgspec.json.encode(header), b"\n", *blocks])
+
+
+def _entries(replay: CaptionedFilm, wanted: str) -> list[tuple[int, int, float | str]]:
+    return [(slot, tick, _shown(text)) for slot, tick, name, text in replay.logs if name == wanted]
 
 
 def _shown(value: float | str) -> float | str:

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from orchestrator.errors import ArenaError
+from orchestrator.replay.drawings import Drawings
 from orchestrator.replay.film import SLOT_COLOURS, Area, CaptionedFilm
 from orchestrator.replay.stills import INK, Stills
 from orchestrator.replay.tracks import readings_of
@@ -65,6 +66,7 @@ class _Sheet:
             raise ArenaError(f"A size is from {SIZES[0]} to {SIZES[-1]} pixels, not {size}.")
         self._replay, self._readings = replay, readings_of(replay.film)
         self._stills = stills = Stills(replay.film, size, area)
+        self._drawings = Drawings(replay, area)
         self._across = panels if panels <= 3 else ceil(sqrt(panels))
         self._cell = max(stills.size[0], SIZES[0]) + GAP, stills.size[1] + 3 * LINE + 2 * GAP
         width = GAP + self._across * self._cell[0]
@@ -93,7 +95,9 @@ class _Sheet:
         for panel, tick in enumerate(ticks):
             left = GAP + panel % self._across * self._cell[0]
             top = HEADER + panel // self._across * self._cell[1]
-            picture.paste(self._stills.at(tick), (left, top))
+            still = self._stills.at(tick)
+            self._drawings.paint(still, tick, _font(12, bold=True))
+            picture.paste(still, (left, top))
             self._draw_gauges(picture, tick, left, top + self._stills.size[1] + GAP // 2)
         return picture
 

@@ -1,5 +1,6 @@
 """TinyHold's part of a replay: what its camera saw, as a Film."""
 
+from core_ext.pen import DRAWING
 from core_ext.tinyhold.camera import DETAILS, GAUGES, ORDERS, Camera
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER
@@ -55,7 +56,12 @@ def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> 
         sides,
         f"seed {match.engine.seed}",
         verdict(sides, match.outcome, score),
-        logs=[log for view, old in zip(views, logged, strict=True) for log in view.logs[old:]],
+        logs=[
+            entry
+            for view, old in zip(views, logged, strict=True)
+            for number, entry in enumerate(view.logs)
+            if number >= old or entry[2] == DRAWING  # an earlier drawing may still stand
+        ],
     )
 
 

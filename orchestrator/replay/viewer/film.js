@@ -13,6 +13,12 @@ export function lastAtMost(values, limit, low = 0, high = values.length) {
   return first - 1;
 }
 
+/** The moment after a tick, or the one before it, and round again after the last. */
+export function nextOf(moments, from, direction) {
+  const ordered = direction > 0 ? moments : moments.toReversed();
+  return ordered.find(({ tick }) => (tick - from) * direction > 0) ?? ordered[0];
+}
+
 export async function loadFilm(base64) {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
@@ -37,8 +43,8 @@ export async function loadFilm(base64) {
 }
 
 class Film {
-  constructor({ film, sides, colours, logs, story }, { ground, readings, ...rows }) {
-    Object.assign(this, film, { sides, colours, logs, story, ground, rows, readings });
+  constructor({ film, ...beside }, { ground, readings, ...rows }) {
+    Object.assign(this, film, beside, { ground, rows, readings });
     this.frames = readings.subarray(0, readings.length / (1 + this.slots * this.gauges.length));
     [this.first, this.last] = [this.frames[0], this.frames.at(-1)];
     for (const look of this.looks) {

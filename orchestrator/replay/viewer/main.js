@@ -4,6 +4,7 @@ import { Camera } from "camera";
 import { inspect } from "card";
 import { connectControls } from "controls";
 import { byId, element, keepSharp } from "dom";
+import { Drawings, Marks } from "drawings";
 import { Field } from "field";
 import { lastAtMost, loadFilm } from "film";
 import { steerCamera } from "gestures";
@@ -20,6 +21,8 @@ const camera = new Camera(byId("field"), film);
 const field = new Field(film, camera);
 const graphs = [...addGauges(film, byId("gauges"), seek), ...addLogs(film, byId("logs"), seek)];
 const story = film.story && new Story(film, byId("story"), visit);
+const drawings = new Drawings(film, byId("layers"));
+const marks = new Marks(film, byId("marks"), seek);
 const scrubber = Object.assign(byId("scrubber"), { min: film.first, max: film.last });
 
 let tick = film.first; // has a fraction while playing
@@ -33,7 +36,9 @@ function draw() {
   selected = film.follow(selected, tick);
   field.draw(tick, selected, byId("orders").checked);
   story?.markBattles(camera, tick);
+  drawings.draw(camera, tick);
   story?.show(tick);
+  marks.show(tick);
   inspect(byId("inspector"), film, selected, tick);
   for (const graph of graphs) graph.show(tick);
   scrubber.value = whole;
@@ -109,6 +114,7 @@ const buttons = {
   fit: () => camera.fit(),
   "close-card": () => select(undefined),
   "next-turn": (event) => story?.skip(tick, heading(event)),
+  "next-mark": (event) => marks.skip(tick, heading(event)),
 };
 const keys = {
   " ": buttons.play,
@@ -127,6 +133,7 @@ const keys = {
   n: (event) => selectNext(heading(event)),
   escape: buttons["close-card"],
   t: buttons["next-turn"],
+  m: buttons["next-mark"],
 };
 connectControls(buttons, keys, redraw);
 scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));
@@ -136,6 +143,9 @@ for (const look of film.looks.filter(({ in_key }) => in_key)) {
   const icon = drawSprite(look, "#616e7c", (14 * devicePixelRatio) / look.reach);
   byId("key").append(element("span", icon, look.name));
 }
-keepSharp(byId("losses"), () => drawLosses(film, byId("losses")));
+keepSharp(byId("losses"), () => {
+  drawLosses(film, byId("losses"));
+  marks.drawNotches(byId("losses"));
+});
 followAddress(seek);
 keepSharp(byId("field"), draw);

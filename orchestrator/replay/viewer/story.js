@@ -1,6 +1,6 @@
 // How the game went: the chance to win, its turning points, and the battles.
 import { element, INK, keepSharp, momentButton, sideName, writeLabel } from "dom";
-import { lastAtMost } from "film";
+import { lastAtMost, nextOf } from "film";
 import { across, seekByPointer } from "graphs";
 
 const MAX_BATTLES = 200;
@@ -50,10 +50,8 @@ export class Story {
     if (unlisted) section.querySelector("details").append(element("p", `And ${unlisted} more.`));
   }
 
-  /** Goes to the next turning point, or the one before, and round again after the last. */
   skip(from, direction) {
-    const points = direction > 0 ? this.turning_points : this.turning_points.toReversed();
-    const point = points.find(({ tick }) => (tick - from) * direction > 0) ?? points[0];
+    const point = nextOf(this.turning_points, from, direction);
     if (point) this.visit(point.tick, point.battle?.tile);
   }
 
