@@ -17,15 +17,15 @@ def _shade(score: float) -> str:
     return f"{'#0072b2' if score > 0.5 else '#d55e00'}{round(abs(score - 0.5) * 300):02x}"
 
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("orchestrator.analysis"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["wording"] = wording
-_TEMPLATES.filters.update(
+TEMPLATES.globals["wording"] = wording
+TEMPLATES.filters.update(
     printable=wording.printable, percent=wording.percent, counted=wording.counted, shade=_shade
 )
 
@@ -41,7 +41,7 @@ class Image(NamedTuple):
 
 
 def render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(values)
+    return TEMPLATES.get_template(template).render(values)
 
 
 def save_report(run: Path, page: str, images: Mapping[str, Image]) -> Path:

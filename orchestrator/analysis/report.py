@@ -37,11 +37,7 @@ def write_report(run: RunTables) -> Path:
     games, players = summarise_games(run), summarise_players(run)
     timeline = summarise_timeline(run, games)
     images = canvas.to_images(_grids(games.ratings))
-    wide, narrow = (
-        canvas.to_images(_figures(run, games, players, timeline), width)
-        for width in (canvas.WIDTH, canvas.NARROW_WIDTH)
-    )
-    images |= {name: image._replace(narrow=narrow[name]) for name, image in wide.items()}
+    images |= canvas.to_pictures(lambda: _figures(run, games, players, timeline))
     weak_spots = weaknesses(games)
     explanations = {}
     if isinstance(run, StoredRun):

@@ -44,6 +44,8 @@ def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
 
 
 def review_of(run: StoredRun, row: GameRow, commands: bytes) -> Review:
+    if run.setup_of(row).conditions.drill:
+        raise ArenaError(f"Game {row.game_id} is a drill, and only whole games can be explained.")
     if not isinstance(run.game, HasReviews):
         raise ArenaError(f"The game {run.game.name} cannot explain its results.")
     review = run.game.review(run.setup_of(row), commands, row.ticks)
@@ -80,7 +82,7 @@ def _replay(
     film = game.film(setup, commands, row.ticks)
     check_hash(row, film.state_hash)
     sides, story = (row.bot_a, row.bot_b), None
-    if isinstance(game, HasReviews):
+    if isinstance(game, HasReviews) and not setup.conditions.drill:
         story = story_of(game.review(setup, commands, row.ticks), row, game.tick_seconds)
     return Replay(
         film,

@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from textwrap import wrap
 
 import matplotlib.style
@@ -71,6 +71,12 @@ def to_images(figures: Iterator[tuple[str, Figure]], width: float = WIDTH) -> di
             FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
             images[name] = Image(str(figure.get_label()), svg.getvalue())
     return images
+
+
+def to_pictures(figures: Callable[[], Iterator[tuple[str, Figure]]]) -> dict[str, Image]:
+    """As `to_images`, with each figure's narrow form too."""
+    wide, narrow = (to_images(figures(), width) for width in (WIDTH, NARROW_WIDTH))
+    return {name: image._replace(narrow=narrow[name]) for name, image in wide.items()}
 
 
 def page_width() -> float:
@@ -173,12 +179,13 @@ def key(figure: Figure, entries: Sequence[tuple[str, str, str]]) -> None:
     inches = figure.dpi_scale_trans
     x, y = EDGE, min(text.get_position()[1] for text in figure.texts) - 0.28
     for symbol, color, name in entries:
-        indent, room = 0.08 + 0.12 * len(symbol), label_room([name]) - 0.1
+        name = label(name, MAX_LABEL)
+        indent, room = 0.08 + 0.12 * len(symbol), CHARACTER * cell_len(name) + 2 * EDGE - 0.1
         if x + indent + room > page_width() + EDGE:
             _insert_line(figure)
             x = EDGE
         figure.text(x, y, symbol, color=color, size=11, transform=inches)
-        figure.text(x + indent, y, label(name), transform=inches)
+        figure.text(x + indent, y, name, transform=inches)
         x += indent + room
 
 
