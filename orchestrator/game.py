@@ -166,6 +166,13 @@ class ChecksConditions(Protocol):
 
 
 @runtime_checkable
+class HasAnchor(Protocol):
+    """Optional. Without it, a league holds the first built-in bot by name at 0 Elo."""
+
+    anchor_bot: str  # a built-in bot of fair strength, whose play does not change between releases
+
+
+@runtime_checkable
 class KeepsVersions(Protocol):
     """Optional, for a game that honours `Setup.sim_version`, so that older games still replay."""
 

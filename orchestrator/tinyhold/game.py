@@ -46,6 +46,7 @@ class TinyHold:
     sim_version = LATEST_VERSION
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
+    anchor_bot = "expert"
     small_map = "random-open-48"
     varied_maps: tuple[str, ...] = (
         "random-open-32",
