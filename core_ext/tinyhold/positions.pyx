@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, uint8_t
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.tinyhold.actor_loading cimport clamped, clamped_tile, load_building, load_unit
 from core_ext.tinyhold.economy cimport MAX_GOODS
-from core_ext.tinyhold.engine cimport Engine, type_code
+from core_ext.tinyhold.engine cimport MAX_TICKS, Engine, type_code
 from core_ext.tinyhold.entity_json cimport MAX_ACTOR_BYTES, put_actor
 from core_ext.tinyhold.landscape cimport facing_at
 from core_ext.tinyhold.lifecycle cimport add_site, add_unit, remove_deposit
@@ -18,6 +18,7 @@ from core_ext.tinyhold.space cimport Area, deposit_type, footprint_at
 from core_ext.tinyhold.state cimport (
     LIVING,
     NOBODY,
+    TICK_LIMIT,
     Actor,
     Members,
     Player,
@@ -116,7 +117,9 @@ def restore(Engine engine not None, tick, dict used, list stocks, list snaps):
     cdef int32_t slot, target
     if w.actor_end or len(stocks) != w.player_count:
         raise ValueError("a position needs an engine without bases, and all of its slots")
-    w.tick = clamped(tick, 0, w.max_ticks)
+    w.tick = clamped(tick, 0, MAX_TICKS)
+    if w.tick >= w.max_ticks:
+        w.outcome = TICK_LIMIT
     for deposit, amount in used.items():
         if not is_deposit(w, clamped(deposit, NOBODY, MAX_NUMBER)):
             raise ValueError(f"the map has no mine or tree {deposit}")

@@ -9,12 +9,13 @@ from orchestrator.cli import _options, _study
 
 @click.command()
 @click.argument("bot")
-@_options.list_option("--against", "The opponents.  [default: the bot as it is]")
+@_options.list_option("--against", "The opponents.  [default: the bot, or the drill's]")
 @_options.list_option("--params", "Tune only these.  [default: all that it declares]")
 @click.option("--games", type=int, metavar="N", help="To search with.  [default: 12000]")
 @click.option(
     "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"
 )
+@click.option("--write", is_flag=True, help="Make the tuned values the bot's defaults.")
 @_study.json_option
 @_options.drill_option
 @_options.playing_options

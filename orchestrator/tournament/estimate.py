@@ -12,7 +12,7 @@ def estimate(game: Game, plan: Plan, workers: int | None) -> str | None:
     """A sentence with the expected time; None without outside bots or real-time games."""
     conditions = plan.conditions
     ticks = min(conditions.max_ticks, TYPICAL_SHARE * game.default_max_ticks)
-    ticks = conditions.drill.ticks if conditions.drill else ticks
+    ticks = min(conditions.drill.ticks, ticks) if conditions.drill else ticks
     cores = max(workers if workers is not None else usable_cores(), 1)
     shared = longest = 0.0
     turns_on_port: dict[int, float] = {}

@@ -55,11 +55,12 @@ class Tournament:
     def found_drill(self) -> FoundDrill | None:
         if self.drill is None:
             return None
-        for option, is_given in (("--max-ticks", self.max_ticks), ("--teams", self.teams)):
-            if is_given:
-                raise ArenaError(f"{option} cannot go with --drill, which settles that itself.")
+        if self.teams:
+            raise ArenaError("--teams cannot go with --drill, whose position settles the players.")
         game = load_game(self.game)
-        found = find_drill(game, self.drill, self.maps, self.rules, self.online, self.realtime)
+        found = find_drill(
+            game, self.drill, self.maps, self.rules, self.max_ticks, self.online, self.realtime
+        )
         rehearse(game, Setup(found.maps[0], seed_range(self.seed, 1)[0], found.conditions))
         return found
 

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare, open_comparison
+from orchestrator.studies.comparing.result import StoredComparison
 
 pytestmark = pytest.mark.slow
 
@@ -198,3 +200,31 @@ def test_a_withdrawn_bot_ends_the_comparison_without_a_verdict(options, tmp_path
     result = command("even", "./dies.py", workers=2)
     assert result.exit_code == 3
     assert re.search("no verdict.*dies forfeited.*ended its process with status 1", result.stdout)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["fair", TWIN],
+        ["random", "even", "--margin=60", "--maps=short,long"],
+        ["fair", "even", "--against=random", "--max-pairs=9"],
+        ["fair", "even", "--against=./broken.py"],
+    ],
+)
+def test_a_run_gives_its_comparison_again(options, tmp_path, arguments):
+    write_bot(tmp_path / "broken.py", "import os; os.abort()")
+    orchestrator.run(["fair", "random", "even"], seeds=2, **options)
+    live = json.loads(command(*arguments, "--json").stdout)
+    assert StoredComparison(orchestrator.load("run")).summary() == live
+
+
+def test_the_report_opens_with_the_verdict_and_its_evidence(options):
+    sentence = command("fair", TWIN).stdout.strip()
+    page = Path("run/report.html").read_text()
+    Path("run/report.html").unlink()
+    assert CliRunner().invoke(orchestrate, ["report", "run"]).exit_code == 0
+    assert Path("run/report.html").read_text() == page
+    texts = [sentence, "The lead of fair is +0 Elo", "The margin is 10 Elo", "Is fair better?"]
+    places = [page.index(text) for text in [*texts, "The evidence over", "games.html"]]
+    assert places == sorted(places)
+    assert Path("run/games.html").exists()

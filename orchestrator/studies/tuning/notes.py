@@ -18,3 +18,5 @@ class Notes(msgspec.Struct):
     tuned: str = ""  # the tuned bot's label, once the search has ended
     entry: str = ""  # the tuned bot's name for --bots
     rivals: str = ""  # the opponents' names for --bots
+    drill: str = ""  # its name, if the games are a drill's
+    writing: str = ""  # a sentence on what --write did

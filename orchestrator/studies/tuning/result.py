@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
+from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
 from orchestrator.installed import DEFAULT_GAME
@@ -35,13 +36,15 @@ class Tuning(Findings):
         self._notes = notes
         self.finished = bool(notes.tuned)
         self.entry = notes.entry
+        self._unit = ("points of score", 1) if notes.drill else ("Elo", 0)
         self.settings = run.manifest.bots[notes.tuned or notes.bot].settings
 
     @cached_property
     def gain(self) -> Estimate:
         """The tuned bot's Elo over the bot that it started from, in the final test alone.
 
-        It leaves out the seeds on which another bot than the tuned one forfeited.
+        In a drill it is in points of score. It leaves out the seeds on which another bot than the
+        tuned one forfeited.
         """
         return self._gain_in(self._sound_test)
 
@@ -101,17 +104,18 @@ class Tuning(Findings):
         return f"{self._finding()} Meanwhile {forfeits}." if forfeits else self._finding()
 
     def _finding(self) -> str:
-        notes = self._notes
+        notes, unit = self._notes, self._unit[0]
         if not self.finished:
             return f"The tuning of {notes.bot} is unfinished. Run its command again to go on."
         if notes.tuned == notes.bot:
-            return f"The search found nothing better than {notes.bot} as it is: it gains 0 Elo."
+            return f"The search found nothing better than {notes.bot} as it is: it gains 0 {unit}."
         if self.gain.low is None and self.gain.high is None:
             return f"These opponents cannot tell the tuned bot from {notes.bot}. Try others."
         finding = "is better than" if self.improved else "is not shown to be better than"
+        drill = f" in the drill {notes.drill}" if notes.drill else ""
         scores = self._candidates(self._sound_test).groupby("bot")["score"].mean()
         return (
-            f"The tuned bot {finding} {notes.bot}: {self.gain.text('Elo')} "
+            f"The tuned bot {finding} {notes.bot}{drill}: {self.gain.text(*self._unit)} "
             f"in {counted(len(self._sound_test), 'game')} on fresh seeds. Its score against "
             f"{listed(notes.against)} goes from {percent(scores.get(notes.bot, 0.5))} "
             f"to {percent(scores[notes.tuned])}."
@@ -126,6 +130,8 @@ class Tuning(Findings):
             "blocked": self.is_blocked,
             "forfeits": self.forfeits,
             "gain": asdict(self.gain),
+            "unit": "points" if self._notes.drill else "elo",
+            "writing": self._notes.writing,
             "entry": self.entry,
             "settings": self.settings,
             "parameters": self.parameters.to_dict("index"),
@@ -148,7 +154,10 @@ class Tuning(Findings):
             yield Section("Result", sentences=(self.sentence(),))
         else:
             advice = "To enter it:" if self.improved else "To try it all the same:"
+            advice = "To check it in whole games:" if self._notes.drill else advice
             yield Section("Result", sentences=(self.sentence(), advice), command=self._command())
+        if self._notes.writing:
+            yield Section("The bot's file", sentences=(self._notes.writing,))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         if self._influences:
@@ -203,6 +212,10 @@ class Tuning(Findings):
         original = notes.against[0] if notes.is_self_play else notes.bot
         if not {original, notes.tuned} <= {*games["bot_a"], *games["bot_b"]}:
             return Estimate(0.0, None, None)
+        if notes.drill:
+            scores = self._candidates(games).groupby(["bot", "seed"])["score"].mean()
+            before = 0.5 if notes.is_self_play else scores[notes.bot]
+            return mean_points((scores[notes.tuned] - before).dropna().tolist())
         row = rate(games, anchor=original).table.set_index("bot").T[notes.tuned]
         low = float(row["low"]) if row["bound"] in ("", "lower") else None
         high = float(row["high"]) if row["bound"] in ("", "upper") else None
@@ -250,6 +263,9 @@ class Tuning(Findings):
     def _command(self) -> str:
         game = self.run.manifest.game
         options = [] if game == DEFAULT_GAME else ["--game", game]
+        if self._notes.drill:
+            original = f"{self._notes.bot}@{self.run.path}"
+            return shlex.join(["orchestrate", "compare", self.entry, original, *options])
         return shlex.join(["orchestrate", *options, "--bots", f"{self.entry},{self._notes.rivals}"])
 
 

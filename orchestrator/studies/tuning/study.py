@@ -18,6 +18,7 @@ from orchestrator.progress import Progress
 from orchestrator.studies.study import Study, check_same_request, earlier_study
 from orchestrator.studies.tuning.notes import TEST, Notes
 from orchestrator.studies.tuning.search import Search
+from orchestrator.studies.tuning.writing import Destination
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
@@ -35,6 +36,8 @@ MAX_PARAMETERS = 100
 FIRST_GAMES = 8  # for each candidate of the first generation
 GROWTH = 1.1  # as candidates grow alike, it takes more games to tell them apart
 TEST_OFFSET = MAX_SEEDS  # past the seeds of the longest search
+# Scores are added up as whole numbers of steps, so that the order of arrival cannot change a sum.
+SCORE_STEPS = 2**30
 
 Names = str | Sequence[BotName]
 
@@ -46,23 +49,26 @@ def open_tuning(
     params: str | Sequence[str] = (),
     games: int = GAMES,
     test_games: int | None = None,
+    write: bool = False,
     **options: Any,
 ) -> Iterator[TuningStudy]:
     check_range("--games", games, 1, MAX_SEEDS)
     test_games = math.ceil(games / 3) if test_games is None else test_games
     check_range("--test-games", test_games, 1, MAX_SEEDS)
-    opponents = split_names(against)
-    names = [bot, *(opponents or [bot])]
-    gauntlet = Tournament(names, seeds=1, format="gauntlet", **options)
+    gauntlet = Tournament([], seeds=1, format="gauntlet", **options)
+    names = [bot, *(split_names(against) or gauntlet.drill_opponent or [bot])]
+    gauntlet.name_bots(names)
     check_range("--seed", gauntlet.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
     game, bots, plan = gauntlet.check()
     bots[1:] = [_set_apart(opponent, bots[0]) for opponent in bots[1:]]
     plan = replace(plan, pairs=[(bots[0], opponent) for opponent in bots[1:]])
     parameters = _tunable(bots[0], params)
+    destination = Destination(game, bot, bots[0].parameters) if write else None
     search = Search(parameters, plan.seeds.start)
     generations = _generations(plan, search.population, games)
     # Against itself alone the original scores a half, which takes no games to find out.
     is_self_play = [bot.fingerprint for bot in bots[1:]] == [bots[0].fingerprint]
+    is_self_play &= len(plan.sides) == 2
     test_seeds = math.ceil(test_games / ((1 if is_self_play else 2) * len(plan)))
     request = {
         "bot": [bots[0].name, bots[0].fingerprint],
@@ -79,13 +85,16 @@ def open_tuning(
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
         notes.is_self_play = is_self_play
+        notes.drill = plan.conditions.drill.name if plan.conditions.drill else ""
         tuner = TuningStudy(arena, plan, names, search, generations, test_seeds, notes)
+        tuner.destination = destination
         announce(arena, replace(plan, seeds=range(tuner.rounds)), gauntlet.workers)
         yield tuner
 
 
 class TuningStudy(Study):
     command = "tune"
+    destination: Destination | None = None  # of --write
 
     def __init__(
         self,
@@ -130,7 +139,26 @@ class TuningStudy(Study):
         entrants = [tuned, *(opponent for _, opponent in self._gauntlet.pairs)]
         notes.entry, *others = map(self.entry, self._names, entrants)
         notes.tuned, notes.rivals = self.arena.label(tuned), ",".join(others)
-        self.save(notes, {TEST: self._plan(rivals, self._test_seeds)})
+        test = {TEST: self._plan(rivals, self._test_seeds)}
+        self.save(notes, test)
+        if self.destination:
+            notes.writing = self._write(self.destination, tuned)
+            self.save(notes, test)
+
+    def _write(self, destination: Destination, tuned: Entrant) -> str:
+        from orchestrator.studies.tuning.result import Tuning  # here, since it is slow to import
+
+        defaults = {name: parameter.default for name, parameter in tuned.parameters.items()}
+        changed = {name: value for name, value in tuned.settings.items() if value != defaults[name]}
+        found = Tuning(self.arena.run())
+        if found.is_blocked or found.gain.value <= 0 or not changed:
+            return f"{destination.path} is left as it was, since the final test shows no gain."
+        try:
+            destination.write(changed)
+        except (ArenaError, OSError) as error:
+            raise ArenaError(f"{error}\nThe tuned bot is {self._notes.entry}.") from None
+        changes = ", ".join(f"{name} from {defaults[name]} to {changed[name]}" for name in changed)
+        return f"{destination.path} now has the tuned values: {changes}."
 
     def _plan(self, candidates: Sequence[Entrant], seeds: range) -> Plan:
         pairs = [(bot, opponent) for bot in candidates for _, opponent in self._gauntlet.pairs]
@@ -141,12 +169,12 @@ class TuningStudy(Study):
     ) -> Generator[Progress, None, list[float]]:
         """An opponent's forfeit counts as a draw, and a withdrawn candidate's games as losses."""
         arena, notes = self.arena, self._notes
-        halves: Counter[Entrant] = Counter()
+        steps: Counter[Entrant] = Counter()
         playing = []
         for bot in candidates:
             if notes.is_self_play and bot.fingerprint == self._bot.fingerprint:
-                halves[bot] = len(self._plan([bot], seeds))
-                self.done += halves[bot]
+                games = len(self._plan([bot], seeds))
+                steps[bot], self.done = games * SCORE_STEPS // 2, self.done + games
             else:
                 playing.append(bot)
         games_played, crashes = 0, []
@@ -159,7 +187,7 @@ class TuningStudy(Study):
             if row.outcome == "forfeit" and score > 0:
                 crashes.append((row.game_id, arena.label(opponent)))
                 score = 0.5
-            halves[bot] += round(2 * score)
+            steps[bot] += round(SCORE_STEPS * score)
             games_played += 1
             yield self.progress(stage)
         lost = arena.withdrawn & set(notes.against)
@@ -170,7 +198,7 @@ class TuningStudy(Study):
             raise NoVerdict(f"The search cannot go on without the opponent {label}: {causes}.")
         if playing and arena.withdrawn.issuperset(map(arena.label, playing)):
             raise ArenaError(f"{notes.bot} hangs or crashes with every setting tried.")
-        return [halves[bot] / 2 for bot in candidates]
+        return [steps[bot] / SCORE_STEPS for bot in candidates]
 
 
 def _set_apart(opponent: Entrant, bot: Entrant) -> Entrant:

@@ -35,6 +35,7 @@ def find_drill(
     given: DrillName,
     maps: MapNames | None = None,
     rules: str | os.PathLike[str] | None = None,
+    max_ticks: int | None = None,
     online: bool = False,
     realtime: bool = False,
 ) -> FoundDrill:
@@ -47,17 +48,21 @@ def find_drill(
         drill: BaseDrill = make_bot(found, dict(settings))
     name = ":".join(filter(None, [code.name, ",".join(f"{k}={v}" for k, v in settings)]))
     _check_attributes(name, drill)
-    conditions = make_conditions(game, rules, MAX_TICKS, online=online, realtime=realtime)
+    limit = MAX_TICKS if max_ticks is None else max_ticks
+    conditions = make_conditions(game, rules, limit, online=online, realtime=realtime)
     start = stored_moment(game, drill.start).moment if isinstance(drill.start, str) else drill.start
     if start is None:
         sources = find_maps(game, drill.map if maps is None else maps, host.find_drill_map)
-    elif maps is None and rules is None:
+    elif maps is None and rules is None and max_ticks is None:
         sources = [MapSource(start.map)]
         conditions = replace(
             conditions, rules=start.rules, teams=start.teams, online=start.online or online
         )
     else:
-        raise ArenaError(f"The drill {name} keeps the map and the rules of the game it starts in.")
+        raise ArenaError(
+            f"The drill {name} goes on from a given game, so it takes no --maps, --rules "
+            "or --max-ticks."
+        )
     position = start.position if start else b""
     changed = [(key, value) for key, value in settings if value != parameters[key].default]
     frozen = FrozenDrill(
