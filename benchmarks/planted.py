@@ -1,6 +1,6 @@
 """Plants a fault in any TinyHold bot, by tampering with its commands on their way to the engine."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -213,11 +213,13 @@ def play(
     return Recorded(setup, msgspec.msgpack.encode(records), engine.tick, score)
 
 
-def measured(bot: BotName, plant: Plant | None, seeds: range) -> list[Measured]:
-    """A game for each seed, against each of the six bots in turn."""
+def measured(
+    bot: BotName, plant: Plant | None, seeds: range, opponents: Sequence[str] = SERIOUS_BOTS
+) -> list[Measured]:
+    """A game for each seed, against each opponent in turn."""
     games = []
     for seed in seeds:
-        opponent = Raider if plant is no_guard else SERIOUS_BOTS[seed % len(SERIOUS_BOTS)]
+        opponent = Raider if plant is no_guard else opponents[seed % len(opponents)]
         setup, commands, ticks, score = play((bot, opponent), seed, plant)
         measures = Review(setup, commands, ticks).measures(0)
         games.append(Measured(str(seed), DEFAULT_MAP, seed, str(opponent), score, measures, []))

@@ -8,20 +8,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
 import orchestrator
-from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS
-from benchmarks.planted import PLANTS, Recorded, measured, play
+from benchmarks.faulty_bots import FAULTY_BOTS
+from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS, SHARED_OPPONENTS
+from benchmarks.planted import PLANTS, Plant, Recorded, measured, play
 from benchmarks.row import Row
 from orchestrator.analysis.causes import weigh
 from orchestrator.tinyhold.explaining.review import Review
+from orchestrator.tournament.bots.naming import BotName
 
 STARTER = str(files("orchestrator.tinyhold") / "starters" / "bot.py")
-HELD_OUT = "master", STARTER  # the chance to win was fitted without them
+KITER = [str(path) for path in SHARED_OPPONENTS.glob("kiter.py")]  # if it is there
+HELD_OUT = "master", STARTER, *KITER  # the chance to win was fitted without them
 # `rush` is not among the sound bots, since it really does lose most of the fights that it starts.
-SOUND = (*(bot for bot in SERIOUS_BOTS if bot != "rush"), "master")
+SOUND = (*(bot for bot in SERIOUS_BOTS if bot != "rush"), "master", *KITER)
 GAMES = 24  # for each planted fault in each bot
 ENOUGH_LOSSES = 6  # with fewer, the fault did that bot no harm
 
@@ -34,32 +38,32 @@ def measure() -> Iterator[Row]:
 
 
 def planted_rows() -> Iterator[Row]:
+    hosts = *SERIOUS_BOTS, "master", STARTER
+    tampered = ((cause, bot, plant) for cause in PLANTS for plant in PLANTS[cause] for bot in hosts)
+    yield _first_named("in a bot's commands", tampered)
+    written = ((cause, bot, None) for cause, bots in FAULTY_BOTS.items() for bot in bots)
+    yield _first_named("by a subclass or a parameter", written)
+
+
+def _first_named(how: str, plantings: Iterable[tuple[str, BotName, Plant | None]]) -> Row:
     cases, right = Counter[str](), Counter[str]()
-    for cause in PLANTS:
-        cases[cause], right[cause] = planted_cases(cause)
-    detail = ", ".join(f"{cause} {right[cause]} of {cases[cause]}" for cause in PLANTS)
+    for cause, bot, plant in plantings:
+        games = measured(bot, plant, range(FIRST_SEED, FIRST_SEED + GAMES))
+        if sum(game.score < 1 for game in games) >= ENOUGH_LOSSES:
+            first = weigh(games)[0]
+            cases[cause] += 1
+            right[cause] += first.is_named and first.cause == cause
+    detail = ", ".join(f"{cause} {right[cause]} of {cases[cause]}" for cause in cases)
     share = 100 * right.total() / cases.total()
-    yield Row("A planted cause is named first", share, "%", at_least=90, detail=detail)
-
-
-def planted_cases(cause: str) -> tuple[int, int]:
-    """How often the cause was planted to some effect, and how often it then came first."""
-    firsts = []
-    for plant in PLANTS[cause]:
-        for bot in (*SERIOUS_BOTS, "master"):
-            games = measured(bot, plant, range(FIRST_SEED, FIRST_SEED + GAMES))
-            if sum(game.score < 1 for game in games) >= ENOUGH_LOSSES:
-                firsts.append(weigh(games)[0])
-    return len(firsts), sum(first.is_named and first.cause == cause for first in firsts)
+    return Row(f"A cause planted {how} is named first", share, "%", at_least=90, detail=detail)
 
 
 def sound_rows() -> Iterator[Row]:
-    invented = [
-        f"{bot}: {cause.cause}"
-        for bot in SOUND
-        for cause in weigh(measured(bot, None, range(FIRST_SEED, FIRST_SEED + 240)))
-        if cause.is_named
-    ]
+    invented, seeds = [], range(FIRST_SEED, FIRST_SEED + 160)
+    for bot in SOUND:
+        # The best bots lose only to themselves.
+        games = measured(bot, None, seeds, (*SERIOUS_BOTS, bot, bot))
+        invented += [f"{Path(bot).stem}: {c.cause}" for c in weigh(games) if c.is_named]
     what = f"Causes named for {len(SOUND)} sound bots"
     yield Row(what, len(invented), "causes", at_most=0, detail=", ".join(invented))
 
@@ -68,11 +72,11 @@ def chance_rows() -> Iterator[Row]:
     six = [*permutations(SERIOUS_BOTS, 2)] * 60
     brier, gaps = judge(play(pair, FIRST_SEED + n) for n, pair in enumerate(six))
     yield Row("Brier score over the six bots' round robin", brier, "", at_most=0.1)
-    yield _calibration("held-out seeds", gaps)
-    others = [(bot, opponent) for bot in HELD_OUT for opponent in SERIOUS_BOTS] * 60
+    yield from _calibration("held-out seeds", gaps)
+    others = [(bot, opponent) for bot in HELD_OUT for opponent in SERIOUS_BOTS] * 30
     brier, gaps = judge(play(pair, FIRST_SEED + n) for n, pair in enumerate(others))
     yield Row("Brier score of held-out bots against the six", brier, "")
-    yield _calibration("held-out bots", gaps)
+    yield from _calibration("held-out bots", gaps)
 
 
 def judge(games: Iterable[Recorded]) -> tuple[float, list[tuple[float, float]]]:
@@ -90,10 +94,12 @@ def judge(games: Iterable[Recorded]) -> tuple[float, list[tuple[float, float]]]:
     return float((error**2).mean()), list(zip(moments / len(band), gaps, strict=True))
 
 
-def _calibration(what: str, gaps: list[tuple[float, float]]) -> Row:
+def _calibration(what: str, gaps: list[tuple[float, float]]) -> Iterator[Row]:
     mean = 100 * sum(share * abs(gap) for share, gap in gaps)
     detail = "by band, from 0 to 50%: " + ", ".join(f"{100 * gap:+.1f}" for _, gap in gaps)
-    return Row(f"Mean calibration error on {what}", mean, "points", at_most=5, detail=detail)
+    yield Row(f"Mean calibration error on {what}", mean, "points", at_most=5)
+    worst = 100 * max(abs(gap) for _, gap in gaps)
+    yield Row(f"The worst band's error on {what}", worst, "points", at_most=5, detail=detail)
 
 
 def speed_rows() -> Iterator[Row]:

@@ -42,7 +42,8 @@ class BotExplanation(Sections):
             return f"{self.bot} won every game, so there is nothing to explain."
         games = f"{counted(self.games, 'game')} that {self.bot} did not win"
         if self.causes:
-            return f"In {games}, this stands out, weightiest first."
+            stand = "these stand out, weightiest first" if self.causes[1:] else "this stands out"
+            return f"In {games}, {stand}."
         nearest = self.others[0]
         if nearest.size > nearest.limit:
             return (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,20 +39,28 @@ class Story:
 
 def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
     ticks, chance = (np.array(values) for values in review.chance())
-    points = []
-    for first, last in sorted(swings(ticks * tick_seconds, chance)):
-        tick, end = int(ticks[first]), int(ticks[last])
-        before, after = (round(float(chance[at]), 3) for at in (first, last))
-        side = int(after > before)
-        costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
-        battle = max(costly, key=lambda battle: battle.cost[side], default=None)
-        later = f"{(end - tick) * tick_seconds:.0f} s later"
-        told = battle.told[side] if battle else f"{later} {review.standing(end, side)}"
-        points.append(TurningPoint(tick, end, before, after, side, told, battle))
+    greatest = islice(_turning_points(review, ticks, chance, tick_seconds), MAX_TURNING_POINTS)
+    points = sorted(greatest, key=lambda point: point.tick)
     battles = review.battles(0, row.ticks)
     if row.outcome != "forfeit":
         chance[-1] = row.score_a
     return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
+
+
+def _turning_points(
+    review: Review, ticks: NDArray[np.int64], chance: NDArray[np.float64], tick_seconds: float
+) -> Iterator[TurningPoint]:
+    """The swings that came from a fight, or of which half was never undone."""
+    for first, last in swings(ticks * tick_seconds, chance):
+        tick, end = int(ticks[first]), int(ticks[last])
+        before, after = (round(float(chance[at]), 3) for at in (first, last))
+        side = int(after > before)
+        costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
+        if battle := max(costly, key=lambda battle: battle.cost[side], default=None):
+            yield TurningPoint(tick, end, before, after, side, battle.told[side], battle)
+        elif np.all((chance[last:] > (before + after) / 2) == side):
+            told = f"{(end - tick) * tick_seconds:.0f} s later {review.standing(end, side)}"
+            yield TurningPoint(tick, end, before, after, side, told, None)
 
 
 def swings(seconds: NDArray[np.float64], chance: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
@@ -65,7 +74,7 @@ def swings(seconds: NDArray[np.float64], chance: NDArray[np.float64]) -> Iterato
     # Between two spans with nearly the same change, the shorter one is the better place to look.
     merit = change * (1 - 0.25 * np.minimum((seconds[ends] - seconds[starts]) / SWING_SECONDS, 1))
     merit[change < SWING] = 0
-    for _ in range(MAX_TURNING_POINTS):
+    while True:
         first, length = divmod(int(merit.argmax()), merit.shape[1])
         if not merit[first, length]:
             return

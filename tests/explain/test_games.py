@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from benchmarks.lineup import SERIOUS_BOTS
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.survey import survey
 from orchestrator.analysis.wording import clock
-from orchestrator.replay.story import SWING, SWING_SECONDS, swings
+from orchestrator.replay.story import SWING, SWING_SECONDS, story_of, swings
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.explaining.battles import find_battles
 from orchestrator.tinyhold.explaining.chance import chance_of, features_of, fitted_network
@@ -130,6 +131,18 @@ def test_turning_points_are_large_short_and_apart():
         assert np.all(np.diff(np.ravel(found)) >= 0)
     assert list(swings(seconds, np.where(seconds > 100, 0.2, 0.5))) == [(100, 101)]
     assert list(swings(seconds, np.linspace(0.5, 1, 300))) == []
+
+
+def test_a_swing_without_a_fight_is_a_turning_point_only_if_it_lasts():
+    curve = np.repeat([0.5, 0.8, 0.5, 0.2, 0.3], 60)
+    review = SimpleNamespace(
+        chance=lambda: (np.arange(300), curve),
+        battles=lambda tick, end: [],
+        standing=lambda tick, side: "it had less",
+        battle_word="battle",
+    )
+    story = story_of(review, SimpleNamespace(ticks=299, outcome="tick-limit", score_a=0), 1)
+    assert [(point.tick, point.against) for point in story.turning_points] == [(119, 0), (179, 0)]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ from orchestrator.tinyhold.explaining.ledger import (
 
 WEIGHTS = files(__package__) / "chance.json"
 RECENT = 20  # counts
-IN_PEACE, IN_BATTLE = 0.08, 0.5  # how much of the way to a new estimate the chance goes in a count
+IN_PEACE, IN_BATTLE = 0.2, 0.5  # how much of the way to a new estimate the lead goes in a count
+SHARPNESS = 1.25  # multiplies the smoothed lead, which would otherwise understate the favourite
 LATE = 15_000  # ticks, after which the time tells nothing more
 
 
@@ -46,12 +47,14 @@ class Network(NamedTuple):
         own, other = (flat @ self.own).reshape(shape), (flat @ self.other).reshape(shape)
         return np.asarray(np.tanh(own + other[:, ::-1] + self.bias))
 
-    def chance(self, features: Floats, hidden: Floats | None = None) -> Floats:
-        """Of team 0."""
+    def lead(self, features: Floats, hidden: Floats | None = None) -> Floats:
+        """The log of team 0's odds."""
         hidden = self.hidden(features) if hidden is None else hidden
         lead = (hidden[:, 0] - hidden[:, 1]) @ self.out
-        lead += (features[:, 0] - features[:, 1]) @ self.direct
-        return np.asarray(0.5 + 0.5 * np.tanh(lead / 2))
+        return np.asarray(lead + (features[:, 0] - features[:, 1]) @ self.direct)
+
+    def chance(self, features: Floats, hidden: Floats | None = None) -> Floats:
+        return _logistic(self.lead(features, hidden))
 
 
 @cache
@@ -63,10 +66,14 @@ def fitted_network() -> Network:
 def chance_of(ledger: Ledger) -> Floats:
     """Team 0's. It follows the network slowly in peace, so that no purchase looks like an event."""
     rates = np.where(change(ledger.lost(True).sum(-1).cumsum(), 5) > 0, IN_BATTLE, IN_PEACE)
-    targets = fitted_network().chance(features_of(ledger))
+    targets = fitted_network().lead(features_of(ledger))
     steps = zip(targets.tolist(), rates.tolist(), strict=True)
-    chances = accumulate(steps, lambda old, step: old + (step[0] - old) * step[1], initial=0.5)
-    return np.array(list(chances)[1:])
+    leads = accumulate(steps, lambda old, step: old + (step[0] - old) * step[1], initial=0.0)
+    return _logistic(SHARPNESS * np.array(list(leads)[1:]))
+
+
+def _logistic(lead: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(lead / 2))
 
 
 def features_of(ledger: Ledger) -> Floats:

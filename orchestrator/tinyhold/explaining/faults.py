@@ -29,7 +29,7 @@ BLOCKED = Fault(
 IDLE_PRODUCTION = Fault(
     "idle-production",
     "its buildings trained nothing for {} of the time, with goods and room to spare",
-    0.16,
+    0.15,
     "building-seconds",
     ("unspent-goods", *_OF_A_WEAK_ARMY),
 )
