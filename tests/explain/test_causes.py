@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from benchmarks import planted
+from benchmarks import faulty_bots, planted
 from orchestrator.analysis.causes import Measured, weigh
 from orchestrator.analysis.report import write_report
 from orchestrator.replay.review import Fault, Measure
@@ -30,6 +30,20 @@ def losses(sizes, per_seed=1):
 @pytest.mark.parametrize("cause", planted.PLANTS)
 def test_a_planted_cause_comes_first(cause, bot):
     first = weigh(planted.measured(bot, planted.PLANTS[cause][-1], range(12)))[0]
+    assert (first.cause, first.is_named) == (cause, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("bot", "cause"),
+    [
+        (faulty_bots.FarmsWhenRich, "population-blocked"),
+        (faulty_bots.Saves, "unspent-goods"),
+        (faulty_bots.Waits, "stalled-army"),
+    ],
+)
+def test_a_fault_in_the_starter_comes_before_those_that_it_has_anyway(bot, cause):
+    first = weigh(planted.measured(bot, None, range(12)))[0]
     assert (first.cause, first.is_named) == (cause, True)
 
 
