@@ -12,6 +12,7 @@ import numpy as np
 from orchestrator.analysis.roots import weights_of
 from orchestrator.analysis.sections import Section, Sections
 from orchestrator.analysis.wording import Sheet, clock, counted, percent, printable
+from orchestrator.errors import ArenaError
 from orchestrator.replay.replay import verdict
 from orchestrator.replay.review import Battle, Measure
 from orchestrator.replay.stored import review_of
@@ -35,6 +36,11 @@ class GameExplanation(Sections):
     def __init__(self, run: StoredRun, game_id: str) -> None:
         self.run = run
         self.row = row = run.row(game_id)
+        if run.setup_of(row).conditions.drill:
+            raise ArenaError(
+                f"Game {row.game_id} is a drill, which has a score and no loser. "
+                "Watch it with `orchestrate replay`."
+            )
         self._review = review = review_of(run, row, run.commands(row.game_id))
         self.story = story = story_of(review, row, run.game.tick_seconds)
         self.turning_points, self.battles = story.turning_points, story.battles

@@ -42,7 +42,7 @@ def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
     greatest = islice(_turning_points(review, ticks, chance, tick_seconds), MAX_TURNING_POINTS)
     points = sorted(greatest, key=lambda point: point.tick)
     battles = review.battles(0, row.ticks)
-    if row.outcome != "forfeit":
+    if row.outcome not in ("forfeit", "drill"):
         chance[-1] = row.score_a
     return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
 
@@ -63,7 +63,7 @@ def _turning_points(
             yield TurningPoint(tick, end, before, after, side, told, None)
 
 
-def swings(seconds: NDArray[np.float64], chance: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
+def swings(seconds: NDArray[np.floating], chance: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
     """The first and last index of the greatest changes, which do not overlap, greatest first."""
     starts = np.arange(len(chance))[:, None]
     reach = np.searchsorted(seconds, seconds + SWING_SECONDS, "right")[:, None] - 1

@@ -131,6 +131,11 @@ def test_mistakes_are_named(gauntlet, arguments, complaint):
     assert complaint in result.output
 
 
+def test_a_drill_is_not_told_as_a_lost_game(play):
+    run = play("rush,expert", seeds=1, drill="fight")
+    assert "is a drill" in command("explain", run.path, run.games.game_id[0]).output
+
+
 def test_a_game_without_reviews_says_so_and_still_gets_its_report(auction, play):
     run = play("even,fair", game="auction", seeds=2)
     for argument in ("--bot=even", run.games.game_id[0]):
