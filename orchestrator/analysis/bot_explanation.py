@@ -96,13 +96,12 @@ class BotExplanation(Sections):
 
 
 def explain_bot(run: StoredRun, bot: str, variant: str | None = None) -> BotExplanation:
-    games = run.table(
-        "games", ["game_id", "bot_a", "bot_b", "score_a", "conditions", "map", "seed"]
-    )
-    games = to_rate(games, run.manifest.study, run.path, variant)
+    columns = ["game_id", "bot_a", "bot_b", "score_a", "conditions", "map", "seed"]
+    games = to_rate(run.game_columns(columns).to_pandas(), run.manifest.study, run.path, variant)
+    bots = {*games["bot_a"].unique(), *games["bot_b"].unique()}
+    games = games[(games["bot_a"] == bot) | (games["bot_b"] == bot)]
     seats = ((0, games["bot_a"], games["score_a"]), (1, games["bot_b"], 1 - games["score_a"]))
     sides = pd.concat(games.assign(side=side, bot=bots, score=score) for side, bots, score in seats)
-    bots = sides["bot"].unique()
     # An id is a hash, so the lowest ids are a fair sample.
     sides = sides[sides["bot"] == bot].sort_values("game_id")
     if sides.empty:

@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.special import stdtrit
 
 from orchestrator.analysis.results import ENOUGH_SEEDS
@@ -143,10 +141,9 @@ def _margin(sizes: np.ndarray, games: Sequence[Measured], limit: float) -> float
 
 def _stored(run: StoredRun, game_ids: Collection[str]) -> list[tuple[GameRow, bytes]]:
     def rows(table: str) -> Iterator[dict[str, object]]:
-        for batch in run.batches(table):
-            yield from batch.filter(pc.is_in(batch["game_id"], wanted)).to_pylist()
+        for batch in run.batches_of(table, game_ids):
+            yield from batch.to_pylist()
 
-    wanted = pa.array(game_ids, pa.string())
     commands: dict[object, bytes] = dict(map(dict.values, rows("commands")))  # type: ignore[arg-type]
     games = {row["game_id"]: GameRow(**row) for row in rows("games")}  # type: ignore[arg-type]
     return [(row, commands.get(row.game_id, b"")) for row in sorted(games.values())]

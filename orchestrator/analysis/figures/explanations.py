@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, TOP, VERMILION, WIDTH
+from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, TOP, VERMILION
 from orchestrator.analysis.wording import clock
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ BATTLE = "#1f293318"
 
 def chance(story: Story, names: Sequence[str], tick_seconds: float) -> Figure:
     figure = canvas.page("Chance to win", "Each side's share of the height is its chance.", 3.8)
-    axes = canvas.place(figure, 0.7, WIDTH - 1.1, BOTTOM, 3.55 - TOP - BOTTOM)
+    axes = canvas.place(figure, 0.7, canvas.page_width() - 1.1, BOTTOM, 3.55 - TOP - BOTTOM)
     seconds = np.array(story.ticks) * tick_seconds
     axes.fill_between(seconds, 0, story.chance, color=BLUE, alpha=0.3, linewidth=0)
     axes.fill_between(seconds, story.chance, 1, color=VERMILION, alpha=0.3, linewidth=0)
@@ -32,7 +32,7 @@ def chance(story: Story, names: Sequence[str], tick_seconds: float) -> Figure:
     for point in story.turning_points:
         axes.plot(point.tick * tick_seconds, point.before, "o", color=INK, markerfacecolor="white")
     axes.set(xlim=(0, max(seconds[-1], 1)), ylim=(0, 1), xlabel="Game time")
-    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 1.2, 3, 6]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 1.2, 3, 6]))
     axes.xaxis.set_major_formatter(lambda value, _: clock(value))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     marks = [("■", "#c4cad1", story.battle_word), ("○", INK, "turning point")]
