@@ -1,0 +1,1 @@
+"""The live pages of `orchestrate web`, and their export as a static site."""

@@ -1,0 +1,17 @@
+"""Figures for pages, which are made in several threads."""
+
+import threading
+from collections.abc import Callable, Iterable
+
+from matplotlib.figure import Figure
+
+from orchestrator.analysis.figures import canvas
+from orchestrator.analysis.pages import Image
+
+_STYLING = threading.Lock()  # matplotlib's style is one for the whole process
+
+
+def draw(figures: Callable[[], Iterable[tuple[str, Figure]]]) -> dict[str, Image]:
+    """Each figure in its wide and its narrow form."""
+    with _STYLING:
+        return canvas.to_pictures(figures)

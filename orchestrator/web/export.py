@@ -1,0 +1,92 @@
+"""A run as a static site, which works from a folder or on any web host."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.errors import ArenaError
+from orchestrator.text import digest
+from orchestrator.web import rendering
+from orchestrator.web.query import Query
+from orchestrator.web.snapshot import Snapshot
+from orchestrator.web.visit import HOME, Site, Visit
+
+RECORD = ".exported"  # names the files of the last export, which the next one may replace
+
+
+class StaticSite(Site):
+    """It collects the pages that are linked to, in the order in which they are first asked for."""
+
+    is_live = False
+
+    def __init__(self, snapshot: Snapshot, with_source: bool, replays: int) -> None:
+        self.shows_source = with_source
+        self.files: dict[tuple[str, Query], str] = {}
+        self.unwritten: deque[tuple[str, Query]] = deque()
+        self._snapshot, self._replays = snapshot, replays
+
+    def address(self, page: str, query: Query) -> str | None:
+        if page == "source" or query.variant == self._snapshot.variant(""):
+            query = query.but(variant="")
+        if (page, query) not in self.files:
+            if not self._takes(page, query):
+                return None
+            self._replays -= page == rendering.REPLAY
+            self.files[page, query] = _file_name(page, query)
+            self.unwritten.append((page, query))
+        return self.files[page, query]
+
+    def _takes(self, page: str, query: Query) -> bool:
+        return {
+            HOME: True,
+            "version": page == "version" and self._snapshot.is_listed(query.bot, query.variant),
+            "source": self.shows_source,
+            rendering.REPLAY: self._replays > 0,
+        }.get(page, False)
+
+
+def export(run: Path, folder: Path, with_source: bool, replays: int) -> Iterator[str]:
+    """Yields the name of each file, once it is written."""
+    snapshot = Snapshot.of(run)
+    _clear(folder)
+    site = StaticSite(snapshot, with_source, replays)
+    site.address(HOME, Query())
+    while site.unwritten:
+        page, query = site.unwritten.popleft()
+        visit, name = Visit(site, snapshot, query), site.files[page, query]
+        try:
+            text = rendering.render_page(page, visit)
+        except ArenaError as error:
+            text = rendering.render_failure(visit, "This page could not be made", str(error))
+        with (folder / RECORD).open("a", encoding="utf-8") as record:
+            print(name, file=record)
+        with (folder / name).open("x", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(text)
+        yield name
+
+
+def _clear(folder: Path) -> None:
+    """Remove the last export, which may have had source in it, and nothing else."""
+    folder.mkdir(parents=True, exist_ok=True)
+    record = folder / RECORD
+    exported = set(record.read_text("utf-8").split()) if record.exists() else set()
+    pages = list(folder.glob("*.html"))
+    if foreign := [page for page in pages if page.name not in exported]:
+        raise ArenaError(
+            f"{folder} has pages that no export wrote, such as {min(foreign).name}. "
+            "Choose another folder."
+        )
+    for page in pages:
+        page.unlink()
+    record.unlink(missing_ok=True)
+
+
+def _file_name(page: str, query: Query) -> str:
+    """It is the same in every export. The hash tells names apart that differ only in case."""
+    if not (parameters := query.parameters()):
+        return "index.html"
+    words = re.sub(r"[^a-z0-9]+", "-", " ".join([page, *parameters.values()]).lower())
+    return f"{words[:60].strip('-')}-{digest(*parameters.items())[:8]}.html"

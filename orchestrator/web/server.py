@@ -1,0 +1,137 @@
+"""The web server. It listens on loopback and only reads."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from orchestrator.errors import ArenaError
+from orchestrator.web import rendering
+from orchestrator.web.memo import Memo
+from orchestrator.web.query import BadQuery, NotFound, Query
+from orchestrator.web.snapshot import Snapshot
+from orchestrator.web.visit import HOME, Site, Visit
+from orchestrator.web.watcher import Watcher
+
+LOOPBACK = "127.0.0.1"
+# A foreign site can point its own name at this machine, but it cannot send one of these as `Host`.
+HOSTS = [LOOPBACK, "localhost"]
+HEADERS = [
+    ("Content-Security-Policy", "frame-ancestors 'none'"),  # each page's head has the rest
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Cache-Control", "no-cache"),
+]
+KEPT_PANELS = 256
+FAILURES: dict[type[Exception], tuple[int, str]] = {
+    BadQuery: (400, "This address cannot be used"),
+    NotFound: (404, "Not found"),
+}
+
+
+class LivePages:
+    def __init__(self, path: Path) -> None:
+        self._watcher = Watcher(Snapshot.of(path))
+        self._panels: Memo[str] = Memo(KEPT_PANELS)
+        self._costly = asyncio.Lock()
+
+    def application(self) -> Starlette:
+        pages = [*rendering.PAGES, rendering.REPLAY]
+        return Starlette(
+            routes=[
+                Route("/", self.page),
+                *(Route(f"/{name}", self.page) for name in pages if name != HOME),
+                *(Route(f"/panel/{name}", self.panel) for name in rendering.PANELS),
+                Route("/state", self.state),
+                Mount("/static", StaticFiles(packages=[("orchestrator.web", "static")])),
+            ],
+            middleware=[Middleware(TrustedHostMiddleware, HOSTS, www_redirect=False)],
+            exception_handlers=dict.fromkeys([404, ArenaError, OSError, Exception], self.failure),
+        )
+
+    def page(self, request: Request) -> Response:
+        name, visit = request.url.path[1:] or HOME, self._visit(request)
+        if "" in request.query_params.values():  # a form's address is long, and this one is short
+            return RedirectResponse(str(visit.site.address(name, visit.query)), 303)
+        return HTMLResponse(rendering.render_page(name, visit))
+
+    async def panel(self, request: Request) -> Response:
+        panel = rendering.PANELS[name := request.url.path.rpartition("/")[2]]
+        visit = await run_in_threadpool(self._visit, request)
+        key = name, visit.query, await run_in_threadpool(panel.stamp, visit)
+        async with self._costly if panel.is_costly and key not in self._panels else nullcontext():
+            if await request.is_disconnected():  # the visitor has moved on meanwhile
+                return Response()
+            make = partial(rendering.render_panel, name, visit)
+            return HTMLResponse(await run_in_threadpool(self._panels.get, key, make))
+
+    def state(self, request: Request) -> Response:
+        snapshot = self._watcher.current()
+        return JSONResponse(
+            {
+                "edition": snapshot.edition,
+                "summary": snapshot.summary,
+                "problem": self._watcher.problem,
+            }
+        )
+
+    def failure(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            error = NotFound("There is no page at this address.")
+        status, title = FAILURES.get(type(error), (500, "This page could not be made"))
+        message = str(error)
+        if not isinstance(error, ArenaError | OSError):
+            message = "This is a fault of the arena's. Its traceback is in the server's terminal."
+        visit = Visit(Site(), self._watcher.current(), Query())
+        if request.url.path.startswith("/panel/"):
+            return HTMLResponse(rendering.render_panel_failure(visit, message), status)
+        return HTMLResponse(rendering.render_failure(visit, title, message), status)
+
+    def _visit(self, request: Request) -> Visit:
+        return Visit(Site(), self._watcher.current(), Query.parse(request.query_params))
+
+
+@contextmanager
+def serving(path: Path, port: int) -> Iterator[str]:
+    """Serve the run from another thread, and give its address. Port 0 is any free one."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise ArenaError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from None
+    with listener:
+        config = uvicorn.Config(
+            LivePages(path).application(),
+            headers=HEADERS,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,133 @@
+"""A version's frozen files as text, and how they differ from another version's."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from orchestrator.errors import ArenaError
+from orchestrator.store.manifest import archive_path
+from orchestrator.store.stored_run import StoredRun
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.tournament.bots.code import OURS
+
+MAX_FILE_BYTES = 256 << 10
+MAX_LINES = 5000  # of one file
+MAX_PAGE_BYTES = 1 << 20  # that are read for one page
+CONTEXT = 3  # unchanged lines around a change
+SETUP = "Parameters, command and libraries"  # is shown like a file
+
+
+class Line(NamedTuple):
+    kind: Literal["same", "removed", "added"]
+    old: int | None  # its number in each version
+    new: int | None
+    text: str
+
+
+class Change(NamedTuple):
+    name: str
+    state: Literal["added", "removed", "changed", "unchanged"]
+    hunks: list[list[Line]]
+    remark: str = ""  # why there are no hunks
+
+    @property
+    def is_own(self) -> bool:
+        """False for what it imports of the built-in bots, and for a notebook's class."""
+        return not self.name.startswith(f"{OURS}/")
+
+    def lines_that_are(self, kind: str) -> int:
+        return sum(line.kind == kind for hunk in self.hunks for line in hunk)
+
+
+class NotShown(Exception):
+    pass
+
+
+class Files:
+    """Nothing is unpacked to disk, imported or unpickled."""
+
+    def __init__(self, run: StoredRun, bot: str) -> None:
+        frozen = run.manifest.bots[bot]
+        version = run.manifest.versions[frozen.code]
+        self._path = archive_path(run.path, frozen.code)
+        if not self._path.resolve().is_relative_to(run.path.resolve()):
+            raise ArenaError(f"{self._path} is a link that leads out of the run.")
+        try:
+            self._archive = zipfile.ZipFile(self._path)
+        except (OSError, zipfile.BadZipFile) as error:
+            raise ArenaError(f"Cannot read {self._path}: {error}") from None
+        self.entries = {entry.filename: entry for entry in self._archive.infolist()}
+        self.setup = [f"{name} = {value}" for name, value in sorted(frozen.settings.items())]
+        if isinstance(version, OutsideVersion) and version.entry.command:
+            self.setup.append(f"command: {version.entry.command}")
+        self.setup += [f"library: {library}" for library in version.libraries]
+
+    def close(self) -> None:
+        self._archive.close()
+
+    def checksum(self, name: str) -> tuple[int, int] | None:
+        entry = self.entries.get(name)
+        return entry and (entry.CRC, entry.file_size)
+
+    def size(self, name: str) -> int:
+        return self.entries[name].file_size if name in self.entries else 0
+
+    def lines(self, name: str) -> list[str]:
+        if name not in self.entries:
+            return []
+        try:
+            with self._archive.open(name) as file:
+                content = file.read(MAX_FILE_BYTES)
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise ArenaError(f"{self._path} is damaged: {error}") from None
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            content = content.decode("utf-16", "replace").encode()
+        if b"\0" in content:
+            raise NotShown("It is not text.")
+        if len(lines := content.removeprefix(codecs.BOM_UTF8).splitlines()) > MAX_LINES:
+            raise NotShown(f"It has more than {MAX_LINES:,} lines.")
+        return [line.decode(errors="backslashreplace") for line in lines]
+
+
+def changes(old: Files | None, new: Files) -> Iterator[Change]:
+    """Each file of either version, the user's own first. With no `old`, each is shown whole."""
+    versions = [old, new] if old else [new]
+    if (setup := old.setup if old else []) != new.setup:
+        yield Change(SETUP, "changed" if old else "added", _hunks(setup, new.setup))
+    names = {name for files in versions for name in files.entries}
+    room = MAX_PAGE_BYTES
+    for name in sorted(names, key=lambda name: (name.startswith(f"{OURS}/"), name)):
+        before, after = old.checksum(name) if old else None, new.checksum(name)
+        if before == after:
+            yield Change(name, "unchanged", [])
+            continue
+        state: Literal["added", "removed", "changed"]
+        state = "added" if before is None else "removed" if after is None else "changed"
+        try:
+            if (size := max(files.size(name) for files in versions)) > MAX_FILE_BYTES:
+                raise NotShown(f"It is larger than {MAX_FILE_BYTES >> 10} kB.")
+            if size > room:
+                raise NotShown("The page is full.")
+            room -= size
+            hunks = _hunks(old.lines(name) if old else [], new.lines(name))
+            empty = "Only its line ends or encoding differ." if before and after else "It is empty."
+            yield Change(name, state, hunks, "" if hunks else empty)
+        except NotShown as reason:
+            yield Change(name, state, [], str(reason))
+
+
+def _hunks(old: list[str], new: list[str]) -> list[list[Line]]:
+    def lines(tag: str, start: int, end: int, new_start: int, new_end: int) -> list[Line]:
+        if tag == "equal":
+            shift = new_start - start
+            return [Line("same", n + 1, n + 1 + shift, old[n]) for n in range(start, end)]
+        removed = [Line("removed", n + 1, None, old[n]) for n in range(start, end)]
+        return removed + [Line("added", None, n + 1, new[n]) for n in range(new_start, new_end)]
+
+    groups = difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT)
+    return [[line for step in group for line in lines(*step)] for group in groups]

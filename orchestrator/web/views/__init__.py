@@ -1,0 +1,1 @@
+"""The values of each page and panel. `rendering` puts them into the templates."""

@@ -1,0 +1,113 @@
+"""The list of games with its filter, and the pages of one game."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import ceil
+from typing import cast
+
+import pandas as pd
+
+from orchestrator.analysis import wording
+from orchestrator.analysis.forfeits import cause_of
+from orchestrator.analysis.game_explanation import GameExplanation
+from orchestrator.analysis.ratings import rate
+from orchestrator.replay.replay import verdict
+from orchestrator.replay.review import HasReviews
+from orchestrator.store.records import GameRow
+from orchestrator.web import selection
+from orchestrator.web.drawing import draw
+from orchestrator.web.logged import logged_names
+from orchestrator.web.memo import Memo
+from orchestrator.web.query import BadQuery, NotFound
+from orchestrator.web.visit import HOME, Values, Visit
+
+# The list and the ratings need the same selection, and one by logged values takes a while.
+_SELECTIONS: Memo[pd.DataFrame] = Memo(4)
+
+
+def page(visit: Visit) -> Values:
+    """A filter that cannot be used is shown in its form, with the reason."""
+    try:
+        selection.check_filter(visit.snapshot, visit.query)
+    except (BadQuery, NotFound) as error:
+        return {"refusal": str(error)}
+    return {"refusal": ""}
+
+
+def suggestions(visit: Visit) -> Values:
+    sides = visit.snapshot.sides(visit.query.bot, visit.query.variant)
+    return {"names": logged_names(visit.snapshot, sides)}
+
+
+def listing(visit: Visit) -> Values:
+    games, query = _selected(visit), visit.query
+    return {
+        "total": len(games),
+        "results": {
+            name: int(test(games["score"]).sum())
+            for name, test in selection.RESULTS.items()
+            if query.bot
+        },
+        "score": games["score"].mean() if query.bot else None,
+        "rows": rows_of(visit, selection.page_of(games, query)),
+        "pages": ceil(len(games) / selection.PAGE_SIZE),
+    }
+
+
+def ratings(visit: Visit) -> Values:
+    snapshot, query, games = visit.snapshot, visit.query, _selected(visit)
+    rated = games[snapshot.rated(query.variant)[games.index]]
+    fit = whole = snapshot.ratings(query.variant)
+    if whole and len(rated) < whole.total_games:
+        anchor = whole.anchor
+        has_anchor = ((rated["bot_a"] == anchor) | (rated["bot_b"] == anchor)).any()
+        fit = rate(rated, anchor if has_anchor else None) if len(rated) else None
+    return {
+        "ratings": fit,
+        "table": fit and visit.linked(wording.ranking(fit)),
+        "left_out": len(games) - len(rated),
+        "is_biased": selection.depends_on_play(query),
+    }
+
+
+def rows_of(visit: Visit, games: pd.DataFrame) -> list[Values]:
+    """For the `game_table` macro."""
+    ids = visit.snapshot.ids_of(games).to_pylist()
+    return cast(list[Values], games.assign(id=ids).to_dict("records"))
+
+
+def game_page(visit: Visit) -> Values:
+    run, row = visit.snapshot.run, _row(visit)
+    return {
+        "row": row,
+        "verdict": verdict((row.bot_a, row.bot_b), row.outcome, row.score_a),
+        "failed": [seat for seat in run.rows("players", row.game_id).to_pylist() if seat["error"]],
+        "has_reviews": isinstance(run.game, HasReviews),
+    }
+
+
+def story(visit: Visit) -> Values:
+    found = GameExplanation(visit.snapshot.run, _row(visit).game_id)
+    *details, in_short = found.sections()
+    sections = [(section, "") for section in (in_short, *details)]
+    return {"sections": sections, "images": draw(found.figures)}
+
+
+def replay(visit: Visit) -> str:
+    run, row = visit.snapshot.run, _row(visit)
+    watched = run.replay(row.game_id)
+    if not visit.site.shows_source:  # a traceback quotes the source
+        causes = {n: cause_of(run, row.game_id, watched.sides[n % 2]) for n in watched.errors}
+        watched = replace(watched, errors=causes)
+    return watched.html(visit.address("game", id=row.game_id) or visit.address(HOME) or "")
+
+
+def _selected(visit: Visit) -> pd.DataFrame:
+    wanted = visit.query.unpaged()
+    key = visit.snapshot.edition, wanted
+    return _SELECTIONS.get(key, lambda: selection.select(visit.snapshot, wanted))
+
+
+def _row(visit: Visit) -> GameRow:
+    return visit.snapshot.row(visit.query.id)
