@@ -30,7 +30,7 @@ _TREE_PERCENT = {"open": 16, "forest": 65}
 def find_map(name: str) -> MapSource:
     """The map of this name, under its one canonical spelling; or that of a file."""
     tidy = name.strip().lower()
-    if tidy.endswith(".json") or "/" in tidy:
+    if _names_file(name):
         from orchestrator.tinyhold.map_files import read_map_file
 
         path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111 (Path's raises for ~nobody)
@@ -55,6 +55,8 @@ def make_layout(source: MapSource, seed: int, players: int) -> Layout:
     check_seed(seed)
     if source.content is not None:
         return _from_file(source.name, source.content, players)
+    if _names_file(source.name):  # somebody else's run must not make us read a file of ours
+        raise ArenaError(f"The run names {source.name!r}, but does not hold that map.")
     name = find_map(source.name).name
     if name == _FIXED:
         return generate(64, players, _FIXED_SEED, _FIXED_TREES)
@@ -79,6 +81,10 @@ def blank_layout(size: int, players: int, castle_side: int) -> Layout:
     far = size - 1 - near
     corners = [(near, near), (far, far), (far, near), (near, far)]
     return Layout(size, size, bytes(size * size), [], corners[:players])
+
+
+def _names_file(name: str) -> bool:
+    return name.strip().lower().endswith(".json") or "/" in name
 
 
 def _check_players(players: int) -> None:

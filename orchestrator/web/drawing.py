@@ -1,7 +1,7 @@
 """Figures for pages, which are made in several threads."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 
 from matplotlib.figure import Figure
 
@@ -11,7 +11,7 @@ from orchestrator.analysis.pages import Image
 _STYLING = threading.Lock()  # matplotlib's style is one for the whole process
 
 
-def draw(figures: Callable[[], Iterable[tuple[str, Figure]]]) -> dict[str, Image]:
-    """Each figure in its wide and its narrow form."""
+def draw(figures: Callable[[], Iterator[tuple[str, Figure]]]) -> dict[str, Image]:
+    """Each figure in its wide and its narrow form. `figures` must be a generator function."""
     with _STYLING:
         return canvas.to_pictures(figures)

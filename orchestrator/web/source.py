@@ -62,6 +62,7 @@ class Files:
         except (OSError, zipfile.BadZipFile) as error:
             raise ArenaError(f"Cannot read {self._path}: {error}") from None
         self.entries = {entry.filename: entry for entry in self._archive.infolist()}
+        self.main = getattr(version, "main", "")  # the file with a Python bot's class
         self.setup = [f"{name} = {value}" for name, value in sorted(frozen.settings.items())]
         if isinstance(version, OutsideVersion) and version.entry.command:
             self.setup.append(f"command: {version.entry.command}")
@@ -69,6 +70,9 @@ class Files:
 
     def close(self) -> None:
         self._archive.close()
+
+    def rename_main(self, name: str) -> None:
+        self.entries[name] = self.entries.pop(self.main)
 
     def checksum(self, name: str) -> tuple[int, int] | None:
         entry = self.entries.get(name)
@@ -81,7 +85,7 @@ class Files:
         if name not in self.entries:
             return []
         try:
-            with self._archive.open(name) as file:
+            with self._archive.open(self.entries[name]) as file:
                 content = file.read(MAX_FILE_BYTES)
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise ArenaError(f"{self._path} is damaged: {error}") from None
@@ -99,6 +103,9 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
     versions = [old, new] if old else [new]
     if (setup := old.setup if old else []) != new.setup:
         yield Change(SETUP, "changed" if old else "added", _hunks(setup, new.setup))
+    # mine.py and its copy other.py are two versions of one file.
+    if old and old.main in old.entries.keys() - new.entries and new.main in new.entries.keys() - old.entries:
+        old.rename_main(new.main)
     names = {name for files in versions for name in files.entries}
     room = MAX_PAGE_BYTES
     for name in sorted(names, key=lambda name: (name.startswith(f"{OURS}/"), name)):

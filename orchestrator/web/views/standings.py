@@ -37,9 +37,12 @@ def findings(visit: Visit) -> Values:
 
 def chart(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
-    if ratings is None or len(ratings.bots) > MAX_DRAWN:
-        return {"images": {}}
-    return {"images": draw(lambda: [("ranking", standings.ranking(ratings))])}
+
+    def figures() -> Iterator[tuple[str, Figure]]:
+        if ratings and len(ratings.bots) <= MAX_DRAWN:
+            yield "ranking", standings.ranking(ratings)
+
+    return {"images": draw(figures)}
 
 
 def scores(visit: Visit) -> Values:

@@ -1,0 +1,89 @@
+"""Every kind of run is served, and exported."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import orchestrator
+from orchestrator.analysis import wording
+from orchestrator.studies.balancing import measures
+from orchestrator.web.export import export
+from tests.tournament.support import wait_until
+from tests.web.support import files_of, text_of
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def options(auction, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return {"game": auction.name, "workers": 0, "out": "run"}
+
+
+def exported(run):
+    names = list(export(Path(run), Path("site"), with_source=False, replays=0))
+    pages = [text_of(Path("site", name).read_text()) for name in names]
+    assert not any("could not be" in page for page in pages)
+    return pages
+
+
+def says_all_of(findings, text):
+    return all(line in text for section in findings.sections() for line in section.sentences)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FIXTURES.glob("format-1*")))
+def test_format_1(name, serve, tmp_path):
+    before = files_of(path := shutil.copytree(FIXTURES / name, tmp_path / name))
+    pages = serve(path).tour()
+    assert f"{len(orchestrator.load(path).games):,} games" in pages["/games"].text
+    assert len(pages) == 6
+    assert files_of(path) == before
+
+
+def test_a_gauntlet_of_tuxanci(serve, tmp_path):
+    options = {"game": "tuxanci", "format": "gauntlet", "max_ticks": 600, "workers": 0}
+    run = orchestrator.run("hunter,sniper,idle", seeds=2, out=tmp_path, **options)
+    pages = (site := serve(run.path)).tour()
+    assert len(pages) == 6
+    assert site.get("/panel/scores").rows() == wording.record(run.ratings(), "hunter").sections[0]
+
+
+def test_variants_of_the_rules_are_never_pooled(options, serve, monkeypatch):
+    monkeypatch.setattr(measures, "RESAMPLES", 20)
+    found = orchestrator.balance("purse=1000,300", bots="random,fair,even", seeds=4, **options)
+    site = serve("run")
+    assert says_all_of(found, site.tour()["/"].text)
+    for letter in "AB":
+        expected = wording.ranking(found.run.ratings(letter)).sections[0]
+        assert site.get("/", variant=letter).rows() == expected
+        assert site.get("/panel/selection", variant=letter).rows() == expected
+        assert len(site.get("/games", variant=letter).rows()) == 24
+    assert "/version?bot=fair&variant=B" in site.get("/", variant="B").addresses("href")
+    assert len(exported("run")) == 8
+
+
+def test_a_tuning_rates_only_its_final_test(options, serve):
+    found = orchestrator.tune("fair", "random", games=200, test_games=40, **options)
+    site = serve("run")
+    assert says_all_of(found, site.tour()["/"].text)
+    assert site.get("/").rows() == wording.ranking(found.run.ratings()).sections[0]
+    assert "of the study's search are left out" in site.get("/panel/selection").text
+    assert "Match-ups" in site.whole("/version", bot=found.trials["bot"].iloc[1]).text
+    assert len(exported("run")) == 1 + len(found.run.ratings().bots)
+
+
+def test_a_probe(options, serve):
+    found = orchestrator.probe("even", against="fair", minutes=0.03, **options)
+    assert says_all_of(found, serve("run").tour()["/"].text)
+
+
+def test_a_run_that_grows_and_is_replaced(options, serve):
+    orchestrator.run("fair,even", seeds=2, **options)
+    site = serve("run")
+    orchestrator.run("fair,even,random", seeds=2, **options)
+    wait_until(lambda: len(site.get("/games").rows()) == 12)
+    shutil.rmtree("run")
+    orchestrator.run("random,even", seeds=7, **options)
+    wait_until(lambda: {row[1] for row in site.get("/").rows()} == {"random", "even"})
+    assert len(site.get("/games").rows()) == 14

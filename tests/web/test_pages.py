@@ -1,0 +1,109 @@
+"""What the pages say, against what the tables and the other commands say."""
+
+import zipfile
+
+import pytest
+
+from orchestrator.analysis import wording
+from orchestrator.store.manifest import archive_path
+from orchestrator.web import source
+from tests.web.support import HOSTILE, SECRET, SOURCE, files_of
+
+
+def test_every_kind_of_page_is_linked_and_none_writes(run, site):
+    before = files_of(run.path)
+    assert set(site.tour()) == {"/", "/version", "/source", "/games", "/game", "/replay"}
+    assert files_of(run.path) == before
+
+
+def test_the_standings_are_the_reports(run, site):
+    assert site.get("/").rows() == wording.ranking(run.ratings()).sections[0]
+
+
+def test_a_versions_match_ups_and_maps_add_up(run, site):
+    page = site.get("/version", bot="mine")
+    record = run.ratings().record_of("mine")
+    assert {row[1]: list(map(int, row[3:])) for row in page.rows()} == record.T.to_dict("list")
+    assert {row[1]: row[2] for row in page.rows(1)} == {
+        name: wording.percent(on_map.table.set_index("bot")["score"]["mine"])
+        for name, on_map in run.ratings().by_map.items()
+    }
+
+
+def test_failures_have_their_tracebacks_as_text(run, site):
+    failed = site.get("/panel/failures", bot="mine")
+    times = (run.players["error"].notna() & (run.players["bot"] == "mine")).sum()
+    assert f"{times} times: KeyError: '{HOSTILE}'" in failed.text
+    assert SECRET in failed.text
+    assert "<img" not in failed.html
+    assert site.get("/panel/failures", bot="other").text == "It has not failed."
+
+
+def test_explanations_are_those_of_explain(run, site):
+    told = site.get("/panel/explanation", bot="mine").text
+    assert len(sentences := run.explain(bot="mine").sentences) > 1
+    assert all(sentence in told for sentence in sentences)
+    game_id = run.games["game_id"].iloc[-1]
+    assert run.explain(game_id).sentences[0] in site.whole("/game", id=game_id[:10]).text
+
+
+def test_any_game_opens_as_a_replay(run, site):
+    for game_id in run.games["game_id"][::29]:
+        assert site.get("/replay", id=game_id).html == run.replay(game_id).html(f"/game?id={game_id}")
+
+
+def test_the_source_is_shown_whole_or_as_a_diff(site):
+    whole = site.get("/panel/diff", bot="mine")
+    assert "<script>" not in whole.html
+    assert [row[1] for row in whole.rows()] == [" ".join(s.split()) for s in SOURCE.splitlines()]
+    diff = site.get("/panel/diff", bot="other", against="mine")
+    assert "bots/other.py changed +1 \N{MINUS SIGN}1" in diff.text
+    assert [row for row in diff.rows() if "" in row[:2]] == [
+        ["9", "", "if view.tick == 2000 and view.seed % 3 == 0:"],
+        ["", "9", "if view.tick == 2000 and view.seed < 0:"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        (SOURCE.replace("\n", "\r\n").encode("utf-8-sig"), "Only its line ends or encoding differ"),
+        (SOURCE.encode("utf-16"), "Only its line ends or encoding differ"),
+        (SOURCE.encode() + b"# \xe9\n", r"# \xe9"),
+        (b"\x80\x04\0", "It is not text."),
+        (b"x" * (source.MAX_FILE_BYTES + 1), "It is larger than 256 kB."),
+        (b"\n" * (source.MAX_LINES + 1), "It has more than 5,000 lines."),
+    ],
+    ids=["windows", "utf-16", "latin-1", "binary", "large", "long"],
+)
+def test_files_as_people_save_them(run, copy, serve, content, shown):
+    with zipfile.ZipFile(archive_path(copy, run.manifest.bots["other"].code), "w") as archive:
+        archive.writestr("bots/other.py", content)
+    assert shown in serve(copy).get("/panel/diff", bot="other", against="mine").text
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "cause"),
+    [
+        ("/version?bot=mien", 404, "Did you mean 'mine'?"),
+        ("/version", 400, "Choose one in the standings"),
+        ("/source?bot=mine&against=x", 404, "no bot 'x'"),
+        ("/replay?id=zz", 404, "no game whose id starts with 'zz'"),
+        ("/game", 404, "names no game"),
+        ("/?variant=B", 404, "no variant 'B'"),
+        ("/games?oponent=mine", 400, "Did you mean 'opponent'?"),
+        ("/games?page=0", 400, "page cannot be '0'"),
+        ("/games?shortest=nan", 400, "shortest cannot be 'nan'"),
+        ("/games?result=won", 400, "result cannot be 'won'"),
+        ("/games?map=moon", 200, "no map 'moon'"),
+        ("/games?result=win", 200, "Choose a bot"),
+        ("/games?bot=mine&log=luck&value=1,5", 200, "'1,5' is not a number"),
+        ("/games?page=99", 200, "The list ends before this page."),
+        ("/panel/record?bot=%3Cimg%3E", 404, "no bot '<img>'"),
+        ("/nowhere", 404, "Go to the standings"),
+    ],
+)
+def test_a_bad_address_is_told_why(site, address, status, cause):
+    answer = site.get(address)
+    assert (answer.status, cause in answer.text) == (status, True), answer.text
+    assert "<img>" not in answer.html
