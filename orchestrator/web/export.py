@@ -12,7 +12,7 @@ from orchestrator.text import digest
 from orchestrator.web import rendering
 from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot
-from orchestrator.web.visit import HOME, Site, Visit
+from orchestrator.web.visit import HOME, REPLAY, Site, Visit
 
 RECORD = ".exported"  # names the files of the last export, which the next one may replace
 
@@ -34,7 +34,7 @@ class StaticSite(Site):
         if (page, query) not in self.files:
             if not self._takes(page, query):
                 return None
-            self._replays -= page == rendering.REPLAY
+            self._replays -= page == REPLAY
             self.files[page, query] = _file_name(page, query)
             self.unwritten.append((page, query))
         return self.files[page, query]
@@ -42,9 +42,9 @@ class StaticSite(Site):
     def _takes(self, page: str, query: Query) -> bool:
         return {
             HOME: True,
-            "version": page == "version" and self._snapshot.is_listed(query.bot, query.variant),
+            "version": not self._snapshot.is_candidate(query.bot, query.variant),
             "source": self.shows_source,
-            rendering.REPLAY: self._replays > 0,
+            REPLAY: self._replays > 0,
         }.get(page, False)
 
 

@@ -14,7 +14,7 @@ from orchestrator.analysis.pages import TEMPLATES
 from orchestrator.errors import ArenaError
 from orchestrator.web.query import Query
 from orchestrator.web.views import games, standings, version
-from orchestrator.web.visit import HOME, Values, Visit
+from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
 View = Callable[[Visit], Values]
 
@@ -39,6 +39,8 @@ PAGES: dict[str, View] = {
 }
 PANELS = {
     "ranking": Panel(standings.ranking, is_live=True),
+    "league": Panel(standings.league, is_live=True),
+    "warnings": Panel(standings.warnings, is_live=True),
     "findings": Panel(standings.findings, "Weighing the games…", is_live=True),
     "chart": Panel(standings.chart, "Drawing the chart…", is_live=True),
     "scores": Panel(standings.scores, "Adding up the match-ups…", is_live=True),
@@ -58,7 +60,6 @@ PANELS = {
     "selection": Panel(games.ratings, "Rating these games…"),
     "story": Panel(games.story, "Replaying the game…"),
 }
-REPLAY = "replay"  # a page that the viewer makes
 
 _TEMPLATES = TEMPLATES.overlay(
     loader=ChoiceLoader(

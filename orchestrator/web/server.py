@@ -27,7 +27,7 @@ from orchestrator.web import rendering
 from orchestrator.web.memo import Memo
 from orchestrator.web.query import BadQuery, NotFound, Query
 from orchestrator.web.snapshot import Snapshot
-from orchestrator.web.visit import HOME, Site, Visit
+from orchestrator.web.visit import HOME, REPLAY, Site, Visit
 from orchestrator.web.watcher import Watcher
 
 LOOPBACK = "127.0.0.1"
@@ -53,7 +53,7 @@ class LivePages:
         self._costly = asyncio.Lock()
 
     def application(self) -> Starlette:
-        pages = [*rendering.PAGES, rendering.REPLAY]
+        pages = [*rendering.PAGES, REPLAY]
         return Starlette(
             routes=[
                 Route("/", self.page),

@@ -1,4 +1,4 @@
-"""A run at one moment, with what every page needs already worked out."""
+"""A run at one moment, with what the quick pages need already worked out."""
 
 from __future__ import annotations
 
@@ -10,13 +10,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from orchestrator.analysis import wording
 from orchestrator.analysis.ratings import Ratings, rate
 from orchestrator.analysis.results import Flags
-from orchestrator.analysis.wording import counted, printable
 from orchestrator.errors import ArenaError
+from orchestrator.replay.film import HasReplays
+from orchestrator.replay.review import HasReviews
 from orchestrator.runs import Run
+from orchestrator.store.league import Member, is_league, read_league
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, within
+from orchestrator.studies.league.result import LeagueFindings
 from orchestrator.text import did_you_mean
 from orchestrator.web.memo import Memo
 from orchestrator.web.query import NotFound
@@ -25,44 +29,68 @@ COLUMNS = ["bot_a", "bot_b", "score_a", "map", "seed", "outcome", "ticks", "cond
 
 
 class Snapshot:
-    """A game's *position* is its row in `games`. It stays the same in later snapshots."""
+    """A game's *position* is its row in `games`, and every selection of games is indexed by it."""
 
     def __init__(self, run: Run, earlier: Snapshot | None = None) -> None:
         self.run, self.name = run, run.path.resolve().name
         self.edition = secrets.token_hex(6)  # tells a browser whether it is up to date
-        # It stays the same for as long as games are only added.
-        is_continued = earlier is not None and run.continues(earlier.run)
-        self.lineage: str = earlier.lineage if earlier and is_continued else self.edition
+        # This stays the same for as long as games are only added.
+        self.lineage: str = earlier.lineage if earlier and run.continues(earlier.run) else self.edition
         self.games: pd.DataFrame = run.game_columns(COLUMNS).to_pandas()
-        self._ids = run.game_columns(["game_id"])["game_id"]
+        self._ids = run.game_columns(["game_id"])["game_id"].combine_chunks()
+        self.has_replays = isinstance(run.game, HasReplays)
+        self.has_reviews = isinstance(run.game, HasReviews)
+
         study = run.manifest.study
         self.command = study.command if study else ""
-        self._subsets = {letters(study)[n]: s for n, s in study.subsets.items()} if study else {}
-        # The name of each variant of the rules, by its letter, if there are several.
-        self.variants = {letter: n for n, letter in letters(study).items()} if study else {}
-        if len(self.variants) < 2:
-            self.variants = {}
-        self._ratings: Memo[Ratings | None] = Memo(len(self._subsets) + 1)
-        self.ratings()
+        names = {letter: name for name, letter in letters(study).items()} if study else {}
+        self.variants = names if len(names) > 1 else {}  # of the rules, by their letters
+        subsets = study.subsets if study else {}
+        self._rated = {n: within(self.games, subsets[names[n]]).to_numpy() for n in names}
+        self._ratings: Memo[Ratings | None] = Memo(len(names) + 1)
+
+        self.league = LeagueFindings(run) if is_league(run.path) else None
+        self.league_sections = list(self.league.sections()) if self.league else []
+        members = self.league.standings.record.members if self.league else []
+        self.members: dict[str, Member] = {member.name: member for member in members}
+        if (ratings := self.ratings()) and not self.league:
+            # The ratings keep what these work out.
+            wording.ranking(ratings), list(wording.caveats(ratings))
 
     @classmethod
     def of(cls, path: Path) -> Snapshot:
         return cls(Run(path))
 
     def refreshed(self) -> Snapshot:
-        run = self.run.refreshed()
-        return self if run is self.run else Snapshot(run, self)
+        run, league = self.run.refreshed(), self.league
+        if run is self.run and (not league or read_league(run.path) == league.standings.record):
+            return self
+        return Snapshot(run, self)
 
     @property
     def summary(self) -> str:
         manifest = self.run.manifest
-        games, bots = counted(len(self.games), "game"), counted(len(manifest.bots), "bot")
-        return f"{games} of {manifest.game} among {bots}"
+        bots = wording.counted(len(manifest.bots), "version" if self.league else "bot")
+        return f"{wording.counted(len(self.games), 'game')} of {manifest.game} among {bots}"
 
-    def is_listed(self, bot: str, variant: str = "") -> bool:
-        """Whether the standings name it, which they do not for a study's candidates."""
+    @cached_property
+    def bots_by_text(self) -> dict[str, str]:
+        return {wording.printable(bot): bot for bot in self.run.manifest.bots}
+
+    def check_bot(self, name: str) -> None:
+        if name not in (known := self.run.manifest.bots):
+            raise NotFound(f"This run has no bot {name!r}. {did_you_mean(name, known)}")
+
+    def family_of(self, bot: str) -> list[str]:
+        """The versions of that bot, in the order in which they joined the run."""
+        families = {label: frozen.name for label, frozen in self.run.manifest.bots.items()}
+        families |= {name: m.family for name, m in self.members.items() if name in families}
+        return [label for label, family in families.items() if family == families[bot]]
+
+    def is_candidate(self, bot: str, variant: str = "") -> bool:
+        """Whether it played only in a study's search, where there may be thousands."""
         ratings = self.ratings(variant)
-        return ratings is not None and bot in ratings.bots
+        return bool(self.command) and not self.league and not (ratings and bot in ratings.bots)
 
     def variant(self, letter: str) -> str:
         """The letter that is meant. Where there are variants, one of them is always chosen."""
@@ -71,50 +99,26 @@ class Snapshot:
             raise NotFound(f"This run has no variant {letter!r}. {hint}")
         return letter or next(iter(self.variants), "")
 
-    def check_bot(self, name: str) -> None:
-        if name not in (known := self.run.manifest.bots):
-            raise NotFound(f"This run has no bot {name!r}. {did_you_mean(name, known)}")
-
-    def member(self, bot: str) -> None:
-        return None
-
-    def family_of(self, bot: str) -> list[str]:
-        """The versions of that bot, in the order in which they joined the run."""
-        bots = self.run.manifest.bots
-        return [label for label, other in bots.items() if other.name == bots[bot].name]
-
-    def row(self, game_id: str) -> GameRow:
-        if not game_id:
-            raise NotFound("This address names no game. Choose one in the list of games.")
-        try:
-            return self.run.row(game_id)
-        except ArenaError as error:
-            raise NotFound(str(error)) from None
-
     def poolable(self, variant: str = "") -> Flags:
         """The games of one variant of the rules."""
         return self.rated(variant) if self.variant(variant) else np.ones(len(self.games), bool)
 
     def rated(self, variant: str = "") -> Flags:
         """The games that may be rated together, which leaves out those of a study's search."""
-        subset = self._subsets.get(self.variant(variant) or "A")
-        if subset is None:
-            return np.full(len(self.games), not self.command)
-        return within(self.games, subset).to_numpy()
+        rated = self._rated.get(self.variant(variant) or "A")
+        return np.full(len(self.games), not self.command) if rated is None else rated
 
     def ratings(self, variant: str = "") -> Ratings | None:
         def fit() -> Ratings | None:
+            if self.league:
+                return self.league.standings.ratings
             rated = self.rated(variant)
-            games = self.games if rated.all() else self.games[rated]
-            return rate(games) if len(games) else None
+            return rate(self.games if rated.all() else self.games[rated]) if rated.any() else None
 
         return self._ratings.get(self.variant(variant), fit)
 
     def sides(self, bot: str, variant: str = "") -> pd.DataFrame:
-        """The bot's games by position, with its `side`, `score` and `opponent`.
-
-        A game against itself is seen from side A.
-        """
+        """The bot's games, with its `side`, `score` and `opponent`. Against itself, it is side A."""
         self.check_bot(bot)
         games = self.games
         games = games[((games["bot_a"] == bot) | (games["bot_b"] == bot)) & self.poolable(variant)]
@@ -126,9 +130,12 @@ class Snapshot:
         )
 
     def ids_of(self, games: pd.DataFrame) -> pa.Array:
-        """`games` is indexed by position."""
-        return self._ids.take(games.index.to_numpy()).combine_chunks()
+        return self._ids.take(games.index.to_numpy())
 
-    @cached_property
-    def bots_by_text(self) -> dict[str, str]:
-        return {printable(bot): bot for bot in self.run.manifest.bots}
+    def row(self, game_id: str) -> GameRow:
+        if not game_id:
+            raise NotFound("This address names no game. Choose one in the list of games.")
+        try:
+            return self.run.row(game_id)
+        except ArenaError as error:
+            raise NotFound(str(error)) from None

@@ -12,7 +12,7 @@ from orchestrator.analysis.wording import Sheet, printable
 from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot
 
-HOME = "standings"
+HOME, REPLAY = "standings", "replay"  # the names of two pages
 
 Values = dict[str, Any]  # for a template
 
@@ -37,6 +37,8 @@ class Visit:
 
     def address(self, page: str, **parameters: Any) -> str | None:
         """Pages about many games stay with the chosen variant."""
+        if page == REPLAY and not self.snapshot.has_replays:
+            return None
         variant = "" if "id" in parameters else self.query.variant
         return self.site.address(page, Query(**{"variant": variant, **parameters}))
 

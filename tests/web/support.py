@@ -38,7 +38,7 @@ class Answer:
         return re.findall(r'href="/replay\?id=(\w+)">Watch<', self.html)
 
     def rows(self, table=0):
-        body = re.findall(r"<table.*?</table>", self.html, re.S)[table].partition("</thead>")[2]
+        body = re.findall(r"<table.*?</table>", self.html, re.S)[table].rpartition("</thead>")[2]
         rows = re.findall(r"<tr.*?</tr>", body, re.S)
         return [list(map(text_of, re.findall(r"<t[dh].*?</t[dh]>", row, re.S))) for row in rows]
 

@@ -13,7 +13,6 @@ from orchestrator.analysis.forfeits import cause_of
 from orchestrator.analysis.game_explanation import GameExplanation
 from orchestrator.analysis.ratings import rate
 from orchestrator.replay.replay import verdict
-from orchestrator.replay.review import HasReviews
 from orchestrator.store.records import GameRow
 from orchestrator.web import selection
 from orchestrator.web.drawing import draw
@@ -83,7 +82,6 @@ def game_page(visit: Visit) -> Values:
         "row": row,
         "verdict": verdict((row.bot_a, row.bot_b), row.outcome, row.score_a),
         "failed": [seat for seat in run.rows("players", row.game_id).to_pylist() if seat["error"]],
-        "has_reviews": isinstance(run.game, HasReviews),
     }
 
 

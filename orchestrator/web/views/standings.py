@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from orchestrator.analysis import wording
 from orchestrator.analysis.figures import play, standings
 from orchestrator.web.drawing import draw
+from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit
 
 MAX_DRAWN = 30  # bots in a figure
-LEADERS = 16  # bots in a table of scores
+LEADERS = 12  # bots in a table of scores
 
 
 def page(visit: Visit) -> Values:
@@ -25,6 +26,26 @@ def page(visit: Visit) -> Values:
 def ranking(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
     return {"ratings": ratings, "table": ratings and visit.linked(wording.ranking(ratings))}
+
+
+def league(visit: Visit) -> Values:
+    if visit.snapshot.league is None:
+        raise NotFound("This run is not a league. Load the page again.")
+    league = visit.snapshot.league.standings
+    rows = league.table.to_dict("records")
+    for row in rows:
+        tags = {"built in": row["built_in"], "retired": row["retired"], "set aside": row["problem"]}
+        row["tags"] = [tag for tag, applies in tags.items() if applies]
+    return {
+        "rows": rows,
+        "anchor": league.record.anchor,
+        "stands": visit.snapshot.league_sections[-1],
+    }
+
+
+def warnings(visit: Visit) -> Values:
+    """What `league show` says between its table and its last words."""
+    return {"sections": [(part, "") for part in visit.snapshot.league_sections[1:-1]], "images": {}}
 
 
 def findings(visit: Visit) -> Values:
@@ -39,7 +60,9 @@ def chart(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
 
     def figures() -> Iterator[tuple[str, Figure]]:
-        if ratings and len(ratings.bots) <= MAX_DRAWN:
+        if league := visit.snapshot.league:
+            yield from league.figures()
+        elif ratings and len(ratings.bots) <= MAX_DRAWN:
             yield "ranking", standings.ranking(ratings)
 
     return {"images": draw(figures)}
@@ -49,18 +72,22 @@ def scores(visit: Visit) -> Values:
     snapshot, variant = visit.snapshot, visit.query.variant
     if (ratings := snapshot.ratings(variant)) is None:
         return {"ratings": None}
-    leaders = ratings.bots[:LEADERS]
+    members, challenger = snapshot.members, wording.challenger(ratings)
+    leaders = [bot for bot in ratings.bots if bot not in members or members[bot].is_active][:LEADERS]
+    # A leader that loses to one style shows it here, however low that style is rated.
+    styles = [bot for bot in ratings.bots if bot in members and members[bot].built_in]
 
     def figures() -> Iterator[tuple[str, Figure]]:
-        if ratings.challenger is not None and len(ratings.bots) <= MAX_DRAWN:
-            yield "opponents", standings.record(ratings, ratings.challenger)
+        if challenger is not None and len(ratings.bots) <= MAX_DRAWN:
+            yield "opponents", standings.record(ratings, challenger)
         yield "lengths", play.lengths(lengths, snapshot.run.game.tick_seconds)
 
     lengths = _lengths(snapshot.games.loc[snapshot.rated(variant), ["outcome", "ticks"]])
     return {
         "ratings": ratings,
         "leaders": leaders,
-        "cross_table": ratings.cross_table.loc[leaders, leaders],
+        "cross_table": ratings.cross_table.loc[leaders, list(dict.fromkeys(leaders + styles))],
+        "challenger": challenger,
         "by_map": standings.scores_by_map(ratings).loc[leaders],
         "images": draw(figures),
     }

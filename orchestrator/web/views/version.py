@@ -19,7 +19,6 @@ from orchestrator.analysis.summaries import (
     summarise_timeline,
 )
 from orchestrator.analysis.wording import Sheet, percent, printable
-from orchestrator.replay.review import HasReviews
 from orchestrator.web.drawing import draw
 from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery
@@ -45,10 +44,9 @@ def page(visit: Visit) -> Values:
     return {
         "bot": bot,
         "frozen": snapshot.run.manifest.bots[bot],
-        "member": snapshot.member(bot),
+        "member": snapshot.members.get(bot),
         "earlier": family[place - 1] if place else "",
         "later": family[place + 1] if place + 1 < len(family) else "",
-        "has_reviews": isinstance(snapshot.run.game, HasReviews),
     }
 
 
@@ -65,9 +63,11 @@ def record(visit: Visit) -> Values:
         pool = list(ratings.table["bot"][ratings.table["pool"] == rating["pool"]])
         rating |= {"rank": pool.index(bot) + 1, "of": len(pool)}
     losing = opponents[(opponents["score"] < 0.5) & (opponents.index != bot)]
+    if snapshot.league and len(sides):  # many of its match-ups have too few games to say
+        losing = losing[losing.index.isin(snapshot.league.standings.losing_matchups(bot)["opponent"])]
     return {
         "bot": bot,
-        "member": snapshot.member(bot),
+        "member": snapshot.members.get(bot),
         "rating": rating,
         "games": len(sides),
         "score": sides["score"].mean(),
