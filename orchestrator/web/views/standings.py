@@ -89,6 +89,8 @@ def scores(visit: Visit) -> Values:
         "cross_table": ratings.cross_table.loc[leaders, list(dict.fromkeys(leaders + styles))],
         "challenger": challenger,
         "by_map": standings.scores_by_map(ratings).loc[leaders],
+        "link_match_up": lambda text, bot, to: visit.link(text, "games", bot=bot, opponent=to),
+        "link_map": lambda text, bot, name: visit.link(text, "games", bot=bot, map=name),
         "images": draw(figures),
     }
 
