@@ -93,5 +93,7 @@ def _serve(path: Path, port: int, launch: bool) -> None:
 def _no_run(path: Path) -> str:
     runs = sorted(Path("results").glob(f"*/{MANIFEST}"), key=lambda found: found.stat().st_mtime)
     advice = ["Start a league with `orchestrate league add BOT`."] * (path == Path(DEFAULT_RUN))
-    advice += [f"The newest run here opens with `orchestrate web {new.parent}`." for new in runs[-1:]]
+    advice += [
+        f"The newest run here opens with `orchestrate web {new.parent}`." for new in runs[-1:]
+    ]
     return " ".join([f"There is no run {path}.", *advice])

@@ -11,7 +11,9 @@ from orchestrator.analysis.pages import Image
 _STYLING = threading.Lock()  # matplotlib's style is one for the whole process
 
 
-def draw(figures: Callable[[], Iterator[tuple[str, Figure]]]) -> dict[str, Image]:
-    """Each figure in its wide and its narrow form. `figures` must be a generator function."""
+def draw(
+    figures: Callable[[], Iterator[tuple[str, Figure]]], narrow: bool = True
+) -> dict[str, Image]:
+    """`figures` must be a generator function. With `narrow`, each is drawn for a phone too."""
     with _STYLING:
-        return canvas.to_pictures(figures)
+        return canvas.to_pictures(figures) if narrow else canvas.to_images(figures())

@@ -40,12 +40,9 @@ class StaticSite(Site):
         return self.files[page, query]
 
     def _takes(self, page: str, query: Query) -> bool:
-        return {
-            HOME: True,
-            "version": not self._snapshot.is_candidate(query.bot, query.variant),
-            "source": self.shows_source,
-            REPLAY: self._replays > 0,
-        }.get(page, False)
+        if page == "version":
+            return not self._snapshot.is_candidate(query.bot, query.variant)
+        return {HOME: True, "source": self.shows_source, REPLAY: self._replays > 0}.get(page, False)
 
 
 def export(run: Path, folder: Path, with_source: bool, replays: int) -> Iterator[str]:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from orchestrator.analysis.pages import TEMPLATES
 from orchestrator.errors import ArenaError
 from orchestrator.web.query import Query
-from orchestrator.web.views import games, standings, version
+from orchestrator.web.views import drills, games, standings, version
 from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
 View = Callable[[Visit], Values]
@@ -58,6 +58,9 @@ PANELS = {
     "suggestions": Panel(games.suggestions, "Looking for the names that it logs…"),
     "listing": Panel(games.listing),
     "selection": Panel(games.ratings, "Rating these games…"),
+    "drill-scores": Panel(drills.overall, "Adding up the scores…", is_live=True),
+    "drill-record": Panel(drills.record, "Adding up its scores…", is_live=True),
+    "drill-selection": Panel(drills.selection, "Adding up the scores…"),
     "story": Panel(games.story, "Replaying the game…"),
 }
 

@@ -28,6 +28,8 @@ def check_filter(snapshot: Snapshot, query: Query) -> None:
         raise NotFound(f"This run has no map {query.map!r}. {did_you_mean(query.map, maps)}")
     if not query.bot and (query.opponent or query.result or query.log):
         raise BadQuery("Choose a bot, since the opponent, the result and a logged value are its.")
+    if query.result and snapshot.drill:
+        raise BadQuery("A drill has scores, and no wins or losses.")
     if query.value and not query.log:
         raise BadQuery(f"Name the logged value that is to be compared with {query.value!r}.")
     logged.check_test(query)

@@ -20,6 +20,8 @@ from orchestrator.runs import Run
 from orchestrator.store.league import Member, is_league, read_league
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, within
+from orchestrator.studies.comparing.tally import notes_of
+from orchestrator.studies.drilling.result import Drilling, drill_of
 from orchestrator.studies.league.result import LeagueFindings
 from orchestrator.text import did_you_mean
 from orchestrator.web.memo import Memo
@@ -35,11 +37,15 @@ class Snapshot:
         self.run, self.name = run, run.path.resolve().name
         self.edition = secrets.token_hex(6)  # tells a browser whether it is up to date
         # This stays the same for as long as games are only added.
-        self.lineage: str = earlier.lineage if earlier and run.continues(earlier.run) else self.edition
+        self.lineage: str = (
+            earlier.lineage if earlier and run.continues(earlier.run) else self.edition
+        )
         self.games: pd.DataFrame = run.game_columns(COLUMNS).to_pandas()
         self._ids = run.game_columns(["game_id"])["game_id"].combine_chunks()
         self.has_replays = isinstance(run.game, HasReplays)
-        self.has_reviews = isinstance(run.game, HasReviews)
+        self.drill = drill_of(run)
+        self.has_reviews = isinstance(run.game, HasReviews) and not self.drill
+        self.is_comparison = notes_of(run.manifest) is not None
 
         study = run.manifest.study
         self.command = study.command if study else ""
@@ -71,11 +77,16 @@ class Snapshot:
     def summary(self) -> str:
         manifest = self.run.manifest
         bots = wording.counted(len(manifest.bots), "version" if self.league else "bot")
-        return f"{wording.counted(len(self.games), 'game')} of {manifest.game} among {bots}"
+        played = f"the drill {self.drill.name}" if self.drill else manifest.game
+        return f"{wording.counted(len(self.games), 'game')} of {played} among {bots}"
 
     @cached_property
     def bots_by_text(self) -> dict[str, str]:
         return {wording.printable(bot): bot for bot in self.run.manifest.bots}
+
+    @cached_property
+    def drilling(self) -> Drilling:
+        return Drilling(self.run)
 
     def check_bot(self, name: str) -> None:
         if name not in (known := self.run.manifest.bots):
@@ -89,8 +100,10 @@ class Snapshot:
 
     def is_candidate(self, bot: str, variant: str = "") -> bool:
         """Whether it played only in a study's search, where there may be thousands."""
-        ratings = self.ratings(variant)
-        return bool(self.command) and not self.league and not (ratings and bot in ratings.bots)
+        if not self.command or self.league:
+            return False
+        rated = self.games.loc[self.rated(variant), ["bot_a", "bot_b"]]
+        return not (rated == bot).to_numpy().any()
 
     def variant(self, letter: str) -> str:
         """The letter that is meant. Where there are variants, one of them is always chosen."""
@@ -110,6 +123,8 @@ class Snapshot:
 
     def ratings(self, variant: str = "") -> Ratings | None:
         def fit() -> Ratings | None:
+            if self.drill:
+                return None
             if self.league:
                 return self.league.standings.ratings
             rated = self.rated(variant)

@@ -104,7 +104,11 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
     if (setup := old.setup if old else []) != new.setup:
         yield Change(SETUP, "changed" if old else "added", _hunks(setup, new.setup))
     # mine.py and its copy other.py are two versions of one file.
-    if old and old.main in old.entries.keys() - new.entries and new.main in new.entries.keys() - old.entries:
+    if (
+        old
+        and old.main in old.entries.keys() - new.entries
+        and new.main in new.entries.keys() - old.entries
+    ):
         old.rename_main(new.main)
     names = {name for files in versions for name in files.entries}
     room = MAX_PAGE_BYTES

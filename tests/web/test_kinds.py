@@ -1,5 +1,6 @@
 """Every kind of run is served, and exported."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import orchestrator
 from orchestrator.analysis import wording
 from orchestrator.studies.balancing import measures
+from orchestrator.studies.drilling.result import Drilling
 from orchestrator.web.export import export
 from tests.tournament.support import wait_until
 from tests.web.support import files_of, text_of
@@ -87,3 +89,34 @@ def test_a_run_that_grows_and_is_replaced(options, serve):
     orchestrator.run("random,even", seeds=7, **options)
     wait_until(lambda: {row[1] for row in site.get("/").rows()} == {"random", "even"})
     assert len(site.get("/games").rows()) == 14
+
+
+def test_a_comparison_starts_with_its_verdict_and_follows_its_evidence(options, serve):
+    early = orchestrator.compare("fair", "fair:zeal=0.9", max_pairs=3, **options)
+    site = serve("run")
+    text = site.whole("/").text
+    assert early.sentence() in text
+    assert site.get("/").addresses("data-source")[0] == "/panel/findings"
+    late = orchestrator.compare("fair", "fair:zeal=0.9", max_pairs=30, **options)
+    assert late.sentence() != early.sentence()
+    wait_until(lambda: late.sentence() in site.get("/panel/findings").text)
+    assert late.sentence() in exported("run")[0]
+
+
+@pytest.mark.parametrize(("drill", "command"), [("fight", "run"), ("defence", "compare")])
+def test_a_drill_has_scores_and_neither_elo_nor_wins(drill, command, serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = {"drill": drill, "workers": 0, "out": "run"}
+    if command == "run":
+        orchestrator.run("rush,expert", seeds=3, **options)
+    else:
+        orchestrator.compare("rush", "expert", max_pairs=3, **options)
+    pages = (site := serve("run")).tour()
+    version, games = site.whole("/version", bot="rush"), site.whole("/games", bot="rush")
+    texts = [page.text for page in (pages["/"], pages["/game"], pages["/games"], version, games)]
+    for text in [*texts, *exported("run")]:
+        assert not re.search(r"\b(Elo|[Ww]on|[Ww]ins|[Ll]ost)\b", text), text
+    score = Drilling(orchestrator.load("run")).table["score"]["rush"]
+    assert f"Score, from 0 to 100 {score:.1f}" in version.text
+    shown = [float(row[1]) for row in games.rows()]
+    assert sum(shown) / len(shown) == pytest.approx(score, abs=0.05)

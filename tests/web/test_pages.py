@@ -49,7 +49,9 @@ def test_explanations_are_those_of_explain(run, site):
 
 def test_any_game_opens_as_a_replay(run, site):
     for game_id in run.games["game_id"][::29]:
-        assert site.get("/replay", id=game_id).html == run.replay(game_id).html(f"/game?id={game_id}")
+        assert site.get("/replay", id=game_id).html == run.replay(game_id).html(
+            f"/game?id={game_id}"
+        )
 
 
 def test_the_source_is_shown_whole_or_as_a_diff(site):

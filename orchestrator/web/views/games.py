@@ -40,7 +40,7 @@ def suggestions(visit: Visit) -> Values:
 
 
 def listing(visit: Visit) -> Values:
-    games, query = _selected(visit), visit.query
+    games, query = selected(visit), visit.query
     return {
         "total": len(games),
         "results": {
@@ -55,11 +55,11 @@ def listing(visit: Visit) -> Values:
 
 
 def ratings(visit: Visit) -> Values:
-    snapshot, query, games = visit.snapshot, visit.query, _selected(visit)
+    snapshot, query, games = visit.snapshot, visit.query, selected(visit)
     rated = games[snapshot.rated(query.variant)[games.index]]
     fit = whole = snapshot.ratings(query.variant)
     if whole and len(rated) < whole.total_games:
-        anchor = whole.anchor
+        anchor = query.bot or whole.anchor  # in one bot's games, all others are measured against it
         has_anchor = ((rated["bot_a"] == anchor) | (rated["bot_b"] == anchor)).any()
         fit = rate(rated, anchor if has_anchor else None) if len(rated) else None
     return {
@@ -101,7 +101,7 @@ def replay(visit: Visit) -> str:
     return watched.html(visit.address("game", id=row.game_id) or visit.address(HOME) or "")
 
 
-def _selected(visit: Visit) -> pd.DataFrame:
+def selected(visit: Visit) -> pd.DataFrame:
     wanted = visit.query.unpaged()
     key = visit.snapshot.edition, wanted
     return _SELECTIONS.get(key, lambda: selection.select(visit.snapshot, wanted))

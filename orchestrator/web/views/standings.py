@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis import wording
 from orchestrator.analysis.figures import play, standings
+from orchestrator.studies.comparing.result import StoredComparison
 from orchestrator.web.drawing import draw
 from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit
@@ -49,11 +50,19 @@ def warnings(visit: Visit) -> Values:
 
 
 def findings(visit: Visit) -> Values:
-    if visit.snapshot.games.empty:
+    snapshot, run = visit.snapshot, visit.snapshot.run
+    if snapshot.games.empty and snapshot.command:
         return {"sections": [], "images": {}}
-    found = visit.snapshot.run.findings()
+    found = (
+        run.findings()
+        if snapshot.command
+        else StoredComparison(run)
+        if snapshot.is_comparison
+        else snapshot.drilling
+    )
     sections = [(part, PurePosixPath(part.replay).stem) for part in found.sections()]
-    return {"sections": sections, "images": draw(found.figures)}
+    # A study's figures have several panels side by side, so on a phone they scroll.
+    return {"sections": sections, "images": draw(found.figures, narrow=not snapshot.command)}
 
 
 def chart(visit: Visit) -> Values:
@@ -73,7 +82,8 @@ def scores(visit: Visit) -> Values:
     if (ratings := snapshot.ratings(variant)) is None:
         return {"ratings": None}
     members, challenger = snapshot.members, wording.challenger(ratings)
-    leaders = [bot for bot in ratings.bots if bot not in members or members[bot].is_active][:LEADERS]
+    own = [bot for bot in ratings.bots if bot in members and not members[bot].built_in]
+    leaders = ([bot for bot in own if members[bot].is_active] or ratings.bots)[:LEADERS]
     # A leader that loses to one style shows it here, however low that style is rated.
     styles = [bot for bot in ratings.bots if bot in members and members[bot].built_in]
 

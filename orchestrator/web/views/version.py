@@ -64,7 +64,9 @@ def record(visit: Visit) -> Values:
         rating |= {"rank": pool.index(bot) + 1, "of": len(pool)}
     losing = opponents[(opponents["score"] < 0.5) & (opponents.index != bot)]
     if snapshot.league and len(sides):  # many of its match-ups have too few games to say
-        losing = losing[losing.index.isin(snapshot.league.standings.losing_matchups(bot)["opponent"])]
+        losing = losing[
+            losing.index.isin(snapshot.league.standings.losing_matchups(bot)["opponent"])
+        ]
     return {
         "bot": bot,
         "member": snapshot.members.get(bot),
@@ -190,6 +192,8 @@ def _sheet(visit: Visit, tally: pd.DataFrame, by: str) -> Sheet:
             percent(row["score"]),
             *(cell(name, row[result], result) for result in RESULTS),
         ]
-        for number, (name, row) in enumerate(zip(tally.index, tally.to_dict("records"), strict=True), 1)
+        for number, (name, row) in enumerate(
+            zip(tally.index, tally.to_dict("records"), strict=True), 1
+        )
     ]
     return Sheet(["#", by.capitalize(), "Score", "Wins", "Draws", "Losses"], [rows])
