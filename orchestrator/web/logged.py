@@ -23,7 +23,7 @@ _TESTS = {"at-least": "greater_equal", "at-most": "less_equal", "equal": "equal"
 def check_test(query: Query) -> None:
     if query.value and query.test != "equal" and _number(query.value) is None:
         raise BadQuery(
-            f"{query.value!r} is not a number, such as 12 or 0.5. To find a text, choose “equal to”."
+            f"{query.value!r} is not a number, such as 12 or 0.5. For text, choose “equal to”."
         )
 
 
@@ -47,7 +47,7 @@ def logged_names(snapshot: Snapshot, sides: pd.DataFrame) -> list[str]:
 def _own_logs(snapshot: Snapshot, sides: pd.DataFrame) -> Iterator[tuple[pa.RecordBatch, Ints]]:
     """What the bot itself logged, in batches of whole games, with each entry's row in `sides`."""
     excerpt, side = Excerpt(snapshot, sides), sides["side"].to_numpy()
-    ids = pd.Index(excerpt.ids.to_pylist(), object)
+    ids = pd.Index(excerpt.ids.to_pylist())
     for rows in excerpt.batches("logs", COLUMNS):
         coded = rows["game_id"].dictionary_encode()
         games = ids.get_indexer(coded.dictionary.to_pylist())[coded.indices.to_numpy()]

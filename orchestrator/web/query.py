@@ -1,4 +1,4 @@
-"""What an address asks for. All pages share these parameters, and each reads those that it needs."""
+"""What an address asks for. All pages share these parameters, and each reads what it needs."""
 
 from __future__ import annotations
 

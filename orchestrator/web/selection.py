@@ -66,7 +66,7 @@ def page_of(games: pd.DataFrame, query: Query) -> pd.DataFrame:
     ticks = games["ticks"].to_numpy() * (1 if query.order == "shortest" else -1)
     keys = ticks * len(games) + np.arange(len(games))
     shown = np.argpartition(keys, [start, end - 1])[start:end]
-    return games.iloc[shown[keys[shown].argsort()]]
+    return games.take(shown[keys[shown].argsort()])
 
 
 def depends_on_play(query: Query) -> bool:

@@ -114,9 +114,8 @@ def serving(path: Path, port: int) -> Iterator[str]:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise ArenaError(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
-        ) from None
+        cause = os.strerror(error.errno or 0)
+        raise ArenaError(f"Cannot use port {port}: {cause}. Choose another with --port.") from None
     with listener:
         config = uvicorn.Config(
             LivePages(path).application(),

@@ -133,7 +133,7 @@ class Snapshot:
         return self._ratings.get(self.variant(variant), fit)
 
     def sides(self, bot: str, variant: str = "") -> pd.DataFrame:
-        """The bot's games, with its `side`, `score` and `opponent`. Against itself, it is side A."""
+        """The bot's games, with its `side`, `score` and `opponent`. Against itself it is A."""
         self.check_bot(bot)
         games = self.games
         games = games[((games["bot_a"] == bot) | (games["bot_b"] == bot)) & self.poolable(variant)]

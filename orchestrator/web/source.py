@@ -76,7 +76,7 @@ class Files:
 
     def checksum(self, name: str) -> tuple[int, int] | None:
         entry = self.entries.get(name)
-        return entry and (entry.CRC, entry.file_size)
+        return (entry.CRC, entry.file_size) if entry else None
 
     def size(self, name: str) -> int:
         return self.entries[name].file_size if name in self.entries else 0

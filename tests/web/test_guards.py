@@ -68,7 +68,8 @@ def test_no_bots_code_is_run(tmp_path, monkeypatch, serve):
         orchestrator.run("mine.py,archers", "random-open-32", 1, workers=0, out="run")
         listener.setblocking(False)
         assert imports(listener)
-        assert "class Mine" in (site := serve("run")).whole("/source", bot="mine").text
+        site = serve("run")
+        assert "class Mine" in site.whole("/source", bot="mine").text
         site.whole("/version", bot="mine")
         site.tour()
         assert not imports(listener)

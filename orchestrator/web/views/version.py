@@ -182,7 +182,7 @@ def _sheet(visit: Visit, tally: pd.DataFrame, by: str) -> Sheet:
     """Each count links to those games."""
 
     def cell(name: str, count: int, result: str) -> str:
-        wanted = {"bot": visit.query.bot, by: name, "result": result}
+        wanted: Values = {"bot": visit.query.bot, by: name, "result": result}
         return visit.link(f"{count:,}", "games", **wanted) if count else "0"
 
     rows = [
