@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Outcome
@@ -23,7 +24,7 @@ class NotFound(ArenaError):
     pass
 
 
-class Query(msgspec.Struct, frozen=True, omit_defaults=True):
+class Query(msgspec.Struct, frozen=True):
     bot: str = ""
     variant: str = ""  # the letter of a study's subset
     against: str = ""  # the version that a diff starts from
@@ -56,13 +57,15 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def parameters(self) -> dict[str, str]:
         """Those that differ from their defaults."""
+        values = zip(self.__struct_fields__, astuple(self), astuple(Query()), strict=True)
         return {
             name: f"{value:.15g}" if isinstance(value, float) else str(value)
-            for name, value in msgspec.to_builtins(self).items()
+            for name, value, default in values
+            if value != default
         }
 
     def but(self, **changes: object) -> Query:
-        return msgspec.structs.replace(self, **changes)
+        return replace(self, **changes)
 
     def of_bot(self) -> Query:
         return Query(self.bot, self.variant)

@@ -113,8 +113,9 @@ class Snapshot:
         return letter or next(iter(self.variants), "")
 
     def poolable(self, variant: str = "") -> Flags:
-        """The games of one variant of the rules."""
-        return self.rated(variant) if self.variant(variant) else np.ones(len(self.games), bool)
+        """The games of one variant of the rules, or in a league, of its latest simulation."""
+        is_mixed = self.variant(variant) or self.league
+        return self.rated(variant) if is_mixed else np.ones(len(self.games), bool)
 
     def rated(self, variant: str = "") -> Flags:
         """The games that may be rated together, which leaves out those of a study's search."""
