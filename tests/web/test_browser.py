@@ -146,9 +146,9 @@ def test_failures_say_what_to_do_and_pages_recover(tab, run, copy):
 
 
 def test_an_export_works_from_a_folder(tab, run, tmp_path):
-    list(export(run.path, tmp_path, with_source=False, replays=1))
+    list(export(run.path, tmp_path, with_source=False, replays=30))
     tab.goto((tmp_path / "index.html").as_uri())
-    tab.get_by_role("link", name=run.ratings().bots[0]).first.click()
+    tab.get_by_role("link", name="mine").first.click()
     tab.get_by_role("link", name="Watch").first.click()
     expect(tab.locator("#clock")).to_contain_text(":")
     tab.get_by_role("link", name="Report").click()

@@ -8,6 +8,7 @@ import pytest
 
 import orchestrator
 from orchestrator.analysis import wording
+from orchestrator.comparison import compare
 from orchestrator.studies.balancing import measures
 from orchestrator.studies.drilling.result import Drilling
 from orchestrator.web.export import export
@@ -92,12 +93,12 @@ def test_a_run_that_grows_and_is_replaced(options, serve):
 
 
 def test_a_comparison_starts_with_its_verdict_and_follows_its_evidence(options, serve):
-    early = orchestrator.compare("fair", "fair:zeal=0.9", max_pairs=3, **options)
+    early = compare("fair", "fair:zeal=0.9", max_pairs=3, **options)
     site = serve("run")
     text = site.whole("/").text
     assert early.sentence() in text
     assert site.get("/").addresses("data-source")[0] == "/panel/findings"
-    late = orchestrator.compare("fair", "fair:zeal=0.9", max_pairs=30, **options)
+    late = compare("fair", "fair:zeal=0.9", max_pairs=30, **options)
     assert late.sentence() != early.sentence()
     wait_until(lambda: late.sentence() in site.get("/panel/findings").text)
     assert late.sentence() in exported("run")[0]
@@ -110,7 +111,7 @@ def test_a_drill_has_scores_and_neither_elo_nor_wins(drill, command, serve, tmp_
     if command == "run":
         orchestrator.run("rush,expert", seeds=3, **options)
     else:
-        orchestrator.compare("rush", "expert", max_pairs=3, **options)
+        compare("rush", "expert", max_pairs=3, **options)
     pages = (site := serve("run")).tour()
     version, games = site.whole("/version", bot="rush"), site.whole("/games", bot="rush")
     texts = [page.text for page in (pages["/"], pages["/game"], pages["/games"], version, games)]
