@@ -10,7 +10,7 @@ import msgspec
 from PIL import Image, ImageDraw, ImageFont
 
 from core_ext.pen import DRAWING
-from orchestrator.replay.film import SLOT_COLOURS, Area, CaptionedFilm
+from orchestrator.replay.film import SLOT_COLOURS, Area, CaptionedFilm, disc
 from orchestrator.text import inert
 
 
@@ -42,10 +42,9 @@ class Drawings:
             if kind == "line":
                 draw.line([at, pixel(*rest)], colour, 2)
             elif kind == "circle":
-                # Pillow's time grows with the radius, even outside the picture.
-                radius = min(rest[0] * scale, 4 * max(picture.size))
-                corners = [(at[0] + sign * radius, at[1] + sign * radius) for sign in (-1, 1)]
-                draw.ellipse(corners, outline=colour, width=2)
+                # Unlike an ellipse, a polygon takes no time where it is outside the picture.
+                rim = disc(rest[0] * scale, *at, sides=120)
+                draw.line([*rim, rim[0]], colour, 2)
             else:
                 text = inert(rest[0]).replace("\n", " ")
                 draw.text(at, text, colour, font, "mm", stroke_width=2, stroke_fill="white")
