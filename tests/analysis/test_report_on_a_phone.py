@@ -4,12 +4,14 @@ from base64 import b64decode
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
 from benchmarks.simulated import SimulatedRun, simulate_games
 from orchestrator.analysis import rate
 from orchestrator.analysis.report import write_report
 from orchestrator.analysis.wording import percent
+from orchestrator.cli import orchestrate
 from tests.tabs.tab import DESKTOP, LANDSCAPE, PORTRAIT
 
 pytestmark = pytest.mark.slow
@@ -70,3 +72,24 @@ def test_a_table_shows_an_arrow_for_as_long_as_more_of_it_is_to_the_right(tab, r
     assert tab.box("#ranking td:last-child")["right"] <= PORTRAIT[0]
     tab.open(report, DESKTOP)
     assert not has_arrow()
+
+
+@pytest.fixture(scope="module")
+def comparison(tmp_path_factory):
+    out = tmp_path_factory.mktemp("comparison")
+    command = "compare rush:wave=12 rush --maps random-open-48 --max-pairs 6 --workers 0 --out"
+    CliRunner().invoke(orchestrate, [*command.split(), str(out)], catch_exceptions=False)
+    return (out / "report.html").as_uri()
+
+
+@pytest.mark.parametrize("size", [PORTRAIT, DESKTOP], ids=str)
+def test_a_comparison_opens_with_its_verdict_and_leads_to_its_games(tab, comparison, size):
+    tab.open(comparison, size)
+    assert tab.each("h3")[:3] == ["Verdict", "Lead and margin", "Evidence"]
+    assert tab.box("section:nth-of-type(2)")["bottom"] < size[1]
+    assert "Better than next" not in tab.first("body")
+    assert min(smallest_text(tab)) >= 9
+    assert tab.first("html", "scrollWidth") <= size[0]
+    tab.follow("a[href='games.html']")
+    tab.wait_for("document.getElementById('match-ups')")
+    assert tab.each("#match-ups th")[2:5] == ["Wins", "Draws", "Losses"]

@@ -33,9 +33,7 @@ export class Story {
     const points = this.turning_points.map((point) => {
       const side = point.against;
       const [before, after] = [point.before, point.after].map((a) => percent(a, side));
-      const [start, end] = [point.tick, point.end].map((tick) => film.clock(tick));
-      const until = end === start ? "" : ` by ${end}`;
-      const text = ` falls from ${before} to ${after}${until}: ${point.told}.`;
+      const text = ` falls from ${before} to ${after}: ${point.told}.`;
       return this.#row(point, point.battle?.tile, side, text);
     });
     section.querySelector("#turning-points").append(...points);
