@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,18 @@ from scipy.special import expit, ndtr
 from orchestrator.analysis.league.agenda import Lineup
 from orchestrator.analysis.league.strengths import Strengths
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
+from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import Floats, Ints
 from orchestrator.game import Conditions
 from orchestrator.store.league import LeagueRecord, Member
-from orchestrator.studies.league.schedule import Schedule, next_round
+from orchestrator.studies.league.schedule import Schedule
 
 BUILT_IN_ELO = (0, -600, -300, -150, -50, 150)  # the first is the anchor
 FIRST_ELO = -100
 CHANGE = (-5, 30)  # the mean and the spread of what an edit of the best version so far is worth
+PLACING = ("greeting", "placing")
+BEFORE_THE_TOP = (*PLACING, "styles", "scale")
+ROUND_ROBINS = 10  # played for each league, to average their luck
 CYCLE_ELO = 100  # the most that one style gains against another
 
 
@@ -64,7 +69,8 @@ class SimulatedLeague:
         self.total_games = 0
         for number in range(len(BUILT_IN_ELO)):
             self._enrol(f"bot-{number}", f"bot-{number}")
-        self.schedule = Schedule(Lineup(self.record), np.zeros((len(BUILT_IN_ELO),) * 2))
+        size = len(BUILT_IN_ELO)
+        self.schedule = Schedule(Lineup(self.record), np.zeros((size, size)), np.zeros(size))
 
     def add(self) -> None:
         self._enrol(f"mine-{len(self.record.members) - len(BUILT_IN_ELO) + 1}", "mine")
@@ -73,13 +79,13 @@ class SimulatedLeague:
     def play(self, stages: tuple[str, ...] | None = None) -> None:
         """Until it is settled, or has passed these stages."""
         while (agenda := self.schedule.agenda()).needs and agenda.stage in (stages or agenda.stage):
-            pairs = next_round(agenda, self._rng)
+            pairs = self.schedule.next_round(agenda, self._rng)
             shared, own = self._rng.normal(size=(len(pairs), 1)), self._rng.normal(size=pairs.shape)
             luck = self._world.pair_luck**0.5 * shared + (1 - self._world.pair_luck) ** 0.5 * own
             first_won = ndtr(luck) < self._world.chances[pairs[:, :1], pairs[:, 1:]]
             a, b, score = pairs.ravel(), pairs[:, ::-1].ravel(), 1.0 * (first_won ^ [0, 1]).ravel()
             self.schedule.begin(a, b)
-            self.schedule.finish(a, b, score)
+            self.schedule.finish(a, b, score, 0.0)
             self._rounds.append((a, b, score))
             self.total_games += len(score)
 
@@ -93,3 +99,49 @@ class SimulatedLeague:
     def _enrol(self, name: str, family: str) -> None:
         member = Member(name, family, datetime.now(UTC), built_in=family != "mine")
         self.record.members.append(member)
+
+
+class Trial(NamedTuple):
+    games: int
+    regret: float  # how many Elo the version that it names is behind the best
+    round_robin_regret: float  # the same, for a round robin of three times as many games
+    is_best: bool
+    round_robin_is_best: float
+    newcomer_margin: float  # half its 95% interval after 1,000 games, against the other versions
+    anchored_margin: float  # the same, against the anchor
+    coverage: float  # the share of the final intervals that hold the true rating
+
+
+def trial(seed: int, versions: int, cycles: bool, pair_luck: float = 0.0) -> Trial:
+    """Each version arrives once the last has been placed, and the top is settled at the end.
+
+    The best version is the one that an endless round robin would put first.
+    """
+    rng = np.random.default_rng(seed)
+    world = World.draw(rng, versions, cycles, pair_luck)
+    league, first = SimulatedLeague(world, rng), len(BUILT_IN_ELO)
+    for _ in range(versions):
+        league.play(BEFORE_THE_TOP)
+        league.add()
+        league.play(PLACING)
+    *others, newcomer = (names := league.schedule.lineup.names)[first:]
+    placed = rate(league.games(), names[0])
+    margin = placed.margin_of({newcomer: 1.0, **dict.fromkeys(others, -1 / len(others))})
+    league.play()
+
+    table = rate(league.games(), names[0]).table.set_index("bot").loc[names]
+    limit = world.limit_elo(league.schedule.points + league.schedule.points.T)
+    true = world.limit_elo(1 - np.eye(len(names)))[first:]
+    regret = true.max() - true[table["elo"].to_numpy()[first:].argmax()]
+    peers = [world.round_robin(3 * league.total_games, rng) for _ in range(ROUND_ROBINS)]
+    regrets = true.max() - true[np.array(peers)[:, first:].argmax(axis=1)]
+    return Trial(
+        league.total_games,
+        regret,
+        regrets.mean(),
+        regret == 0,
+        (regrets == 0).mean(),
+        margin,
+        placed.margin_of({newcomer: 1.0, names[0]: -1.0}),
+        ((table["low"] <= limit) & (limit <= table["high"])).iloc[1:].mean(),
+    )

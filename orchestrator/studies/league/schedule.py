@@ -21,8 +21,9 @@ Versions = TypeVar("Versions", int, Ints)
 class Schedule:
     """Versions are numbered as in the lineup. A *pair* is one seed, played from both sides."""
 
-    def __init__(self, lineup: Lineup, points: Floats) -> None:
-        self.lineup, self.points = lineup, points
+    def __init__(self, lineup: Lineup, points: Floats, seconds: Floats) -> None:
+        """`seconds` is the CPU time of all of each version's games."""
+        self.lineup, self.points, self._seconds = lineup, points, seconds
         self._under_way = np.zeros_like(points)  # games that were chosen and have not ended
         self._strength = np.zeros(len(points))
 
@@ -31,17 +32,18 @@ class Schedule:
         known, new = len(self.points), len(lineup.names) - len(self.points)
         self.lineup = lineup
         self.points, self._under_way = (np.pad(m, (0, new)) for m in (self.points, self._under_way))
-        self._strength = np.pad(self._strength, (0, new))
+        self._strength, self._seconds = (np.pad(v, (0, new)) for v in (self._strength, self._seconds))
         for version in range(known, known + new):
             self._strength[version] = self._strength[lineup.parents[version]]
 
     def begin(self, a: Versions, b: Versions) -> None:
         np.add.at(self._under_way, (a, b), 1)
 
-    def finish(self, a: Versions, b: Versions, score_a: float | Floats) -> None:
+    def finish(self, a: Versions, b: Versions, score_a: float | Floats, seconds: float) -> None:
         np.add.at(self._under_way, (a, b), -1)
         np.add.at(self.points, (a, b), score_a)
         np.add.at(self.points, (b, a), 1 - score_a)
+        np.add.at(self._seconds, np.array([a, b]), seconds)
 
     def forget_unfinished(self) -> None:
         self._under_way[:] = 0
@@ -57,19 +59,23 @@ class Schedule:
         self._strength = agenda.strengths.strength
         return agenda
 
+    def next_round(self, agenda: Agenda, rng: np.random.Generator) -> Ints:
+        """The two versions of each pair to play, in random order; none once it is settled."""
+        if agenda.stage == "top":
+            pairs = _rivalries(agenda, rng)
+        else:
+            pairs = _shortfalls(agenda, self._seconds / np.maximum(agenda.games, 1), rng)
+        return rng.permutation(np.concatenate([np.zeros((0, 2), int), *pairs]))
 
-def next_round(agenda: Agenda, rng: np.random.Generator) -> Ints:
-    """The two versions of each pair to play, in random order. There are none once it is settled."""
-    choose = _rivalries if agenda.stage == "top" else _shortfalls
-    pairs = [np.zeros((0, 2), int), *choose(agenda, rng)]
-    return rng.permutation(np.concatenate(pairs))
 
-
-def _shortfalls(agenda: Agenda, rng: np.random.Generator) -> Iterator[Ints]:
+def _shortfalls(agenda: Agenda, costs: Floats, rng: np.random.Generator) -> Iterator[Ints]:
+    """`costs` are each version's seconds a game. Slow opponents are met less often."""
     for version, games, opponent in agenda.needs:
         if opponent is None:
             games = min(games, max(GROWTH * agenda.games[version], MIN_GAMES))
-            yield _pairs(version, _close_opponents(agenda, version, math.ceil(games / 2), rng))
+            shares = _usefulness(agenda, version) / (np.maximum(costs, costs[version]) + 1e-6)
+            opponents = rng.choice(len(shares), math.ceil(games / 2), p=shares / shares.sum())
+            yield _pairs(version, opponents)
         else:
             yield _pairs(version, np.full(math.ceil(games / 2), opponent))
 
@@ -86,12 +92,12 @@ def _rivalries(agenda: Agenda, rng: np.random.Generator) -> Iterator[Ints]:
         yield _pairs(version, field[np.argsort(before_each, axis=None)[:pairs] % len(field)])
 
 
-def _close_opponents(agenda: Agenda, version: int, pairs: int, rng: np.random.Generator) -> Ints:
+def _usefulness(agenda: Agenda, version: int) -> Floats:
     """A game tells most if it is even, and if the opponent's own rating is well measured."""
     expected, information = agenda.strengths.expected[version], agenda.strengths.information
     is_known = information / (information + information[version])
-    weights = (4 * expected * (1 - expected) + 1e-9) ** EVENNESS * is_known * agenda.field[version]
-    return rng.choice(len(weights), pairs, p=weights / weights.sum())
+    is_even = (4 * expected * (1 - expected) + 1e-9) ** EVENNESS
+    return np.asarray(is_even * is_known * agenda.field[version])
 
 
 def _pairs(version: int, opponents: Ints) -> Ints:

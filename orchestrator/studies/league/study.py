@@ -18,7 +18,7 @@ from orchestrator.progress import Progress
 from orchestrator.store.league import COMMAND, changing_league, league_stamp, read_league
 from orchestrator.store.manifest import StudyRecord
 from orchestrator.studies.league.entrants import Entrants
-from orchestrator.studies.league.schedule import Schedule, next_round
+from orchestrator.studies.league.schedule import Schedule
 from orchestrator.studies.league.tally import tally
 from orchestrator.studies.study import Study
 from orchestrator.text import inert
@@ -45,13 +45,13 @@ class LeagueStudy(Study):
             for member in record.members:
                 member.problem = ""  # its cause may have been mended
         lineup, conditions = Lineup(record), conditions_hash(arena.game, record.conditions)
-        points, self._seed = tally(arena.run(), lineup.names, conditions)
+        points, seconds, self._seed = tally(arena.run(), lineup.names, conditions)
         if len(arena) and not points.any():
             arena.notify(
                 "This release simulates the game differently, so the ratings start afresh. "
                 "Every version and every earlier game is kept."
             )
-        self._record, self._schedule = record, Schedule(lineup, points)
+        self._record, self._schedule = record, Schedule(lineup, points, seconds)
         self._numbers = {name: number for number, name in enumerate(lineup.names)}
         self._entrants = Entrants(arena, checker, Setup(record.maps[0], 1, record.conditions))
         self._stamp: object = None
@@ -71,7 +71,8 @@ class LeagueStudy(Study):
         numbers = self._numbers
         try:
             for _, row in self.results(self._specs()):
-                self._schedule.finish(numbers[row.bot_a], numbers[row.bot_b], row.score_a)
+                a, b = numbers[row.bot_a], numbers[row.bot_b]
+                self._schedule.finish(a, b, row.score_a, row.cpu_seconds)
                 yield self.progress(self._task)
         except ArenaError as error:
             self._entrants.blame(error)
@@ -96,7 +97,7 @@ class LeagueStudy(Study):
     def _next_round(self) -> list[list[int]]:
         self._follow_record()
         agenda = self._schedule.agenda()
-        pairs: list[list[int]] = next_round(agenda, default_rng(self._seed)).tolist()
+        pairs: list[list[int]] = self._schedule.next_round(agenda, default_rng(self._seed)).tolist()
         if pairs:
             lacking = sum(need.games for need in agenda.needs if need.games < math.inf)
             self.total = min(self._begun + max(int(lacking), 2 * len(pairs)), self._max_games)

@@ -142,20 +142,7 @@ def _find_change(
 
 def _stored_games(run: StoredRun, labels: set[str]) -> Iterator[_StoredGame]:
     """One game that the bot forfeited, if there is one, and a few of its longest other games."""
-    games = run.table(
-        "games", ["game_id", "bot_a", "bot_b", "score_a", "outcome", "ticks", "conditions"]
-    )
-    by_the_clock = [key for key, given in run.manifest.conditions.items() if given.realtime]
-    games = games[~games["conditions"].isin(by_the_clock)]
-    as_a = games["bot_a"].isin(labels)
-    games = games.assign(side=(~as_a).astype(int))[as_a | games["bot_b"].isin(labels)]
-    has_forfeited = (games["outcome"] == "forfeit") & (games["score_a"] != 1 - games["side"])
-    chosen = [games[has_forfeited].head(1), games[~has_forfeited].nlargest(MAX_GAMES, "ticks")]
-    sides = {
-        game_id: side
-        for rows in chosen
-        for game_id, side in zip(rows["game_id"], rows["side"], strict=True)
-    }
+    sides = _telling_games(run, labels)
     run.locate(sides)
     for game_id, side in sides.items():
         seats = run.rows("players", game_id).to_pylist()[side::2]
@@ -163,6 +150,26 @@ def _stored_games(run: StoredRun, labels: set[str]) -> Iterator[_StoredGame]:
         yield _StoredGame(
             run.row(game_id), side, error, sum(seat["think_seconds"] for seat in seats)
         )
+
+
+def _telling_games(run: StoredRun, labels: set[str]) -> dict[str, int]:
+    """The bot's side in each, by the game's id."""
+    import pyarrow as pa  # here, since it is slow to import
+    import pyarrow.compute as pc
+
+    bots, wanted = run.game_columns(["bot_a", "bot_b"]), pa.array(labels, pa.string())
+    as_a, as_b = (pc.is_in(column, wanted) for column in bots.columns)
+    if not pc.any(played := pc.or_(as_a, as_b)).as_py():
+        return {}
+    games = run.game_columns(["game_id", "score_a", "outcome", "ticks", "conditions"])
+    games = games.append_column("side", pc.if_else(as_a, 0, 1)).filter(played)
+    by_the_clock = [key for key, given in run.manifest.conditions.items() if given.realtime]
+    games = games.filter(~pc.field("conditions").isin(pa.array(by_the_clock, pa.string())))
+    has_lost = pc.field("score_a") + pc.field("side") != 1
+    has_forfeited = (pc.field("outcome") == "forfeit") & has_lost
+    longest = games.filter(~has_forfeited).sort_by([("ticks", "descending")])[:MAX_GAMES]
+    chosen = [*games.filter(has_forfeited)[:1].to_pylist(), *longest.to_pylist()]
+    return {game["game_id"]: game["side"] for game in chosen}
 
 
 def _repeats_first_game(name: str, code: Code, run: StoredRun, key: str, checker: Checker) -> bool:

@@ -1,0 +1,198 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import orchestrator
+from orchestrator.errors import ArenaError
+from orchestrator.store.league import read_league
+from orchestrator.tournament.bots import earlier
+from orchestrator.tournament.bots.naming import resolve
+from tests.league.conftest import QUICK
+
+
+def games_of(league):
+    return league.standings().table.set_index("bot")["games"].to_dict()
+
+
+def test_a_day_of_versions(league, write_version, command, auction):
+    for number, zeal in enumerate((0.3, 1.1, 0.5), 1):
+        write_version(zeal)
+        assert league.add("mine", note=f"<b>zeal {zeal}") == f"mine-{number}"
+    assert league.standings().best("mine") == "mine-3"  # the newest, until there are games
+    standings = league.run(workers=0).standings()
+    assert standings.is_settled
+    assert standings.best("mine") == "mine-2"
+    assert min(games_of(league)[f"mine-{number}"] for number in (1, 2, 3)) >= 60
+    assert {"even", "fair", "random"} <= set(standings.matchups("mine-2")["opponent"])
+    assert "mine-2" in set(standings.losing_matchups("mine-1")["opponent"])
+
+    shown = json.loads(command("league", "show", "--json").stdout)
+    assert shown == json.loads(command("ratings", "results/league", "--json").stdout)
+    assert [row["elo"] for row in shown if row["bot"] == "even"] == [0]
+    assert "The best version of mine is mine-2." in command("league", "show").stdout
+    assert "&lt;b&gt;zeal 1.1" in league._repr_html_()
+    assert "Strength by version" in Path(command("report", "results/league").stdout[:-1]).read_text()
+
+    Path("bots/mine.py").unlink()
+    run = orchestrator.run("mine@league,mine-1,mine-3@league", game="auction", seeds=1, workers=0)
+    assert set(run.manifest.bots) == {"mine-2@league", "mine-1@league", "mine-3@league"}
+    with pytest.raises(ArenaError, match="has no bot 'nine'. Did you mean 'mine'"):
+        resolve(auction, "nine@league")
+
+    before = games_of(league)
+    assert games_of(league.run(workers=0)) == before  # it is settled
+    league.retire("mine-2")
+    write_version(1.0)
+    league.add("mine")
+    after = games_of(league.run(workers=0))
+    assert after["mine-2"] == before["mine-2"]
+    assert after["mine-4"] >= 60
+    assert resolve(auction, "mine@league").base == "mine-4"
+
+
+def test_each_pair_has_its_own_seed_both_sides_and_the_maps_in_turn():
+    league = orchestrator.League(**QUICK, maps="short,long", max_ticks=20)
+    league.run(workers=0, games=21).run(workers=0, games=20)
+    games = orchestrator.load(league.path).games
+    assert list(games["seed"]) == [seed for seed in range(1, 21) for _ in "ab"]
+    assert list(games["bot_a"][::2]) == list(games["bot_b"][1::2])
+    assert games["map"].value_counts().to_dict() == {"short": 20, "long": 20}
+    assert games["ticks"].max() == 20
+
+
+def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
+    write_version(1)
+    assert league.add("mine") == league.add("mine", note="late") == "mine-1"
+    league.retire("mine-1")
+    assert "since mine-1, which plays again" in command("league", "add", "mine").stdout
+    assert league.add("mine-1@league") == "mine-1"
+    assert league.add("fair") == "fair"
+    assert league.add("fair:zeal=2") == "fair-2"
+    assert league.add("mine", "alice") == "alice-1"
+    record = read_league(league.path)
+    assert len(record.members) == 6
+    assert (record.member("mine-1").note, record.member("mine-1").retired) == ("late", False)
+    run = orchestrator.load(league.run(workers=0, games=60).path)
+    assert run.manifest.bots["fair-2"].settings == {"zeal": 2}
+    assert "fair-2" in set(run.games["bot_a"])
+
+
+def test_a_bot_that_cannot_play_starts_no_league(league, write_bot):
+    write_bot("mine", "return 1 / 0")
+    with pytest.raises(ArenaError, match=r"(?s)fails in its first game.*ZeroDivisionError"):
+        league.add("mine")
+    assert not league.path.exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("league add fair --maps long", "started with a different --maps"),
+        ("league add fair --bots even,fair,fair:zeal=2", "different --bots"),
+        ("league run --teams --max-ticks 3", "different --max-ticks and --teams"),
+        ("league run --game tuxanci", "is a league of 'auction'"),
+        ("league run --minutes 0", "--minutes must be from"),
+        ("league add fair --margin nan", "--margin must be from"),
+        ("league add fair --as ../up", "--as takes"),
+        ("league add fair --as fair-2", "fair-2 is the name of a version"),
+        ("league add fair --game auction --anchor far --out new", "Did you mean 'fair'"),
+        ("league add fair --game auction --out plain", "is a run, but not a league"),
+        ("league retire even", "anchors the ratings"),
+        ("league retire random fiar", "Did you mean 'fair'"),
+        ("league show --out nowhere", "There is no league in nowhere"),
+        ("--game auction --bots even,fair --workers 0 --out results/league", "belongs to"),
+        ("tune fair --game auction --workers 0 --out results/league", "belongs to"),
+    ],
+)
+def test_mistakes_are_named_and_change_nothing(league, command, words, message):
+    orchestrator.run("even,fair", game="auction", seeds=1, workers=0, out="plain")
+    league.add("fair:zeal=2")
+    before = (league.path / "league.json").read_bytes()
+    assert message in command(*words.split(), status=1).output
+    assert (league.path / "league.json").read_bytes() == before
+    assert not Path("new").exists()
+
+
+def test_a_limit_ends_the_command_and_says_whether_it_settled(league, command):
+    league.add("fair:zeal=2")
+    run = ["league", "run", "--workers", "0"]
+    assert "not settled yet" in command(*run, "--until-settled", "--games", "4", status=3).stdout
+    assert "not settled yet" in command(*run, "--minutes", "0.001", "--margin", "1").stdout
+    assert "The top is settled" in command(*run, "--until-settled", "--margin", "200").stdout
+
+
+def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version, far):
+    later = "if len(view.lots) > 10:"  # never in the first game, which is on the short map
+    league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
+    (far / "secret").write_text("1")
+    for first in (
+        f"{later} raise KeyError(7)",
+        f"{later} os._exit(1)",
+        f"{later} open(os.path.join(os.environ['HOME'], 'terces'[::-1])).read()",
+    ):
+        write_version(1, first=first, top="import os")
+        league.add("mine")
+    standings = league.run(workers=0).standings()
+    assert standings.is_settled
+    table = standings.table.set_index("bot")
+    assert (table["forfeits"]["mine-1"], table["problem"]["mine-1"]) == (pytest.approx(1, 0.2), "")
+    assert "hung or crashed" in table["problem"]["mine-2"]
+    assert "reached for" in table["problem"]["mine-3"]
+    assert "mine-1 forfeited" in repr(league)
+
+
+def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monkeypatch):
+    write_version("float(os.environ.get('ZEAL', 1))", top="import os")
+    league.add("mine")
+    before = games_of(league.run(workers=0, games=40))["mine-1"]
+    monkeypatch.setenv("ZEAL", "0.5")
+    assert league.add("mine") == "mine-2"
+    assert games_of(league.run(workers=0))["mine-1"] == before
+    assert "cannot be played as it was" in read_league(league.path).member("mine-1").problem
+    league.retire("mine-2")
+    monkeypatch.delenv("ZEAL")
+    assert games_of(league.run(workers=0))["mine-1"] >= 60
+
+
+def test_after_an_upgrade_a_version_that_plays_differently_has_a_successor(
+    league, write_version, monkeypatch
+):
+    write_version("float(os.environ.get('ZEAL', 1))", top="import os")
+    league.add("mine")
+    league.run(workers=0, games=40)
+    monkeypatch.setenv("ZEAL", "0.5")
+    monkeypatch.setattr(earlier, "arena_version", lambda game: "2.0")
+    table = league.run(workers=0).standings().table.set_index("bot")
+    assert table["retired"]["mine-1"]
+    assert table["note"]["mine-2"] == "mine-1 after an upgrade of the arena"
+    assert table["games"]["mine-2"] >= 60
+
+
+def test_a_new_simulation_starts_the_ratings_afresh(league, auction, monkeypatch, capsys):
+    league.run(workers=0, games=30)
+    monkeypatch.setattr(type(auction), "sim_version", 2)
+    assert league.run(workers=0, games=10).standings().ratings.total_games == 10
+    assert "start afresh" in capsys.readouterr().err
+    assert len(orchestrator.load(league.path).games) == 40
+
+
+def test_a_start_or_an_addition_that_was_killed_is_made_again(league, write_version):
+    league.add("fair")
+    (record := league.path / "league.json").unlink()
+    league.add("fair")
+    shutil.copy(record, "before")
+    write_version(1)
+    league.add("mine")
+    shutil.copy("before", record)
+    write_version(2)
+    assert league.add("mine") == "mine-2"
+    assert games_of(league.run(workers=0, games=30))["mine-2"]
+
+
+@pytest.mark.parametrize(("game", "anchor"), [("tinyhold", "expert"), ("tuxanci", "hunter")])
+def test_both_games_have_an_anchor(game, anchor):
+    league = orchestrator.League(game=game, max_ticks=50).run(workers=0, games=4)
+    assert league.standings().record.anchor == anchor
+    assert sum(games_of(league).values()) == 8

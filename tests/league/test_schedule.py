@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from benchmarks.simulated_league import BUILT_IN_ELO, SimulatedLeague, Trial, World, trial
+from orchestrator.analysis.league import Standings
+from orchestrator.analysis.logistic import ELO_PER_LOGIT
+
+
+def played(elo, bonus=(), seed=0):
+    """A settled league. `bonus` holds (winner, loser, Elo) for the match-ups that upset `elo`."""
+    elo = np.array([*BUILT_IN_ELO, *elo], float)
+    lead = elo[:, None] - elo
+    for winner, loser, gain in bonus:
+        lead[winner, loser] += gain
+        lead[loser, winner] -= gain
+    world = World(expit(lead / ELO_PER_LOGIT), 0.0)
+    league = SimulatedLeague(world, np.random.default_rng(seed))
+    for _ in elo[len(BUILT_IN_ELO) :]:
+        league.add()
+        league.play()
+    return league, Standings(league.record, league.games())
+
+
+@pytest.mark.parametrize("cycles", [False, True])
+def test_a_few_trials_of_the_benchmark(cycles):
+    mean = Trial(*np.mean([trial(seed, 20, cycles) for seed in range(12)], axis=0))
+    assert mean.regret < 2
+    assert mean.newcomer_margin <= 25
+    assert mean.coverage > 0.9
+    assert mean.games < 50_000
+
+
+def test_a_version_that_beats_its_parent_and_loses_to_a_weak_style_is_shown_as_such():
+    rush, child = 2, 7
+    _, standings = played([100, 250], [(rush, child, 700)])
+    assert standings.best("mine") == "mine-2"
+    [upset] = standings.losing_matchups("mine-2").to_dict("records")
+    assert (upset["opponent"], upset["is_upset"]) == ("bot-2", True)
+    [circle] = standings.circles(["mine-1", "mine-2", "bot-2"])
+    assert circle.cycles == [("mine-2", "mine-1", "bot-2")]
+
+
+def test_beating_only_the_leader_does_not_make_a_version_the_best():
+    _, standings = played([200, 190, 180, 170, 185, 240, 190], [(12, 11, 200)])
+    assert standings.best("mine") == "mine-6"
+
+
+@pytest.mark.parametrize("elo", [[0, 0, 0], [5000, 5000], [-5000], [3000, 6000, 9000]])
+def test_ties_and_endless_gaps_settle(elo):
+    league, standings = played(elo)
+    assert standings.is_settled
+    assert league.total_games < 100_000
+
+
+def test_a_lucky_start_does_not_make_a_newcomer_the_best():
+    league, _ = played([200])
+    league.add()
+    games = league.games().astype({"bot_a": str, "bot_b": str})
+    for number, score in enumerate([1, 1, 1, 0]):
+        games.loc[len(games)] = ["mine-2", "mine-1", score, number]
+    standings = Standings(league.record, games)
+    assert (standings.table["bot"][0], standings.best("mine")) == ("mine-2", "mine-1")
+    assert "Placing mine-2" in standings.status
+
+
+def test_games_under_way_are_not_asked_for_twice():
+    league, _ = played([100])
+    league.add()
+    schedule, chosen = league.schedule, 0
+    while (agenda := schedule.agenda()).stage in ("greeting", "placing"):
+        a, b = schedule.next_round(agenda, np.random.default_rng(0)).T
+        schedule.begin(a, b)
+        schedule.begin(b, a)
+        chosen += 2 * len(a)
+    assert chosen == 1000
