@@ -91,7 +91,8 @@ class EloFit:
     @cached_property
     def cross_table(self) -> pd.DataFrame:
         """The row's share of the points against the column; missing where they never met."""
-        return self._ranked(self._points) / self.meetings.where(self.meetings > 0)
+        games = self._points + self._points.T
+        return self._ranked(self._points / np.where(games > 0, games, np.nan))
 
     @cached_property
     def challenger(self) -> str | None:

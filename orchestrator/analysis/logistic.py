@@ -15,6 +15,7 @@ ELO_PER_LOGIT = 400 / math.log(10)
 # The measured variance is blended with the model's variance, weighted as this many observations, so
 # that a few equal results never look certain.
 PRIOR_OBSERVATIONS = 2
+DENSE = 0.1  # a matrix that is fuller than this is quicker to multiply as an array
 
 
 @dataclass(frozen=True)
@@ -122,8 +123,10 @@ def uncertainty(
 
     def measure(by_pair: bool) -> tuple[sparse.csr_array, Floats]:
         observation, stratum = results.observations(by_pair)
-        shape = (len(stratum), len(lead))
-        sums = sparse.csr_array((residuals, (observation, pairings.of_row)), shape)
+        # Sort the rows by observation, in linear time. A pairing may be in one several times.
+        rows = sparse.csc_array((residuals, observation, np.arange(len(residuals) + 1))).tocsr()
+        layout = rows.data, pairings.of_row[rows.indices], rows.indptr
+        sums = sparse.csr_array(layout, (len(stratum), len(lead)))
         return sums, _scatter(sums @ design, stratum)
 
     by_observation, spread = measure(by_pair=False)
@@ -152,4 +155,7 @@ def _scatter(rows: sparse.csr_array, stratum: Ints) -> Floats:
 
 
 def _gram(matrix: sparse.csr_array, weights: Floats) -> Floats:
+    if matrix.nnz > DENSE * math.prod(matrix.shape):
+        dense = matrix.toarray()
+        return np.asarray((dense.T * weights) @ dense)
     return np.asarray((matrix.T @ sparse.csr_array(matrix.multiply(weights[:, None]))).toarray())

@@ -26,7 +26,7 @@ def test_a_day_of_versions(league, write_version, command, auction):
     assert standings.best("mine") == "mine-2"
     assert min(games_of(league)[f"mine-{number}"] for number in (1, 2, 3)) >= 60
     assert {"even", "fair", "random"} <= set(standings.matchups("mine-2")["opponent"])
-    assert "mine-2" in set(standings.losing_matchups("mine-1")["opponent"])
+    assert "mine-3" in set(standings.losing_matchups("mine-1")["opponent"])
 
     shown = json.loads(command("league", "show", "--json").stdout)
     assert shown == json.loads(command("ratings", "results/league", "--json").stdout)

@@ -10,7 +10,6 @@ import numpy as np
 from orchestrator.analysis.league.strengths import Strengths
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
 from orchestrator.analysis.results import Flags, Floats
-from orchestrator.analysis.wording import listed
 from orchestrator.store.league import LeagueRecord
 
 PODIUM = 3  # the places whose order is settled; those after the first to twice the margin
@@ -72,7 +71,8 @@ class Agenda:
     def task(self) -> str:
         """What the next games are for."""
         names = self.lineup.names
-        versions = listed(list(dict.fromkeys(names[v] for v, _, _ in self.needs)) or [""])
+        playing = list(dict.fromkeys(names[need.version] for need in self.needs))
+        versions = " and ".join(playing) if len(playing) <= 2 else f"{len(playing):,} versions"
         if self.stage == "top":
             return "Telling {} from {}".format(*(names[version] for version in self.rivals[0]))
         return {

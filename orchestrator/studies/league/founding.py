@@ -27,7 +27,7 @@ from orchestrator.store.roster import Roster
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.bots import built_in
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.naming import BotName, split_names
+from orchestrator.tournament.bots.naming import BotName, resolve, split_names
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.options import FIRST_SEED, Limits, check_range, make_conditions
 from orchestrator.tournament.plan import MapNames, find_maps
@@ -117,7 +117,7 @@ class Charter:
 
     def _check_unchanged(self) -> None:
         given, game, record = self._settings, self.game, self.record
-        conditions, founders = record.conditions, {m.name for m in record.members if m.built_in}
+        conditions, founders = record.conditions, {m.family for m in record.members if m.built_in}
         if given.game not in (None, game.name):
             raise ArenaError(f"{self.path} is a league of {game.name!r}. Use another --out.")
         differs = {
@@ -126,7 +126,9 @@ class Charter:
             != {source.identity for source in record.maps},
             "--rules": given.rules and make_conditions(game, given.rules).rules != conditions.rules,
             "--max-ticks": given.max_ticks not in (None, conditions.max_ticks),
-            "--bots": given.bots is not None and len(split_names(given.bots)) != len(founders),
+            "--bots": given.bots is not None
+            and sorted(resolve(game, bot).base for bot in split_names(given.bots))
+            != sorted(name.partition(":")[0] for name in founders),
             "--anchor": given.anchor not in (None, record.anchor),
             **{f"--{flag}": getattr(given, flag) > getattr(conditions, flag) for flag in FLAGS},
         }
