@@ -48,7 +48,11 @@ class Run(StoredRun):
         return rated_games(self, variant)
 
     def findings(self) -> Findings:
-        """What a run of `tune`, `balance`, `probe` or `league` found."""
+        """What a run of `tune`, `balance`, `probe`, `league`, `compare` or `--drill` found."""
+        from orchestrator.studies.tournaments import tournament_findings
+
+        if not self.manifest.study and (found := tournament_findings(self)):
+            return found
         command = self.manifest.study.command if self.manifest.study else None
         if command == "tune":
             from orchestrator.studies.tuning.result import Tuning
@@ -91,9 +95,12 @@ class Run(StoredRun):
         return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"
 
     def _repr_html_(self) -> str | None:
+        from orchestrator.studies.tournaments import tournament_findings
+
         if self.games.empty:
             return None
-        return (self.findings() if self.manifest.study else self.ratings())._repr_html_()
+        findings = self.findings() if self.manifest.study else tournament_findings(self)
+        return (findings or self.ratings())._repr_html_()
 
 
 class League:

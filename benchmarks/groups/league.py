@@ -85,7 +85,9 @@ def commands(folder: Path) -> Iterator[Row]:
         subprocess.check_output([ORCHESTRATE, *words.split()], cwd=folder)
         yield Row(f"{what}: `{words}`, start to exit", time.perf_counter() - start, "s", at_most=2)
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", RESUME], cwd=folder, stdout=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        [sys.executable, "-c", RESUME], cwd=folder, stdout=subprocess.PIPE
+    ) as run:
         assert run.stdout
         assert run.stdout.readline()
         seconds = time.perf_counter() - start

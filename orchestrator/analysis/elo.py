@@ -40,7 +40,9 @@ class EloFit:
         self._results = results
         self._numbers = {bot: number for number, bot in enumerate(results.bots)}
         self._pairings = pairings = Pairings.of(results)
-        self._points = results.per_pairing(results.score) + results.per_pairing(1 - results.score).T
+        self._points = np.zeros((len(results.bots),) * 2)
+        self._points[pairings.a, pairings.b] = pairings.points
+        self._points[pairings.b, pairings.a] += pairings.games - pairings.points
         np.fill_diagonal(self._points, 0)
         self._scored = sparse.csr_array(self._points)
         self._pool = connected_components(self._scored, connection="weak")[1]
@@ -206,7 +208,9 @@ class EloFit:
         elo = elo.round(6) + 0.0  # so that equal bots tie, and no zero is negative
         # A game against itself counts once.
         once = np.where(results.a == results.b, 0.5, 1.0)
-        games = results.per_bot(once, once)
+        pairings = self._pairings
+        alone = np.bincount(pairings.a, pairings.games * (pairings.a == pairings.b), size)
+        games = (self._points + self._points.T).sum(axis=1) + alone
         forfeit, tick_limit = results.forfeit * once, results.tick_limit * once
         table = pd.DataFrame(
             {
@@ -215,7 +219,7 @@ class EloFit:
                 "low": elo - margin,
                 "high": elo + margin,
                 "games": games.astype(int),
-                "score": results.per_bot(results.score * once, (1 - results.score) * once) / games,
+                "score": (self._points.sum(axis=1) + alone / 2) / games,
                 "forfeits": results.per_bot(
                     forfeit * (results.score < 1), forfeit * (results.score > 0)
                 )

@@ -118,7 +118,8 @@ def uncertainty(
     information = games * expected * (1 - expected)
     modelled = np.asarray(np.linalg.pinv(_gram(design, information), 1e-13, hermitian=True), float)
 
-    residuals = results.times * (results.score - expected[pairings.of_row])
+    residuals = results.score - expected[pairings.of_row]
+    residuals *= results.times
     residuals *= measurable[pairings.of_row]
 
     def measure(by_pair: bool) -> tuple[sparse.csr_array, Floats]:
@@ -158,4 +159,5 @@ def _gram(matrix: sparse.csr_array, weights: Floats) -> Floats:
     if matrix.nnz > DENSE * math.prod(matrix.shape):
         dense = matrix.toarray()
         return np.asarray((dense.T * weights) @ dense)
-    return np.asarray((matrix.T @ sparse.csr_array(matrix.multiply(weights[:, None]))).toarray())
+    weighted = matrix.data * weights.repeat(np.diff(matrix.indptr)), matrix.indices, matrix.indptr
+    return np.asarray((matrix.T.tocsr() @ sparse.csr_array(weighted, matrix.shape)).toarray())

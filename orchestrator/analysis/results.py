@@ -49,6 +49,8 @@ class Results:
     def from_frame(cls, games: pd.DataFrame) -> Results:
         if missing := [name for name in REQUIRED if name not in games]:
             raise ArenaError(f"The games have no column {' or '.join(missing)}.")
+        if "outcome" in games and games["outcome"].isin(["drill"]).any():
+            raise ArenaError("Some of these games are drills, whose scores are never rated.")
         if "conditions" in games and games["conditions"].nunique() > 1:
             raise ArenaError(
                 "These games were played under different conditions (rules, simulator version, "

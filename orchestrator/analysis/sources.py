@@ -14,7 +14,7 @@ from orchestrator.analysis.headings import Headings
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
 from orchestrator.reading import refuse_archive
-from orchestrator.store.league import is_league, read_league
+from orchestrator.store.league import RATED_COLUMNS, is_league, read_league
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import to_rate
@@ -69,8 +69,7 @@ def rated_games(run: StoredRun, variant: str | None = None) -> pd.DataFrame:
 
 def coded_games(run: StoredRun) -> pd.DataFrame:
     """As `rated_games`, but quicker: with categories for text, and without the games' ids."""
-    columns = [name for name in (*REQUIRED, *OPTIONAL) if name != "game_id"]
-    return to_rate(run.game_columns(columns).to_pandas(), run.manifest.study, run.path)
+    return to_rate(run.game_columns(RATED_COLUMNS).to_pandas(), run.manifest.study, run.path)
 
 
 def usual_anchor(paths: Sequence[Path], games: pd.DataFrame) -> str | None:

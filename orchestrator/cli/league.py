@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ import click
 
 from orchestrator.cli import _options
 from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED
-from orchestrator.store.league import LEAGUE_FOLDER, read_league
+from orchestrator.store.league import LEAGUE_FOLDER, RATED_COLUMNS, read_league
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
@@ -123,9 +124,13 @@ def _take_settings(options: dict[str, Any]) -> Settings:
 def _findings(out: Path, shows_all: bool = False) -> LeagueFindings:
     read_league(out)
     from orchestrator.store.stored_run import StoredRun
-    from orchestrator.studies.league.result import LeagueFindings
 
-    return LeagueFindings(StoredRun(out), shows_all)
+    run = StoredRun(out)
+    with ThreadPoolExecutor() as pool:  # the run keeps what is read during the slow import
+        pool.submit(run.game_columns, RATED_COLUMNS)
+        from orchestrator.studies.league.result import LeagueFindings
+
+    return LeagueFindings(run, shows_all)
 
 
 def _show(out: Path, shows_all: bool = False) -> LeagueFindings:

@@ -33,7 +33,9 @@ def test_a_day_of_versions(league, write_version, command, auction):
     assert [row["elo"] for row in shown if row["bot"] == "even"] == [0]
     assert "The best version of mine is mine-2." in command("league", "show").stdout
     assert "&lt;b&gt;zeal 1.1" in league._repr_html_()
-    assert "Strength by version" in Path(command("report", "results/league").stdout[:-1]).read_text()
+    assert (
+        "Strength by version" in Path(command("report", "results/league").stdout[:-1]).read_text()
+    )
 
     Path("bots/mine.py").unlink()
     run = orchestrator.run("mine@league,mine-1,mine-3@league", game="auction", seeds=1, workers=0)
@@ -140,7 +142,7 @@ def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version,
     assert (table["forfeits"]["mine-1"], table["problem"]["mine-1"]) == (pytest.approx(1, 0.2), "")
     assert "hung or crashed" in table["problem"]["mine-2"]
     assert "reached for" in table["problem"]["mine-3"]
-    assert "mine-1 forfeited" in repr(league)
+    assert "forfeited a share of their games: mine-" in repr(league)
 
 
 def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monkeypatch):

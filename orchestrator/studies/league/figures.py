@@ -4,10 +4,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BOTTOM, GREY, PALETTE, TOP, WIDTH
+from orchestrator.analysis.figures.canvas import BOTTOM, GREY, PALETTE, TOP
 from orchestrator.analysis.league.standings import Standings
 
-HEIGHT, LEFT, RIGHT = 3.2, 0.9, 1.5  # inches
+HEIGHT, LEFT, RIGHT = 3.2, 0.8, 1.2  # inches
 MAX_FAMILIES = 6
 LABEL_GAP = 0.05  # of the height, between the names of built-in bots
 
@@ -23,7 +23,7 @@ def strength_by_version(standings: Standings) -> Figure:
         "A hollow mark is only a bound.",
         TOP + 0.2 + HEIGHT + BOTTOM,
     )
-    axes = canvas.place(figure, LEFT, WIDTH - LEFT - RIGHT, BOTTOM, HEIGHT)
+    axes = canvas.place(figure, LEFT, canvas.page_width() - LEFT - RIGHT, BOTTOM, HEIGHT)
     families = own.sort_values("elo", ascending=False)["family"].unique()[:MAX_FAMILIES]
     size = 30 if len(added) < 60 else 8
     for family, color in zip(families, PALETTE, strict=False):
@@ -42,7 +42,7 @@ def strength_by_version(standings: Standings) -> Figure:
     for name, elo in rated["elo"][rated["built_in"] & rated["elo"].between(low, high)].items():
         axes.axhline(elo, color=GREY, linewidth=0.6, linestyle="--")
         above = min(elo, above - LABEL_GAP * (high - low))
-        label = canvas.label(str(name), 16)
+        label = canvas.label(str(name), 13)
         axes.text(1.01, above, label, color=GREY, va="center", transform=axes.get_yaxis_transform())
     canvas.key(figure, [("●", c, family) for family, c in zip(families, PALETTE, strict=False)])
     return figure

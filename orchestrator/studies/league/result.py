@@ -8,7 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orchestrator.analysis.league.standings import Standings
-from orchestrator.analysis.wording import Sheet, counted, interval_text, percent, printable, signed
+from orchestrator.analysis.wording import (
+    Sheet,
+    counted,
+    interval_text,
+    listed,
+    percent,
+    printable,
+    signed,
+)
 from orchestrator.store.league import LEAGUE_FOLDER
 from orchestrator.studies.findings import Findings, Section
 
@@ -119,10 +127,14 @@ class LeagueFindings(Findings):
                 yield f"{' beats '.join((*cycle, cycle[0]))}."
 
     def _failures(self) -> Iterator[str]:
-        table, shown = self.standings.table, set(self._shown["bot"])
-        for row in table[~table["retired"]].to_dict("records"):
-            if row["forfeits"] > 0 and row["bot"] in shown:
-                forfeits = counted(round(row["forfeits"] * row["games"]), "game")
-                yield f"{row['bot']} forfeited {forfeits} of {row['games']:,}."
-            if row["problem"]:
-                yield f"{row['bot']} is set aside. {' '.join(row['problem'].split())}"
+        table = self.standings.table
+        table = table[~table["retired"]].sort_values(["forfeits", "added"], ascending=False)
+        failing = table[table["forfeits"] > 0].to_dict("records")
+        if shares := [f"{row['bot']} ({percent(row['forfeits'])})" for row in failing]:
+            yield (
+                f"These have forfeited a share of their games: {listed(shares)}. "
+                f"`orchestrate web {shlex.quote(str(self.run.path))}` shows the errors."
+            )
+        for name, problem in zip(table["bot"], table["problem"], strict=True):
+            if problem:
+                yield f"{name} is set aside. {' '.join(problem.split())}"

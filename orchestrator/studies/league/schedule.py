@@ -32,7 +32,9 @@ class Schedule:
         known, new = len(self.points), len(lineup.names) - len(self.points)
         self.lineup = lineup
         self.points, self._under_way = (np.pad(m, (0, new)) for m in (self.points, self._under_way))
-        self._strength, self._seconds = (np.pad(v, (0, new)) for v in (self._strength, self._seconds))
+        self._strength, self._seconds = (
+            np.pad(v, (0, new)) for v in (self._strength, self._seconds)
+        )
         for version in range(known, known + new):
             self._strength[version] = self._strength[lineup.parents[version]]
 
