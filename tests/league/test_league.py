@@ -40,7 +40,7 @@ def test_a_day_of_versions(league, write_version, command, auction):
     Path("bots/mine.py").unlink()
     run = orchestrator.run("mine@league,mine-1,mine-3@league", game="auction", seeds=1, workers=0)
     assert set(run.manifest.bots) == {"mine-2@league", "mine-1@league", "mine-3@league"}
-    with pytest.raises(ArenaError, match="has no bot 'nine'. Did you mean 'mine'"):
+    with pytest.raises(ArenaError, match=r"has no bot 'nine'. Did you mean 'mine'"):
         resolve(auction, "nine@league")
 
     before = games_of(league)

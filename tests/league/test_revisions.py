@@ -58,7 +58,7 @@ def test_a_folder_with_a_hidden_file_from_a_subfolder(write_bot, auction, monkey
     write({"project/v1/.bid": "5"})
     commit()
     monkeypatch.chdir("project")
-    names = ["./v1", "v1/@HEAD", f"{Path('v1').resolve()}@HEAD"]
+    names = ["v1/@HEAD", "./v1", f"{Path('v1').resolve()}@HEAD"]
     assert len({bot.fingerprint for bot in find_bots(auction, names)}) == 1
     write({"v1/.bid": "6"})
     assert bids("./v1", "./v1@HEAD") == {"v1": 6, "v1@HEAD": 5}
@@ -70,7 +70,7 @@ def test_a_package_on_the_python_path_comes_from_the_revision(write_bot, monkeyp
     commit()
     write({"src/base.py": "BID = 2"})
     monkeypatch.setenv("PYTHONPATH", str(Path("src").resolve()), prepend=os.pathsep)
-    assert bids("mine", "mine@HEAD") == {"mine": 2, "mine@HEAD": 1}
+    assert bids("mine@HEAD", "mine") == {"mine": 2, "mine@HEAD": 1}
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ class Standings:
             return "No games have been played yet."
         if self.is_settled:
             return (
-                f"The top is settled: no version is more than {self.record.margin:g} Elo better "
+                f"The top is settled: no active version is more than {self.record.margin:g} Elo better "
                 f"than {self.best()}."
             )
         return f"The top is not settled yet. {self.agenda.task} comes next."

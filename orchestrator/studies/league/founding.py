@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, Setup
+from orchestrator.game import Game, HasAnchor, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.store.league import (
     COMMAND,
@@ -35,13 +34,6 @@ from orchestrator.tournament.plan import MapNames, find_maps
 MIN_GAMES = 1000
 MARGIN = 10.0  # Elo
 FLAGS = ("teams", "online", "realtime")
-
-
-@runtime_checkable
-class HasAnchor(Protocol):
-    """Optional, for a game. Without it, the first built-in bot by name is a league's anchor."""
-
-    anchor_bot: str  # a built-in bot of fair strength, whose play does not change between releases
 
 
 @dataclass(frozen=True)
