@@ -123,8 +123,8 @@ class Standings:
             return "No games have been played yet."
         if self.is_settled:
             return (
-                f"The top is settled: no active version is more than {self.record.margin:g} Elo better "
-                f"than {self.best()}."
+                f"The top is settled: no active version is more than {self.record.margin:g} Elo "
+                f"better than {self.best()}."
             )
         return f"The top is not settled yet. {self.agenda.task} comes next."
 
