@@ -106,10 +106,14 @@ def test_every_read_is_right_or_fails_while_writers_merge_and_are_killed(tmp_pat
         assert len(run.games) >= stored
         assert list(run.table(table)["game_id"]) == expected(table, len(run.games))
         for library, read in LIBRARIES.items():
+            folder = os.open(path / table, os.O_RDONLY)
             try:
                 found = read(path / table)
-            except GONE:
+            except (*GONE, pl.exceptions.ComputeError):  # Polars keeps the sizes that it listed
+                assert not os.path.samestat(os.fstat(folder), (path / table).stat()), "no merge"
                 continue
+            finally:
+                os.close(folder)
             assert found == expected(table, 2 * len(found))[: len(found)]
             assert len(found) >= len(expected(table, stored))
             tally[library] += 1
