@@ -4,7 +4,8 @@ ORIGIN = "https://tinyhold.cz"
 TICK_SECONDS = 0.033
 TICKS_PER_TURN = 4
 TURN_SECONDS = TICKS_PER_TURN * TICK_SECONDS
-EXTENSIONS = ("turnDone", "deltas")
+SWITCHES = ("turnDone", "deltas")  # the extensions that a bot turns on with `config`
+EXTENSIONS = (*SWITCHES, "log", "draw")
 
 # The limits of section 5.2.
 MAX_MESSAGE_BYTES = 256 << 10

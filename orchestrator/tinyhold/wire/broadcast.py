@@ -5,6 +5,7 @@ from typing import Any
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.snapshot import DeltaWriter, SnapshotWriter
+from core_ext.tinyhold.view import TilePen
 from orchestrator.tinyhold.wire import TICKS_PER_TURN
 
 
@@ -13,6 +14,7 @@ class Broadcast:
 
     def __init__(self, engine: Engine, slot: int, game_id: str, map_id: str) -> None:
         self.engine, self.slot, self.game_id, self._map_id = engine, slot, game_id, map_id
+        self.pen = TilePen(slot, engine.tick, [])
         self._snapshots = SnapshotWriter(engine)
         self._deltas: DeltaWriter | None = None
         self._grids, self._grids_seen = engine.grids(), engine.grid_revision

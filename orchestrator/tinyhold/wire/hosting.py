@@ -38,6 +38,7 @@ def host_game(
         forfeiters = {slot % 2 for slot in referee.failures}
         for slot, seat in seats.items():
             seat.leave(referee.failures.get(slot), forfeiters)
+            referee.views[slot].logs.extend(seat.logs)
     except BaseException:
         for seat in seats.values():
             seat.link.close()

@@ -38,6 +38,10 @@ class RemoteSeat(Remote):
         self._cpu_before = self.link.activity.cpu_seconds()
         self._game = Broadcast(engine, slot, f"g{self.link.games}", map_id)
 
+    @property
+    def logs(self) -> list[tuple[int, int, str, float | str]]:
+        return self._game.pen.flush() if self._game else []
+
     def on_start(self, view: object) -> None:
         pass
 

@@ -22,7 +22,7 @@ from orchestrator.bot import account_of
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.rules import load_rules
-from orchestrator.tinyhold.wire import EXTENSIONS, MAX_COMMANDS, MESSAGES_PER_SECOND, ORIGIN
+from orchestrator.tinyhold.wire import MAX_COMMANDS, MESSAGES_PER_SECOND, ORIGIN, SWITCHES
 from orchestrator.tinyhold.wire import messages as wire
 from orchestrator.tinyhold.wire.captures import Captures, observed_rules
 from orchestrator.tinyhold.wire.following import FollowedGame
@@ -101,9 +101,9 @@ class Conversation:
         self._sent_at: deque[float] = deque(maxlen=MESSAGES_PER_SECOND - MESSAGES_PER_TURN + 1)
         self._told: set[str] = set()
         server.report("The game has connected.")
-        self._extended = set(EXTENSIONS) <= set(hello.extensions or ())
+        self._extended = set(SWITCHES) <= set(hello.extensions or ())
         if self._extended:
-            self._send(type="config", **dict.fromkeys(EXTENSIONS, True))
+            self._send(type="config", **dict.fromkeys(SWITCHES, True))
 
     def run(self) -> None:
         while True:

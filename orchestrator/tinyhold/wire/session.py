@@ -15,11 +15,13 @@ from orchestrator.tinyhold.wire import (
     MAX_EVERY_TURNS,
     MAX_MESSAGE_BYTES,
     MESSAGES_PER_SECOND,
+    SWITCHES,
     TICK_SECONDS,
     TICKS_PER_TURN,
 )
 from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.connection import Connection
+from orchestrator.tinyhold.wire.drawing import use_pen
 from orchestrator.tinyhold.wire.preload import Shortener
 
 MAX_BACKLOG = 2 << 20  # bytes, above which turns are skipped (section 4)
@@ -139,6 +141,8 @@ class Session:
                     self._query_build(message)
                 case "config":
                     self._config(message)
+                case "draw" | "log":
+                    self._use_pen(message)
                 case str():
                     self._error("unknown-type", message)
                 case _:
@@ -199,8 +203,16 @@ class Session:
         result = {"ok": False, "problem": problem} if problem else {"ok": True}
         self._send("queryBuildResult", {"requestId": request, **result})
 
+    def _use_pen(self, message: Message) -> None:
+        if not self.game:
+            return self._error("no-game", message)
+        try:
+            use_pen(self.game.pen, message)
+        except ValueError as error:
+            raise BadMessage(f"In `{message['type']}`: {error}") from None
+
     def _config(self, message: Message) -> None:
-        asked = {name: message[name] for name in EXTENSIONS if type(message.get(name)) is bool}
+        asked = {name: message[name] for name in SWITCHES if type(message.get(name)) is bool}
         turns = _whole(message.get("snapshotEveryTurns", self._every_turns if asked else None))
         if turns is None or not 1 <= turns <= MAX_EVERY_TURNS:
             raise BadMessage(f"`snapshotEveryTurns` must be from 1 to {MAX_EVERY_TURNS}.")
@@ -220,6 +232,7 @@ class Session:
     def _show(self, kind: str, fields: Message, state: list[bytes]) -> None:
         assert self.game
         self._shown_tick, self.owes_turn_done = self.game.engine.tick, self.says_turn_done
+        self.game.pen.start_turn(self._shown_tick)
         self._send(kind, fields, *state)
 
     def _send(self, kind: str, fields: Message, *encoded_fields: bytes) -> None:

@@ -9,6 +9,8 @@ const MAX_COMMANDS = 100;
 class Game {
   actors = new Map();
   resources = new Map();
+  shapes = [];
+  logged = {};
 
   constructor(rules, started) {
     this.id = started.gameId;
@@ -56,6 +58,16 @@ class Game {
   enemies() {
     const slots = this.players.filter(({ team }) => team !== this.you.team).map(({ slot }) => slot);
     return this.#actors((actor) => slots.includes(actor.owner));
+  }
+
+  /** Shows shapes on the arena's replay until the next turn. The real game gets none of them. */
+  draw(...shapes) {
+    this.shapes.push(...shapes);
+  }
+
+  /** Stores numbers and texts with the game in the arena, whose replay graphs them. */
+  log(values) {
+    Object.assign(this.logged, values);
   }
 
   #actors(isWanted) {
@@ -120,6 +132,12 @@ function converse(socket, key, makeBot) {
       const requestId = `${session}-${++requests}`;
       replies.push({ type: "commands", requestId, gameId: game.id, commands });
     }
+    const { shapes, logged: values } = game;
+    [game.shapes, game.logged] = [[], {}];
+    if (shapes.length && extensions.includes("draw")) replies.push({ type: "draw", shapes });
+    if (Object.keys(values).length && extensions.includes("log")) {
+      replies.push({ type: "log", values });
+    }
     if (extensions.includes("turnDone")) replies.push({ type: "turnDone", tick: game.tick });
     if (replies.length) send(...replies);
   }
@@ -133,9 +151,10 @@ function converse(socket, key, makeBot) {
     }
     if (hello?.type !== "hello" || hello.key !== key) return socket.close();
     rules = hello.rules;
-    extensions = ["turnDone", "deltas"].filter((name) => hello.extensions?.includes(name));
-    if (extensions.length) {
-      const wishes = Object.fromEntries(extensions.map((name) => [name, true]));
+    extensions = hello.extensions ?? [];
+    const switches = ["turnDone", "deltas"].filter((name) => extensions.includes(name));
+    if (switches.length) {
+      const wishes = Object.fromEntries(switches.map((name) => [name, true]));
       send({ type: "config", ...wishes, steps: true });
     }
   }

@@ -52,6 +52,13 @@ function attack(game, { warrior: warriors = [] }) {
   if (idle.length < WAVE) return [];
   const target = nearest(game.enemies(), idle[0], ({ kind }) => kind === "building");
   if (!target) return [];
+  game.log({ wave: idle.length });
+  game.draw(
+    { kind: "mark", text: `${idle.length} warriors attack a ${target.type}` },
+    { kind: "line", from: idle[0].pos, to: target.pos, colour: "red" },
+    { kind: "circle", at: target.pos, radius: 3 * 256, colour: "red" },
+    { kind: "label", at: target.pos, text: "target" },
+  );
   return [{ kind: "attack-move", units: idle.map(({ id }) => id), to: target.tile, sweep: true }];
 }
 
