@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core_ext.pen import DRAWING
 from orchestrator.analysis.results import Flags, Ints
 from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery, Query
@@ -41,7 +42,8 @@ def passes(snapshot: Snapshot, sides: pd.DataFrame, query: Query) -> Flags:
 
 def logged_names(snapshot: Snapshot, sides: pd.DataFrame) -> list[str]:
     logs = _own_logs(snapshot, sides[-SUGGESTING_GAMES:])
-    return sorted({name for rows, _ in logs for name in rows["name"].unique().to_pylist()})
+    names = {name for rows, _ in logs for name in rows["name"].unique().to_pylist()}
+    return sorted(names - {DRAWING})
 
 
 def _own_logs(snapshot: Snapshot, sides: pd.DataFrame) -> Iterator[tuple[pa.RecordBatch, Ints]]:

@@ -10,28 +10,29 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Unlike with `functools.lru_cache`, threads that ask for one key at once share the work."""
+    """Threads that ask for one key at once share the work. A new `stamp` replaces its result."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._results: OrderedDict[Hashable, Future[T]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, tuple[Hashable, Future[T]]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._results
+    def holds(self, key: Hashable, stamp: Hashable) -> bool:
+        held, result = self._entries.get(key, (None, None))
+        # A failure is tried again, since its cause may have been mended.
+        return result is not None and held == stamp and not (result.done() and result.exception())
 
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get(self, key: Hashable, make: Callable[[], T], stamp: Hashable = None) -> T:
         with self._lock:
-            is_new = key not in self._results
-            result = self._results.setdefault(key, Future())
-            self._results.move_to_end(key)
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
+            if is_new := not self.holds(key, stamp):
+                self._entries[key] = stamp, Future()
+            result = self._entries[key][1]
+            self._entries.move_to_end(key)
+            if len(self._entries) > self._size:
+                self._entries.popitem(last=False)
         if is_new:
             try:
                 result.set_result(make())
             except Exception as error:
-                with self._lock:
-                    self._results.pop(key, None)  # its cause may be mended
                 result.set_exception(error)
         return result.result()

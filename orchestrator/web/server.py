@@ -28,7 +28,7 @@ from orchestrator.web.memo import Memo
 from orchestrator.web.query import BadQuery, NotFound, Query
 from orchestrator.web.snapshot import Snapshot
 from orchestrator.web.visit import HOME, REPLAY, Site, Visit
-from orchestrator.web.watcher import Watcher
+from orchestrator.web.watcher import Watcher, message_of
 
 LOOPBACK = "127.0.0.1"
 # A foreign site can point its own name at this machine, but it cannot send one of these as `Host`.
@@ -39,7 +39,7 @@ HEADERS = [
     ("X-Content-Type-Options", "nosniff"),
     ("Cache-Control", "no-cache"),
 ]
-KEPT_PANELS = 256
+KEPT_PANELS = 128
 FAILURES: dict[type[Exception], tuple[int, str]] = {
     BadQuery: (400, "This address cannot be used"),
     NotFound: (404, "Not found"),
@@ -75,12 +75,13 @@ class LivePages:
     async def panel(self, request: Request) -> Response:
         panel = rendering.PANELS[name := request.url.path.rpartition("/")[2]]
         visit = await run_in_threadpool(self._visit, request)
-        key = name, visit.query, await run_in_threadpool(panel.stamp, visit)
-        async with self._costly if panel.is_costly and key not in self._panels else nullcontext():
+        key, stamp = (name, visit.query), await run_in_threadpool(panel.stamp, visit)
+        must_queue = panel.is_costly and not self._panels.holds(key, stamp)
+        async with self._costly if must_queue else nullcontext():
             if await request.is_disconnected():  # the visitor has moved on meanwhile
                 return Response()
             make = partial(rendering.render_panel, name, visit)
-            return HTMLResponse(await run_in_threadpool(self._panels.get, key, make))
+            return HTMLResponse(await run_in_threadpool(self._panels.get, key, make, stamp))
 
     def state(self, request: Request) -> Response:
         snapshot = self._watcher.current()
@@ -96,9 +97,7 @@ class LivePages:
         if isinstance(error, HTTPException):
             error = NotFound("There is no page at this address.")
         status, title = FAILURES.get(type(error), (500, "This page could not be made"))
-        message = str(error)
-        if not isinstance(error, ArenaError | OSError):
-            message = "This is a fault of the arena's. Its traceback is in the server's terminal."
+        message = message_of(error)
         visit = Visit(Site(), self._watcher.current(), Query())
         if request.url.path.startswith("/panel/"):
             return HTMLResponse(rendering.render_panel_failure(visit, message), status)

@@ -4,11 +4,19 @@ import threading
 import time
 
 from orchestrator.errors import ArenaError
+from orchestrator.text import inert
 from orchestrator.web.snapshot import Snapshot
 
 LEAST_REST = 0.25  # seconds between two looks at the folder
 REST_PER_SECOND = 3  # of reading, so that the games keep most of the core
 PATIENCE = 0.1  # seconds that a request waits for the newer snapshot
+EXPECTED = (ArenaError, OSError)
+
+
+def message_of(error: Exception) -> str:
+    if isinstance(error, EXPECTED):
+        return inert(str(error))
+    return "This is a fault of the arena's. Its traceback is in the server's terminal."
 
 
 class Watcher:
@@ -31,8 +39,10 @@ class Watcher:
         start = time.monotonic()
         try:
             self._snapshot, self.problem = self._snapshot.refreshed(), ""
-        except (ArenaError, OSError) as error:
-            self.problem = str(error)
+        except Exception as error:
+            self.problem = message_of(error)
+            if not isinstance(error, EXPECTED):
+                raise
         finally:
             now = time.monotonic()
             self._due = now + max(LEAST_REST, REST_PER_SECOND * (now - start))

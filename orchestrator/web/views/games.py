@@ -103,8 +103,8 @@ def replay(visit: Visit) -> str:
 
 def selected(visit: Visit) -> pd.DataFrame:
     wanted = visit.query.unpaged()
-    key = visit.snapshot.edition, wanted
-    return _SELECTIONS.get(key, lambda: selection.select(visit.snapshot, wanted))
+    snapshot = visit.snapshot
+    return _SELECTIONS.get(wanted, lambda: selection.select(snapshot, wanted), snapshot.edition)
 
 
 def _row(visit: Visit) -> GameRow:
