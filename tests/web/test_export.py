@@ -1,10 +1,14 @@
 import re
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import orchestrator
 from orchestrator.cli import orchestrate
-from tests.web.support import SECRET, files_of, text_of
+from orchestrator.store.league import changing_league
+from orchestrator.web.export import export as export_site
+from tests.web.support import HOSTILE, SECRET, files_of, text_of
 
 
 @pytest.fixture
@@ -43,3 +47,19 @@ def test_source_is_exported_only_when_asked_for(run, export, tmp_path):
 def test_other_pages_are_never_overwritten(export, tmp_path):
     (tmp_path / "index.html").write_text("the club's own")
     assert export(status=1) == {"index.html": "the club's own"}
+
+
+def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    league = orchestrator.League("league", game=auction.name, bots="fair,even", min_games=10)
+    name = league.add("fair:zeal=0.5", "mine", note=HOSTILE)
+    league.run(workers=0, games=40)
+    with changing_league(league.path) as record:
+        record.member(name).problem = f"It failed.\nTraceback:\n    raise {SECRET}"
+    for with_source in (True, False):
+        names = list(export_site(league.path, Path("site"), with_source, replays=0))
+        pages = [Path("site", name).read_text() for name in names]
+        assert sum(SECRET in page for page in pages) == 2 * with_source
+        assert all("is set aside" in text_of(page) for page in pages[:2])
+        assert HOSTILE in text_of(pages[0])
+        assert not any(HOSTILE in page for page in pages)

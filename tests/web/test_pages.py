@@ -44,7 +44,9 @@ def test_explanations_are_those_of_explain(run, site):
     assert len(sentences := run.explain(bot="mine").sentences) > 1
     assert all(sentence in told for sentence in sentences)
     game_id = run.games["game_id"].iloc[-1]
-    assert run.explain(game_id).sentences[0] in site.whole("/game", id=game_id[:10]).text
+    page, found = site.whole("/game", id=game_id[:10]), run.explain(game_id)
+    assert all(sentence in page.text for sentence in found.sentences)
+    assert f'href="/replay?id={game_id}#tick={found.battles[-1].tick}"' in page.html
 
 
 def test_any_game_opens_as_a_replay(run, site):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from math import ceil
 from typing import cast
 
 import pandas as pd
+from markupsafe import Markup
 
 from orchestrator.analysis import wording
 from orchestrator.analysis.forfeits import cause_of
@@ -19,10 +21,11 @@ from orchestrator.web.drawing import draw
 from orchestrator.web.logged import logged_names
 from orchestrator.web.memo import Memo
 from orchestrator.web.query import BadQuery, NotFound
-from orchestrator.web.visit import HOME, Values, Visit
+from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
 # The list and the ratings need the same selection, and one by logged values takes a while.
 _SELECTIONS: Memo[pd.DataFrame] = Memo(4)
+_MOMENT = re.compile(r"(?<=\()tick ([0-9]{1,9})(?=\))")
 
 
 def page(visit: Visit) -> Values:
@@ -88,8 +91,18 @@ def game_page(visit: Visit) -> Values:
 def story(visit: Visit) -> Values:
     found = GameExplanation(visit.snapshot.run, _row(visit).game_id)
     *details, in_short = found.sections()
-    sections = [(section, "") for section in (in_short, *details)]
-    return {"sections": sections, "images": draw(found.figures)}
+    # The page already has the verdict, and a link in place of the command.
+    sections = [in_short._replace(sentences=in_short.sentences[1:]), *details]
+
+    def with_links(sentence: str) -> Markup:
+        """Each moment leads to its place in the replay."""
+        pieces: list[str] = _MOMENT.split(wording.printable(sentence))
+        pieces[1::2] = [
+            visit.link(f"tick {tick}", REPLAY, int(tick), id=found.row.game_id) for tick in pieces[1::2]
+        ]
+        return Markup().join(pieces)
+
+    return {"sections": sections, "images": draw(found.figures), "with_links": with_links}
 
 
 def replay(visit: Visit) -> str:

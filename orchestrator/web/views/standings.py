@@ -16,6 +16,7 @@ from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit
 
 MAX_DRAWN = 30  # bots in a figure
+NEWEST = 3  # versions that are named above a league's table
 LEADERS = 12  # bots in a table of scores
 
 
@@ -39,6 +40,7 @@ def league(visit: Visit) -> Values:
         row["tags"] = [tag for tag, applies in tags.items() if applies]
     return {
         "rows": rows,
+        "newest": [m.name for m in reversed(league.record.members) if not m.built_in][:NEWEST],
         "anchor": league.record.anchor,
         "stands": visit.snapshot.league_sections[-1],
     }
@@ -46,7 +48,20 @@ def league(visit: Visit) -> Values:
 
 def warnings(visit: Visit) -> Values:
     """What `league show` says between its table and its last words."""
-    return {"sections": [(part, "") for part in visit.snapshot.league_sections[1:-1]], "images": {}}
+    snapshot = visit.snapshot
+    # The reason for setting a version aside may hold a traceback, which quotes its source.
+    private = [] if visit.site.shows_source else [m.problem for m in snapshot.members.values()]
+
+    def shown(sentence: str) -> str:
+        for problem in filter(None, private):
+            sentence = sentence.replace(" ".join(problem.split()), "")
+        return sentence
+
+    sections = [
+        (section._replace(sentences=tuple(map(shown, section.sentences))), "")
+        for section in snapshot.league_sections[1:-1]
+    ]
+    return {"sections": sections, "images": {}}
 
 
 def findings(visit: Visit) -> Values:

@@ -1,0 +1,22 @@
+"""The pages on a touch screen, in Chromium and in Firefox."""
+
+import pytest
+
+import orchestrator
+from tests.tabs import any_browser, tab  # noqa: F401
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_phone_follows_the_run_and_opens_a_version(tab, auction, tmp_path, serve):  # noqa: F811
+    options = {"game": auction.name, "seeds": 2, "workers": 0, "out": tmp_path}
+    orchestrator.run("fair,even", **options)
+    tab.open(serve(tmp_path).address, (390, 664))
+    run = orchestrator.run("fair,even,random", **options)
+    tab.wait_for("document.querySelectorAll('#ranking a').length === 3")
+    assert tab.each("#ranking a") == run.ratings().bots
+    tab.point("#chart")
+    tab.wait_for("document.querySelector('#chart img')?.naturalWidth")
+    assert tab.first("#chart img", "naturalWidth") < 480
+    tab.follow("#ranking a")
+    assert tab.first("h1") == run.ratings().bots[0]
