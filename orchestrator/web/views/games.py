@@ -98,7 +98,8 @@ def story(visit: Visit) -> Values:
         """Each moment leads to its place in the replay."""
         pieces: list[str] = _MOMENT.split(wording.printable(sentence))
         pieces[1::2] = [
-            visit.link(f"tick {tick}", REPLAY, int(tick), id=found.row.game_id) for tick in pieces[1::2]
+            visit.link(f"tick {tick}", REPLAY, int(tick), id=found.row.game_id)
+            for tick in pieces[1::2]
         ]
         return Markup().join(pieces)
 
