@@ -60,7 +60,8 @@ class Files:
         try:
             self._archive = zipfile.ZipFile(self._path)
         except (OSError, zipfile.BadZipFile) as error:
-            raise ArenaError(f"Cannot read {self._path}: {error}") from None
+            cause = error.strerror if isinstance(error, OSError) else "It is damaged"
+            raise ArenaError(f"Cannot read {self._path}: {cause}. Restore that file.") from None
         self.entries = {entry.filename: entry for entry in self._archive.infolist()}
         self.main = getattr(version, "main", "")  # the file with a Python bot's class
         self.setup = [f"{name} = {value}" for name, value in sorted(frozen.settings.items())]

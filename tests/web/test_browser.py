@@ -74,6 +74,7 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
                 newcomer = tab.locator("#league tr", has_text="mine-2")
                 expect(newcomer).to_contain_text(f"no crash {HOSTILE}")
                 expect(newcomer).to_contain_text(" to ")
+                expect(tab.locator("#league")).to_contain_text("Newest: mine-2, mine-1")
                 league.retire("mine-1")
                 expect(tab.locator("#league tr", has_text="mine-1")).to_contain_text("retired")
                 assert tab.evaluate("window.isTheSamePage")
@@ -140,7 +141,7 @@ def test_failures_say_what_to_do_and_pages_recover(tab, run, copy):
         shutil.copy(archive_path(run.path, code), archive)
         tab.get_by_role("button", name="Try again").click()
         expect(tab.locator("#diff")).to_contain_text("class Mine(Rush)")
-    expect(tab.locator("#trouble")).to_contain_text("Start `orchestrate web` again")
+    expect(tab.locator("#trouble")).to_contain_text("The server does not answer")
     with serving(copy, urlsplit(address).port):
         expect(tab.locator("#trouble")).to_be_hidden()
 

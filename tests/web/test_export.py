@@ -59,7 +59,8 @@ def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_pa
     for with_source in (True, False):
         names = list(export_site(league.path, Path("site"), with_source, replays=0))
         pages = [Path("site", name).read_text() for name in names]
-        assert sum(SECRET in page for page in pages) == 2 * with_source
-        assert all("is set aside" in text_of(page) for page in pages[:2])
+        assert sum(SECRET in page for page in pages) == with_source
+        assert all("set aside" in text_of(page) for page in pages[:2])
+        assert not any("`orchestrate" in page for page in pages)
         assert HOSTILE in text_of(pages[0])
         assert not any(HOSTILE in page for page in pages)

@@ -121,3 +121,22 @@ def test_a_drill_has_scores_and_neither_elo_nor_wins(drill, command, serve, tmp_
     assert f"Score, from 0 to 100 {score:.1f}" in version.text
     shown = [float(row[1]) for row in games.rows()]
     assert sum(shown) / len(shown) == pytest.approx(score, abs=0.05)
+
+
+def test_odd_names_stay_text_in_pages_addresses_and_file_names(options, serve):
+    names = ["<i>&x=1#'\"%2e ü", "Even", ".."]
+    for name in names:
+        Path("own").mkdir(exist_ok=True)
+        Path("own", f"{name}.py").write_text(
+            "from auction.bots import Even\nclass Mine(Even): pass"
+        )
+    run = orchestrator.run(
+        ["even", *(Path("own", f"{name}.py") for name in names)], seeds=1, **options
+    )
+    site = serve("run")
+    links = dict.fromkeys(a for a in site.get("/").addresses("href") if a.startswith("/version"))
+    pages = [site.whole(address) for address in links]
+    assert [text_of(re.search("<h1>.*</h1>", p.html)[0]) for p in pages] == run.ratings().bots
+    assert names[0] in run.ratings().bots
+    assert not any("<i>" in page.html for page in [*pages, *site.tour().values()])
+    assert len(exported("run")) == len({p.name.lower() for p in Path("site").glob("*.html")}) == 5

@@ -19,4 +19,5 @@ def test_a_phone_follows_the_run_and_opens_a_version(tab, auction, tmp_path, ser
     tab.wait_for("document.querySelector('#chart img')?.naturalWidth")
     assert tab.first("#chart img", "naturalWidth") < 480
     tab.follow("#ranking a")
+    tab.wait_for("document.querySelector('#record')")
     assert tab.first("h1") == run.ratings().bots[0]

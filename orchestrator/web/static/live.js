@@ -4,7 +4,7 @@ import { morph } from "./morph.js";
 const POLL_MS = 1000;
 const REST_PER_MS = 3; // of a panel's loading, so that an open page takes little from the games
 const NO_SERVER =
-  "The server does not answer. Start `orchestrate web` again, and this page will go on.";
+  "The server does not answer. Run “orchestrate web” again, and this page will go on.";
 
 const liveBox = document.querySelector("#live input");
 const firstEdition = document.body.dataset.edition;
@@ -67,7 +67,7 @@ async function poll() {
   } catch {
     return report(NO_SERVER);
   }
-  report(state.problem && `This page shows the run as it last could be read. ${state.problem}`);
+  report(state.problem && `The run cannot be read just now, so this page may be out of date. ${state.problem}`);
   edition = state.edition;
   if (liveBox.checked) document.querySelector("#summary").textContent = state.summary;
   document.querySelector("#newer")?.toggleAttribute("hidden", edition === firstEdition);

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis import wording
 from orchestrator.analysis.figures import play, standings
-from orchestrator.studies.comparing.result import StoredComparison
+from orchestrator.analysis.league import Standings
 from orchestrator.web.drawing import draw
 from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit
@@ -31,9 +31,7 @@ def ranking(visit: Visit) -> Values:
 
 
 def league(visit: Visit) -> Values:
-    if visit.snapshot.league is None:
-        raise NotFound("This run is not a league. Load the page again.")
-    league = visit.snapshot.league.standings
+    league = _league_of(visit)
     rows = league.table.to_dict("records")
     for row in rows:
         tags = {"built in": row["built_in"], "retired": row["retired"], "set aside": row["problem"]}
@@ -47,34 +45,23 @@ def league(visit: Visit) -> Values:
 
 
 def warnings(visit: Visit) -> Values:
-    """What `league show` says between its table and its last words."""
-    snapshot = visit.snapshot
-    # The reason for setting a version aside may hold a traceback, which quotes its source.
-    private = [] if visit.site.shows_source else [m.problem for m in snapshot.members.values()]
-
-    def shown(sentence: str) -> str:
-        for problem in filter(None, private):
-            sentence = sentence.replace(" ".join(problem.split()), "")
-        return sentence
-
-    sections = [
-        (section._replace(sentences=tuple(map(shown, section.sentences))), "")
-        for section in snapshot.league_sections[1:-1]
-    ]
-    return {"sections": sections, "images": {}}
+    """The warnings of `league show`. Its failures may quote source, so here they are links."""
+    told = [part for part in visit.snapshot.league_sections[1:-1] if part.title != "Failures"]
+    table = _league_of(visit).table
+    failing = table[(table["forfeits"] > 0) & ~table["retired"]]
+    return {
+        "sections": [(section, "") for section in told],
+        "images": {},
+        "failing": failing[:LEADERS].to_dict("records"),
+        "more": max(len(failing) - LEADERS, 0),
+    }
 
 
 def findings(visit: Visit) -> Values:
-    snapshot, run = visit.snapshot, visit.snapshot.run
+    snapshot = visit.snapshot
     if snapshot.games.empty and snapshot.command:
         return {"sections": [], "images": {}}
-    found = (
-        run.findings()
-        if snapshot.command
-        else StoredComparison(run)
-        if snapshot.is_comparison
-        else snapshot.drilling
-    )
+    found = snapshot.run.findings()
     sections = [(part, PurePosixPath(part.replay).stem) for part in found.sections()]
     # A study's figures have several panels side by side, so on a phone they scroll.
     return {"sections": sections, "images": draw(found.figures, narrow=not snapshot.command)}
@@ -122,3 +109,9 @@ def scores(visit: Visit) -> Values:
 
 def _lengths(games: pd.DataFrame) -> pd.DataFrame:
     return games.groupby(["outcome", "ticks"], observed=True).size().reset_index(name="games")
+
+
+def _league_of(visit: Visit) -> Standings:
+    if visit.snapshot.league is None:
+        raise NotFound("This run is not a league. Load the page again.")
+    return visit.snapshot.league.standings
