@@ -67,7 +67,10 @@ async function poll() {
   } catch {
     return report(NO_SERVER);
   }
-  report(state.problem && `The run cannot be read just now, so this page may be out of date. ${state.problem}`);
+  report(
+    state.problem &&
+      `The run cannot be read just now, so this page may be out of date. ${state.problem}`,
+  );
   edition = state.edition;
   if (liveBox.checked) document.querySelector("#summary").textContent = state.summary;
   document.querySelector("#newer")?.toggleAttribute("hidden", edition === firstEdition);
