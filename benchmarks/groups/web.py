@@ -102,7 +102,8 @@ def _while_explaining(host: str) -> Iterator[Row]:
 
 def _while_reading(host: str, path: Path) -> Iterator[Row]:
     """Any change makes the server fit the ratings again, as new games do."""
-    before, times = json.loads(_get(host, "/state"))["edition"], []
+    before = json.loads(_get(host, "/state"))["edition"]
+    times: list[float] = []
     with changing_league(path) as record:
         record.members[-1].note += "changed"
     start = time.perf_counter()
