@@ -207,11 +207,13 @@ class EloFit:
         margin = ELO_PER_LOGIT * self._uncertainty.margins(reference)
         elo = elo.round(6) + 0.0  # so that equal bots tie, and no zero is negative
         # A game against itself counts once.
-        once = np.where(results.a == results.b, 0.5, 1.0)
         pairings = self._pairings
         alone = np.bincount(pairings.a, pairings.games * (pairings.a == pairings.b), size)
         games = (self._points + self._points.T).sum(axis=1) + alone
-        forfeit, tick_limit = results.forfeit * once, results.tick_limit * once
+        # Few games end in these ways, so only those rows are summed.
+        ended = results.rows((results.forfeit != 0) | (results.tick_limit != 0))
+        once = np.where(ended.a == ended.b, 0.5, 1.0)
+        forfeit, tick_limit = ended.forfeit * once, ended.tick_limit * once
         table = pd.DataFrame(
             {
                 "bot": results.bots,
@@ -220,11 +222,9 @@ class EloFit:
                 "high": elo + margin,
                 "games": games.astype(int),
                 "score": (self._points.sum(axis=1) + alone / 2) / games,
-                "forfeits": results.per_bot(
-                    forfeit * (results.score < 1), forfeit * (results.score > 0)
-                )
+                "forfeits": ended.per_bot(forfeit * (ended.score < 1), forfeit * (ended.score > 0))
                 / games,
-                "tick_limits": results.per_bot(tick_limit, tick_limit) / games,
+                "tick_limits": ended.per_bot(tick_limit, tick_limit) / games,
                 "pool": self._pool,
                 "group": self._group,
                 "bound": bound,

@@ -33,10 +33,10 @@ class Pairings:
     def of(cls, results: Results) -> Pairings:
         games = results.per_pairing(1)
         a, b = np.nonzero(games)
-        numbers = (np.cumsum(games > 0) - 1).reshape(games.shape)
+        numbers = np.cumsum(games > 0) - 1
         bots = sparse.eye_array(len(results.bots), format="csr")
         points = results.per_pairing(results.score)[a, b]
-        return cls(a, b, games[a, b], points, numbers[results.a, results.b], bots[a] - bots[b])
+        return cls(a, b, games[a, b], points, numbers[results.pairing], bots[a] - bots[b])
 
 
 @dataclass(frozen=True)

@@ -87,17 +87,22 @@ class Results:
             tick_limit=np.where(known, outcome.isin(["tick-limit"]), np.nan),
         )
 
-    def where(self, keep: Flags) -> Results:
-        """Some of the games, and only the bots that played in them."""
+    def rows(self, keep: Flags) -> Results:
+        """Some of the games, with every bot."""
+        numbers = np.flatnonzero(keep)
         rows: dict[str, Any] = {
-            name: column[keep]
+            name: column[numbers]
             for name, column in vars(self).items()
             if isinstance(column, np.ndarray)
         }
-        present = self.per_bot(keep, keep) > 0
+        return replace(self, **rows)
+
+    def where(self, keep: Flags) -> Results:
+        """Some of the games, and only the bots that played in them."""
+        kept, present = self.rows(keep), self.per_bot(keep, keep) > 0
         renumbered = np.cumsum(present) - 1
-        rows.update(a=renumbered[rows["a"]], b=renumbered[rows["b"]])
-        return replace(self, bots=[self.bots[bot] for bot in np.flatnonzero(present)], **rows)
+        bots = [self.bots[bot] for bot in np.flatnonzero(present)]
+        return replace(kept, bots=bots, a=renumbered[kept.a], b=renumbered[kept.b])
 
     def per_bot(self, for_a: Floats | Flags, for_b: Floats | Flags) -> Floats:
         """Each bot's sum over its games of a value that depends on its side."""
@@ -108,8 +113,13 @@ class Results:
     def per_pairing(self, value: Floats | float) -> Floats:
         """The sum of a value over the games of each [a, b]."""
         size = len(self.bots)
-        total = np.bincount(self.a * size + self.b, self.times * value, size * size)
+        total = np.bincount(self.pairing, self.times * value, size * size)
         return np.asarray(total, float).reshape(size, size)
+
+    @property
+    def pairing(self) -> Ints:
+        """Each row's place in a flattened table of [a, b]."""
+        return self.a * len(self.bots) + self.b
 
     @property
     def has_few_seeds(self) -> bool:

@@ -170,6 +170,9 @@ def _earlier(game: Game, label: str, source: str) -> Named:
     for path in paths:
         if os.path.isfile(path / MANIFEST):
             return _stored(game, label, path)
+    origin, at, holder = source.rpartition("@")
+    if at and os.path.isfile(Path(holder, MANIFEST)):  # a run may call a bot `name@RUN` itself
+        return _stored(game, f"{label}@{origin}", Path(holder))
     name, settings = _split_settings(label)
     place = Path(os.path.abspath(os.path.expanduser(name)))
     try:
