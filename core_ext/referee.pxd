@@ -23,4 +23,3 @@ cdef class BaseReferee:
 
 
 cdef object as_python(value)
-cdef int add_logs(list logs, int32_t slot, int32_t tick, dict values) except -1

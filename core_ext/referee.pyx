@@ -1,4 +1,4 @@
-"""What the referees of all games share: they call the bots, time them and keep their logs."""
+"""What the referees of all games share: they call the bots and time them."""
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.time cimport PyTime_PerfCounterRaw
 
@@ -7,8 +7,6 @@ from array import array
 cdef enum:
     WATCH_SLOT = 0
     WATCH_CALLS = 1
-    MAX_LOGS = 100_000
-    MAX_LOG_TEXT = 200
 
 
 cdef class BaseReferee:
@@ -68,12 +66,3 @@ cdef object as_python(value):
     if isinstance(value, (int, float)):
         return value
     return value.tolist() if hasattr(value, "tolist") else value
-
-
-cdef int add_logs(list logs, int32_t slot, int32_t tick, dict values) except -1:
-    for name, value in values.items():
-        if len(logs) < MAX_LOGS:
-            value = as_python(value)
-            value = float(value) if hasattr(value, "__float__") else str(value)[:MAX_LOG_TEXT]
-            logs.append((slot, tick, name[:MAX_LOG_TEXT], value))
-    return 0

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, WIDTH
+from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
 from orchestrator.analysis.wording import Sheet, counted, printable
 from orchestrator.errors import ArenaError
 from orchestrator.store.records import GameRow
@@ -100,7 +100,7 @@ def evidence_figure(tally: Tally) -> Figure:
         "It stops when one curve reaches yes, or both are at no.",
         3.6,
     )
-    axes = canvas.place(figure, 0.95, WIDTH - 1.6, BOTTOM, 3.4 - TOP - BOTTOM)
+    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.6, BOTTOM, 3.4 - TOP - BOTTOM)
     pairs = np.unique(np.linspace(0, test.pairs, MAX_POINTS).round().astype(int))
     for bound, answer in ((test.upper, "yes"), (test.lower, "no")):
         axes.axhline(bound, color=GREY, linestyle="dashed", linewidth=1)
