@@ -57,7 +57,10 @@ def test_a_bot_from_a_cell_is_proved_better(tmp_path):
 def test_the_fault_is_found_and_mended(tmp_path):
     text = "\n".join(execute(read("3-why-does-it-lose"), tmp_path)["text/plain"])
     assert text.index("needs a farm? False") < text.index("needs a farm? True")
-    assert "Mended is better than Mine" in text
+    assert "population-blocked: " in text
+    assert "Mended is better than Mine against rush in the drill moment" in text
+    assert "Focused is better than Mended in the drill fight" in text
+    assert "Focused is better than Mine: " in text
 
 
 def test_a_rule_change_is_measured_and_qualified(tmp_path):
