@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
+from orchestrator.analysis.pages import Image
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.analysis.wording import Sheet, counted, listed, printable
@@ -116,6 +117,10 @@ class Drilling(Findings):
             id: str(page) for id, page in pages.items() if (self.run.path / page).exists()
         }
         return super().write_report()
+
+    @cached_property
+    def _images(self) -> dict[str, Image]:
+        return canvas.to_pictures(self.figures)
 
     @cached_property
     def _sides(self) -> pd.DataFrame:

@@ -13,11 +13,11 @@ class Fight(Drill):
 
     map = "random-open-32"  # so small that a bot takes the enemy for a threat to its base
     ticks = param(900, 1, 36_000, "the longest that a fight lasts")
-    budget = param(1400, 200, 3000, "the mean cost of an army, in gold plus wood")
+    budget = param(2200, 200, 3000, "the mean cost of an army, in gold plus wood")
     fewest_archers = param(30, 0, 100, "percent of an army")
     most_archers = param(100, 0, 100, "percent of an army")
     mirror = param(1, 0, 1, "both sides get the same army, so that only their play differs")
-    decisive = param(0.15, 0.01, 1.0, "the lead, as a share of an army, that scores 88 points")
+    decisive = param(0.1, 0.01, 1.0, "the lead, as a share of an army, that scores 88 points")
 
     def stage(self, match: Match, random: Random) -> None:
         views = match.view(0), match.view(1)
