@@ -59,8 +59,8 @@ def test_the_fault_is_found_and_mended(tmp_path):
     assert text.index("needs a farm? False") < text.index("needs a farm? True")
     assert "population-blocked: " in text
     assert "Mended is better than Mine against rush in the drill moment" in text
-    assert "Focused is better than Mended in the drill fight" in text
-    assert "Focused is better than Mine: " in text
+    assert "Nimble is better than Mended in the drill fight" in text
+    assert "Nimble is better than Mine: " in text
 
 
 def test_a_rule_change_is_measured_and_qualified(tmp_path):

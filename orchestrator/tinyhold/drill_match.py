@@ -24,6 +24,7 @@ from orchestrator.tinyhold.rules import Catalog, rule_book
 from orchestrator.tinyhold.setups import layout_for
 
 if TYPE_CHECKING:
+    from orchestrator.replay.replay import Replay
     from orchestrator.tournament.drills.naming import DrillName
 
 
@@ -117,6 +118,14 @@ class DrillMatch(Match):
     def score(self, side: int | None = None) -> float:
         """The drill's score as the game stands. The two sides' scores add up to 1."""
         return self._staged.score(self.engine, self.side if side is None else side)
+
+    def watch(self, ticks: int | None = None) -> Replay:
+        from orchestrator.replay.replay import verdict  # here, since it is slow to import
+
+        replay = super().watch(ticks)
+        if self.outcome is None:
+            return replay
+        return replace(replay, verdict=verdict(replay.sides, "drill", self.score(0)))
 
     def clone(self, bots: Bots | None = None) -> DrillMatch:
         copy = type(self).__new__(type(self))

@@ -98,13 +98,19 @@ class Tournament:
         return game, bots, Plan(list(pairs), maps, seeds, conditions)
 
     def arena(self, game: Game) -> Arena:
+        """For a study. One that can use a drill says so by calling `name_bots`."""
+        if self.drill is not None and self._adds_opponent:
+            raise ArenaError("Only tournaments, compare and tune take a drill.")
+        return self._arena(game)
+
+    def _arena(self, game: Game) -> Arena:
         limits = Limits(self.turn_timeout, self.memory_limit)
         return Arena(game, self.out, self.workers, self.address, limits)
 
     @contextmanager
     def open(self, estimates_time: bool = True) -> Iterator[tuple[Arena, Plan]]:
         game, bots, plan = self.check()
-        with self.arena(game) as arena:
+        with self._arena(game) as arena:
             if study := arena.manifest.study:
                 raise ArenaError(
                     f"{arena.path} belongs to `orchestrate {study.command}`. Use another --out."

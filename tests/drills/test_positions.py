@@ -61,6 +61,10 @@ def test_a_match_ends_with_its_drill_and_so_do_its_copies():
     assert copies[1].play().tick < 900
 
 
+def test_a_watched_drill_ends_with_its_score():
+    assert DrillMatch("fight", bots=["master", "idle"]).watch().verdict.startswith("In the drill")
+
+
 def test_a_pickled_match_keeps_its_drill():
     match = DrillMatch("defence", 3, bots=["expert", "idle"]).step(100)
     assert pickle.loads(pickle.dumps(match)).play().score() == match.play().score()

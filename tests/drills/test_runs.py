@@ -92,6 +92,19 @@ def test_a_drill_is_frozen_and_never_pooled_with_another(play, write_drill):
     assert "(the same game)" in command(f"debug run {game_id}").output
 
 
+def test_a_drill_is_never_rated(play):
+    drilled = play("rush,master", drill="fight", out="drilled")
+    play("rush,idle", maps="random-open-32", seeds=1, out="whole")
+    drilled.games.assign(score_a=1).to_csv("games.csv")
+    game_id = drilled.games["game_id"][0]
+    for text in ("drilled", "whole drilled", "games.csv"):
+        assert "never rated" in command(f"ratings {text}").stderr
+    assert "never rated" in command("explain drilled --bot rush").stderr
+    assert "is a drill" in command(f"explain drilled {game_id}").stderr
+    assert drilled.replay(game_id).verdict.startswith("In the drill")
+    assert "Scores in the drill fight" in drilled._repr_html_()
+
+
 def test_a_class_is_a_drill_too(play):
     class Rich(Drill):
         map, ticks, opponent, side = "blank-32", 10, "idle", 1
@@ -223,6 +236,11 @@ def test_a_faulty_drill_is_refused_before_any_game(play, write_drill, more, top,
 def test_a_wrong_option_is_named(options, message):
     result = command(f"--bots rush,idle {options}")
     assert (result.exit_code, message in result.stderr) == (1, True), result.output
+
+
+def test_other_studies_take_no_drill():
+    with pytest.raises(ArenaError, match="Only tournaments, compare and tune take a drill"):
+        orchestrator.probe("rush", drill="fight", workers=0)
 
 
 def test_the_drills_are_listed(write_drill):

@@ -99,7 +99,9 @@ class Drilling(Findings):
         for game in self._worst[self._worst["game_id"].isin(self._replays)].itertuples():
             yield Section(
                 f"The worst game of {game.bot}",
-                sentences=(f"Seed {game.seed} against {game.opponent}: {game.score:.0%}.",),
+                sentences=(
+                    f"Seed {game.seed} against {game.opponent}: {game.score * 100:.0f} points.",
+                ),
                 command=shlex.join(
                     ["orchestrate", "replay", str(self.run.path), str(game.game_id)]
                 ),
