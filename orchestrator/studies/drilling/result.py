@@ -96,16 +96,13 @@ class Drilling(Findings):
         yield Section(title, self._sheet(), tuple(self._remarks()), figures=("scores",))
         if self._sides["opponent"].nunique() > 2 and len(self.table) <= MAX_COLUMNS:
             yield Section("Score of the row's bot against the column's", self._cross_sheet())
-        for game in self._worst[self._worst["game_id"].isin(self._replays)].itertuples():
+        for game in self._worst[self._worst["game_id"].isin(self._replays)].to_dict("records"):
+            points = f"{100 * game['score']:.0f} points"
             yield Section(
-                f"The worst game of {game.bot}",
-                sentences=(
-                    f"Seed {game.seed} against {game.opponent}: {game.score * 100:.0f} points.",
-                ),
-                command=shlex.join(
-                    ["orchestrate", "replay", str(self.run.path), str(game.game_id)]
-                ),
-                replay=self._replays[str(game.game_id)],
+                f"The worst game of {game['bot']}",
+                sentences=(f"Seed {game['seed']} against {game['opponent']}: {points}.",),
+                command=shlex.join(["orchestrate", "replay", str(self.run.path), game["game_id"]]),
+                replay=self._replays[game["game_id"]],
             )
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
