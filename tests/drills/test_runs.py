@@ -166,9 +166,9 @@ def test_a_comparison_gives_points_and_no_elo():
     result = command("compare master rush --drill fight --workers 0 --out run --json")
     found = json.loads(result.stdout)
     assert (result.exit_code, found["unit"], found["drill"]) == (0, "points", "fight")
-    assert found["value"] == pytest.approx(
-        Drilling(orchestrator.load("run")).lead("master", "rush").value, abs=1
-    )
+    scores = Drilling(orchestrator.load("run")).scores
+    counted = scores[(scores["bot"] == "master") & (scores["seed"] <= found["pairs"])]
+    assert found["value"] == pytest.approx(100 * counted["score"].mean() - 50)
     for page in ("report", "games"):
         assert "Elo" not in re.sub('base64,[^"]*', "", Path(f"run/{page}.html").read_text())
 
