@@ -1,0 +1,7 @@
+from typing import final
+
+from core_ext.tinyhold.view import View
+
+@final
+class Rows:
+    def __new__(cls, view: View, per_side: int) -> Rows: ...

@@ -1,0 +1,112 @@
+"""The Macro environment: a few choices now and then, which a `Macro` bot carries out."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+
+from core_ext.tinyhold.view import View
+from orchestrator.errors import ArenaError
+from orchestrator.tinyhold.env.batch import TURN_TICKS
+from orchestrator.tinyhold.env.games import Games
+from orchestrator.tinyhold.env.parallel import TwoSidedEnv
+from orchestrator.tinyhold.env.single import SingleEnv
+from orchestrator.tinyhold.env.vector import NativeVectorEnv
+from orchestrator.tournament.options import check_range
+from tinyhold_bots.macro import Macro
+
+LARGEST_FEATURE = 1e9
+
+
+class MacroControls:
+    def __init__(self, games: Games, seats: int, macro: type[Macro]) -> None:
+        check_range("`num_envs`", seats, 1, 100_000)
+        if not (isinstance(macro, type) and issubclass(macro, Macro)):
+            raise ArenaError(f"`macro` must be a subclass of Macro, not {macro!r}.")
+        if macro.period < TURN_TICKS or macro.period % TURN_TICKS:
+            raise ArenaError(f"`period` must be a multiple of 4 ticks, not {macro.period}.")
+        games.reward = games.reward or macro.reward
+        self._macro, self.ticks = macro, macro.period
+        self._seats: dict[int, tuple[Macro, View]] = {}
+        sample, view = self.new_bot(), games.samples()[0].view(games.side or 0)
+        self.take_seat(0, view, sample)
+        self._sizes = np.array([len(options) for options in macro.choices.values()])
+        self._starts = self._sizes.cumsum() - self._sizes
+        self._features = np.zeros((seats, len(sample.features(view))), np.float32)
+        self.masks = np.ones((seats, self._sizes.sum()), bool)
+        shape = self._features.shape[1:]
+        self.observation_space: Space[Any] = spaces.Box(-LARGEST_FEATURE, LARGEST_FEATURE, shape)
+        self.action_space: Space[Any] = spaces.MultiDiscrete(self._sizes)
+
+    def new_bot(self) -> Macro:
+        return self._macro()
+
+    def take_seat(self, seat: int, view: View, bot: Macro) -> None:
+        """The first observation needs the bot started, so the referee must not start it again."""
+        bot.on_start(view)
+        vars(bot)["on_start"] = lambda view: None
+        self._seats[seat] = bot, view
+
+    def act(self, actions: NDArray[np.int64], sitting_out: list[int]) -> None:
+        if ((actions < 0) | (actions >= self._sizes)).any():
+            raise ValueError(f"An action's numbers must be from 0 to below {self._sizes.tolist()}.")
+        is_open = np.take_along_axis(self.masks, actions + self._starts, axis=1)
+        actions = actions.copy()
+        for seat, choice in np.argwhere(~is_open):  # the first open option stands in
+            actions[seat, choice] = self.masks[seat, self._starts[choice] :].argmax()
+        for seat, action in enumerate(actions.tolist()):
+            self._seats[seat][0].given_action = action
+
+    def observe(self, fresh: bool) -> NDArray[np.float32]:
+        for seat, (bot, view) in self._seats.items():
+            features = bot.features(view)
+            if len(features) != self._features.shape[1]:
+                raise ArenaError(
+                    f"`features` gave {self._features.shape[1]} numbers, and now {len(features)}."
+                )
+            self._features[seat], self.masks[seat] = features, bot.mask(view)
+        if not (np.abs(self._features) <= LARGEST_FEATURE).all():
+            raise ArenaError("`features` gave NaN, or a number beyond a billion.")
+        if not np.logical_or.reduceat(self.masks, self._starts, axis=1).all():
+            raise ArenaError("`allows` must leave an option of every choice open.")
+        return self._features.copy() if fresh else self._features
+
+    def info(self, seat: int) -> dict[str, Any]:
+        """The mask, in the form that the action space's `sample` takes."""
+        return {"action_mask": tuple(np.split(self.masks[seat].astype(np.int8), self._starts[1:]))}
+
+
+class MacroEnv(SingleEnv):
+    def __init__(self, macro: type[Macro] = Macro, **options: Any) -> None:
+        games = Games(**options)
+        self._controls = MacroControls(games, 1, macro)
+        super().__init__(games, self._controls)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Every option of every choice in turn, as sb3-contrib takes it."""
+        return np.array(self._controls.masks[0])
+
+
+class MacroVectorEnv(NativeVectorEnv):
+    def __init__(
+        self,
+        num_envs: int = 1,
+        macro: type[Macro] = Macro,
+        copy: bool = True,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        games = Games(**options)
+        self._controls = MacroControls(games, num_envs, macro)
+        super().__init__(games, self._controls, num_envs, copy, autoreset_mode)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._controls.masks.copy()
+
+
+class MacroParallelEnv(TwoSidedEnv):
+    def __init__(self, macro: type[Macro] = Macro, **options: Any) -> None:
+        games = Games(**options)
+        super().__init__("tinyhold_macro_v0", games, MacroControls(games, 2, macro))

@@ -1,0 +1,61 @@
+"""Whom an agent plays against."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from math import inf
+from pathlib import Path
+
+import numpy as np
+
+from orchestrator.bot import make_bot
+from orchestrator.errors import ArenaError
+from orchestrator.tinyhold.bot import Bot
+from orchestrator.tournament.bots.in_process import new_bot
+from orchestrator.tournament.bots.naming import split_names
+
+Opponent = str | Path | type[Bot] | Bot
+Opponents = Opponent | Sequence[Opponent] | Mapping[Opponent, float]
+
+
+class Pool:
+    """Opponents, one of which is drawn for each game. `weights` may be changed at any time."""
+
+    def __init__(self, opponents: Opponents = ()) -> None:
+        self.weights: dict[str, float] = {}
+        self._makers: dict[str, Callable[[], Bot]] = {}
+        if isinstance(opponents, str):
+            opponents = split_names(opponents)
+        elif not isinstance(opponents, Sequence | Mapping):
+            opponents = [opponents]
+        for opponent in opponents:
+            name = _name_of(opponent)
+            while name in self.weights:
+                name += "'"
+            self.add(opponent, opponents[opponent] if isinstance(opponents, Mapping) else 1, name)
+
+    def add(self, opponent: Opponent, weight: float = 1, name: str | None = None) -> None:
+        """It replaces any opponent of the same name. An instance is copied for each game."""
+        name = name or _name_of(opponent)
+        if isinstance(opponent, Bot):
+            self._makers[name] = partial(deepcopy, opponent)
+        else:
+            bot = new_bot("tinyhold", opponent)  # once, since looking a name up is slow
+            settings = {key: getattr(bot, key) for key in bot.parameters()}
+            self._makers[name] = partial(make_bot, type(bot), settings)
+        self.weights[name] = weight
+
+    def draw(self, random: np.random.Generator) -> tuple[str, Bot]:
+        weights = np.array(list(self.weights.values()), float)
+        if not 0 < weights.sum() < inf or weights.min() < 0:
+            raise ArenaError(
+                f"A pool needs a positive weight and no negative one, but has {self.weights}."
+            )
+        name = list(self.weights)[random.choice(len(weights), p=weights / weights.sum())]
+        return name, self._makers[name]()
+
+
+def _name_of(opponent: Opponent) -> str:
+    if isinstance(opponent, Bot):
+        return type(opponent).__name__
+    return opponent.__name__ if isinstance(opponent, type) else str(opponent)
