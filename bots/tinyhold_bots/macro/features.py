@@ -48,7 +48,8 @@ class Side:
 class Features:
     def __init__(self, view: th.View, command: Command) -> None:
         self.view, self.command = view, command
-        self.ours, self.theirs = Force(command.fighters.profiles), Force(command.fighters.profiles)
+        profiles = self.command.fighters.profiles
+        self.ours, self.theirs = Force(profiles), Force(profiles)
         self.between_homes = view.distance(view.home, view.enemy_homes[0]) * TILE
 
     def read(self) -> list[float]:

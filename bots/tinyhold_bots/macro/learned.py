@@ -5,7 +5,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
-from typing import Self
+from typing import BinaryIO, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,8 @@ class Network:
         self.arrays = [np.asarray(array, np.float64) for array in arrays]
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as stored:
+    def load(cls, file: Path | BinaryIO) -> Self:
+        with np.load(file) as stored:
             return cls([stored[f"arr_{number}"] for number in range(len(stored))])
 
     @property

@@ -51,7 +51,7 @@ class Games:
         elif self.max_ticks is not None:
             raise ArenaError("`max_ticks` cannot go with a drill, which settles that itself.")
         else:
-            found = find_drill(game, self.drill, self.map, self.rules, self.online)
+            found = find_drill(game, self.drill, self.map, self.rules, online=self.online)
             self.conditions, self.maps, usual = found.conditions, list(found.maps), found.opponent
         if self.conditions.teams:
             raise ArenaError("The environments are for games of two players, not of teams.")

@@ -1,0 +1,1 @@
+"""`orchestrate train`. Only ppo.py needs the extra `learn`."""

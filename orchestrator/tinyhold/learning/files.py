@@ -1,0 +1,91 @@
+"""The files of a training: the bot's own, and the checkpoint from which it is resumed."""
+
+import io
+import re
+
+import msgspec
+import numpy as np
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Game
+from orchestrator.store.drafts import write_atomically
+from orchestrator.tinyhold.learning.failures import running_bots
+from orchestrator.tinyhold.learning.history import History
+from orchestrator.tournament.bots.in_process import new_bot
+from orchestrator.tournament.bots.listing import FOLDER, MAIN_FILE
+from orchestrator.tournament.bots.naming import PythonFile, present
+from orchestrator.tournament.options import RESULTS
+from tinyhold_bots.macro.learned import Learned, Network
+
+SOURCE = '''from pathlib import Path
+
+from tinyhold_bots.macro.learned import Learned
+
+
+class Trained(Learned):
+    """Learned by `orchestrate train`, which uses whatever this class overrides of `Macro`."""
+
+    weights = Path(__file__).with_name("weights.npz")
+'''
+
+
+class Checkpoint(msgspec.Struct):
+    history: History
+    learner: bytes
+    network: bytes
+    selves: list[bytes]
+
+
+class Files:
+    def __init__(self, game: Game, name: str) -> None:
+        if not re.fullmatch(r"\w[\w-]{0,63}", name):
+            raise ArenaError(
+                f"{name!r} will not do as a name: use up to 64 letters, digits, _ and -."
+            )
+        self.source, self.weights = FOLDER / name / MAIN_FILE, FOLDER / name / "weights.npz"
+        self.folder = RESULTS / "training" / name
+        self.checkpoint, self.curves = self.folder / "checkpoint", self.folder / "curves.svg"
+        found = present(game, name)
+        if found and found.target != PythonFile(self.source, is_folder=True):
+            raise ArenaError(f"There is a bot called {name!r} already. Choose another name.")
+        if self.weights.exists() and not self.checkpoint.exists():
+            raise ArenaError(
+                f"{self.weights} exists, but there is no {self.checkpoint} to resume from. "
+                "Choose another name, or remove the weights to train it anew."
+            )
+
+    def bot_class(self) -> type[Learned]:
+        if not self.source.exists():
+            return Learned
+        with running_bots():
+            bot = new_bot("tinyhold", self.source)
+        if not isinstance(bot, Learned):
+            raise ArenaError(
+                f"The bot in {self.source} is no subclass of Learned, so it cannot be trained. "
+                "Choose another name."
+            )
+        return type(bot)
+
+    def read(self) -> Checkpoint | None:
+        if not self.checkpoint.exists():
+            return None
+        try:
+            return msgspec.msgpack.decode(self.checkpoint.read_bytes(), type=Checkpoint)
+        except msgspec.DecodeError as error:
+            raise ArenaError(f"{self.checkpoint} is damaged: {error}.") from None
+
+    def write(self, checkpoint: Checkpoint) -> None:
+        write_atomically(self.checkpoint, msgspec.msgpack.encode(checkpoint))
+        if not self.source.exists():
+            self.source.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.source, SOURCE.encode())
+        write_atomically(self.weights, checkpoint.network)
+
+
+def packed(network: Network) -> bytes:
+    np.savez(file := io.BytesIO(), *(array.astype(np.float32) for array in network.arrays))
+    return file.getvalue()
+
+
+def unpacked(data: bytes) -> Network:
+    return Network.load(io.BytesIO(data))

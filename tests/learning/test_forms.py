@@ -1,0 +1,193 @@
+"""The environments follow the conventions of Gymnasium and PettingZoo."""
+
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+from pettingzoo.utils import parallel_to_aec
+
+from orchestrator.errors import ArenaError
+from orchestrator.tinyhold import Bot
+from orchestrator.tinyhold.env import MacroParallelEnv, Pool, UnitsParallelEnv
+from tinyhold_bots.rush import Rush
+
+with warnings.catch_warnings(action="ignore"):  # they import PettingZoo's deprecated games
+    from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+
+SMALL = {"map": "random-open-32"}
+SHORT = {"Macro": {**SMALL, "max_ticks": 600}, "Units": {**SMALL, "max_ticks": 12, "rows": 12}}
+kinds = pytest.mark.parametrize("kind", ["Macro", "Units"])
+
+
+class Quitter(Bot):
+    def on_turn(self, view):
+        view.surrender()
+
+
+def make(kind, **options):
+    return gymnasium.make(f"TinyHold/{kind}-v0", **SHORT[kind] | options).unwrapped
+
+
+def make_vec(kind, count, **options):
+    return gymnasium.make_vec(f"TinyHold/{kind}-v0", count, **SHORT[kind] | options)
+
+
+def finish(env, seed=None):
+    env.reset(seed=seed)
+    total = 0
+    while True:
+        _, reward, terminated, truncated, info = env.step(np.zeros(env.action_space.shape, int))
+        total += reward
+        if terminated or truncated:
+            return total, terminated, truncated, info
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("Macro", {}), ("Units", {"planes": True}), ("Units", {"drill": "fight", "max_ticks": None})],
+)
+def test_gymnasiums_checker_has_no_complaint(kind, options):
+    check_env(make(kind, render_mode="rgb_array", **options))
+
+
+@pytest.mark.filterwarnings("ignore:.*probably should be gymnasium.spaces")
+@pytest.mark.parametrize(
+    ("kind", "form"), [("Macro", MacroParallelEnv), ("Units", UnitsParallelEnv)]
+)
+def test_pettingzoos_checkers_pass(kind, form):
+    parallel_api_test(form(**SHORT[kind]), 20)
+    parallel_seed_test(lambda: form(**SHORT[kind]), 20)
+    api_test(parallel_to_aec(form(**SHORT[kind])), 20)
+
+
+@kinds
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("copy", [True, False])
+def test_the_native_vector_form_plays_as_gymnasiums_own_does(kind, mode, copy):
+    opponents = ["rush", Quitter]
+    native = make_vec(kind, 3, opponent=opponents, autoreset_mode=mode, copy=copy)
+    sync = {"vectorization_mode": "sync", "vector_kwargs": {"autoreset_mode": mode}}
+    reference = make_vec(kind, 3, opponent=opponents, **sync)
+    assert data_equivalence(native.reset(seed=5)[0], reference.reset(seed=5)[0], exact=True)
+    native.action_space.seed(0)
+    endings = np.zeros(2, int)
+    for _ in range(14):
+        actions = native.action_space.sample()
+        (*ours, info), (*theirs, expected) = native.step(actions), reference.step(actions)
+        assert ours[0] in native.observation_space
+        assert data_equivalence(ours, theirs, exact=True)
+        assert data_equivalence(info.get("final_obs"), expected.get("final_obs"), exact=True)
+        info, expected = info.get("final_info", info), expected.get("final_info", expected)
+        assert data_equivalence(info.get("game_seed"), expected.get("game_seed"))
+        endings += ours[2].sum(), ours[3].sum()
+    assert endings.all()
+
+
+def test_without_autoreset_only_the_games_in_the_mask_begin_anew():
+    env = make_vec("Units", 2, autoreset_mode="Disabled")
+    env.reset(seed=0)
+    actions = np.zeros(env.action_space.shape, int)
+    for _ in range(3):
+        env.step(actions)
+    with pytest.raises(ArenaError, match="reset_mask"):
+        env.step(actions)
+    env.reset(options={"reset_mask": np.array([False, True])})
+    assert [match.tick for match in env.matches] == [12, 0]
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_buffers_are_reused_only_on_request(copy):
+    env = make_vec("Units", 2, copy=copy)
+    first = env.reset(seed=0)[0]
+    second = env.step(np.zeros(env.action_space.shape, int))[0]
+    assert np.shares_memory(first["entities"], second["entities"]) != copy
+
+
+@kinds
+def test_a_win_terminates_and_the_tick_limit_truncates(kind):
+    env = make(kind, opponent=Quitter)
+    total, terminated, truncated, info = finish(env)
+    worths = [env.match.worth(side) for side in (info["side"], 1 - info["side"])]
+    assert total == pytest.approx(1 + worths[0] / sum(worths) - 0.5)
+    assert (terminated, truncated, info["won"], info["score"]) == (True, False, True, 1)
+    with pytest.raises(ArenaError, match="over"):
+        env.step(env.action_space.sample())
+    _, terminated, truncated, info = finish(make(kind, opponent="idle"))
+    assert (terminated, truncated, info["won"], info["score"]) == (False, True, False, 0.5)
+
+
+@kinds
+def test_the_reward_is_the_change_in_the_users_total(kind):
+    total, *_, info = finish(make(kind, reward=lambda match, side: 5 + match.tick))
+    assert total == info["ticks"] == SHORT[kind]["max_ticks"]
+
+
+@pytest.mark.parametrize("drill", ["fight", "defence", "opening:ticks=40"])
+def test_a_drill_pays_the_score_that_a_tournament_gives(drill):
+    from orchestrator.tinyhold import DrillMatch
+
+    env = gymnasium.make("TinyHold/Units-v0", drill=drill, opponent="idle", rows=60).unwrapped
+    total, terminated, _, info = finish(env, seed=1)
+    played = DrillMatch(drill, info["game_seed"], bots=["idle", "idle"]).play()
+    assert terminated
+    assert total == info["score"] == played.score(info["side"])
+    assert env.match.state_hash == played.state_hash
+
+
+def test_opponents_are_drawn_by_weights_that_can_change():
+    env = make("Units", opponent={"rush:wave=4": 3, Rush: 1, Quitter(): 0}, max_ticks=4)
+    drawn = [finish(env, seed)[3] for seed in range(60)]
+    names = [info["opponent"] for info in drawn]
+    assert set(names) == {"rush:wave=4", "Rush"}
+    assert 37 <= names.count("rush:wave=4") <= 53
+    assert {info["side"] for info in drawn} == {0, 1}
+    env.pool.weights |= {"Rush": 0}
+    info = finish(env)[3]
+    assert env.match.bots[1 - info["side"]].wave == 4
+
+
+def test_a_game_can_be_chosen_by_its_seed():
+    env = make("Units", side=1)
+    env.reset(options={"game_seed": 7})
+    assert (env.match.engine.seed, env.match.bots[1]) == (7, None)
+
+
+def test_what_an_opponent_raises_is_raised():
+    class Broken(Bot):
+        def on_turn(self, view):
+            raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        finish(make("Units", opponent=Broken))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"opponent": "exprt"}, "expert"),
+        ({"opponent": Pool()}, "positive weight"),
+        ({"opponent": {"rush": -1, "idle": 2}}, "negative"),
+        ({"map": "nowhere"}, "no map"),
+        ({"drill": "fight"}, "max_ticks"),
+        ({"side": 2}, "side"),
+        ({"rows": 0}, "rows"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ArenaError, match=message):
+        make("Units", **options).reset()
+
+
+@kinds
+def test_bad_actions_are_refused_and_change_nothing(kind):
+    env = make(kind)
+    env.reset(seed=0)
+    good = env.action_space.sample()
+    for action in (good[:-1], good + 0.5, good * 0 - 1, good + 1000):
+        with pytest.raises(ValueError, match=r"shape|must be from|does not exist"):
+            env.step(action)
+    assert env.match.tick == 0
