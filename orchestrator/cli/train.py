@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 LINES = 20  # of progress, in a whole training
 LONGEST_SILENCE = 30  # seconds
-SHOWN_OPPONENTS = 3
+HARDEST = 3  # opponents in a line
 
 
 @click.command()
@@ -55,6 +55,9 @@ def train(seeds: int, **options: Any) -> None:
     except KeyboardInterrupt:
         is_interrupted = True
     if files.weights.exists():
+        history = training.history
+        length = f"{history.games:,} games, {history.steps:,} steps"
+        click.echo(f"Trained: {length}, {history.seconds / 60:.1f} minutes in all")
         click.echo(inert(f"Bot:     {files.source.parent}"))
     if training.history.games:
         write_atomically(files.curves, curves_svg(training.name, training.history))
@@ -70,16 +73,12 @@ def _follow(training: Training) -> None:
     shown_share, shown_seconds = -1.0, 0.0
     for round_ in training.rounds():
         share, history = min(training.share_done, 1), training.history
-        is_due = (
-            share >= shown_share + 1 / LINES or round_.seconds > shown_seconds + LONGEST_SILENCE
-        )
-        if is_due or share == 1:
+        is_overdue = round_.seconds > shown_seconds + LONGEST_SILENCE
+        if is_overdue or share >= min(shown_share + 1 / LINES, 1):
             shown_share, shown_seconds = share, round_.seconds
             recent = {name: history.recent(name) for name in training.opponents}
             won = sorted((wins / games, name) for name, (wins, games) in recent.items() if games)
-            hardest = ", ".join(
-                f"{rate:.0%} against {name}" for rate, name in won[:SHOWN_OPPONENTS]
-            )
+            hardest = ", ".join(f"{rate:.0%} against {name}" for rate, name in won[:HARDEST])
             minutes, seconds = divmod(int(round_.seconds), 60)
             line = f"{share:4.0%} {minutes:3}:{seconds:02} {history.games:9,} games"
             click.echo(inert(f"{line}  wins {hardest}" if won else line), err=True)

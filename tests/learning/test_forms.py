@@ -172,7 +172,7 @@ def test_what_an_opponent_raises_is_raised():
         ({"opponent": Pool()}, "positive weight"),
         ({"opponent": {"rush": -1, "idle": 2}}, "negative"),
         ({"map": "nowhere"}, "no map"),
-        ({"drill": "fight"}, "max_ticks"),
+        ({"drill": "fihgt"}, "fight"),
         ({"side": 2}, "side"),
         ({"rows": 0}, "rows"),
     ],

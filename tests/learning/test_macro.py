@@ -12,7 +12,7 @@ from tinyhold_bots.macro.learned import Learned, Network
 
 SIZES = [len(options) for options in Macro.choices.values()]
 USUAL = {"pawns": 20, "halls": 5, "soldier": "archer", "build": None}
-USUAL |= {"attack_odds": 0.9, "retreat_odds": 0.55}
+USUAL |= {"attack_odds": 0.9, "retreat_odds": 0.55, "draft": None}
 
 
 def action(**changes):

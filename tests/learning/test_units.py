@@ -116,7 +116,8 @@ def random_actions(observation, random):
     actions = random.integers([len(ORDERS), len(observation["entities"]), 24, 24], size=(40, 4))
     actions[:, 0] = (random.random((40, len(ORDERS))) * observation["order_mask"]).argmax(1)
     for order, mask in zip(TARGETING, observation["target_mask"], strict=True):
-        actions[actions[:, 0] == ORDERS.index(order), 1] = (random.random(len(mask)) * mask).argmax()
+        target = (random.random(len(mask)) * mask).argmax()
+        actions[actions[:, 0] == ORDERS.index(order), 1] = target
     actions[random.random(40) < 0.9, 0] = 0
     return actions
 

@@ -8,6 +8,7 @@ from tinyhold_bots.macro.features import Features
 from tinyhold_bots.macro.steering import Steering
 
 TURN_TICKS = 4
+DRAFT_ROOM = 8  # with more room than this in the population, no pawns are sent to war
 Choice = Mapping[str, Any]  # an option for each name in `choices`
 
 
@@ -22,6 +23,7 @@ class Macro(Bot):
         "build": (None, "archery", "barracks", "farm", "tower", "castle"),
         "attack_odds": (0.4, 0.65, 0.9, 1.2, 1.6, float("inf")),
         "retreat_odds": (0.0, 0.35, 0.55, 0.75, 0.95),
+        "draft": (None, 12, 6),
     }
     reward: ClassVar[Callable[[Match, int], float] | None] = None
 
@@ -37,6 +39,8 @@ class Macro(Bot):
 
     def allows(self, view: View, name: str, option: Any) -> bool:
         """Whether that option of that choice is open now. At least one of each must be."""
+        if name == "draft" and option is not None:
+            return bool(view.pop >= view.rules["start"]["popCapMax"] - DRAFT_ROOM)
         return name != "build" or option is None or view.can_afford(option)
 
     def apply(self, view: View, choice: Choice) -> None:

@@ -20,8 +20,10 @@ class Steering:
         """What the choice leaves out stays as `master` has it."""
         spending, campaign = self.command.spending, self.command.campaign
         if "pawns" in choice:
-            # Never fewer than it has, since `Command` would send the rest to war.
+            # `Command` sends the pawns beyond this number to war, which is a choice of its own.
             spending.workers = max(choice["pawns"], self.view.count("pawn"))
+        if choice.get("draft") is not None:
+            spending.workers = min(spending.workers, choice["draft"])
         if "soldier" in choice:
             recruitment, hall = spending.recruitment, self.hall_of[choice["soldier"]]
             recruitment.main_hall = hall

@@ -48,10 +48,8 @@ class Games:
         if self.drill is None:
             self.maps = find_maps(game, self.map)
             self.conditions = make_conditions(game, self.rules, self.max_ticks, online=self.online)
-        elif self.max_ticks is not None:
-            raise ArenaError("`max_ticks` cannot go with a drill, which settles that itself.")
         else:
-            found = find_drill(game, self.drill, self.map, self.rules, online=self.online)
+            found = find_drill(game, self.drill, self.map, self.rules, self.max_ticks, self.online)
             self.conditions, self.maps, usual = found.conditions, list(found.maps), found.opponent
         if self.conditions.teams:
             raise ArenaError("The environments are for games of two players, not of teams.")

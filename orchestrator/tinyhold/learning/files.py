@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -17,7 +18,8 @@ from orchestrator.tournament.bots.naming import PythonFile, present
 from orchestrator.tournament.options import RESULTS
 from tinyhold_bots.macro.learned import Learned, Network
 
-SOURCE = '''from pathlib import Path
+WEIGHTS_LINE = 'weights = Path(__file__).with_name("weights.npz")'
+SOURCE = f'''from pathlib import Path
 
 from tinyhold_bots.macro.learned import Learned
 
@@ -25,7 +27,7 @@ from tinyhold_bots.macro.learned import Learned
 class Trained(Learned):
     """Learned by `orchestrate train`, which uses whatever this class overrides of `Macro`."""
 
-    weights = Path(__file__).with_name("weights.npz")
+    {WEIGHTS_LINE}
 '''
 
 
@@ -45,8 +47,11 @@ class Files:
         self.source, self.weights = FOLDER / name / MAIN_FILE, FOLDER / name / "weights.npz"
         self.folder = RESULTS / "training" / name
         self.checkpoint, self.curves = self.folder / "checkpoint", self.folder / "curves.svg"
-        found = present(game, name)
-        if found and found.target != PythonFile(self.source, is_folder=True):
+        is_empty = self.source.parent.is_dir() and not any(self.source.parent.glob("[!.]*"))
+        found = None if is_empty else present(game, name)
+        if found and not (
+            isinstance(found.target, PythonFile) and found.target.path == self.source
+        ):
             raise ArenaError(f"There is a bot called {name!r} already. Choose another name.")
         if self.weights.exists() and not self.checkpoint.exists():
             raise ArenaError(
@@ -64,6 +69,8 @@ class Files:
                 f"The bot in {self.source} is no subclass of Learned, so it cannot be trained. "
                 "Choose another name."
             )
+        if Path(getattr(bot, "weights", "")).resolve() != self.weights.resolve():
+            raise ArenaError(f"The class in {self.source} needs this line: {WEIGHTS_LINE}")
         return type(bot)
 
     def read(self) -> Checkpoint | None:

@@ -14,15 +14,15 @@ from tinyhold_bots.macro.learned import Network
 
 STEPS_PER_ROUND = 32  # of each game
 FIRST_RATE, LAST_RATE = 1e-3, 1e-4
-SETTINGS = {"batch_size": 256, "n_epochs": 5, "gamma": 0.995, "gae_lambda": 0.9, "ent_coef": 0.003}
+SETTINGS = {"batch_size": 256, "n_epochs": 5, "gamma": 0.995, "gae_lambda": 0.9, "ent_coef": 0.005}
 LAYERS = [64, 64]
 
 
 class _Games(VecEnv):  # type: ignore[misc]
     def __init__(self, shards: Shards, seed: int) -> None:
         env = shards.local.env
-        super().__init__(shards.games, env.single_observation_space, env.single_action_space)
         self.shards, self.first_seed = shards, seed
+        super().__init__(shards.games, env.single_observation_space, env.single_action_space)
         self.results: list[tuple[str, bool]] = []
 
     def reset(self) -> NDArray[np.float32]:
@@ -53,6 +53,7 @@ class _Games(VecEnv):  # type: ignore[misc]
 class Learner:
     def __init__(self, shards: Shards, seed: int) -> None:
         torch.set_num_threads(1)  # more only slow so small a network
+        torch.distributions.Distribution.set_default_validate_args(False)
         self._games, self._rate = _Games(shards, seed), FIRST_RATE
         self._model = MaskablePPO(
             "MlpPolicy",
