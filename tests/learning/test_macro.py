@@ -68,8 +68,8 @@ def test_choices_are_drawn_by_their_probabilities():
     network = Network([np.zeros((sum(SIZES), len(NAMES))), bias])
     bot, view = type("Fixed", (Learned,), {"network": network})(), Match("blank").view(0)
     bot.on_start(view)
-    firsts = np.bincount([bot.choose(view)[0] for _ in range(2000)]) / 2000
-    assert firsts[:3] == pytest.approx([0.6, 0.2, 0.04], abs=0.03)
+    firsts = np.bincount([bot.choose(view)[0] for _ in range(10_000)]) / 10_000
+    assert firsts[:3] == pytest.approx([0.6, 0.2, 0.04], abs=0.015)
 
 
 def test_nothing_hidden_shows():

@@ -1,6 +1,5 @@
 """`orchestrate train`. What needs the extra `learn` is run by .ci/learn."""
 
-import json
 import os
 import signal
 import subprocess
@@ -45,6 +44,11 @@ class Quitter(Bot):
     def on_turn(self, view):
         if view.tick:
             view.surrender()
+"""
+WITHOUT_TORCH = """import sys
+sys.modules["torch"] = None
+from orchestrator.tinyhold import Match
+Match("random-open-32", bots=["pupil", "rush"]).step(400)
 """
 
 
@@ -187,9 +191,7 @@ def test_it_survives_ctrl_c_resumes_and_ends_with_a_rating_of_a_bot_that_needs_n
     assert "rush" in Path("results/training/pupil/curves.svg").read_text()
 
     run = next(path for path in Path("results").iterdir() if path.name != "training")
-    manifest = json.dumps(json.loads((run / "manifest.json").read_text())["bots"]["pupil"])
-    assert "numpy" in manifest
-    assert "torch" not in manifest
+    subprocess.run([sys.executable, "-c", WITHOUT_TORCH], check=True)
     again = ["--bots", f"pupil,pupil@{run}", "--seeds", "1", "--workers", "0"]
     played = subprocess.run(command(*again, "--maps", "random-open-32"), check=True, **pipes)
     assert "unrepeatable" not in played.stderr

@@ -48,10 +48,8 @@ class Files:
         self.folder = RESULTS / "training" / name
         self.checkpoint, self.curves = self.folder / "checkpoint", self.folder / "curves.svg"
         is_empty = self.source.parent.is_dir() and not any(self.source.parent.glob("[!.]*"))
-        found = None if is_empty else present(game, name)
-        if found and not (
-            isinstance(found.target, PythonFile) and found.target.path == self.source
-        ):
+        target = None if is_empty or not (found := present(game, name)) else found.target
+        if target and not (isinstance(target, PythonFile) and target.path == self.source):
             raise ArenaError(f"There is a bot called {name!r} already. Choose another name.")
         if self.weights.exists() and not self.checkpoint.exists():
             raise ArenaError(
