@@ -12,7 +12,7 @@ SUPPORT_TILES = 10  # within which friends count in a group's fight
 MAIN_BODY_TILES = 14
 YARD_TILES = 12  # around an enemy castle, within which its towers count against an attack
 HEART_TILES = 8  # around our castle, within which an enemy is fought at any odds
-RECALL_TILES = 20  # an attack turns back for any threat this near
+RECALL_TILES = 20  # an attack turns back for a small threat this near
 CONTACT_TILES = 16  # within which the rival is marched at directly
 FOE_TILES = 15.6  # within which enemies count in a fight
 PREY_TILES = 14.6  # within which a unit is attacked before any building
@@ -171,10 +171,15 @@ class Campaign:
         if odds < TOWER_ODDS and self.theirs.has_only(self.fighters.profiles["tower"]):
             return False
         back = view.distance(group.lead, threat)
-        if is_main and self.is_attacking and back > RECALL_TILES:
-            is_serious = odds < SERIOUS_ODDS
-            if not is_serious or back > 2 * scouting.to_enemy_castle(group.lead):
-                self.racer = group.lead if is_serious else None
+        if is_main and self.is_attacking:
+            is_far = back > RECALL_TILES
+            if odds >= SERIOUS_ODDS:
+                # Cheap bait, laid again and again, must not keep the army at home.
+                can_harm = threat.kind == "unit" or threat.type == "tower"
+                if is_far or not can_harm or self.impatience > 1:
+                    return False
+            elif is_far and back > 2 * scouting.to_enemy_castle(group.lead):
+                self.racer = group.lead
                 return False
         if odds < DEFENCE_ODDS and view.distance(threat, scouting.home_near(threat)) > HEART_TILES:
             self.marching.send(group, scouting.shelter_from(threat), 3)

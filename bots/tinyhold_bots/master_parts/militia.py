@@ -10,7 +10,7 @@ TILE = 256
 # What counts as an intruder.
 BASE_TILES = 17.5  # nothing farther from a castle does
 SOLDIER_TILES = 4.8  # a soldier so near to a castle
-PAWN_TILES = 10.5  # a pawn so near to it
+PAWN_TILES = 7.0  # a pawn so near to it
 VICTIM_TILES = 5.0  # a unit so near to what it attacks
 BESIDE_TILES = 2.8  # a soldier so near to a pawn
 COVER_TILES = 7.0  # but none so near to a tower of its own

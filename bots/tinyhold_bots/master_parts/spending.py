@@ -50,7 +50,7 @@ class Spending:
         is_pressed |= recruitment.is_rushed
         self.gold, self.wood = view.gold, view.wood
         castles = view.own("castle")
-        halls = view.own((recruitment.main_hall, recruitment.rush_hall))
+        halls = recruitment.halls()
         is_unarmed = is_pressed and not view.count("army") + view.in_training("army")
         if view.tick >= self.inspect_at or is_pressed > self.was_pressed:
             self.inspect_at = view.tick + INSPECT_TICKS
