@@ -4,6 +4,8 @@ import random
 import pytest
 
 from orchestrator.tinyhold import Bot, Match, load_rules
+from tinyhold_bots.master import Master
+from tinyhold_bots.playbook import Strategy
 
 MAPS = ("random-forest-96", "random-forest-64", "random-open-56", "random-open-32")
 BUILT_IN = ("rush", "economy", "turtle", "archers", "spears", "expert", "worker-rush", "tower-rush")
@@ -33,7 +35,7 @@ def test_master_beats_bots_that_others_wrote(shared_opponents, name):
 
 @pytest.mark.parametrize("wave", [2, 5, 7])
 def test_master_holds_an_early_attack_by_pawns_on_a_small_map(wave):
-    assert wins("master", f"worker-rush:wave={wave}", ["random-open-32"], range(40)) >= 0.75
+    assert wins("master", f"worker-rush:wave={wave}", ["random-open-32"], range(40)) >= 0.85
 
 
 @pytest.mark.parametrize("options", [{"online": True}, {"teams": True}])
@@ -74,6 +76,39 @@ class Hider(Bot):
 
 def test_master_hunts_down_the_last_site():
     assert wins("master", Hider, MAPS, range(2)) == 1
+
+
+class Feint(Master):
+    """Its pawns take a few steps towards the enemy at the start, as if they were rushing."""
+
+    def on_turn(self, view):
+        if view.tick < 12:
+            view.attack_move(view.own("pawn"), view.enemy_homes[0])
+        else:
+            super().on_turn(view)
+
+
+@pytest.mark.parametrize("map_name", MAPS)
+def test_master_opens_as_usual_against_a_feint(map_name):
+    view = Match(map_name, 1, bots=["master", Feint]).step(1500).view(0)
+    assert (view.count("archery"), view.count("barracks")) == (1, 0)
+
+
+class Bait(Strategy):
+    """Trains no soldiers, but lays a bare site by the enemy's castle whenever its army leaves."""
+
+    def on_turn(self, view):
+        home, army = view.enemy_homes[0], view.centre(view.enemies("army"))
+        if army and view.distance(army, home) > 9 and not view.own_near(home, 16, "farm"):
+            pawn = view.own("pawn")[:1]
+            if view.build(pawn, "farm", view.find_site("farm", home)):
+                view.stop(pawn)
+        self.workforce.gather(60)
+        self.town.train_workers(10)
+
+
+def test_master_is_not_kept_at_home_by_bait():
+    assert wins("master", Bait, MAPS[:2], range(4), max_ticks=9000) == 1
 
 
 def test_master_spends_its_goods():

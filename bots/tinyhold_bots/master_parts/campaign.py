@@ -120,7 +120,8 @@ class Campaign:
         odds = self.ours.odds(theirs) * self.impatience
         if self.is_attacking:
             return odds > self.attack_odds * PERSISTENCE
-        return odds > self.attack_odds and len(main.members) >= FEWEST_ATTACKERS
+        is_enough = len(main.members) >= FEWEST_ATTACKERS or self.impatience > 1
+        return odds > self.attack_odds and is_enough
 
     def count_friends(self, group: Group, tiles: float) -> None:
         self.ours.clear()
