@@ -24,7 +24,7 @@ cdef class Micro:
     cdef bint has_towers, has_builders
 
     @cython.locals(unit=th.Entity, fighter=Fighter)
-    cpdef list fight(self, units, tuple retreat_to=*)
+    cpdef list fight(self, units, retreat_to=*)
 
     @cython.locals(fighter=Fighter, may_close=bint, tier=int)
     cpdef bint command(self, list fighters) except -1

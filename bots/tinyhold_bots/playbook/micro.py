@@ -48,20 +48,21 @@ class Micro:
         self.waiting_since = 0
 
     def fight(
-        self, units: Iterable[th.Entity], retreat_to: tuple[int, int] | None = None
+        self, units: Iterable[th.Entity], retreat_to: th.Place | None = None
     ) -> list[th.Entity]:
         """Give orders to the units that are near an enemy, and return the others.
 
-        With `retreat_to`, they walk to that tile and strike only what comes into range.
+        With `retreat_to`, they walk to that place and strike only what comes into range.
         """
         self.fighters.update()
+        refuge = None if retreat_to is None else self.view.centre([retreat_to])
         fighters = []
         for unit in units:
             if unit.kind != "unit" or unit.owner != self.view.slot:
                 raise ValueError(f"Micro commands your own units, and {unit} is not one.")
             if unit.hp:
                 fighter = self.fighters.of(unit)
-                fighter.refuge = retreat_to
+                fighter.refuge = refuge
                 fighters.append(fighter)
         self.command(fighters)
         return [fighter.entity for fighter in fighters if not fighter.is_engaged]
