@@ -50,7 +50,7 @@ class Recruitment:
         return is_nearer and pawn.order in MARCHING_ORDERS
 
     def halls(self) -> list[th.Entity]:
-        """Those that should train. The hall against a rush rests once the main one has taken over."""
+        """Those that should train. The hall against a rush rests once the main one stands."""
         halls = self.view.own(self.main_hall)
         if self.is_rushed or not halls or not halls[0].built:
             return self.view.own((self.main_hall, self.rush_hall))
