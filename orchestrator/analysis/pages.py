@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from orchestrator.analysis import wording
 from orchestrator.errors import ArenaError
-from orchestrator.store.parts import write_atomically
+from orchestrator.store.drafts import write_atomically
 
 
 def _shade(score: float) -> str:

@@ -20,7 +20,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from orchestrator.errors import ArenaError
-from orchestrator.store.drafts import write_atomically as write_atomically
 from orchestrator.store.seals import BLANK_SEALS, FOOTER, WHOLE, is_sealed, seal
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
