@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.bot import BaseBot, Parameter
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, BotError
 from orchestrator.game import Game, SharesViews
 from orchestrator.installed import arena_packages
 from orchestrator.store.versions import PythonVersion
@@ -90,7 +90,8 @@ class PythonSeat:
             cause = self._tidy(str(failure))
             self.close()
             space = "\n" if cause.startswith("Traceback") else " "
-            raise ArenaError(f"The bot {self.name} cannot be loaded.{space}{cause}") from None
+            message = f"The bot {self.name} cannot be loaded.{space}{cause}"
+            raise BotError(message, self.name) from None
         self.line = Line(interpreter, self._allowance.turn_seconds)
         self.line.before_turn = self.before_turn
 
@@ -129,7 +130,7 @@ class PythonSeat:
             try:
                 files, replaced = self._copy.reset()
             except ArenaError as error:
-                raise ArenaError(f"The bot {self.name} cannot go on. {error}") from None
+                raise BotError(f"The bot {self.name} cannot go on. {error}", self.name) from None
             after = self._with_reach(
                 self._copy, after._replace(files=self._written_at_import | files)
             )

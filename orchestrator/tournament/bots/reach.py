@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from orchestrator.errors import ArenaError
+from orchestrator.errors import BotError
 from orchestrator.store.versions import PythonVersion
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.files import has_content, is_left_out, matches, sha256_of, shown
@@ -16,9 +16,10 @@ from orchestrator.tournament.bots.files import has_content, is_left_out, matches
 def check_pinned(name: str, code: Code) -> None:
     for place, sha256 in code.version.pinned.items():
         if not Path(place).is_file() or sha256_of(Path(place)) != sha256:
-            raise ArenaError(
+            raise BotError(
                 f"The bot {name} uses {place}, which has changed since the bot was frozen, or is "
-                "missing. Reach it by a relative path, or from `__file__`, and it is frozen too."
+                "missing. Reach it by a relative path, or from `__file__`, and it is frozen too.",
+                name,
             )
 
 
@@ -26,7 +27,7 @@ def check_outside(name: str, code: Code, read: Iterable[str]) -> None:
     """`read` are the files outside its copy that the bot has read."""
     pinned = {os.path.normpath(place) for place in code.version.pinned}
     if strays := set(filter(has_content, read)) - pinned:
-        raise ArenaError(_reached_for(name, min(strays), min(strays)))
+        raise _reached_for(name, min(strays), min(strays))
 
 
 def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
@@ -38,7 +39,7 @@ def check_sought(name: str, code: Code, sought: Iterable[str]) -> None:
     for pattern in sought:
         for path in listed_files(pattern):
             if not _was_considered(code, path):
-                raise ArenaError(_reached_for(name, shown(path), from_home(code, path)))
+                raise _reached_for(name, shown(path), from_home(code, path))
 
 
 def listed_files(pattern: str) -> Iterable[Path]:
@@ -60,11 +61,12 @@ def data_line(names: Iterable[str]) -> str:
     return f"    data = {json.dumps(list(map(glob.escape, names)), ensure_ascii=False)}"
 
 
-def _reached_for(bot: str, path: str, declared: str) -> str:
-    return (
+def _reached_for(bot: str, path: str, declared: str) -> BotError:
+    return BotError(
         f"The bot {bot} reached for {path}, which is not among the files that were frozen with it. "
         f"To make the file part of its next version, add this line to the bot's class:\n"
-        f"{data_line([declared])}"
+        f"{data_line([declared])}",
+        bot,
     )
 
 

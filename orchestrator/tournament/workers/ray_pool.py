@@ -85,7 +85,8 @@ class RayPool:
                 yield batch, str(error)
                 continue
             if isinstance(answer, ArenaError):
-                raise ArenaError(f"On {host}: {answer}")
+                answer.args = (f"On {host}: {answer}",)
+                raise answer
             if isinstance(answer, str):
                 self._refuse(node, f"The node {host} is refused: {answer}")
                 answer = Reply([], 0.0, {})
