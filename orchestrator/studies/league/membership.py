@@ -107,8 +107,12 @@ def retire(path: Path, names: Sequence[str]) -> None:
 
 def _add_again(member: Member, note: str) -> Addition:
     news = "is in the league already" if member.is_active else "plays again"
-    member.retired, member.problem, member.note = False, "", member.note or note
-    return Addition(member.name, f"Nothing has changed since {member.name}, which {news}.")
+    message = f"Nothing has changed since {member.name}, which {news}."
+    if note and note != member.note:
+        message += f" Its note was {member.note!r}, and is replaced." if member.note else ""
+        member.note = note
+    member.retired, member.problem = False, ""
+    return Addition(member.name, message)
 
 
 def _check_plays(bot: Entrant, checker: Checker) -> None:
