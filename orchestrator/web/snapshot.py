@@ -56,7 +56,8 @@ class Snapshot:
         self._ratings: Memo[Ratings | None] = Memo(len(names) + 1)
 
         self.league = LeagueFindings(run) if is_league(run.path) else None
-        self.league_sections = list(self.league.sections()) if self.league else []
+        self.weaknesses = list(self.league.weaknesses()) if self.league else []
+        self.outlook = self.league.outlook() if self.league else None
         members = self.league.standings.record.members if self.league else []
         self.members: dict[str, Member] = {member.name: member for member in members}
         if (ratings := self.ratings()) and not self.league:

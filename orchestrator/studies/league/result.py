@@ -50,16 +50,25 @@ class LeagueFindings(Findings):
             tuple(self._remarks()),
             figures=("strength",),
         )
+        yield from self.weaknesses()
+        if failures := tuple(self._failures()):
+            yield Section("Failures", sentences=failures)
+        yield self.outlook()
+
+    def weaknesses(self) -> Iterator[Section]:
+        """What the ratings alone would hide."""
         if losses := tuple(self._losses()):
             yield Section("Losing match-ups", sentences=losses)
         if cycles := tuple(self._cycles()):
             yield Section("Cycles, which no single rating shows", sentences=cycles)
-        if failures := tuple(self._failures()):
-            yield Section("Failures", sentences=failures)
+
+    def outlook(self) -> Section:
+        """Which versions are best, and what is left to play."""
+        standings = self.standings
         out = [] if self.run.path == LEAGUE_FOLDER else ["--out", str(self.run.path)]
         command = "" if standings.is_settled else shlex.join(["orchestrate", "league", "run", *out])
         best = (f"The best version of {family} is {name}." for family, name in self._best.items())
-        yield Section("Where it stands", sentences=(*best, standings.status), command=command)
+        return Section("Where it stands", sentences=(*best, standings.status), command=command)
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         from orchestrator.studies.league.figures import strength_by_version

@@ -40,17 +40,16 @@ def league(visit: Visit) -> Values:
         "rows": rows,
         "newest": [m.name for m in reversed(league.record.members) if not m.built_in][:NEWEST],
         "anchor": league.record.anchor,
-        "stands": visit.snapshot.league_sections[-1],
+        "stands": visit.snapshot.outlook,
     }
 
 
 def warnings(visit: Visit) -> Values:
     """The warnings of `league show`. Its failures may quote source, so here they are links."""
-    told = [part for part in visit.snapshot.league_sections[1:-1] if part.title != "Failures"]
     table = _league_of(visit).table
     failing = table[(table["forfeits"] > 0) & ~table["retired"]]
     return {
-        "sections": [(section, "") for section in told],
+        "sections": [(section, "") for section in visit.snapshot.weaknesses],
         "images": {},
         "failing": failing[:LEADERS].to_dict("records"),
         "more": max(len(failing) - LEADERS, 0),
