@@ -152,5 +152,5 @@ def test_an_export_works_from_a_folder(tab, run, tmp_path):
     tab.get_by_role("link", name="mine").first.click()
     tab.get_by_role("link", name="Watch").first.click()
     expect(tab.locator("#clock")).to_contain_text(":")
-    tab.get_by_role("link", name="Report").click()
+    tab.get_by_role("link", name="Results").click()
     expect(tab.locator("h1")).to_have_text("Standings")
