@@ -57,6 +57,8 @@ class Program:
     on_ready: Callable[[], None] = lambda: None  # for a game to call once the bot has started
     # A game's pace check calls this between openings, passing a function that ends the bot.
     reset_files: Callable[[Callable[[], object]], object] = lambda end: None
+    # For a game to call, any number of times, with advice for the user that follows the bot's name.
+    on_remark: Callable[[str], None] = lambda remark: None
 
 
 class Trial(msgspec.Struct):

@@ -16,6 +16,7 @@ from core_ext.tinyhold import layout as tile_kinds
 
 cdef enum:
     MAX_MINES = 1024
+    SPARE_MINES = 128  # in a PartialLayout
 
 cdef uint8_t GROUND_TILE = tile_kinds.GROUND, TREE_TILE = tile_kinds.TREE
 cdef uint8_t WATER_TILE = tile_kinds.WATER, ROUGH_TILE = tile_kinds.ROUGH
@@ -80,12 +81,17 @@ cdef class Landscape:
 
         cdef uint8_t* tiles = cleared
         cdef Area mine
+        cdef bint is_partial = isinstance(layout, tile_kinds.PartialLayout)
         for slot, spawn in enumerate(spawns):
-            clear_footprint(terrain, tiles, &rules.stats[CASTLE], "castle", spawn)
+            if not (is_partial and 0 <= spawn[0] < width and 0 <= spawn[1] < height):
+                clear_footprint(terrain, tiles, &rules.stats[CASTLE], "castle", spawn)
             terrain.spawns[slot] = Tile(spawn[0], spawn[1])
         for centre in mines:
             mine = clear_footprint(terrain, tiles, &rules.stats[GOLDMINE], "mine", centre)
             terrain.deposits[terrain.mine_count] = Deposit(mine.left, mine.top)
+            terrain.mine_count += 1
+        while is_partial and terrain.mine_count < min(len(mines) + SPARE_MINES, MAX_MINES):
+            terrain.deposits[terrain.mine_count] = Deposit(0, 0)
             terrain.mine_count += 1
 
         terrain.deposit_count = terrain.mine_count
@@ -96,7 +102,7 @@ cdef class Landscape:
                 terrain.tree_at[tile] = NOBODY
                 if tiles[tile] != WATER_TILE and tiles[tile] != ROUGH_TILE:
                     set_open(&terrain.buildable_ground, x, y, True)
-                if tiles[tile] == TREE_TILE:
+                if tiles[tile] == TREE_TILE or is_partial:
                     terrain.tree_at[tile] = terrain.deposit_count
                     terrain.deposits[terrain.deposit_count] = Deposit(x, y)
                     terrain.deposit_count += 1
@@ -107,15 +113,17 @@ cdef class Landscape:
         """Fill an empty world's grids and deposits."""
         cdef const uint8_t* tile = self.tiles
         cdef int32_t x, y, deposit
+        cdef const int32_t* tree = self.terrain.tree_at
         cdef Area mine
         for y in range(self.terrain.height):
             for x in range(self.terrain.width):
                 if tile[0] != WATER_TILE:
                     set_open(&w.trees if tile[0] == TREE_TILE else &w.passable, x, y, True)
+                if tile[0] == TREE_TILE:
+                    w.amounts[tree[0]] = w.rules.stats[TREE].amount
                 tile += 1
-        for deposit in range(self.terrain.mine_count, self.terrain.deposit_count):
-            w.amounts[deposit] = w.rules.stats[TREE].amount
-        for deposit in range(self.terrain.mine_count):
+                tree += 1
+        for deposit in range(min(len(self.layout.mines), self.terrain.mine_count)):
             w.amounts[deposit] = w.rules.stats[GOLDMINE].amount
             mine = deposit_area(w, deposit)
             require_room(w, mine, "mine")

@@ -15,3 +15,7 @@ class Layout(NamedTuple):
     tiles: bytes  # row by row
     mines: Sequence[tuple[int, int]]  # the centre of each 3x3 mine; the bases' mines come first
     spawns: Sequence[tuple[int, int]]  # the centre of each slot's 3x3 castle
+
+
+class PartialLayout(Layout):
+    """What has been seen of a map. Its game has room for a tree on any tile, and for more mines."""

@@ -25,11 +25,12 @@ cdef class Section:
     """One JSON object within the catalog. It keeps its path, to name it in error messages."""
     cdef object values
     cdef str path
+    cdef list changes  # see RuleBook
 
-    def __init__(self, values, str path):
+    def __init__(self, values, str path, list changes):
         if not isinstance(values, dict):
             raise ValueError(f"{path or 'the catalog'} must be an object, not {values!r:.40}")
-        self.values = values
+        self.values, self.changes = values, changes
         self.path = f"{path}." if path else ""
 
     cdef object get(self, str key):
@@ -41,15 +42,25 @@ cdef class Section:
         raise ValueError(f"{self.path}{key} must be {wanted}, not {self.values[key]!r:.40}")
 
     cdef Section part(self, str key):
-        return Section(self.get(key), self.path + key)
+        return Section(self.get(key), self.path + key, self.changes)
 
     cdef int32_t number(self, str key, int32_t low, int32_t high, int32_t scale=1) except -1:
+        if self.changes is not None:
+            self.move_into_range(key, low, high, scale == 1)
         value = self.get(key)
         if type(value) not in (int, float) or not low <= value <= high:
             self.refuse(key, f"a number from {low} to {high}")
         if scale == 1 and value != round(value):
             self.refuse(key, "a whole number")
         return round(value * scale)
+
+    cdef int move_into_range(self, str key, int32_t low, int32_t high, bint whole) except -1:
+        given = self.get(key)
+        nearest = max(low, min(given, high))
+        self.values[key] = round(nearest) if whole else nearest
+        if self.values[key] != given:
+            self.changes.append(f"{self.path}{key} as {self.values[key]}, not {given!r:.40}")
+        return 0
 
     cdef bint flag(self, str key) except -1:
         if type(self.get(key)) is not bool:
@@ -173,11 +184,15 @@ cdef object frozen(value):
 
 
 cdef class RuleBook:
-    """Raises ValueError, naming the key, for a catalog that cannot be played."""
+    """Raises ValueError, naming the key, for a catalog that cannot be played.
 
-    def __cinit__(self, catalog):
+    Given a list as `changes`, it replaces each unplayable number in `catalog` by the nearest
+    playable one instead, and describes that in the list.
+    """
+
+    def __cinit__(self, catalog, list changes=None):
         cdef Rules* rules = &self.rules
-        cdef Section root = Section(catalog, "")
+        cdef Section root = Section(catalog, "", changes)
         root.part("time").number("ticksPerTurn", TICKS_PER_TURN, TICKS_PER_TURN)
         root.part("time").number("fixedOne", TILE, TILE)
         root.price("start", rules.start_goods)

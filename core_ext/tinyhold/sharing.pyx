@@ -21,6 +21,10 @@ cdef size_t ground_words(const World* w) noexcept:
     return grid_words(w.terrain.width, w.terrain.height)
 
 
+cdef size_t mine_bytes(const World* w) noexcept:
+    return w.terrain.mine_count * sizeof(w.terrain.deposits[0])
+
+
 cdef size_t shared_bytes(const World* w) noexcept:
     cdef size_t journals = <size_t>w.player_count * JOURNAL_BYTES
     return sizeof(Shared) + ground_words(w) * sizeof(uint64_t) + block_bytes(w) + journals
@@ -98,7 +102,8 @@ cdef class Lender:
         shared.relayed, shared.holder = 1 << self.slot, self.slot
         shared.due[self.slot] = shared.host_due = shared.world.tick
         shared.until = shared.world.tick + 1
-        return b""
+        # The terrain is not shared, and a game that follows snapshots may find more mines.
+        return (<char*>shared.world.terrain.deposits)[:mine_bytes(&shared.world)]
 
     def take(self, orders):
         cdef const Shared* shared = <Shared*>self.engine.shared
@@ -130,6 +135,8 @@ cdef class Borrower:
         cdef int32_t slot, stop
         engine.running = False
         adopt(engine)
+        if shown and <size_t>len(shown) == mine_bytes(w):
+            memcpy(engine.landscape.terrain.deposits, <const char*>shown, mine_bytes(w))
         try:
             while w.tick < shared.until and w.outcome == RUNNING:
                 if shared.due[self.view.slot] <= w.tick:

@@ -1,10 +1,11 @@
 """Keeps a local World up to date from the snapshots of a game that runs elsewhere."""
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from core_ext.grid.bitgrid cimport BitGrid, Tile, set_open
+from core_ext.grid.bitgrid cimport Tile
 from core_ext.tinyhold.actor_loading cimport clamped, clamped_tile, load_building, load_unit
 from core_ext.tinyhold.engine cimport Engine
+from core_ext.tinyhold.ground_loading cimport find_deposit, load_buildable, load_passable, restock
 from core_ext.tinyhold.landscape cimport facing_at
 from core_ext.tinyhold.lifecycle cimport (
     add_site,
@@ -23,7 +24,6 @@ from core_ext.tinyhold.rules cimport (
     UNIT_TYPES,
     WOOD,
 )
-from core_ext.tinyhold.space cimport contains, deposit_area
 from core_ext.tinyhold.state cimport (
     ALARM_SLOTS,
     NEVER,
@@ -33,7 +33,6 @@ from core_ext.tinyhold.state cimport (
     World,
     actor_with_id,
     id_of,
-    is_deposit,
     is_unit,
     pop_cap,
 )
@@ -49,16 +48,6 @@ cdef enum:
 cdef dict CODES = TYPE_CODES
 
 
-cdef int32_t deposit_at(const World* w, int32_t code, Tile origin) noexcept nogil:
-    cdef int32_t mine
-    if code == TREE:
-        return w.terrain.tree_at[origin.y * w.terrain.width + origin.x]
-    for mine in range(w.terrain.mine_count):
-        if contains(deposit_area(w, mine), origin):
-            return mine
-    return NOBODY
-
-
 cdef class SnapshotLoader:
     """`engine` must start without bases. `slots` maps each of the remote game's slots to ours.
 
@@ -70,6 +59,9 @@ cdef class SnapshotLoader:
     cdef dict our_ids, their_ids
     cdef dict actor_snaps  # the latest EntitySnap of each actor, by the game's id
     cdef dict deposit_uids  # the game's uid of each deposit, by the game's id
+    cdef int32_t placed_mines  # the mines from this id on are spare, and have no place yet
+    cdef bytes passable  # the latest grid, if any
+    cdef int32_t passable_revision  # our `grid_revision` when that grid was last applied
 
     def __cinit__(self, Engine engine not None, slots):
         cdef World* w = engine.ready()
@@ -78,6 +70,7 @@ cdef class SnapshotLoader:
             raise ValueError("snapshots need an engine without bases, and all of its slots")
         self.engine, self.slots = engine, dict(slots)
         self.our_ids, self.their_ids, self.actor_snaps, self.deposit_uids = {}, {}, {}, {}
+        self.placed_mines = min(len(engine.landscape.layout.mines), w.terrain.mine_count)
         for slot in range(w.player_count):
             w.players[slot].facing = facing_at(w.terrain, w.terrain.spawns[slot])
             w.players[slot].housing = w.rules.start_pop_cap - w.rules.stats[CASTLE].pop_cap
@@ -100,25 +93,21 @@ cdef class SnapshotLoader:
         for deposit in range(w.first_actor_id if first else 0):
             if deposit not in self.their_ids and w.amounts[deposit]:
                 remove_deposit(w, deposit)
+        if self.passable is not None and self.passable_revision != w.grid_revision:
+            load_passable(w, self.passable)
+            self.passable_revision = w.grid_revision
         self.load_actors(w)
         for snap in snapshot.players:
             if snap.slot in self.slots:
                 self.load_player(w, &w.players[<int32_t>self.slots[snap.slot]], snap)
 
     def load_grids(self, bytes passable not None, bytes buildable not None):
-        """Learn which ground is buildable. The grids reveal that only for passable tiles."""
+        """Take the grids for the next snapshot. Give either every change of them, or none."""
         cdef World* w = self.engine.ready()
-        cdef const uint8_t* walk = passable
-        cdef const uint8_t* build = buildable
-        cdef int32_t x, y, tile
         if not len(passable) == len(buildable) == w.terrain.width * w.terrain.height:
             raise ValueError("a grid has another size than the map")
-        for y in range(w.terrain.height):
-            for x in range(w.terrain.width):
-                tile = y * w.terrain.width + x
-                # `passable` is not copied, because the snapshot says what stands on each tile.
-                if walk[tile]:
-                    set_open(<BitGrid*>&w.terrain.buildable_ground, x, y, build[tile] != 0)
+        load_buildable(w, passable, buildable)
+        self.passable, self.passable_revision = passable, -1
 
     def with_game_ids(self, dict command not None):
         """Replace our ids by the remote game's, in a command from `Engine.take_commands`."""
@@ -172,10 +161,10 @@ cdef class SnapshotLoader:
         if snap.id in self.our_ids or (code >= UNIT_TYPES and snap.origin is None):
             return 0
         if code == TREE or code == GOLDMINE:
-            our_id = deposit_at(w, code, clamped_tile(w, snap.origin))
-            if not is_deposit(w, our_id) or our_id in self.their_ids:
+            our_id = find_deposit(w, code, clamped_tile(w, snap.origin), &self.placed_mines)
+            if our_id == NOBODY or our_id in self.their_ids:
                 return 0
-            w.amounts[our_id] = clamped(snap.amount, 1, MAX_AMOUNT)
+            restock(w, our_id, clamped(snap.amount, 1, MAX_AMOUNT))
             self.deposit_uids[snap.id] = snap.uid
         elif code < ACTOR_TYPES and snap.owner in self.slots:
             our_id = self.add_actor(w, snap, code, self.slots[snap.owner])

@@ -6,11 +6,20 @@ import msgspec
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER, Layout
+from core_ext.tinyhold.rules import RuleBook
 from orchestrator.errors import ArenaError
 from orchestrator.reading import read_json_text
-from orchestrator.tinyhold.rules import rule_book
+from orchestrator.tinyhold.rules import load_rules
 
 MAX_FILE_BYTES = 1_000_000
+# A map is read before the rules that it is played under, so it is checked under those that need
+# the least room. A game checks it again under its own.
+_ONE_TILE = {"size": {"w": 1, "h": 1}}
+_LEAST_ROOM = {
+    "start": {"pawns": 0},
+    "buildings": {"castle": _ONE_TILE},
+    "resources": {"goldmine": _ONE_TILE},
+}
 _KINDS = {".": GROUND, "T": TREE, "~": WATER, ":": ROUGH}
 _TO_TILES = bytes.maketrans("".join(_KINDS).encode(), bytes(_KINDS.values()))
 _TO_TEXT = bytes.maketrans(bytes(_KINDS.values()), "".join(_KINDS).encode())
@@ -53,7 +62,7 @@ def read_map_file(path: Path) -> bytes:
     """Check the map and re-encode it canonically, so that it always gives the same game ids."""
     try:
         layout = decode_layout(read_json_text(path, MAX_FILE_BYTES))
-        Engine(rule_book(), layout, 0, 1)
+        Engine(RuleBook(load_rules(_LEAST_ROOM)), layout, 0, 1)
     except RecursionError:
         raise ArenaError(f"Cannot use the map {path}: it is nested too deeply.") from None
     except (ValueError, msgspec.DecodeError) as error:

@@ -18,6 +18,9 @@ Catalog = dict[str, Any]
 
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 16
+# Keys that a whole catalog may lack, with the value that then applies, or None for the default one.
+# All but `sight`, which has no effect, came with version 1.2 (section 14).
+OPTIONAL = {"aim": 0, "recovery": 0, "chaseMinGain": 0, "shunRange": None, "sight": None}
 _TOO_DEEP = f"they are nested more than {MAX_NESTING} levels deep"
 _WORD_LISTS = {"trains": UNIT_NAMES, "commands": COMMAND_NAMES}
 _DEFAULTS = files(__package__).joinpath("rules.json").read_text(encoding="utf-8")
@@ -61,8 +64,9 @@ def _completed(given: Catalog) -> Catalog:
     _check_nesting(given, 0)
     defaults = _defaults()
     # A whole catalog may come from a newer game, so its unknown keys are no typing mistakes.
-    if _covers(given, {key: defaults[key] for key in defaults.keys() - {"arena", "protocol"}}):
-        catalog = given | {"arena": _merged(defaults["arena"], given.get("arena", {}), "arena.")}
+    whole: Catalog = _with_optional(given, defaults)
+    if _covers(whole, {key: defaults[key] for key in defaults.keys() - {"arena", "protocol"}}):
+        catalog = whole | {"arena": _merged(defaults["arena"], given.get("arena", {}), "arena.")}
     else:
         catalog = _merged(defaults, given, "")
     RuleBook(catalog)
@@ -75,6 +79,17 @@ def _check_nesting(value: Any, depth: int) -> None:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             _check_nesting(item, depth + 1)
+
+
+def _with_optional(given: Any, defaults: Any) -> Any:
+    if not isinstance(given, dict) or not isinstance(defaults, dict):
+        return given
+    lacking = {
+        key: default if OPTIONAL[key] is None else OPTIONAL[key]
+        for key, default in defaults.items()
+        if key in OPTIONAL and key not in given
+    }
+    return {key: _with_optional(part, defaults.get(key)) for key, part in given.items()} | lacking
 
 
 def _covers(given: Any, defaults: Any) -> bool:

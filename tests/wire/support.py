@@ -10,6 +10,7 @@ from orchestrator.installed import installed_bots
 from orchestrator.outside.config import check_entry
 from orchestrator.program import Program
 from orchestrator.tinyhold.game import GAME
+from orchestrator.tinyhold.wire.conversation import PythonBot
 from orchestrator.tinyhold.wire.server import BotServer
 from orchestrator.tournament.options import make_conditions
 
@@ -47,8 +48,13 @@ def play(setup, *players):
 @contextmanager
 def served(make_bot):
     """Gives the port, and the list of what the server reports."""
-    reports = []
-    server = BotServer(lambda seed: make_bot(), KEY, Path.cwd() / "captured", reports.append)
+    with serving(PythonBot(lambda seed: make_bot()), []) as given:
+        yield given
+
+
+@contextmanager
+def serving(bot, reports, **options):
+    server = BotServer(bot, KEY, Path.cwd() / "captured", reports.append, **options)
     with server.listen(0) as listener:
         threading.Thread(target=listener.serve_forever, daemon=True).start()
         yield listener.socket.getsockname()[1], reports

@@ -13,14 +13,13 @@ from threading import Event, Thread
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from orchestrator.installed import installed_bots
-from orchestrator.tinyhold import Bot, Match, load_rules
+from orchestrator.tinyhold import Bot, load_rules
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.wire import link, session
-from orchestrator.tinyhold.wire.broadcast import Broadcast
-from orchestrator.tinyhold.wire.server import Conversation
+from orchestrator.tinyhold.wire.conversation import Conversation
+from tests.wire.real_game import as_game, real_messages, turn_of, wait_for
 from tests.wire.support import KEY, PYTHON, built_in, outsider, play, served, setup_of
 
 RUSH = built_in("rush")
@@ -90,24 +89,6 @@ def test_a_map_that_is_the_same_on_every_seed_is_saved_once(home):
     assert [path.name for path in home.glob("captured/poc*")] == ["poc-64x64-1.json"]
 
 
-def real_messages():
-    """As the real game would send them: no extensions, and no rules of the arena's."""
-    match = Match("random-open-48", 1)
-    rules = {key: value for key, value in load_rules().items() if key != "arena"}
-    hello = {"type": "hello", "seq": 1, "protocol": 1, "key": KEY, "rulesHash": "../../x"}
-    started = Broadcast(match.engine, 0, "g1", "random-open-48").started()
-    started |= {"type": "gameStarted", "seq": 2, "snapshot": match.snapshot()}
-    return match, json.dumps(hello | {"rules": rules}), json.dumps(started)
-
-
-def turn_of(match):
-    return json.dumps({"type": "turn", "gameId": "g1", "snapshot": match.step(4).snapshot()})
-
-
-def as_game(port, origin="https://tinyhold.cz"):
-    return connect(f"ws://127.0.0.1:{port}", origin=origin, proxy=None)
-
-
 @pytest.mark.parametrize(
     "origin", [None, "https://tinyhold.cz.example", "http://localhost.example"]
 )
@@ -158,18 +139,19 @@ def test_a_slow_bot_acts_on_the_newest_snapshot():
             super().on_turn(view)
 
     bot = Slow()
-    with served(lambda: bot) as (port, _), as_game(port) as game:
+    with served(lambda: bot) as (port, reports), as_game(port) as game:
         game.send(hello)
         game.send(started)
         thinks.wait(60)
-        for text in [turn_of(match) for _ in range(8)] + ['{"type":"news"}']:
-            game.send(text)
-        for _ in range(2):  # a pong may leave just before the messages read with it are queued
-            game.ping().wait(60)
+        for _ in range(40):  # far more frames than the library queues
+            text = turn_of(match)
+            game.send(text[start : start + 8192] for start in range(0, len(text), 8192))
+        game.send('{"type":"warning","code":"last"}')
+        wait_for(lambda: "The game says last: " in reports)
         may_finish.set()
         for _ in range(3):
             game.recv(60)
-    assert bot.ticks == [0, 32]
+    assert bot.ticks == [0, 160]
 
 
 def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):

@@ -7,17 +7,23 @@ from statistics import median_low
 
 import msgspec
 
-from core_ext.tinyhold.layout import Layout
 from orchestrator.text import digest
 from orchestrator.tinyhold.map_files import encode_layout
+from orchestrator.tinyhold.nearest_rules import nearest_rules
 from orchestrator.tinyhold.rules import Catalog
 from orchestrator.tinyhold.wire.messages import GameStarted, Hello
+from orchestrator.tinyhold.wire.terrain import layout_of
 
 UNTOUCHED_TICKS = 100  # before anybody can have harvested
 MAX_DEPOSIT = 60_000  # the most that the rules allow
 
 
 def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
+    """The nearest rules that the arena can play."""
+    return nearest_rules(_shown_rules(hello, started))[0]
+
+
+def _shown_rules(hello: Hello, started: GameStarted) -> Catalog:
     """The rules catalog, plus the amounts that it lacks, read from the first snapshot."""
     if hello.arena_rules is not None:
         return hello.rules | {"arena": hello.arena_rules}
@@ -33,12 +39,20 @@ class Captures:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         self._folder, self._report = folder, report
 
-    def save(self, hello: Hello, started: GameStarted, layout: Layout) -> None:
+    def save(self, hello: Hello, started: GameStarted) -> None:
+        catalog, changes = nearest_rules(_shown_rules(hello, started))
+        if changes:
+            self._report(f"The arena takes the game's {'; '.join(changes)}.")
         if started.snapshot.tick >= UNTOUCHED_TICKS:
             return
-        rules = msgspec.json.format(msgspec.json.encode(observed_rules(hello, started))) + b"\n"
+        rules = msgspec.json.format(msgspec.json.encode(catalog)) + b"\n"
         self._write("--rules", f"rules-{hello.rules_hash}", rules)
-        self._write("--maps", f"{started.map_id}-{started.seed}", encode_layout(layout))
+        housed = {entity.owner for entity in started.snapshot.entities if entity.type == "castle"}
+        if housed >= {seat.slot for seat in started.slots}:
+            layout = encode_layout(layout_of(started))
+            self._write("--maps", f"{started.map_id}-{started.seed}", layout)
+        else:
+            self._report("The map is not saved, since the game shows only a part of it.")
 
     def _write(self, option: str, name: str, content: bytes) -> None:
         """Never overwrite a file, or save the same content twice (as for a fixed map's seeds)."""

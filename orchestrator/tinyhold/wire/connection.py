@@ -29,10 +29,14 @@ class Closed(BotFailure):
 
 
 def connect(port: int) -> "Connection | None":
+    return Connection(connected, port) if (connected := dial(port)) else None
+
+
+def dial(port: int) -> socket.socket | None:
     """None if nothing listens there. Node takes `localhost` to mean ::1."""
     for address in ("127.0.0.1", "::1"):
         with suppress(OSError):
-            return Connection(socket.create_connection((address, port), timeout=1), port)
+            return socket.create_connection((address, port), timeout=1)
     return None
 
 

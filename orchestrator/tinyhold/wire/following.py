@@ -3,6 +3,7 @@
 from typing import Any
 
 from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.layout import PartialLayout
 from core_ext.tinyhold.rules import RuleBook
 from core_ext.tinyhold.snapshot_loader import SnapshotLoader
 from core_ext.tinyhold.view import View
@@ -15,15 +16,23 @@ NO_TICK_LIMIT = 10_000_000
 
 
 class FollowedGame:
-    """Feed `snapshot_loader` with the game's snapshots, and call `think`."""
+    """Feed `snapshot_loader` with the game's snapshots, and call `think`.
 
-    def __init__(self, started: GameStarted, rules: RuleBook, bot: Bot) -> None:
+    If the game `may_hide` parts of the map, the view takes in what later snapshots show. It then
+    needs every `navigationGrid` too.
+    """
+
+    def __init__(
+        self, started: GameStarted, rules: RuleBook, bot: Bot, may_hide: bool = False
+    ) -> None:
         slots = our_slots(started)
         self.game_id, self.you, self.bot = started.game_id, started.you, bot
-        self.layout = layout_of(started)
+        self.layout = PartialLayout(*layout_of(started)) if may_hide else layout_of(started)
         seed, online = started.seed % 2**64, started.mode == "online"
         self.engine = Engine(rules, self.layout, seed, NO_TICK_LIMIT, online, bases=False)
         self.snapshot_loader = SnapshotLoader(self.engine, slots)
+        if may_hide:
+            self.snapshot_loader.load_grids(started.map.passable, started.map.buildable)
         self.snapshot_loader.load(started.snapshot)
         if started.you.slot not in slots:
             raise ValueError(f"the game has no slot {started.you.slot}")

@@ -26,6 +26,7 @@ REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
 CONFIG_SECONDS = 0.5
 VACATE_SECONDS = 3.0  # how long to wait for a killed worker's bot to free its fixed port
 FIRST_NAP, LONGEST_NAP = 2e-5, 1e-3  # seconds between looks at a working bot
+NO_PONG = "timed out: it did not answer a WebSocket ping with a pong, as every server must,"
 
 
 class Restless(BotFailure):
@@ -44,9 +45,9 @@ class Link:
         self.wants_preload = program.entry.preload
         self.note: Path | None = None  # for the preload to create
         self._is_preloaded = False
-        self._port = program.entry.port or 0
-        self.lease = Lease(self._port, self._stop) if self._port else None
-        self._key = program.entry.key or fresh_key()
+        self.port = program.entry.port or 0
+        self.lease = Lease(self.port, self._stop) if self.port else None
+        self.key = program.entry.key or fresh_key()
         self._prints_key = False  # true while the bot's printed key has yet to be read
         self._claim: socket.socket | None = None
 
@@ -69,19 +70,16 @@ class Link:
         self.greet(rules, self.program.start_timeout)
         self.program.on_ready()
 
+    def start(self) -> None:
+        """Start the bot for somebody else to talk to, and wait until it listens."""
+        if not self.program.entry.url:
+            self._start()
+        self._shake_hands(self.program.start_timeout).close()
+
     def greet(self, rules: Mapping[str, Any], seconds: float) -> None:
         self.disconnect()
-        connection = self._connect(seconds)
-        try:
-            waiting = self._waiting(seconds, "did not finish the WebSocket handshake")
-            while not connection.is_open:
-                next(waiting)
-                connection.exchange(SLICE_SECONDS)
-            self._learn_key()
-        except BaseException:
-            connection.close()
-            raise
-        self.session = Session(connection, self._key, rules)
+        connection = self._shake_hands(seconds)
+        self.session = Session(connection, self.key, rules)
         try:
             self.rest(seconds)
             self._await_config()
@@ -127,9 +125,7 @@ class Link:
     def rest(self, seconds: float | None = None) -> None:
         """Let the bot finish what it does between games."""
         self.received = 0
-        waiting = self._waiting(
-            seconds or self.program.turn_timeout, "timed out: it did not answer"
-        )
+        waiting = self._waiting(seconds or self.program.turn_timeout, NO_PONG)
         self._round_trip(waiting)
         with suppress(Restless):
             self._await_sleep(self._waiting(REST_SECONDS, ""))
@@ -138,13 +134,13 @@ class Link:
     def explain(self, failure: BotFailure) -> str:
         """A sentence that names the cause, followed by the bot's last output."""
         if not self.process:
-            return f"The bot {failure}.".replace(self._key, "[key]")
+            return f"The bot {failure}.".replace(self.key, "[key]")
         ending = self.process.ending(0.5 if isinstance(failure, Closed) else 0)
         return self.process.without_keys(f"The bot {ending or failure}.{self.process.tail()}")
 
     def listener(self) -> int | None:
         """The process that serves the bot's port, if we may see it."""
-        return listener_on(self._port)
+        return listener_on(self.port)
 
     def disconnect(self) -> None:
         if self.session:
@@ -170,25 +166,38 @@ class Link:
 
     def _start(self) -> None:
         entry, time_limit = self.program.entry, TimeLimit(Activity(), VACATE_SECONDS)
-        while entry.port and (stranger := connect(self._port)):
+        while entry.port and (stranger := connect(self.port)):
             stranger.close()
             if time_limit.is_spent():
-                raise BotFailure(f"cannot have port {self._port}, where another program listens")
+                raise BotFailure(f"cannot have port {self.port}, where another program listens")
             self.on_wait()
             time.sleep(2 * SLICE_SECONDS)
         if not entry.port:
             self._claim = claim_port()
-            self._port = self._claim.getsockname()[1]
+            self.port = self._claim.getsockname()[1]
         self._prints_key = not entry.key and "key" not in entry.placeholders()
-        adapt = partial(with_preload, port=self._port, folder=self.program.folder, note=self.note)
+        adapt = partial(with_preload, port=self.port, folder=self.program.folder, note=self.note)
         self.process = BotProcess(
-            self.program, self.settings, self._port, adapt if self._is_preloaded else dict
+            self.program, self.settings, self.port, adapt if self._is_preloaded else dict
         )
-        self._key, self.activity = self.process.key, self.process.activity
+        self.key, self.activity = self.process.key, self.process.activity
+
+    def _shake_hands(self, seconds: float) -> Connection:
+        connection = self._connect(seconds)
+        try:
+            waiting = self._waiting(seconds, "did not finish the WebSocket handshake")
+            while not connection.is_open:
+                next(waiting)
+                connection.exchange(SLICE_SECONDS)
+            self._learn_key()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     def _connect(self, seconds: float) -> Connection:
-        waiting = self._waiting(seconds, f"timed out: it did not listen on port {self._port}")
-        while not (connection := connect(self._port)):
+        waiting = self._waiting(seconds, f"timed out: it did not listen on port {self.port}")
+        while not (connection := connect(self.port)):
             if ending := self.process and self.process.ending():
                 raise BotFailure(ending)
             if not self.process and not self.games:
@@ -206,7 +215,7 @@ class Link:
             while not self.process.adopt_printed_key() and not time_limit.is_spent():
                 self.on_wait()
                 time.sleep(RETRY_SECONDS)
-            self._key = self.process.key
+            self.key = self.process.key
 
     def _await_config(self) -> None:
         """Wait briefly for `config` from a bot whose process we cannot watch.

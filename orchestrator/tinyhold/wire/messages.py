@@ -1,5 +1,7 @@
 """The game's messages (section 5.1) as a bot reads them."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from core_ext.tinyhold.snaps import Snap, Snapshot, Tile
@@ -15,10 +17,16 @@ class Envelope(Snap):
     delta: msgspec.Raw = msgspec.Raw()
 
 
+class Message(NamedTuple):
+    data: bytes
+    envelope: Envelope  # its type is empty if the message cannot be read
+    is_text: bool
+
+
 class Hello(Snap):
     protocol: int
     rules: Catalog
-    rules_hash: str
+    rules_hash: str = ""
     extensions: list[str] | None = None  # only the arena sends these two
     arena_rules: Catalog | None = None
 

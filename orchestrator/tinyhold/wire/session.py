@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping
 from hashlib import blake2b
-from importlib.metadata import version
 from typing import Any
 
 import msgspec
@@ -24,6 +23,7 @@ from orchestrator.tinyhold.wire.connection import Connection
 from orchestrator.tinyhold.wire.drawing import use_pen
 from orchestrator.tinyhold.wire.preload import Shortener
 
+GAME_VERSION = "1.4.0"  # the first that has the Bot API
 MAX_BACKLOG = 2 << 20  # bytes, above which turns are skipped (section 4)
 REMEMBERED_REQUESTS = 256
 MAX_REQUEST_ID = 64
@@ -64,6 +64,8 @@ class Session:
         self._every_turns = 1
         self._skipped = self._shown_tick = 0
         self._requests: deque[str] = deque(maxlen=REMEMBERED_REQUESTS)
+        self._last_games_requests: set[str] = set()
+        self.reuses_request_ids = False
         self._message_ticks: deque[int] = deque(maxlen=MESSAGES_PER_SECOND)
         self._dropped_requests: list[str] = []
         catalog = msgspec.to_builtins(rules, enc_hook=dict)
@@ -72,7 +74,7 @@ class Session:
         hello = {
             "protocol": 1,
             "key": key,
-            "game": {"version": version("tinyhold-arena"), "commit": "arena"},
+            "game": {"version": GAME_VERSION, "commit": "arena"},
             "rules": catalog,
             "rulesHash": blake2b(canonical, digest_size=4).hexdigest(),
             "extensions": EXTENSIONS,
@@ -82,6 +84,7 @@ class Session:
 
     def start_game(self, game: Broadcast) -> None:
         self.game = game
+        self._last_games_requests = set(self._requests)
         self._requests.clear()
         self._message_ticks.clear()
         snapshot = game.snapshot(self.wants_deltas, self._wants_steps)
@@ -182,6 +185,7 @@ class Session:
         if message["requestId"] in self._requests:
             return "duplicate"
         self._requests.append(message["requestId"])
+        self.reuses_request_ids |= message["requestId"] in self._last_games_requests
         commands, game = message.get("commands"), self.game
         if not game or message.get("gameId") != game.game_id:
             return "stale-game" if game else "no-game"

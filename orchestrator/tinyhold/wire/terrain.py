@@ -32,10 +32,15 @@ def layout_of(started: GameStarted) -> Layout:
             for y in range(max(top, 0), min(top + entity.size.h, info.height)):
                 for x in range(max(left, 0), min(left + entity.size.w, info.width)):
                     tiles[y * info.width + x] = TREE if entity.type == "tree" else GROUND
-    mines = [_centre(entity, info) for entity in entities if entity.type == "goldmine"]
+    mines = [_centre(entity, info) for entity in _placed(started, "goldmine")]
     slots = our_slots(started)
     spawns = [_home(started, slot) for slot in sorted(slots, key=slots.__getitem__)]
     return Layout(info.width, info.height, bytes(tiles), mines, spawns)
+
+
+def _placed(started: GameStarted, kind: str) -> list[EntitySnap]:
+    entities = started.snapshot.entities
+    return [entity for entity in entities if entity.type == kind and entity.origin and entity.size]
 
 
 def _centre(entity: EntitySnap, info: MapInfo) -> tuple[int, int]:
@@ -44,8 +49,8 @@ def _centre(entity: EntitySnap, info: MapInfo) -> tuple[int, int]:
     An even size has no middle tile. The upper left of the central tiles is taken in the top half of
     the map, and the lower right one in the bottom half, as on the arena's own maps.
     """
-    if not entity.origin or not entity.size:
-        raise ValueError(f"the {entity.type} {entity.id} has no origin or no size")
+    assert entity.origin
+    assert entity.size
     left, top, width, height = entity.origin.tx, entity.origin.ty, entity.size.w, entity.size.h
     x, y = left + (width - 1) // 2, top + (height - 1) // 2
     in_first_half = 2 * (y * info.width + x) < info.width * info.height
@@ -54,12 +59,12 @@ def _centre(entity: EntitySnap, info: MapInfo) -> tuple[int, int]:
 
 def _home(started: GameStarted, slot: int) -> tuple[int, int]:
     """The protocol does not say which of the castle's tiles is the spawn."""
-    tile = next((spawn.tile for spawn in started.map.spawns if spawn.slot == slot), None)
-    if tile is None:
-        raise ValueError(f"slot {slot} has no spawn")
-    for entity in started.snapshot.entities:
-        if entity.type == "castle" and entity.owner == slot:
-            x, y = _centre(entity, started.map)
-            if max(abs(x - tile.tx), abs(y - tile.ty)) <= CASTLE_REACH:
-                return x, y
+    info = started.map
+    castles = [_centre(one, info) for one in _placed(started, "castle") if one.owner == slot]
+    tile = next((spawn.tile for spawn in info.spawns if spawn.slot == slot), None)
+    if tile is None:  # a game that hides the enemy may hide its spawn too
+        return castles[0] if castles else (info.width // 2, info.height // 2)
+    for x, y in castles:
+        if max(abs(x - tile.tx), abs(y - tile.ty)) <= CASTLE_REACH:
+            return x, y
     return tile.tx, tile.ty

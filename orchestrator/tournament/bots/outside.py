@@ -96,6 +96,8 @@ def prepare(name: str, code: Code, checker: Checker, sample: Setup) -> Prepared:
     check_pinned(name, code)
     with _on_trial(name, code, checker) as seat:
         pace = _pace(name, code, seat, checker)
+        for remark in sorted(seat.remarks):
+            checker.notify(f"{name} {remark}")
         trial = _try_preload(code, seat, checker, pace)
     entry = msgspec.structs.replace(version.entry, preload=trial.preload)
     version = msgspec.structs.replace(version, entry=entry)

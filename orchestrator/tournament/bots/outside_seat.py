@@ -35,7 +35,10 @@ class OutsideSeat:
         home = self.copy.locate(self._entry.cwd)
         home.mkdir(parents=True, exist_ok=True)
         timeouts = limits.turn_timeout, limits.import_timeout
-        program = Program(self._entry, home, *timeouts, self._settle, self._reset_files)
+        self.remarks: set[str] = set()
+        program = Program(
+            self._entry, home, *timeouts, self._settle, self._reset_files, self.remarks.add
+        )
         self.outsider = game.outsider(program)
 
     def parameters(self) -> Mapping[str, Parameter]:
