@@ -72,6 +72,15 @@ def test_choices_are_drawn_by_their_probabilities():
     assert firsts[:3] == pytest.approx([0.6, 0.2, 0.04], abs=0.015)
 
 
+def test_it_plays_on_after_missing_turns_as_it_may_on_a_real_clock():
+    bot = type("Usual", (Macro,), {"choose": lambda self, view: action()})()
+    match = Match("random-open-32")
+    bot.on_start(match.view(0))
+    for ticks in (0, 190, 1000):
+        bot.on_turn(match.step(ticks).view(0))
+        assert bot.every_turns in (1, 2)
+
+
 def test_nothing_hidden_shows():
     match = Match("random-open-40", 1, bots=["expert", "archers"])
     while match.step(500).outcome is None and match.tick < 9000:

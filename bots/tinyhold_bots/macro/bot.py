@@ -62,8 +62,9 @@ class Macro(Bot):
 
     def on_turn(self, view: View) -> None:
         if view.tick >= self.choose_at:
-            self.choose_at += self.period
+            self.choose_at = view.tick + self.period
             action = self.choose(view) if self.given_action is None else self.given_action
             chosen = zip(self.choices.items(), action, strict=True)
             self.apply(view, {name: options[index] for (name, options), index in chosen})
-        self.every_turns = min(self.play(view), (self.choose_at - view.tick) // TURN_TICKS)
+        turns_left = -((view.tick - self.choose_at) // TURN_TICKS)
+        self.every_turns = min(self.play(view), turns_left)

@@ -20,7 +20,7 @@ from orchestrator.tinyhold.env.games import SEEDS, Games
 from orchestrator.tinyhold.match import Match
 
 TURN_TICKS = 4
-PICTURE_PIXELS = 608  # video encoders want a multiple of 16
+PICTURE_PIXELS = 600
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
 
 

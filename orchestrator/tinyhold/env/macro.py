@@ -46,7 +46,7 @@ class MacroControls:
     def take_seat(self, seat: int, view: View, bot: Macro) -> None:
         """The first observation needs the bot started, so the referee must not start it again."""
         bot.on_start(view)
-        vars(bot)["on_start"] = lambda view: None
+        vars(bot)["on_start"] = _started
         self._seats[seat] = bot, view
 
     def act(self, actions: NDArray[np.int64], sitting_out: list[int]) -> None:
@@ -76,6 +76,10 @@ class MacroControls:
     def info(self, seat: int) -> dict[str, Any]:
         """The mask, in the form that the action space's `sample` takes."""
         return {"action_mask": tuple(np.split(self.masks[seat].astype(np.int8), self._starts[1:]))}
+
+
+def _started(view: View) -> None:
+    """Stands in for the `on_start` of a bot that has had it."""
 
 
 class MacroEnv(SingleEnv):
