@@ -57,7 +57,7 @@ def _drawing() -> Iterator[Row]:
             return _seconds(lambda: orchestrator.run(bots, seeds=GAMES // 2, workers=0, out=out))
 
         plain, drawn = (min(play(n, f"{n}-{again}") for again in range(2)) for n in (0, SHAPES))
-        size = sum(part.stat().st_size for part in Path(f"{SHAPES}-0/logs").rglob("*.parquet"))
+        size = sum(part.stat().st_size for part in Path(f"{SHAPES}-0/commands").rglob("*.parquet"))
         detail = (
             f"{1000 * drawn / GAMES:.1f} against {1000 * plain / GAMES:.1f} ms a game; "
             f"{size / GAMES / 1000:.0f} kB a game"

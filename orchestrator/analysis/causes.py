@@ -140,10 +140,11 @@ def _margin(sizes: np.ndarray, games: Sequence[Measured], limit: float) -> float
 
 
 def _stored(run: StoredRun, game_ids: Collection[str]) -> list[tuple[GameRow, bytes]]:
-    def rows(table: str) -> Iterator[dict[str, object]]:
-        for batch in run.batches_of(table, game_ids):
+    def rows(table: str, *columns: str) -> Iterator[dict[str, object]]:
+        for batch in run.batches_of(table, game_ids, columns or None):
             yield from batch.to_pylist()
 
-    commands: dict[object, bytes] = dict(map(dict.values, rows("commands")))  # type: ignore[arg-type]
+    pairs = map(dict.values, rows("commands", "game_id", "commands"))
+    commands: dict[object, bytes] = dict(pairs)  # type: ignore[arg-type]
     games = {row["game_id"]: GameRow(**row) for row in rows("games")}  # type: ignore[arg-type]
     return [(row, commands.get(row.game_id, b"")) for row in sorted(games.values())]

@@ -18,7 +18,7 @@ from orchestrator.replay.film import HasReplays
 from orchestrator.replay.replay import Replay, verdict
 from orchestrator.replay.review import HasReviews, Review
 from orchestrator.replay.story import story_of
-from orchestrator.store.records import GameRow, Record
+from orchestrator.store.records import GameRow, Record, drawn_entries
 
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
@@ -33,7 +33,9 @@ def replay_of(run: StoredRun, game_id: str) -> Replay:
         (slot, tick, name, text or "" if number is None else number)
         for slot, tick, name, number, text in zip(*logs.to_pydict().values(), strict=True)
     ]
-    replay = _replay(run.game, run.setup_of(row), row, run.commands(row.game_id), errors, entries)
+    stored = run.rows("commands", row.game_id).to_pylist()[0]
+    entries += drawn_entries(stored.get("drawings"))  # format 1 lacks the column
+    replay = _replay(run.game, run.setup_of(row), row, stored["commands"], errors, entries)
     return replace(replay, run=run.path)
 
 
@@ -118,7 +120,7 @@ def verify(run: StoredRun) -> Iterator[str | None]:
     # Engines simulate without the GIL, so threads use every core.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         games = (GameRow(**row) for batch in run.batches("games") for row in batch.to_pylist())
-        for commands in run.batches("commands"):
+        for commands in run.batches("commands", ["game_id", "commands"]):
             stored = dict(zip(*commands.to_pydict().values(), strict=True))
             rows = list(islice(games, len(commands)))
             yield from pool.map(check, rows, [stored.get(row.game_id) for row in rows])

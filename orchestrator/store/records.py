@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from core_ext.pen import DRAWING, MARK
 from orchestrator.game import Outcome
 
 MAX_TEXT = 8000  # characters of an error or a logged text
+_DRAWN = frozenset((DRAWING, MARK))
 
 
 class GameRow(NamedTuple):
@@ -57,10 +60,13 @@ class Logs(NamedTuple):
     values: array[float]  # a number, or an index into `texts` where `is_text` is set
     is_text: bytes
     texts: list[str]
+    drawings: str | None  # its shapes and marks, which go into the commands table instead
 
     @classmethod
     def of(cls, entries: Sequence[tuple[int, int, str, float | str]]) -> Logs:
-        slots, ticks, names, values = zip(*entries, strict=True)
+        drawn = [(*entry[:3], storable(str(entry[3]))) for entry in entries if entry[2] in _DRAWN]
+        logged = [entry for entry in entries if entry[2] not in _DRAWN] if drawn else entries
+        slots, ticks, names, values = zip(*logged, strict=True) if logged else [()] * 4
         numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
         texts: dict[str, int] = {}
         is_text = bytes([isinstance(value, str) for value in values])
@@ -73,6 +79,7 @@ class Logs(NamedTuple):
             array("d", coded),
             is_text,
             list(map(storable, texts)),
+            json.dumps(drawn, separators=(",", ":")) if drawn else None,
         )
 
     def entries(self) -> Iterator[tuple[int, int, str, float | str]]:
@@ -80,6 +87,11 @@ class Logs(NamedTuple):
             name = self.names[self.name_numbers[row]]
             shown = self.texts[int(value)] if self.is_text[row] else value
             yield self.slots[row], self.ticks[row], name, shown
+        yield from drawn_entries(self.drawings)
+
+
+def drawn_entries(drawings: str | None) -> list[tuple[int, int, str, str]]:
+    return [(slot, tick, name, text) for slot, tick, name, text in json.loads(drawings or "[]")]
 
 
 class Record(NamedTuple):
@@ -101,6 +113,7 @@ class Record(NamedTuple):
         size = len(self.timeline) + len(self.commands)
         if self.logs:
             size += 24 * len(self.logs.values) + sum(map(len, self.logs.texts))
+            size += len(self.logs.drawings or "")
         for _, files in self.files:
             size += sum(map(len, files.values()))
         return size

@@ -28,7 +28,7 @@ PLAYERS = pa.schema(
         ("error", pa.string()),
     ]
 )
-COMMANDS = pa.schema([GAME_ID, ("commands", pa.binary())])
+COMMANDS = pa.schema([GAME_ID, ("commands", pa.binary()), ("drawings", pa.string())])
 LOGS = pa.schema(
     [GAME_ID, SLOT, TICK, ("name", pa.string()), ("value", pa.float64()), ("text", pa.string())]
 )
@@ -38,11 +38,12 @@ def as_tables(game: Game, records: Sequence[Record]) -> dict[str, pa.Table]:
     games = _table(GAMES, [record.row for record in records])
     players = pa.schema([*PLAYERS, *((name, pa.int64()) for name in game.totals)])
     seats = [(*seat[:-1], *seat.totals) for record in records for seat in record.seats]
+    commands = [(r.row.game_id, r.commands, r.logs and r.logs.drawings) for r in records]
     return {
         "games": games,
         "players": _table(players, seats),
         "timeline": _timeline(game, records, games["game_id"].combine_chunks()),
-        "commands": _table(COMMANDS, [(record.row.game_id, record.commands) for record in records]),
+        "commands": _table(COMMANDS, commands),
         "logs": _logs(records),
     }
 
@@ -53,7 +54,7 @@ def _table(schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> pa.Table:
 
 def _logs(records: Sequence[Record]) -> pa.Table:
     """Each column of text is made of numbers that refer to its distinct texts, as in Parquet."""
-    logged = [(record.row.game_id, record.logs) for record in records if record.logs]
+    logged = [(r.row.game_id, r.logs) for r in records if r.logs and r.logs.values]
     if not logged:
         return LOGS.empty_table()
     game_ids, logs = zip(*logged, strict=True)

@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core_ext.pen import DRAWING
 from orchestrator.analysis.results import Flags, Ints
 from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery, Query
@@ -43,7 +42,7 @@ def passes(snapshot: Snapshot, sides: pd.DataFrame, query: Query) -> Flags:
 def logged_names(snapshot: Snapshot, sides: pd.DataFrame) -> list[str]:
     logs = _own_logs(snapshot, sides[-SUGGESTING_GAMES:])
     names = {name for rows, _ in logs for name in rows["name"].unique().to_pylist()}
-    return sorted(names - {DRAWING})
+    return sorted(names)
 
 
 def _own_logs(snapshot: Snapshot, sides: pd.DataFrame) -> Iterator[tuple[pa.RecordBatch, Ints]]:

@@ -137,6 +137,9 @@ def test_a_bot_in_its_own_process_draws_and_plays_the_same_game(
         circles = [(slot, shape[1], shape[-1]) for slot, shape in shapes if shape[0] == "circle"]
         assert circles == [(1, COLOURS["red"], radius)] * (96 <= tick < 192)
     assert (1, 288, MARK, "now") in replay.logs
+    assert not {DRAWING, MARK} & set(run.logs["name"])
+    assert run.table("commands")["drawings"].notna().all()
+    assert bare.table("commands")["drawings"].isna().all()
 
 
 class Slow(Bot):
