@@ -15,7 +15,7 @@ from orchestrator.cli import _options, _study
 @click.option(
     "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"
 )
-@click.option("--write", is_flag=True, help="Make the tuned values the bot's defaults.")
+@click.option("--write", is_flag=True, help="Keep values that prove better as the bot's defaults.")
 @_study.json_option
 @_options.drill_option
 @_options.playing_options

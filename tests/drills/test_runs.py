@@ -6,10 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 import orchestrator
+from orchestrator.analysis.sequential import Estimate
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare
 from orchestrator.errors import ArenaError
 from orchestrator.studies.drilling.result import Drilling
+from orchestrator.studies.tuning.result import Tuning
 from orchestrator.tinyhold import Drill, DrillMatch, Match
 
 pytestmark = pytest.mark.slow
@@ -184,6 +186,16 @@ def test_tuning_on_a_drill_writes_what_it_found():
     assert Path("bots/mine.py").read_text() == before.replace("param(5,", f"param({workers},")
     assert f"workers from 5 to {workers}" in repr(found)
     assert "Elo" not in repr(found)
+
+
+def test_a_gain_that_could_be_luck_is_not_written(monkeypatch):
+    write_bot("mine", TRAIN)
+    before = Path("bots/mine.py").read_text()
+    monkeypatch.setattr(Tuning, "gain", Estimate(3.0, -1.0, 7.0))
+    options = {"maps": "random-open-32", "games": 64, "workers": 0, "write": True}
+    found = orchestrator.tune("mine", drill="opening:ticks=1300", **options)
+    assert found.settings["workers"] > 5
+    assert Path("bots/mine.py").read_text() == before
 
 
 def test_tuning_that_gains_nothing_writes_nothing():

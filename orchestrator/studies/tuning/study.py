@@ -151,8 +151,8 @@ class TuningStudy(Study):
         defaults = {name: parameter.default for name, parameter in tuned.parameters.items()}
         changed = {name: value for name, value in tuned.settings.items() if value != defaults[name]}
         found = Tuning(self.arena.run())
-        if found.is_blocked or found.gain.value <= 0 or not changed:
-            return f"{destination.path} is left as it was, since the final test shows no gain."
+        if not (found.improved and changed):
+            return f"{destination.path} is left as it was, since the final test proves no gain."
         try:
             destination.write(changed)
         except (ArenaError, OSError) as error:
