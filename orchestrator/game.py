@@ -38,8 +38,8 @@ MAX_SEED = 2**63 - 1
 
 
 def check_seed(seed: int) -> None:
-    if not 0 <= seed <= MAX_SEED:
-        raise ArenaError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed}.")
+    if not (hasattr(seed, "__index__") and 0 <= seed <= MAX_SEED):
+        raise ArenaError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed!r}.")
 
 
 @dataclass(frozen=True)

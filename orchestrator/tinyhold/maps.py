@@ -44,7 +44,9 @@ def find_map(name: str) -> MapSource:
     typed_sizes = (int(digits) for digits in re.findall(r"[0-9]{1,9}", tidy))
     size = next((size for size in typed_sizes if size in SIZES), 96)
     names = [pattern.replace("N", str(size)) for pattern in MAPS]
-    close = difflib.get_close_matches(tidy, names, n=1, cutoff=0.4)
+    close = difflib.get_close_matches(tidy, [*names, "blank"], n=1, cutoff=0.4)
+    if close == ["blank"]:
+        raise ArenaError(f"There is no map {name!r}. A Match or a drill can use the map blank.")
     hint = f"Did you mean {close[0]}?" if close else f"The maps are {', '.join(MAPS)}."
     raise ArenaError(f"There is no map {name!r}. {hint}")
 

@@ -180,6 +180,7 @@ def test_a_name_has_one_spelling():
         ("random-forrest-64", "Did you mean random-forest-64"),
         ("random_open_128", "Did you mean random-open-128"),
         ("forest", "Did you mean random-forest-96"),
+        ("blnk", "A Match or a drill can use the map blank"),
         ("poc", "Did you mean poc-64x64"),
         ("random-open-31", "N from 32 to 256"),
         ("random-forest-257", "N from 32 to 256"),
