@@ -26,6 +26,7 @@ class Section(NamedTuple):
     command: str = ""
     figures: tuple[str, ...] = ()  # by name
     sketch: str = ""  # stands for the figures in the terminal
+    replay: str = ""  # a page, by its path within the run
 
 
 class Sections(ABC):
@@ -36,21 +37,24 @@ class Sections(ABC):
     def figures(self) -> Iterator[tuple[str, Figure]]: ...
 
     @abstractmethod
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> object:
         """What `--json` prints."""
 
     def show(self, console: Console) -> None:
         for section in self.sections():
-            if section.sheet:
-                show_sheet(printable(section.title), section.sheet, console)
-            elif section.sentences or section.sketch:
-                console.print(Text(f"\n{printable(section.title)}", "bold"))
-            if section.sketch:
-                console.print(Text(section.sketch), soft_wrap=True)
-            for sentence in section.sentences:
-                console.print(Text(printable(sentence)), soft_wrap=True)
-            if section.command:
-                console.print(Text(f"  {printable(section.command)}"), soft_wrap=True)
+            self._show_section(section, console)
+
+    def _show_section(self, section: Section, console: Console) -> None:
+        if section.sheet:
+            show_sheet(printable(section.title), section.sheet, console)
+        elif section.sentences or section.sketch:
+            console.print(Text(f"\n{printable(section.title)}", "bold"))
+        if section.sketch:
+            console.print(Text(section.sketch), soft_wrap=True)
+        for sentence in section.sentences:
+            console.print(Text(printable(sentence)), soft_wrap=True)
+        if section.command:
+            console.print(Text(f"  {printable(section.command)}"), soft_wrap=True)
 
     def __repr__(self) -> str:
         text = io.StringIO()

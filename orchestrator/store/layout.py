@@ -50,7 +50,6 @@ def read_commits(
     for part in parts_with(run, table, commits):
         yield from part.groups(commits, columns, coded)
         commits = commits[bisect_left(commits, part.commits.stop) :]
-        commits = commits[bisect_left(commits, part.commits.stop) :]
 
 
 def stored_commits(run: Path, listed: Sequence[int]) -> list[range]:

@@ -74,6 +74,22 @@ def test_a_table_shows_an_arrow_for_as_long_as_more_of_it_is_to_the_right(tab, r
     assert not has_arrow()
 
 
+@pytest.mark.parametrize(
+    ("command", "heading"),
+    [
+        ("tune rush --params wave,workers --drill opening:ticks=200 --games 300", "Tuning rush"),
+        ("balance --set units.archer.maxHp=30 --bots rush,idle --seeds 2", "What the rules"),
+    ],
+)
+def test_the_figures_of_a_study_fit_a_phone(tab, tmp_path, command, heading):
+    options = ["--maps", "random-open-32", "--workers", "0", "--out", str(tmp_path)]
+    CliRunner().invoke(orchestrate, [*command.split(), *options], catch_exceptions=False)
+    tab.open((tmp_path / "report.html").as_uri(), PORTRAIT)
+    assert tab.first("h1").startswith(heading)
+    assert max(tab.each("img", "width")) <= PORTRAIT[0]
+    assert min(smallest_text(tab)) >= 9
+
+
 @pytest.fixture(scope="module")
 def comparison(tmp_path_factory):
     out = tmp_path_factory.mktemp("comparison")

@@ -82,6 +82,10 @@ class Balance(Findings):
             "run": str(self.run.path),
         }
 
+    @property
+    def heading(self) -> str:
+        return "What the rules change"
+
     def sections(self) -> Iterator[Section]:
         yield Section("Variants", sentences=tuple(self._introduction()))
         staged = {

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
-from orchestrator.analysis.pages import Image
 from orchestrator.analysis.wording import Sheet, counted, printable
 from orchestrator.errors import ArenaError
 from orchestrator.store.records import GameRow
@@ -65,10 +63,6 @@ class StoredComparison(Findings):
         else:
             write_report(self.run).replace(self.run.path / GAMES_PAGE)
         return super().write_report()
-
-    @cached_property
-    def _images(self) -> dict[str, Image]:
-        return canvas.to_pictures(self.figures)
 
 
 def sections_of(tally: Tally) -> Iterator[Section]:

@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis.figures import canvas
 from orchestrator.analysis.forfeits import cause_of, forfeits_text
-from orchestrator.analysis.pages import Image
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.analysis.wording import Sheet, counted, listed, printable
@@ -87,6 +86,10 @@ class Drilling(Findings):
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
         return {"drill": self.drill.name, "scores": rows, "run": str(self.run.path)}
 
+    @property
+    def heading(self) -> str:
+        return f"The drill {self.drill.name}"
+
     def sections(self) -> Iterator[Section]:
         if self.table.empty:
             yield Section(f"The drill {self.drill.name}", sentences=("No games have been played.",))
@@ -116,10 +119,6 @@ class Drilling(Findings):
             id: str(page) for id, page in pages.items() if (self.run.path / page).exists()
         }
         return super().write_report()
-
-    @cached_property
-    def _images(self) -> dict[str, Image]:
-        return canvas.to_pictures(self.figures)
 
     @cached_property
     def _sides(self) -> pd.DataFrame:

@@ -15,6 +15,9 @@ MAX_PANELS = 8
 
 def confirmed(bot: str, table: pd.DataFrame, families: Sequence[str]) -> Figure:
     """A row for each of the families, and a panel for each map that has a finalist."""
+    if canvas.is_narrow() and table["map"].nunique() > 1:  # a phone has room for only one panel
+        families = list(table["family"] + ", " + table["map"].str.removeprefix("random-"))
+        table = table.assign(family=families, map="Score")
     maps = sorted(set(table["map"]))[:MAX_PANELS]
     figure, panels = canvas.bot_rows(
         f"Scores against {canvas.label(bot)} on fresh seeds",

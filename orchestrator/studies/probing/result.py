@@ -123,6 +123,10 @@ class Probe(Findings):
             "run": str(self.run.path),
         }
 
+    @property
+    def heading(self) -> str:
+        return f"What beats {self._notes.bot}"
+
     def sections(self) -> Iterator[Section]:
         if self._matchups:
             title = f"Scores against {self._notes.bot} on fresh seeds"

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP, WIDTH
+from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP
 from orchestrator.analysis.wording import counted
 from orchestrator.studies.tuning.influence import Influence
 
@@ -22,7 +22,7 @@ def progress(trials: pd.DataFrame) -> Figure:
         "Scores on the search's own seeds. The highest are partly luck, so none is the gain.",
         3.6,
     )
-    axes = canvas.place(figure, 0.95, WIDTH - 1.35, BOTTOM, 3.4 - TOP - BOTTOM)
+    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.35, BOTTOM, 3.4 - TOP - BOTTOM)
     generations = trials.groupby("generation")
     # Spread a generation's dots sideways, so that equal scores do not hide each other.
     aside = 0.5 * ((generations.cumcount() + 0.5) / generations["score"].transform("size") - 0.5)
@@ -57,9 +57,9 @@ def importance(influences: Mapping[str, Influence]) -> Figure:
 def effects(
     influences: Mapping[str, Influence], tried: pd.DataFrame, parameters: pd.DataFrame
 ) -> Figure:
-    columns = min(len(influences), 3)
+    columns = 1 if canvas.is_narrow() else min(len(influences), 3)
     rows, left, pitch_y = math.ceil(len(influences) / columns), 0.85, 2.1
-    pitch_x = (WIDTH - left) / columns
+    pitch_x = (canvas.page_width() - left) / columns
     figure = canvas.page(
         "What each parameter does",
         "Each candidate's score from the mean, less what the other parameters explain.",

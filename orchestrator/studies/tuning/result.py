@@ -140,6 +140,10 @@ class Tuning(Findings):
             "run": str(self.run.path),
         }
 
+    @property
+    def heading(self) -> str:
+        return f"Tuning {self._notes.bot}"
+
     def sections(self) -> Iterator[Section]:
         hint = "An effect is the score between the best and the worst of the values tried."
         yield Section(
