@@ -83,6 +83,15 @@ def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
     assert "fair-2" in set(run.games["bot_a"])
 
 
+def test_a_bot_that_the_league_started_with_can_be_overtaken(write_version, auction):
+    league = orchestrator.League(**QUICK, bots="mine,even", anchor="mine")
+    for number, zeal in enumerate((0.1, 1), 1):
+        write_version(zeal)
+        assert league.add("mine") == f"mine-{number}"
+    assert league.run(workers=0).standings().record.anchor == "mine-1"
+    assert resolve(auction, "mine@league").base == "mine-2"
+
+
 def test_a_bot_that_cannot_play_starts_no_league(league, write_bot):
     write_bot("mine", "return 1 / 0")
     with pytest.raises(ArenaError, match=r"(?s)fails in its first game.*ZeroDivisionError"):

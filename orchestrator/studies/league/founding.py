@@ -78,7 +78,8 @@ class Charter:
         maps = find_maps(game, settings.maps)
         self.record = LeagueRecord("", maps, conditions, MIN_GAMES, MARGIN)
         self._founders = _founders(game, settings.bots, limits, self.sample)
-        self.record.anchor = _anchor(game, settings.anchor, [bot.name for bot in self._founders])
+        names = {bot.name: _first_name(bot) for bot in self._founders}
+        self.record.anchor = names[_anchor(game, settings.anchor, list(names))]
 
     @property
     def sample(self) -> Setup:
@@ -98,8 +99,8 @@ class Charter:
                 )
                 roster.save_manifest()
                 for bot in self._founders:
-                    store_version(roster, bot.name, bot)
-                    self.record.members.append(Member(bot.name, bot.name, now(), built_in=True))
+                    store_version(roster, name := _first_name(bot), bot)
+                    self.record.members.append(Member(name, bot.name, now(), built_in=True))
                 write_league(self.path, self.record)
         if settings.min_games or settings.margin:
             with changing_league(self.path) as self.record:
@@ -112,6 +113,7 @@ class Charter:
         conditions, founders = record.conditions, {m.family for m in record.members if m.built_in}
         if given.game not in (None, game.name):
             raise ArenaError(f"{self.path} is a league of {game.name!r}. Use another --out.")
+        anchor = record.member(record.anchor)
         differs = {
             "--maps": given.maps is not None
             and {source.identity for source in find_maps(game, given.maps)}
@@ -121,7 +123,7 @@ class Charter:
             "--bots": given.bots is not None
             and sorted(resolve(game, bot).base for bot in split_names(given.bots))
             != sorted(name.partition(":")[0] for name in founders),
-            "--anchor": given.anchor not in (None, record.anchor),
+            "--anchor": given.anchor not in (None, anchor.name, anchor.family),
             **{f"--{flag}": getattr(given, flag) > getattr(conditions, flag) for flag in FLAGS},
         }
         if changed := [option for option, is_changed in differs.items() if is_changed]:
@@ -168,6 +170,11 @@ def _founders(
     for bot in bots:
         check_can_meet_itself(bot)
     return bots
+
+
+def _first_name(bot: Entrant) -> str:
+    """A user's bot is numbered from the start, so that `mine@league` can mean its best version."""
+    return bot.name if bot.settings or built_in.installed_class(bot.code) else f"{bot.name}-1"
 
 
 def _anchor(game: Game, given: str | None, founders: list[str]) -> str:
