@@ -68,7 +68,9 @@ def test_each_pair_has_its_own_seed_both_sides_and_the_maps_in_turn():
 def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
     write_version(1)
     assert league.add("mine") == league.add("mine", note="late") == "mine-1"
-    assert "note was 'late'" in command("league", "add", "mine", "--note", "later").stdout
+    assert (
+        "note was 'late'" in command("league", "add", "mine", "--note", "still\r\n later\n").stdout
+    )
     league.retire("mine-1")
     assert "since mine-1, which plays again" in command("league", "add", "mine").stdout
     assert league.add("mine-1@league") == "mine-1"
@@ -77,7 +79,7 @@ def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
     assert league.add("mine", "alice") == "alice-1"
     record = read_league(league.path)
     assert len(record.members) == 6
-    assert (record.member("mine-1").note, record.member("mine-1").retired) == ("later", False)
+    assert (record.member("mine-1").note, record.member("mine-1").retired) == ("still later", False)
     run = orchestrator.load(league.run(workers=0, games=60).path)
     assert run.manifest.bots["fair-2"].settings == {"zeal": 2}
     assert "fair-2" in set(run.games["bot_a"])

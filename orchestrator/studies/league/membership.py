@@ -55,7 +55,7 @@ def add_version(
         raise ArenaError(f"--as takes up to 100 letters, digits and . _ + -, not {family!r}.")
     if len(note) > MAX_NOTE:
         raise ArenaError(f"A note has at most {MAX_NOTE:,} characters, not {len(note):,}.")
-    note = note.encode(errors="replace").decode()
+    note = " ".join(note.encode(errors="replace").decode().split())
     charter = Charter(path, settings, limits := Limits(**limit_options))
     game = charter.game
     target = resolve(game, bot).target
