@@ -48,6 +48,11 @@ class StaticSite(Site):
 def export(run: Path, folder: Path, with_source: bool, replays: int) -> Iterator[str]:
     """Yields the name of each file, once it is written."""
     snapshot = Snapshot.of(run)
+    if run.resolve().is_relative_to(folder.resolve()):
+        raise ArenaError(
+            f"{folder} holds the run, so publishing it would publish the bots' source. "
+            "Choose a folder for the pages alone."
+        )
     _clear(folder)
     site = StaticSite(snapshot, with_source, replays)
     site.address(HOME, Query())

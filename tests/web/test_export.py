@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import orchestrator
 from orchestrator.cli import orchestrate
+from orchestrator.errors import ArenaError
 from orchestrator.store.league import changing_league
 from orchestrator.web.export import export as export_site
 from tests.web.support import HOSTILE, SECRET, files_of, text_of
@@ -64,3 +65,10 @@ def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_pa
         assert not any("`orchestrate" in page for page in pages)
         assert HOSTILE in text_of(pages[0])
         assert not any(HOSTILE in page for page in pages)
+
+
+@pytest.mark.parametrize("folder", [".", ".."])
+def test_pages_are_never_put_beside_the_runs_source(copy, folder):
+    with pytest.raises(ArenaError, match="holds the run"):
+        list(export_site(copy, copy / folder, with_source=False, replays=0))
+    assert not (copy / folder / "index.html").exists()
