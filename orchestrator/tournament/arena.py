@@ -16,15 +16,14 @@ from typing import TYPE_CHECKING, Any, Self
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.manifest import StudyRecord, Subset
-from orchestrator.store.output import files_folder
-from orchestrator.store.records import GameRow, Record
+from orchestrator.store.records import GameRow
 from orchestrator.text import inert
 from orchestrator.tournament.bots import earlier
 from orchestrator.tournament.bots.built_in import installed_class
 from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.first_game import Checker
-from orchestrator.tournament.bots.reach import check_sought
+from orchestrator.tournament.conduct import Conduct
 from orchestrator.tournament.labels import Labeller
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
@@ -35,7 +34,6 @@ from orchestrator.tournament.workers.ray_pool import RayPool
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
-MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 MAX_LOSSES = 5  # how often a game is retried after its worker is lost
 MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.2, 1.0
 # A batch lasts this share of the time played so far. Long batches have less overhead, but leave
@@ -70,15 +68,8 @@ class Arena:
         if workers == 0 and address:
             raise ArenaError("--workers 0 plays in this process, so it cannot go with --address.")
         self.game, self.notify = game, notify
-        self.withdrawn: set[str] = set()  # labels
-        self.never_withdrawn: set[str] = set()  # labels of bots that play on, whatever they do
         self.unplayed = 0  # games that `play` had to pass over
-        self._strikes: Counter[str] = Counter()
-        self._reported: set[str] = set()
-        self._writers: set[str] = set()  # the labels of bots that have written files
-        self._sought: set[tuple[str, str]] = set()  # (code digest, glob) pairs already checked
         self._limits, self._in_process = limits, workers == 0
-        self._failures = 0  # games in a row that the engine could not play
         self._seconds_per_game: float | None = None
         self._run: StoredRun | None = None
         with ExitStack() as exits:
@@ -96,6 +87,9 @@ class Arena:
             exits.push(lambda failure, *_: self._writer.close(compact=not failure))
             self.roster, self.manifest = self._writer.roster, self._writer.manifest
             self._labeller = Labeller(game, self.roster, self._resume)
+            self._conduct = Conduct(self.path, self._labeller.codes, self._tell)
+            self.withdrawn = self._conduct.withdrawn
+            self.never_withdrawn = self._conduct.never_withdrawn
             self._exits = exits.pop_all()
 
     def __enter__(self) -> Self:
@@ -207,7 +201,7 @@ class Arena:
     def _take(self, queue: deque[Task], size: int, askers: dict[str, list[GameSpec]]) -> Batch:
         batch = []
         for _ in range(min(size, len(queue))):
-            if self._is_withdrawn(task := queue.popleft()):
+            if self._conduct.is_withdrawn(task := queue.popleft()):
                 del askers[task.game_id]
                 self.unplayed += 1
             else:
@@ -226,14 +220,10 @@ class Arena:
         records = []
         for index, (task, result) in enumerate(zip(batch, reply.results, strict=False)):
             if isinstance(result, str):
-                self._note_failure(task, result)
-            elif not self._is_withdrawn(task):
-                self._note_files(task, result)
+                self._conduct.note_failure(task, result)
+            elif not self._conduct.is_withdrawn(task):
+                self._conduct.note_game(task, result, reply.faults.get(index, ()))
                 records.append(result)
-                self._failures = 0
-                if self._strikes or result.row.outcome == "forfeit":
-                    fatal = (*reply.faults.get(index, ()), *result.fatal_slots)
-                    self._note_forfeits(result, {slot % 2 for slot in fatal})
         self._writer.add(records)
         if records and not reply.faults:
             latest = max(reply.seconds / len(reply.results), 1e-6)
@@ -245,49 +235,6 @@ class Arena:
             return bot.code
         with closing(Checker(self.game, self._limits, self._in_process, self._tell)) as checker:
             return earlier.resumed(bot.base, bot.code, self.run(), checker)
-
-    def _note_files(self, task: Task, record: Record) -> None:
-        for slot, patterns in record.sought:
-            side = task.sides[slot % 2]
-            if new := {(side.code, pattern) for pattern in patterns} - self._sought:
-                check_sought(side.label, self._labeller.codes[side.code], (p for _, p in new))
-                self._sought |= new
-        for slot, _ in record.files:
-            if (label := task.sides[slot % 2].label) not in self._writers:
-                self._writers.add(label)
-                folder = files_folder(self.path, label)
-                self._tell(
-                    f"{label} writes files. Each game starts from its frozen files, and what it "
-                    f"wrote is kept in {folder}/GAME_ID."
-                )
-
-    def _note_forfeits(self, record: Record, fatal_sides: set[int]) -> None:
-        for seat in record.seats:
-            if seat.error and seat.bot not in self._reported:
-                self._reported.add(seat.bot)
-                self._tell(
-                    f"{seat.bot} forfeited game {seat.game_id}. Further errors of this bot are "
-                    f"only stored, in the players table.\n{seat.error}"
-                )
-        for side, label in enumerate((record.row.bot_a, record.row.bot_b)):
-            if side not in fatal_sides:
-                del self._strikes[label]
-                continue
-            self._strikes[label] += 1
-            if self._strikes[label] >= MAX_STRIKES and label not in self.never_withdrawn:
-                self.withdrawn.add(label)
-                self._tell(f"{label} is withdrawn after {MAX_STRIKES} hangs or crashes in a row.")
-
-    def _note_failure(self, task: Task, cause: str) -> None:
-        a, b = task.sides
-        game = f"{a.label} against {b.label} on {task.map_label}, seed {task.setup.seed}"
-        self._failures += 1
-        if self._failures >= MAX_STRIKES:
-            raise ArenaError(f"{MAX_STRIKES} games in a row failed, the last being {game}. {cause}")
-        self._tell(f"{game} failed, through no fault of a bot. {cause}")
-
-    def _is_withdrawn(self, task: Task) -> bool:
-        return bool(self.withdrawn) and any(side.label in self.withdrawn for side in task.sides)
 
     def _tell(self, message: str) -> None:
         self.notify(inert(message))

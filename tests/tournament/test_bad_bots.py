@@ -81,7 +81,7 @@ def test_a_crash_amid_a_batch_leaves_its_other_games_as_they_were(play, write_bo
     assert 0 < sum(game.outcome == "forfeit" for game in expected) < 20
     # Seeds come with several games in a row, which must not get the bot withdrawn here.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("orchestrator.tournament.arena.MAX_STRIKES", 100)
+        patch.setattr("orchestrator.tournament.conduct.MAX_STRIKES", 100)
         assert games("os._exit(1)", workers=2) == expected
 
 
