@@ -18,6 +18,7 @@ from orchestrator.installed import arena_packages, arena_version
 from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables, rewrite, without_key
 from orchestrator.program import HasPreload, Trial
 from orchestrator.store.versions import OutsideVersion
+from orchestrator.system.folders import cache_folder
 from orchestrator.text import digest
 from orchestrator.tournament.bots.code import Code, Prepared, TooLarge, pack
 from orchestrator.tournament.bots.command_files import CommandFiles
@@ -214,8 +215,8 @@ def _remembered(
 ) -> T | None:
     """A check's verdict, cached by `code.digest`, which covers how the bot plays."""
     game = checker.game.name
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
-    path = cache / f"{kind.__name__.lower()}-{digest(game, arena_version(game), code.digest)}.json"
+    key = digest(game, arena_version(game), code.digest)
+    path = (cache := cache_folder()) / f"{kind.__name__.lower()}-{key}.json"
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(path.read_bytes(), type=kind)
     verdict = find()

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.bot import BaseBot, Parameter
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, BotError
 from orchestrator.game import Game, OpenGame
 from orchestrator.program import Program
 from orchestrator.store.versions import OutsideVersion
@@ -30,7 +30,7 @@ class OutsideSeat:
         try:
             self.copy = WorkingCopy(code, self._folder)
         except ArenaError as error:
-            raise ArenaError(f"The bot {name} cannot be loaded. {error}") from None
+            raise BotError(f"The bot {name} cannot be loaded. {error}", name) from None
         self._written_at_start: dict[str, bytes] | None = None
         home = self.copy.locate(self._entry.cwd)
         home.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ class OutsideSeat:
                 end()
                 files, _ = self.copy.reset()
         except ArenaError as error:
-            raise ArenaError(f"The bot {self._name} cannot go on. {error}") from None
+            raise BotError(f"The bot {self._name} cannot go on. {error}", self._name) from None
         return files
 
     def _settle(self) -> None:
