@@ -89,6 +89,7 @@ def test_a_bot_that_has_exited_is_started_again_when_the_game_reconnects():
             game.send(json.dumps(json.loads(turn_of(match)) | {"turn": 6}))
             assert json.loads(game.recv(60))["commands"]
     assert "my last words" in "".join(reports)
+    assert "botklic" not in "".join(reports)
     assert "The bot exited with status 7, and is started again." in reports
 
 

@@ -91,8 +91,9 @@ class RelayedBot:
             self._show(self.link.close())
 
     def _show(self, output: str) -> None:
-        if output:
-            self._report(output.removesuffix("\n"))
+        # The bot's own link to the game would lead past the server.
+        if lines := [line for line in output.splitlines() if "botklic=" not in line]:
+            self._report("\n".join(lines))
 
 
 class Relay:
