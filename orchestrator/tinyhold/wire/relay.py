@@ -20,6 +20,7 @@ from orchestrator.tinyhold.wire.page import Page
 
 OUTPUT_SECONDS = 0.2  # between two looks at what the bot has printed
 CLOSE_SECONDS = 1.0
+EXIT_SECONDS = 5.0  # for a bot that has stopped listening to finish exiting
 
 
 @contextmanager
@@ -38,13 +39,13 @@ class RelayedBot:
         self.link, self._report = link, report
         self._lock, self._closed = Lock(), Event()
 
-    def wake(self) -> None:
-        """Start the bot, unless it is running."""
+    def wake(self, exit_seconds: float = 0) -> None:
+        """Start the bot, unless it is still running after that long."""
         link = self.link
         with self._lock:
             if self._closed.is_set():
                 raise ArenaError("The bot has been stopped.")
-            if link.process and (ending := link.process.ending()):
+            if link.process and (ending := link.process.ending(exit_seconds)):
                 self._show(link.close())
                 self._report(f"The bot {ending}, and is started again.")
             try:
@@ -59,6 +60,8 @@ class RelayedBot:
     def converse(self, page: Page) -> Iterator[Callable[[wire.Message], None]]:
         self.wake()
         if not (connected := dial(self.link.port)):
+            self.wake(EXIT_SECONDS)
+        if not (connected := connected or dial(self.link.port)):
             raise ArenaError(f"The bot is not listening on port {self.link.port}.")
         connected.settimeout(None)
         assert page.socket.request
