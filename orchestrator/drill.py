@@ -49,7 +49,7 @@ class BaseDrill(Parameterised):
     """The side that `score` is about, which is also the one that plays against `opponent`."""
 
     start: str | Moment | None = None
-    """A stored moment to start from, as `GAME:tick=N@RUN`, in place of a map's beginning."""
+    """A stored moment to start from, `GAME:tick=N@RUN` or `RECORDING:tick=N`, in place of a map."""
 
 
 DrillT = TypeVar("DrillT", bound=BaseDrill)
@@ -73,6 +73,17 @@ class HasDrills(Protocol):
 
     def rehearse(self, setup: Setup) -> tuple[str, float]:
         """Play the drill without bots. Returns the final state hash and the score."""
+
+
+@runtime_checkable
+class HasRecordings(Protocol):
+    """Optional, for a game whose real counterpart can be recorded."""
+
+    recording_suffix: str
+    anchor_bot: str  # it takes the place of the recorded opponent
+
+    def recorded_moment(self, path: Path, tick: int) -> tuple[Moment, int]:
+        """The position of a recorded game at that tick, and the side that the user's bot had."""
 
 
 def new_drill(frozen: FrozenDrill, base: type[DrillT]) -> DrillT:

@@ -2,6 +2,7 @@
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, PAWN, TILE, UNIT_TYPES, WOOD, Stats
@@ -134,6 +135,37 @@ def survey(Engine engine not None, int32_t ticks):
         engine.running = False
         PyMem_Free(seen)
     return counts[:counted], deaths[:dead].copy()
+
+
+def survey_snapshots(Engine engine not None, loads):
+    """The same for an engine that follows snapshots. Each step of `loads` loads the next one."""
+    cdef World* w = engine.ready()
+    cdef int32_t count_at = w.tick + STEP, counted_at = w.tick, dead
+    cdef bytearray memory = bytearray(w.capacity * sizeof(Seen))
+    cdef bytearray found = bytearray(w.capacity * sizeof(Death))
+    cdef Seen* seen = <Seen*><char*>memory
+    counts, deaths = [count_now(w, seen)], []
+    for _ in loads:
+        w = engine.ready()
+        if dead := find_deaths(w, seen, len(counts), <Death*><char*>found):
+            deaths.append(found[:dead * sizeof(Death)])
+            memset(<char*>found, 0, dead * sizeof(Death))
+        see_recruits(w, seen)
+        if w.tick >= count_at:
+            counts.append(count_now(w, seen))
+            counted_at, count_at = w.tick, w.tick + STEP - (w.tick - count_at) % STEP
+    if w.tick > counted_at or len(counts) == 1:
+        counts.append(count_now(w, seen))
+    return (
+        np.frombuffer(b"".join(counts), COUNT).reshape(-1, 2),
+        np.frombuffer(b"".join(deaths), DEATH),
+    )
+
+
+cdef bytearray count_now(const World* w, Seen* seen):
+    cdef bytearray teams = bytearray(2 * sizeof(Count))
+    take_count(w, <Count*><char*>teams, seen)
+    return teams
 
 
 cdef inline int32_t distance(int64_t dx, int64_t dy) noexcept nogil:

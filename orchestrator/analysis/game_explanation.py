@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,9 @@ from orchestrator.analysis.sections import Section, Sections
 from orchestrator.analysis.wording import Sheet, clock, counted, percent, printable
 from orchestrator.errors import ArenaError
 from orchestrator.replay.replay import verdict
-from orchestrator.replay.review import Battle, Measure
+from orchestrator.replay.review import Battle, Measure, Review
 from orchestrator.replay.stored import review_of
-from orchestrator.replay.story import TurningPoint, story_of
+from orchestrator.replay.story import Result, TurningPoint, story_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,19 +30,16 @@ SKETCH_WIDTH, SKETCH_HEIGHT = 60, 4  # characters
 BARS = " ▁▂▃▄▅▆▇█"
 
 
-class GameExplanation(Sections):
+class ReviewExplanation(Sections):
     """It is told from the loser's side, or from side A's in a draw. Pairs hold A and then B."""
 
-    def __init__(self, run: StoredRun, game_id: str) -> None:
-        self.run = run
-        self.row = row = run.row(game_id)
-        if run.setup_of(row).conditions.drill:
-            raise ArenaError(
-                f"Game {row.game_id} is a drill, which has a score and no loser. "
-                "Watch it with `orchestrate replay`."
-            )
-        self._review = review = review_of(run, row, run.commands(row.game_id))
-        self.story = story = story_of(review, row, run.game.tick_seconds)
+    def __init__(
+        self, row: Result, review: Review, tick_seconds: float, address: Sequence[str]
+    ) -> None:
+        """`address` holds the arguments with which `orchestrate replay` finds the game."""
+        self.row, self._review = row, review
+        self._tick_seconds, self._address = tick_seconds, address
+        self.story = story = story_of(review, row, tick_seconds)
         self.turning_points, self.battles = story.turning_points, story.battles
         self.measures = review.measures(0), review.measures(1)
         self.side = int(row.score_a == 1)
@@ -92,22 +89,21 @@ class GameExplanation(Sections):
             f"Each {self.story.battle_word}, as {name} saw it", sentences=tuple(self._battles())
         )
         yield Section("Lost time and other faults (* is more than in sound play)", self._sheet())
-        command = shlex.join(["orchestrate", "replay", str(self.run.path), self.row.game_id])
+        command = shlex.join(["orchestrate", "replay", *self._address])
         yield Section("In short", sentences=tuple(self.sentences), command=f"{command} --open")
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         from orchestrator.analysis.figures.explanations import chance
 
-        yield "chance", chance(self.story, self.names, self.run.game.tick_seconds)
+        yield "chance", chance(self.story, self.names, self._tick_seconds)
 
     def _sentences(self) -> Iterator[str]:
         row, side = self.row, self.side
         yield f"{verdict(self.names, row.outcome, row.score_a)}, after {self._clock(row.ticks)}."
         if row.outcome == "forfeit":
-            seats = self.run.rows("players", row.game_id).select(["slot", "error"]).to_pylist()
-            for seat in filter(lambda seat: seat["error"], seats):
-                cause = seat["error"].strip().rpartition("\n")[2][:200]
-                yield f"{self.names[seat['slot'] % 2]} failed: {cause}"
+            for slot, error in self._errors():
+                cause = error.strip().rpartition("\n")[2][:200]
+                yield f"{self.names[slot % 2]} failed: {cause}"
             return
         if row.score_a == 0.5:
             yield f"As {self.names[0]} saw the end, {self._review.standing(row.ticks, 0)}."
@@ -119,6 +115,10 @@ class GameExplanation(Sections):
             for measure in map(faults.__getitem__, weights_of({f: faults[f].size for f in faults})):
                 told = measure.fault.phrase.format(percent(measure.size))
                 yield f"{name}, {measure.fault.name}: {told}. Look at {self._moment(measure.tick)}."
+
+    def _errors(self) -> list[tuple[int, str]]:
+        """The slots that forfeited, and why."""
+        return []
 
     def _downfall(self) -> Iterator[str]:
         """The first serious defeat after the game was last open, and whether it was lost before."""
@@ -162,7 +162,7 @@ class GameExplanation(Sections):
         if battle.tick == battle.end:
             return told
         lost, killed = (sum(battle.losses[team].values()) for team in (side, other))
-        seconds = round((battle.end - battle.tick) * self.run.game.tick_seconds)
+        seconds = round((battle.end - battle.tick) * self._tick_seconds)
         return (
             f"{told} In {counted(seconds, 'second')} it lost {lost} (worth "
             f"{battle.cost[side]:,.0f}) and the enemy {killed} (worth {battle.cost[other]:,.0f})."
@@ -193,7 +193,25 @@ class GameExplanation(Sections):
         return "\n".join([*lines, f"      0:00{self._clock(self.row.ticks):>{SKETCH_WIDTH - 4}}"])
 
     def _clock(self, tick: int) -> str:
-        return clock(tick * self.run.game.tick_seconds)
+        return clock(tick * self._tick_seconds)
 
     def _moment(self, tick: int) -> str:
         return f"{self._clock(tick)} (tick {tick})"
+
+
+class GameExplanation(ReviewExplanation):
+    """Of a game in a run."""
+
+    def __init__(self, run: StoredRun, game_id: str) -> None:
+        self.run, row = run, run.row(game_id)
+        if run.setup_of(row).conditions.drill:
+            raise ArenaError(
+                f"Game {row.game_id} is a drill, which has a score and no loser. "
+                "Watch it with `orchestrate replay`."
+            )
+        review = review_of(run, row, run.commands(row.game_id))
+        super().__init__(row, review, run.game.tick_seconds, [str(run.path), row.game_id])
+
+    def _errors(self) -> list[tuple[int, str]]:
+        seats = self.run.rows("players", self.row.game_id).select(["slot", "error"]).to_pylist()
+        return [(seat["slot"], seat["error"]) for seat in seats if seat["error"]]

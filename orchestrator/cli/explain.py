@@ -1,6 +1,7 @@
 """`orchestrate explain`."""
 
 import json
+from pathlib import Path
 
 import click
 
@@ -16,7 +17,8 @@ def explain(
 ) -> None:
     """Say why a game was lost, or why a bot loses.
 
-    GAME is a game_id, or the start of one. No bot's code is executed.
+    GAME is a game_id, or the start of one. A recording of `serve` stands for both RUN and GAME.
+    No bot's code is executed.
 
     \b
         orchestrate explain results/today --bot mine
@@ -24,13 +26,21 @@ def explain(
     """
     from rich.console import Console
 
+    from orchestrator.analysis.sections import Sections
     from orchestrator.runs import load
 
-    if (game is None) == (bot is None):
+    is_recording = (game, bot, variant) == (None, None, None) and not Path(run).is_dir()
+    if (game is None) == (bot is None) and not is_recording:
         raise click.UsageError("Name either a GAME or a bot with --bot.")
     if game is not None and variant is not None:
         raise click.UsageError("--variant chooses the games of a --bot. A GAME has its own rules.")
-    explanation = load(run).explain(game, bot=bot, variant=variant)
+    explanation: Sections
+    if is_recording:
+        from orchestrator.tinyhold.playback.recording import Recording
+
+        explanation = Recording(run).explain()
+    else:
+        explanation = load(run).explain(game, bot=bot, variant=variant)
     if as_json:
         click.echo(json.dumps(explanation.summary(), indent=2))
     else:

@@ -11,7 +11,7 @@ def _numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> l
 
 @click.command()
 @click.argument("run")
-@click.argument("game")
+@click.argument("game", required=False)
 @click.option("--out", metavar="FILE", help="A .html, .png or .gif.  [default: in RUN/replays]")
 @click.option(
     "--at",
@@ -24,7 +24,7 @@ def _numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> l
 @click.option("--open", "launch", is_flag=True, help="Open the file when it is written.")
 def replay(
     run: str,
-    game: str,
+    game: str | None,
     out: str | None,
     at: list[int],
     size: int | None,
@@ -33,17 +33,25 @@ def replay(
 ) -> None:
     """Write a stored game as a page, a GIF or a PNG.
 
-    GAME is a game_id, or the start of one.
+    GAME is a game_id, or the start of one. A recording of `serve` stands for both RUN and GAME.
     """
     from orchestrator.replay.stored import page_path
     from orchestrator.runs import load
 
+    if game is None and Path(run).is_dir():
+        raise click.UsageError(f"Name a GAME of {run}, or one recording.")
     if len(area) not in (0, 4):
         raise click.BadParameter("give left, top, right and bottom.", param_hint="--area")
-    opened = load(run)
-    path = Path(out) if out else page_path(opened.path, opened.row(game).game_id)
+    if game is None:
+        from orchestrator.tinyhold.playback.recording import Recording
+
+        recording = Recording(run)
+        found, path = recording.replay(), recording.path.with_name(f"{recording.name}.html")
+    else:
+        opened = load(run)
+        found, path = opened.replay(game), page_path(opened.path, opened.row(game).game_id)
     edges = (area[0], area[1], area[2], area[3]) if area else None
-    path = opened.replay(game).save(path, at, size=size, area=edges)
+    path = found.save(out or path, at, size=size, area=edges)
     click.echo(inert(str(path)))
     if launch:
         click.launch(path.resolve().as_uri())

@@ -100,6 +100,8 @@ class Replay(CaptionedFilm):
 def verdict(sides: Sequence[str], outcome: str | None, score_a: float) -> str:
     if outcome is None:
         return "Still running"
+    if outcome == "unfinished":
+        return "Left unfinished"
     if outcome == "drill":
         return f"In the drill, {sides[0]} scores {100 * score_a:.0f} of 100"
     if score_a == 0.5:

@@ -5,16 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orchestrator.replay.review import Battle, Review
-from orchestrator.store.records import GameRow
 
 SWING = 0.12  # the least change in the chance that is a turning point
 SWING_SECONDS = 30  # within which it happens
 MAX_TURNING_POINTS = 6
+
+
+class Result(Protocol):
+    """A run's `GameRow`, or the same for a recorded game, whose outcome may be "unfinished"."""
+
+    @property
+    def game_id(self) -> str: ...
+    @property
+    def bot_a(self) -> str: ...
+    @property
+    def bot_b(self) -> str: ...
+    @property
+    def score_a(self) -> float: ...
+    @property
+    def outcome(self) -> str: ...
+    @property
+    def ticks(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -37,12 +54,12 @@ class Story:
     battle_word: str
 
 
-def story_of(review: Review, row: GameRow, tick_seconds: float) -> Story:
+def story_of(review: Review, row: Result, tick_seconds: float) -> Story:
     ticks, chance = (np.array(values) for values in review.chance())
     greatest = islice(_turning_points(review, ticks, chance, tick_seconds), MAX_TURNING_POINTS)
     points = sorted(greatest, key=lambda point: point.tick)
     battles = review.battles(0, row.ticks)
-    if row.outcome not in ("forfeit", "drill"):
+    if row.outcome not in ("forfeit", "drill", "unfinished"):
         chance[-1] = row.score_a
     return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
 

@@ -28,6 +28,7 @@ from orchestrator.tinyhold.drill import Drill
 from orchestrator.tinyhold.drill_match import DrillMatch, Staged
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.position import moment_of
+from orchestrator.tinyhold.recording import SUFFIX
 from orchestrator.tinyhold.rules import load_rules
 from orchestrator.tinyhold.setups import engine_for, layout_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
@@ -75,6 +76,7 @@ class TinyHold:
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
     strategies = ("rush", "economy", "turtle", "archers", "spears")  # expert counters them all
+    recording_suffix = SUFFIX
     drill_class: type[BaseDrill] = Drill
     drills: Mapping[str, Path] = {
         name: Path(__file__).with_name("drills") / f"{name}.py"
@@ -150,6 +152,12 @@ class TinyHold:
         engine = engine_for(setup, commands)
         engine.advance(tick)
         return moment_of(clone_without_future_commands(engine), setup.map.name)
+
+    def recorded_moment(self, path: Path, tick: int) -> tuple[Moment, int]:
+        from orchestrator.tinyhold.playback.recording import Recording
+
+        recording = Recording(path)
+        return moment_of(recording.match(tick).engine, "recorded"), recording.slot % 2
 
     def rehearse(self, setup: Setup) -> tuple[str, float]:
         match = DrillMatch.of_setup(setup).play()

@@ -37,7 +37,7 @@ def film_record(engine: Engine, ticks: int) -> Film:
     """Simulate the commands that the engine holds."""
     camera = Camera(engine)
     camera.roll(ticks, frame_step(ticks, TURN))
-    return _develop(engine, camera)
+    return develop(engine, camera)
 
 
 def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> Replay:
@@ -52,7 +52,7 @@ def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> 
         camera.capture()
     score = 0.5 if match.winner is None else 1 - match.winner
     return Replay(
-        _develop(match.engine, camera),
+        develop(match.engine, camera),
         sides,
         f"seed {match.engine.seed}",
         verdict(sides, match.outcome, score),
@@ -65,7 +65,7 @@ def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> 
     )
 
 
-def _develop(engine: Engine, camera: Camera) -> Film:
+def develop(engine: Engine, camera: Camera) -> Film:
     layout, rules = engine.landscape.layout, engine.rules.catalog
     return Film(
         width=layout.width,

@@ -3,6 +3,7 @@
 import json
 
 from orchestrator.tinyhold.recording.recorder import Recorder
+from orchestrator.tinyhold.wire.broadcast import Broadcast
 
 
 def record(folder, messages, bot="mine"):
@@ -12,3 +13,31 @@ def record(folder, messages, bot="mine"):
         for message in messages:
             tap.from_game(message if isinstance(message, bytes) else json.dumps(message).encode())
     return reports
+
+
+def host(folder, match, ticks, script=None, slot=0, every=4, deltas=False, catalog=None):
+    """Record the match as if it were the real game. `script(match)` gives commands by slot."""
+    engine, broadcast = match.engine, Broadcast(match.engine, slot, "g1", "a-map")
+    catalog = catalog or json.loads(json.dumps(engine.rules.catalog, default=dict))
+    catalog.pop("arena")
+    recorder, paths = Recorder(folder, "my-secret-bot", lambda text: None), set(folder.glob("*"))
+    with recorder.connection() as tap:
+
+        def send(kind, fields, pieces=()):
+            head = json.dumps({"type": kind, **fields}).encode()
+            tap.from_game(b"".join([head[:-1], *pieces, b"}"]))
+
+        send("hello", {"protocol": 1, "key": "k" * 16, "rules": catalog, "rulesHash": "9f2c01ab"})
+        send("gameStarted", broadcast.started(), broadcast.snapshot(deltas, steps=True))
+        while match.tick < ticks and not match.outcome:
+            for seat, command in script(match) if script else ():
+                match.command(seat, command)
+                if seat == slot:
+                    tap.from_bot(json.dumps({"type": "commands", "commands": [command]}).encode())
+            match.step(every)
+            state = broadcast.delta(steps=True) if deltas else broadcast.snapshot(False)
+            send("turn", broadcast.turn(), state)
+        if match.outcome:
+            send("gameEnded", broadcast.ended(set()))
+    [path] = set(folder.glob("*")) - paths
+    return path

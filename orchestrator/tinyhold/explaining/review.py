@@ -26,6 +26,13 @@ class Review:
         self.ledger = Ledger(*survey(engine, ticks), setup.conditions.rules, engine.players // 2)
         self.state_hash = engine.state_hash
 
+    @classmethod
+    def of(cls, ledger: Ledger, state_hash: str) -> Review:
+        """For a game that was surveyed without simulating it."""
+        review = cls.__new__(cls)
+        review.ledger, review.state_hash = ledger, state_hash
+        return review
+
     def chance(self) -> tuple[ArrayLike, ArrayLike]:
         return self.ledger.ticks, chance_of(self.ledger)
 

@@ -120,7 +120,8 @@ class _Writer:
         self._path = known.path if known and goes_on else self._new_file(started)
         self._file = gzip.GzipFile(self._path, "ab", COMPRESSION)
         if not goes_on:
-            self._write({"type": "recording", "format": FORMAT, "bot": self._recorder.bot})
+            bot = self._recorder.bot.encode(errors="replace").decode()  # a path can be any bytes
+            self._write({"type": "recording", "format": FORMAT, "bot": bot})
             self._write(self._hello)
             self._recorder.report(f"Recording to {self._path}")
         self._write(started)
@@ -129,7 +130,7 @@ class _Writer:
         self._recorder.unfinished[self._identity] = Unfinished(self._path, tick)
 
     def _new_file(self, started: Fields) -> Path:
-        map_id = str(msgspec.json.decode(started.get("mapId", b'"map"')))
+        map_id = bytes(started.get("mapId", b"map")).decode(errors="replace").strip('"')
         stem = time.strftime("%Y-%m-%d-%H%M%S-") + re.sub(r"[^A-Za-z0-9-]", "_", map_id)[:60]
         self._recorder.folder.mkdir(parents=True, exist_ok=True)
         for number in count(1):

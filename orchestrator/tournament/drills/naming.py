@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.bot import Parameter
-from orchestrator.drill import BaseDrill, HasDrills, Moment
+from orchestrator.drill import BaseDrill, HasDrills, HasRecordings, Moment
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.installed import arena_packages
@@ -66,7 +66,7 @@ def code_of(game: Game, given: DrillName) -> DrillCode:
     if text.endswith(".py") and Path(text).is_file():
         return _of_file(Path(text))
     name, settings = _split_settings(text.partition("@")[0] if ".py:" not in text else text)
-    if "@" in text and ".py" not in text:
+    if _is_recording(game, text) or ("@" in text and ".py" not in text):
         found = stored_moment(game, text)
         fields = dict(zip(("start", "side", "opponent", "ticks"), found[1:], strict=True))
         code = _of_class(found.name, type("Moment", (base,), fields))
@@ -88,6 +88,8 @@ def stored_moment(game: Game, text: str) -> StoredMoment:
     from orchestrator.replay.stored import check_hash  # here, since these are slow to import
     from orchestrator.store.stored_run import StoredRun
 
+    if _is_recording(game, text):
+        return _recorded_moment(game, text)
     head, _, folder = text.partition("@")
     game_id, texts = _split_settings(head)
     if not (game_id and folder and "tick" in texts):
@@ -116,6 +118,27 @@ def stored_moment(game: Game, text: str) -> StoredMoment:
         f"{(row.bot_b, row.bot_a)[side]}@{run.path}",
         int(numbers.get("ticks", ticks)),
     )
+
+
+def _is_recording(game: Game, text: str) -> bool:
+    return isinstance(game, HasRecordings) and text.partition(":")[0].endswith(
+        game.recording_suffix
+    )
+
+
+def _recorded_moment(game: Game, text: str) -> StoredMoment:
+    """`text` is `RECORDING:tick=N`, with `opponent` and `ticks` as further settings."""
+    assert isinstance(game, HasRecordings)
+    file, texts = _split_settings(text)
+    if "tick" not in texts:
+        raise ArenaError(f"Write a recorded moment as RECORDING:tick=N, not as {text!r}.")
+    opponent, ticks = texts.pop("opponent", game.anchor_bot), with_drills(game).drill_class.ticks
+    known = {"tick": Parameter(0, 0, MAX_TICKS, ""), "ticks": Parameter(ticks, 1, MAX_TICKS, "")}
+    name = Path(file).name.removesuffix(game.recording_suffix)
+    numbers = checked_settings(name, known, texts, "recording")
+    moment, side = game.recorded_moment(Path(file), tick := int(numbers["tick"]))
+    ticks = int(numbers.get("ticks", ticks))
+    return StoredMoment(f"{name}:tick={tick}", moment, side, opponent, ticks)
 
 
 def _split_settings(text: str) -> tuple[str, dict[str, str]]:

@@ -1,0 +1,1 @@
+"""Opens the recordings of served games. `recording.Recording` is the way in."""
