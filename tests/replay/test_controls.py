@@ -156,8 +156,16 @@ def test_space_plays_after_a_button_was_clicked(tab, path):
     tab.wait_for("scrubber.value > 8")
 
 
+@pytest.fixture(scope="module")
+def close_game(tmp_path_factory):
+    run = orchestrator.run("rush,spears", seeds=2, workers=0, out=tmp_path_factory.mktemp("close"))
+    replay = max(map(run.replay, run.games.game_id), key=lambda it: len(it.story.turning_points))
+    return replay, replay.save(run.path / "close.html")
+
+
 @pytest.mark.parametrize("size", [DESKTOP, LANDSCAPE], ids=str)
-def test_turning_points_by_key_and_button(tab, path, replay, size):
+def test_turning_points_by_key_and_button(tab, close_game, size):
+    replay, path = close_game
     watch(tab, path, 0, size)
     points = [point for point in replay.story.turning_points if point.tick]
     for point in points:
