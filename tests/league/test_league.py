@@ -158,6 +158,18 @@ def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version,
     assert "forfeited a share of their games: mine-" in repr(league)
 
 
+@pytest.mark.parametrize("workers", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_only_the_version_that_went_wrong_is_set_aside(write_version, far, workers):
+    league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
+    (far / (name := "The bot even is innocent")).write_text("1")
+    league.run(workers=0, games=2)
+    path = f"os.path.join({str(far)[::-1]!r}[::-1], {name[::-1]!r}[::-1])"
+    write_version(1, first=f"if len(view.lots) > 10: open({path}).read()", top="import os")
+    league.add("mine")
+    members = league.run(workers=workers).standings().record.members
+    assert [member.name for member in members if member.problem] == ["mine-1"]
+
+
 def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monkeypatch):
     write_version("float(os.environ.get('ZEAL', 1))", top="import os")
     league.add("mine")

@@ -1,6 +1,6 @@
 """The versions of a league that is being played, and what becomes of one that cannot play."""
 
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, BotError
 from orchestrator.game import Setup
 from orchestrator.store.league import changing_league
 from orchestrator.studies.league.membership import admit
@@ -35,12 +35,9 @@ class Entrants:
             self._checked[name] = entrant
         return self._checked[name]
 
-    def blame(self, error: ArenaError) -> None:
-        """A bot that reaches outside its frozen files stops a tournament, but not a league."""
-        culprits = [name for name in self._checked if f"The bot {name} " in str(error)]
-        if not culprits:
-            raise error
-        self._set_aside(culprits[0], str(error))
+    def blame(self, error: BotError) -> None:
+        """A bot that cannot play on stops a tournament, but not a league."""
+        self._set_aside(error.bot, str(error))
 
     def set_aside_withdrawn(self) -> None:
         while self._arena.withdrawn:

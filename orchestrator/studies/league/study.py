@@ -12,7 +12,7 @@ from numpy.random import default_rng
 
 from orchestrator.analysis.league.agenda import Lineup
 from orchestrator.analysis.league.standings import Standings
-from orchestrator.errors import ArenaError
+from orchestrator.errors import BotError
 from orchestrator.game import MAX_SEED, Setup
 from orchestrator.progress import Progress
 from orchestrator.store.league import COMMAND, changing_league, league_stamp, read_league
@@ -74,7 +74,7 @@ class LeagueStudy(Study):
                 a, b = numbers[row.bot_a], numbers[row.bot_b]
                 self._schedule.finish(a, b, row.score_a, row.cpu_seconds)
                 yield self.progress(self._task)
-        except ArenaError as error:
+        except BotError as error:
             self._entrants.blame(error)
         self._entrants.set_aside_withdrawn()
         self._schedule.forget_unfinished()
