@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from orchestrator.replay.review import Battle, Review
 
+OPENING_SECONDS = 60
 SWING = 0.12  # the least change in the chance that is a turning point
 SWING_SECONDS = 30  # within which it happens
 MAX_TURNING_POINTS = 6
@@ -67,7 +68,10 @@ def story_of(review: Review, row: Result, tick_seconds: float) -> Story:
 def _turning_points(
     review: Review, ticks: NDArray[np.int64], chance: NDArray[np.float64], tick_seconds: float
 ) -> Iterator[TurningPoint]:
-    """The swings that came from a fight, or of which half was never undone."""
+    """The swings that came from a fight, or of which half was never undone.
+
+    In the opening the chance moves as it learns how each side plays, so only fights count there.
+    """
     for first, last in swings(ticks * tick_seconds, chance):
         tick, end = int(ticks[first]), int(ticks[last])
         before, after = (round(float(chance[at]), 3) for at in (first, last))
@@ -75,6 +79,8 @@ def _turning_points(
         costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
         if battle := max(costly, key=lambda battle: battle.cost[side], default=None):
             yield TurningPoint(tick, end, before, after, side, battle.told[side], battle)
+        elif tick * tick_seconds < OPENING_SECONDS:
+            continue
         elif np.all((chance[last:] > (before + after) / 2) == side):
             told = f"{(end - tick) * tick_seconds:.0f} s later {review.standing(end, side)}"
             yield TurningPoint(tick, end, before, after, side, told, None)

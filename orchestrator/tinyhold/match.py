@@ -17,6 +17,7 @@ from core_ext.tinyhold.replay_clone import clone_without_future_commands
 from core_ext.tinyhold.snapshot import SnapshotWriter
 from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
+from orchestrator.game import check_seed
 from orchestrator.match import TO_THE_END, BaseMatch
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.maps import blank_layout, blank_size, find_map, make_layout
@@ -52,6 +53,7 @@ class Match(BaseMatch[Engine]):
     ) -> None:
         if isinstance(bots, str):
             raise ArenaError(f"`bots` is a list with an item for each slot, not the text {bots!r}.")
+        check_seed(seed)
         players = len(bots) if bots else players
         if isinstance(map, str) and (size := blank_size(map)):
             map, rules = blank_start(size, players, load_rules(rules))
@@ -178,6 +180,8 @@ def blank_start(size: int, players: int, rules: Catalog) -> tuple[Layout, Catalo
 
 def _made(bot: Bot | type[Bot] | str | Path | None) -> Bot | None:
     if not isinstance(bot, type | str | Path):
+        if bot is not None and not hasattr(bot, "on_turn"):
+            raise ArenaError(f"{bot!r} is not a bot, its class, its name or None.")
         return bot
     # Imported here, since every bot imports this module, and this is slow.
     from orchestrator.tournament.bots.in_process import new_bot

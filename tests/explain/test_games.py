@@ -133,8 +133,14 @@ def test_turning_points_are_large_short_and_apart():
     assert list(swings(seconds, np.linspace(0.5, 1, 300))) == []
 
 
-def test_a_swing_without_a_fight_is_a_turning_point_only_if_it_lasts():
-    curve = np.repeat([0.5, 0.8, 0.5, 0.2, 0.3], 60)
+@pytest.mark.parametrize(
+    ("curve", "expected"),
+    [
+        (np.repeat([0.5, 0.8, 0.5, 0.2, 0.3], 60), [(119, 0), (179, 0)]),
+        (np.repeat([0.5, 0.25, 0.05], [20, 100, 180]), [(119, 0)]),
+    ],
+)
+def test_a_swing_without_a_fight_counts_only_after_the_opening_and_if_it_lasts(curve, expected):
     review = SimpleNamespace(
         chance=lambda: (np.arange(300), curve),
         battles=lambda tick, end: [],
@@ -142,7 +148,7 @@ def test_a_swing_without_a_fight_is_a_turning_point_only_if_it_lasts():
         battle_word="battle",
     )
     story = story_of(review, SimpleNamespace(ticks=299, outcome="tick-limit", score_a=0), 1)
-    assert [(point.tick, point.against) for point in story.turning_points] == [(119, 0), (179, 0)]
+    assert [(point.tick, point.against) for point in story.turning_points] == expected
 
 
 @pytest.mark.parametrize(
