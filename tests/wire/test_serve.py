@@ -169,6 +169,20 @@ def test_a_game_goes_on_with_the_same_bot_after_a_reconnection(home):
     assert load_rules(home / "captured" / "rules-______x.json") == load_rules()
 
 
+def test_a_bot_that_seldom_thinks_does_not_thin_out_its_recording():
+    class Seldom(Bot):
+        every_turns = 28
+
+        def on_turn(self, view):
+            pass
+
+    _, hello, started = real_messages()
+    with served(Seldom) as (port, _), as_game(port) as game:
+        game.send(hello)
+        game.send(started)
+        assert json.loads(game.recv(60)) == {"type": "config", "snapshotEveryTurns": 4}
+
+
 def test_a_mine_richer_than_our_rules_allow_does_not_stop_the_bot():
     _, hello, started = real_messages()
     with served(RUSH) as (port, _), as_game(port) as game:

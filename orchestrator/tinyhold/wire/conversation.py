@@ -31,6 +31,7 @@ RATE_SECONDS = 1.05  # a little more than the game's second, for jitter
 MOST_BUILDINGS = 500  # the real game states no limit
 PARTING_SECONDS = 1.0  # for the bot to finish its turn, once the game has disconnected
 KEPT_GAMES = 4
+RECORDED_TURNS = 4  # the real game is asked for a snapshot at least this often, for the recording
 
 
 @dataclass
@@ -152,7 +153,8 @@ class Conversation:
             )
             self._sent_at.append(time.monotonic())
         # Every turn that the bot may want next is a multiple of this.
-        if (turns := gcd(game.view.turn, game.due_turn) or 1) != self._every_turns:
+        turns = gcd(game.view.turn, game.due_turn, 0 if self._is_arena else RECORDED_TURNS) or 1
+        if turns != self._every_turns:
             self._every_turns = turns
             self._send(type="config", snapshotEveryTurns=turns)
         if self._extended:
