@@ -1,6 +1,5 @@
 import json
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -181,21 +180,6 @@ def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monke
     league.retire("mine-2")
     monkeypatch.delenv("ZEAL")
     assert games_of(league.run(workers=0))["mine-1"] >= 60
-
-
-def test_a_version_outlives_an_edit_of_its_hidden_file(league, write_bot, far, monkeypatch):
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
-    write_bot("entry/bot.py", "return min(view.purse, int(open('.env').read()[7:]))")
-    for bid in (0, 9):
-        Path("entry/.env").write_text(f"SECRET={bid}")
-        league.add("./entry/")
-    Path("entry/.env").unlink()
-    table = league.run(workers=0).standings().table.set_index("bot")
-    assert not table["problem"].any()
-    assert table["score"]["entry-1"] < table["score"]["entry-2"]
-    assert (far / ".cache/tinyhold-arena/hidden").stat().st_mode & 0o077 == 0
-    for archive in map(zipfile.ZipFile, league.path.glob("bots/*.zip")):
-        assert not any(b"SECRET" in archive.read(name) for name in archive.namelist())
 
 
 def test_after_an_upgrade_a_version_that_plays_differently_has_a_successor(

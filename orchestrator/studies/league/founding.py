@@ -24,7 +24,7 @@ from orchestrator.store.league import (
 from orchestrator.store.manifest import MANIFEST, FrozenBot, StudyRecord, Subset, read_manifest
 from orchestrator.store.roster import Roster
 from orchestrator.text import did_you_mean, digest
-from orchestrator.tournament.bots import built_in, hidden_files
+from orchestrator.tournament.bots import built_in
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, resolve, split_names
 from orchestrator.tournament.bots.registry import find_bots
@@ -141,8 +141,6 @@ def store_version(roster: Roster, name: str, bot: Entrant) -> None:
     code, fingerprint = bot.code, bot.fingerprint
     identity, settings = digest(name, fingerprint), dict(bot.settings)
     frozen = FrozenBot(name, fingerprint, identity, settings, code.digest, code.repeatable)
-    for file in code.version.hidden.values():
-        hidden_files.keep(file)
     roster.add(name, frozen, code.version, code.archive)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from orchestrator.errors import ArenaError
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.system.backups import remove
-from orchestrator.tournament.bots import hidden_files
 from orchestrator.tournament.bots.code import MAX_BYTES, OURS, Code
+from orchestrator.tournament.bots.files import sha256_of, shown
 
 KEY_MARK = b"[the key from bots.toml]"
 PROBE = ".arena-probe"
@@ -46,7 +46,11 @@ class WorkingCopy:
                 self._contents[str(self.locate(name))] = content
             _write(self.locate(name), content, changed_at)
         for name, hidden in version.hidden.items():
-            place = hidden_files.find(hidden)
+            if not (place := Path(hidden.place)).is_file() or sha256_of(place) != hidden.sha256:
+                raise ArenaError(
+                    f"Its hidden file {shown(place)} has changed since the bot was frozen, or is "
+                    "missing. Hidden files may hold secrets, so they are never stored."
+                )
             content = self._contents[str(self.locate(name))] = place.read_bytes()
             _write(self.locate(name), content, place.stat().st_mtime_ns)
         for name in version.executables:
