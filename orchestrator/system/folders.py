@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/nix")
 MACOS = ("/System", "/Library", "/private/etc", "/opt/homebrew", "~/Library/Caches")
@@ -13,3 +14,8 @@ def system_folders() -> list[str]:
     folders = [*SYSTEM, *MACOS, "~/.cache", os.environ.get("XDG_CACHE_HOME") or "~/.cache"]
     folders += [f"{prefix}/{name}" for prefix in prefixes for name in IN_PREFIX]
     return list(map(os.path.expanduser, folders))
+
+
+def cache_folder() -> Path:
+    """The arena's own, for this user. It may not exist yet."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tinyhold-arena")
