@@ -17,7 +17,7 @@ PRESENT, TYPE, X, Y, HP, COOLDOWN = map(
 PAWN, ARCHER, MONK = map(TYPE_NAMES.index, ("pawn", "archer", "monk"))
 ATTACK, MOVE = ORDERS.index("attack"), ORDERS.index("move")
 WEIGHTS = 13
-CANDIDATES, GAMES_EACH, GENERATIONS = 16, 4, 30
+CANDIDATES, GAMES_EACH, GENERATIONS = 16, 8, 16
 
 
 def act(observation, weights):

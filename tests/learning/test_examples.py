@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 def test_the_fight_is_learned_through_units():
     example = runpy.run_path(ROOT / "examples/learn_fight.py")
-    assert example["rate"](example["learn"](12), 64).mean() > 0.6  # attack-move scores 0.5
+    assert example["rate"](example["learn"](8), 64).mean() > 0.6  # attack-move scores 0.5
 
 
 def test_the_manuals_code_runs(tmp_path, monkeypatch):
