@@ -1,5 +1,6 @@
 import configparser
 import os
+import signal
 import tomllib
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from orchestrator import installed
 from orchestrator.tournament.workers.ray_link import LINK
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,6 @@ from orchestrator.studies.probing.search import Search
 from orchestrator.studies.probing.study import ProbeStudy
 from orchestrator.tournament.arena import Arena
 
-KITER = Path("/work/shared/opponents/kiter.py")
 GAMES_A_MINUTE = 600
 
 
@@ -149,9 +148,9 @@ def test_both_games_give_a_replay_of_a_lost_game(tmp_path, game, maps):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not KITER.exists(), reason=f"{KITER} is not here")
-def test_the_known_holes_of_a_strong_bot_are_found(tmp_path):
+def test_the_known_holes_of_a_strong_bot_are_found(tmp_path, shared_opponents):
+    kiter = shared_opponents / "kiter.py"
     options = {"maps": "random-open-32,random-open-56", "workers": 0, "out": tmp_path}
-    found = orchestrator.probe(KITER, against="tower-rush,worker-rush,rush", minutes=0.5, **options)
+    found = orchestrator.probe(kiter, against="tower-rush,worker-rush,rush", minutes=1, **options)
     holes = set(found.table[found.table["beats"]][["family", "map"]].itertuples(False))
     assert {("tower-rush", "random-open-56"), ("worker-rush", "random-open-32")} <= holes
