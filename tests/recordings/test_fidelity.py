@@ -88,6 +88,20 @@ def test_behaviour_that_differs_from_the_catalog_is_found(tmp_path):
     assert not any("One builder" in name or "spread" in name for name in differing)
 
 
+def test_a_building_may_fall_just_after_an_order_to_train(tmp_path):
+    match = Match("blank")
+    match.set_resources(0, 1000, 1000)
+    barracks = match.place("barracks", 0, (20, 20))
+
+    def script(match):
+        if match.tick <= 8:
+            yield 0, {"kind": "train", "building": barracks, "what": "warrior"}
+        if match.tick == 8:
+            match.remove(barracks)
+
+    assert named(Fidelity(host(tmp_path, match, 40, script)), "differs") == set()
+
+
 def test_a_broken_file_is_left_out_and_an_empty_folder_is_refused(tmp_path, lost):
     assert "no recordings" in invoke("fidelity", tmp_path).output
     (tmp_path / "broken.jsonl.gz").write_text("words")

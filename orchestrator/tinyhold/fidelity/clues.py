@@ -105,7 +105,7 @@ class Clues:
             with suppress(ValueError):
                 for command in read(message, _Commands).commands:
                     if command.kind == "train":
-                        self._requests += _request(before, command, playhead)
+                        self._requests += _request(before, after, command, playhead)
         waiting = []
         for request in self._requests:
             now = after.same(request.building)
@@ -127,14 +127,15 @@ class Clues:
         self._requests = waiting
 
 
-def _request(state: State, command: _Command, playhead: Playhead) -> list[_Request]:
+def _request(before: State, after: State, command: _Command, playhead: Playhead) -> list[_Request]:
     return [
-        _Request(state.tick, building, command.what)
-        for building in state.actors.values()
+        _Request(before.tick, building, command.what)
+        for building in before.actors.values()
         if building.owner == playhead.slot
         and queue_of(building)
+        and after.same(building)  # the playhead has forgotten the id of one that has fallen
         and playhead.game_id_of(building.id) == command.building
-        and command.what in state.stats(building.type)["trains"]
+        and command.what in before.stats(building.type)["trains"]
     ]
 
 
