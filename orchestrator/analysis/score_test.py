@@ -12,6 +12,7 @@ from orchestrator.analysis.sequential import Estimate, PairedTest, Weights
 from orchestrator.errors import ArenaError
 
 MAX_MARGIN = 40  # points
+FEWEST_EQUAL = 10  # scores that show a result not to vary
 # The shares of its capital that each imaginary bettor stakes on every pair, and the capital that it
 # starts with. High stakes soon find a wide or steady lead, and low ones a small lead in much noise.
 STAKES = np.array([0.95, 0.5, 0.2, 0.08, 0.03, 0.01])
@@ -19,9 +20,12 @@ CAPITAL = np.array([0.5, 0.2, 0.12, 0.09, 0.06, 0.03])
 
 
 def mean_points(scores: Sequence[float]) -> Estimate:
-    """The mean of independent scores or differences, in points, with Student's 95% interval."""
-    if (count := len(scores)) < 2:
-        return Estimate(100.0 * sum(scores), None, None)
+    """The mean of independent scores or differences, in points, with Student's 95% interval.
+
+    A few equal scores say nothing of the spread, so they get no interval.
+    """
+    if (count := len(scores)) < FEWEST_EQUAL and len(set(scores)) < 2:
+        return Estimate(100.0 * sum(scores[:1]), None, None)
     mean, spread = 100 * float(np.mean(scores)), 100 * float(np.std(scores, ddof=1))
     reach = float(stdtrit(count - 1, 0.975)) * spread / math.sqrt(count)
     return Estimate(mean, mean - reach, mean + reach)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from orchestrator.analysis.score_test import ScoreTest, mean_points
+from orchestrator.analysis.sequential import Estimate
 from orchestrator.errors import ArenaError
 
 MARGIN = 5
@@ -55,6 +56,11 @@ def test_the_interval_covers_the_mean():
     assert np.mean([found.low <= 25 <= found.high for found in intervals]) == pytest.approx(
         0.95, abs=0.015
     )
+
+
+def test_a_few_equal_scores_get_no_interval():
+    assert mean_points([0.25] * 2) == mean_points([0.25] * 9) == Estimate(25, None, None)
+    assert mean_points([0.25] * 10) == Estimate(25, 25, 25)
 
 
 def test_bots_that_meet_are_measured_from_an_even_score():
