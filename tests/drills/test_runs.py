@@ -221,6 +221,7 @@ def test_tuning_that_gains_nothing_writes_nothing():
         ("map = 'blank-3'", "", "blank-N takes"),
         ("start = 'abc@run'", "", "GAME:tick=N@RUN"),
         ("ticks = (", "", r"duel.py, line \d+"),
+        ("ticks = 1\0", "", "duel.py(:| cannot be read as Python:|, line [0-9]+:) .*null bytes"),
         ("", "import helper", "uses your module helper"),
         ("ticks = int(open('drills/helper.py').read())", "", "opens .*helper.py"),
         ("", "import orchestrator.tinyhold as t\nclass B(t.Drill): pass", "has B and Duel"),

@@ -17,7 +17,8 @@ def parse(path: Path) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(path.read_bytes())
     except SyntaxError as error:
-        raise ArenaError(f"{path}, line {error.lineno}: {error.msg}.") from None
+        line = f", line {error.lineno}" if error.lineno else ""  # a NUL byte has none
+        raise ArenaError(f"{path}{line}: {error.msg}.") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise ArenaError(f"{path} cannot be read as Python: {error}.") from None
 
