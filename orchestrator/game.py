@@ -166,6 +166,14 @@ class ChecksConditions(Protocol):
 
 
 @runtime_checkable
+class ChecksMaps(Protocol):
+    """Optional, for a game in which a map may not suit the conditions."""
+
+    def check_map(self, source: MapSource, conditions: Conditions) -> None:
+        """Raises ArenaError, before a run is begun."""
+
+
+@runtime_checkable
 class HasAnchor(Protocol):
     """Optional. Without it, a league holds the first built-in bot by name at 0 Elo."""
 

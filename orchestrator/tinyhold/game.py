@@ -92,6 +92,10 @@ class TinyHold:
     def find_map(self, name: str) -> MapSource:
         return maps.find_map(name)
 
+    def check_map(self, source: MapSource, conditions: Conditions) -> None:
+        if source.content is not None and not conditions.drill:
+            engine_for(Setup(source, 1, conditions))
+
     def find_drill_map(self, name: str) -> MapSource:
         size = maps.blank_size(name)
         return MapSource(f"blank-{size}") if size else maps.find_map(name)

@@ -7,7 +7,7 @@ from os import PathLike, fspath
 from typing import NamedTuple
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import MAX_SEED, Conditions, Game, MapSource, Setup
+from orchestrator.game import MAX_SEED, ChecksMaps, Conditions, Game, MapSource, Setup
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 
@@ -82,6 +82,12 @@ def find_maps(
     for source in map(find or game.find_map, names):
         found.setdefault(source.identity, source)
     return list(found.values())
+
+
+def check_maps(game: Game, maps: Sequence[MapSource], conditions: Conditions) -> None:
+    if isinstance(game, ChecksMaps):
+        for source in maps:
+            game.check_map(source, conditions)
 
 
 def seed_range(first: int, seeds: int) -> range:

@@ -25,7 +25,7 @@ from orchestrator.tournament.drills.rehearsal import rehearse
 from orchestrator.tournament.estimate import estimate
 from orchestrator.tournament.labels import conditions_hash
 from orchestrator.tournament.options import DEFAULT_SEEDS, FIRST_SEED, Limits, make_conditions
-from orchestrator.tournament.plan import FORMATS, MapNames, Plan, find_maps, seed_range
+from orchestrator.tournament.plan import FORMATS, MapNames, Plan, check_maps, find_maps, seed_range
 
 
 @dataclass
@@ -88,6 +88,7 @@ class Tournament:
             conditions = make_conditions(
                 game, self.rules, self.max_ticks, self.teams, self.online, self.realtime
             )
+        check_maps(game, maps, conditions)
         sample = sample_of(game, Setup(maps[0], seeds[0], conditions))
         opponent = self.drill_opponent if self._adds_opponent else []
         names = [*split_names(self.bots), *opponent]

@@ -151,6 +151,16 @@ def test_a_map_file_is_played_whatever_its_spelling():
     assert hashes["typed"] == hashes["random-open-48"]
 
 
+def test_a_map_that_does_not_suit_the_rules_is_refused_before_the_start():
+    x, y = MAP["spawns"][0]
+    write({"tight.json": json.dumps(MAP | {"mines": [[x + 2, y]]})})
+    with pytest.raises(ArenaError, match="Cannot set up tight"):
+        orchestrator.run("rush,idle", "random-open-32,tight.json", workers=0, out="run")
+    with pytest.raises(ArenaError, match="Cannot set up tight"):
+        orchestrator.League("run", maps="tight.json").add("rush")
+    assert not Path("run").exists()
+
+
 def test_a_map_file_counts_once_under_any_name():
     write(dict.fromkeys(["one.json", "two.json", "three.json"], json.dumps(MAP)))
     options = {"seeds": 1, "max_ticks": 100, "workers": 0, "out": "run"}

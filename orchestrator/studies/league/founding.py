@@ -29,7 +29,7 @@ from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, resolve, split_names
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.options import FIRST_SEED, Limits, check_range, make_conditions
-from orchestrator.tournament.plan import MapNames, find_maps
+from orchestrator.tournament.plan import MapNames, check_maps, find_maps
 
 MIN_GAMES = 1000
 MARGIN = 10.0  # Elo
@@ -76,6 +76,7 @@ class Charter:
         flags = {flag: getattr(settings, flag) for flag in FLAGS}
         conditions = make_conditions(game, settings.rules, settings.max_ticks, **flags)
         maps = find_maps(game, settings.maps)
+        check_maps(game, maps, conditions)
         self.record = LeagueRecord("", maps, conditions, MIN_GAMES, MARGIN)
         self._founders = _founders(game, settings.bots, limits, self.sample)
         names = {bot.name: _first_name(bot) for bot in self._founders}
