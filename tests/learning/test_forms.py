@@ -148,6 +148,9 @@ def test_opponents_are_drawn_by_weights_that_can_change():
     env.pool.weights |= {"Rush": 0}
     info = finish(env)[3]
     assert env.match.bots[1 - info["side"]].wave == 4
+    env.pool.weights["rsh"] = 0.001
+    with pytest.raises(ArenaError, match="'rsh', which was never added"):
+        env.reset()
 
 
 def test_a_game_can_be_chosen_by_its_seed():
@@ -175,6 +178,8 @@ def test_what_an_opponent_raises_is_raised():
         ({"drill": "fihgt"}, "fight"),
         ({"side": 2}, "side"),
         ({"rows": 0}, "rows"),
+        ({"reward": lambda match, side: None}, "`reward` gave None"),
+        ({"reward": lambda match, side: np.inf}, "`reward` gave"),
     ],
 )
 def test_bad_options_are_named(options, message):

@@ -2,10 +2,11 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from gymnasium.vector import AutoresetMode
 
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Match
-from orchestrator.tinyhold.env import MacroEnv, MacroParallelEnv
+from orchestrator.tinyhold.env import MacroEnv, MacroParallelEnv, MacroVectorEnv
 from tinyhold_bots.macro import Macro
 from tinyhold_bots.macro.features import NAMES
 from tinyhold_bots.macro.learned import Learned, Network
@@ -154,3 +155,26 @@ def test_a_faulty_subclass_is_told_so(changes, message):
 
     with pytest.raises(ArenaError, match=message):
         play()
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_features_are_read_once_a_step_whatever_the_other_games_do(mode):
+    class Counting(Macro):
+        period, reads = 4, 0
+        choices: ClassVar = {"give_up": (False, True)}
+
+        def features(self, view):
+            self.reads += 1
+            return [self.reads]
+
+        def apply(self, view, choice):
+            if choice["give_up"]:
+                view.surrender()
+
+    env = MacroVectorEnv(2, Counting, autoreset_mode=mode, opponent="idle", map="random-open-32")
+    env.reset(seed=0)
+    for step in range(1, 5):
+        observations, _, terminated, *_ = env.step([[0], [1]])
+        if mode == AutoresetMode.DISABLED:
+            observations, _ = env.reset(options={"reset_mask": terminated})
+        assert observations[0, 0] == 1 + step

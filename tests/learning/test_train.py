@@ -14,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from orchestrator.cli import orchestrate
+from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.learning.files import SOURCE
 from orchestrator.tinyhold.learning.history import LEAST_WEIGHT, History, Round
 from orchestrator.tinyhold.learning.shards import DRAW_REWARD, Shards
@@ -152,8 +153,6 @@ def test_a_training_repeats_on_any_number_of_cores_and_meets_its_earlier_selves(
 
 @needs_extra
 def test_a_resumption_that_cannot_be_right_is_refused():
-    from orchestrator.errors import ArenaError
-
     train("pupil", steps=0, seed=3)
     weights = Path("bots/pupil/weights.npz").read_bytes()
     with pytest.raises(ArenaError, match="begun with --seed 3"):
@@ -162,6 +161,17 @@ def test_a_resumption_that_cannot_be_right_is_refused():
     with pytest.raises(ArenaError, match="other features or choices"):
         train("pupil", steps=0)
     assert Path("bots/pupil/weights.npz").read_bytes() == weights
+
+
+@needs_extra
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_network_that_overflows_does_not_replace_the_last_good_one():
+    reward = "    reward = staticmethod(lambda match, side: 1e37 * match.tick)\n"
+    write("bots/pupil/bot.py", GUESSER + reward)
+    with pytest.raises(ArenaError, match="overflowed"):
+        train("pupil", against="quitter", steps=ROUND)
+    assert all(np.isfinite(array).all() for array in np.load("bots/pupil/weights.npz").values())
 
 
 @needs_extra

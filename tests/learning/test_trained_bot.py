@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import orchestrator
+from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.learning.files import Checkpoint, Files, packed
@@ -63,3 +64,48 @@ def test_weights_that_do_not_fit_are_named():
     write_pupil(features=3)
     with pytest.raises(ValueError, match="weights are for 3 features"):
         in_process()
+
+
+def test_weights_that_the_training_did_not_write_are_never_replaced():
+    running = Files(GAME, "pupil")
+    running.weights.write_bytes(b"precious")
+    for attempt in (lambda: Files(GAME, "pupil"), lambda: running.write(running.read())):
+        with pytest.raises(ArenaError, match="is not what the training"):
+            attempt()
+    assert running.weights.read_bytes() == b"precious"
+
+
+def test_a_crash_between_the_checkpoint_and_the_weights_does_not_stop_a_resumption():
+    weights = Path("bots/pupil/weights.npz")
+    earlier = weights.read_bytes()
+    write_pupil(features=3)
+    weights.write_bytes(earlier)
+    files = Files(GAME, "pupil")
+    files.write(files.read())
+    assert Network.load(weights).shape == (3, OPTIONS)
+
+
+@pytest.mark.parametrize(
+    ("name", "paths"),
+    [
+        ("master", ["bots/master/.keep"]),
+        ("mine", ["bots/mine/.keep", "bots/mine.py"]),
+        ("mine", ["bots/mine/.keep", "bots.toml"]),
+        ("mine", ["bots/mine/bot.py", "bots/mine/bots.toml"]),
+        ("mine", ["bots/mine/other.py"]),
+        ("mine", ["bots/mine"]),
+    ],
+)
+def test_a_name_that_stands_for_another_bot_is_refused(name, paths):
+    for path in map(Path, paths):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text('[mine]\ncommand = "true"\n' if path.suffix == ".toml" else "")
+    with pytest.raises(ArenaError, match="already"):
+        Files(GAME, name)
+
+
+def test_a_removed_bot_is_written_again_in_spite_of_its_bytecode():
+    Path("bots/pupil/__pycache__").mkdir()
+    Path("bots/pupil/bot.py").unlink()
+    write_pupil()
+    assert Files(GAME, "pupil").bot_class().__name__ == "Trained"

@@ -238,3 +238,19 @@ def test_a_policy_plays_the_same_game_as_a_bot(online):
     match = Match(seed=4, bots=["rush", Player()], **options).play()
     assert match.state_hash == env.unwrapped.match.state_hash
     assert match.engine.totals(1)["rejected_commands"] == 0
+
+
+@pytest.mark.parametrize("rows", [1, 30])
+@pytest.mark.parametrize(
+    "options", [{"map": ["random-open-32", "random-forest-40"]}, {"drill": "fight"}]
+)
+def test_wild_actions_keep_every_observation_in_its_space(rows, options):
+    env, random = UnitsParallelEnv(rows=rows, planes=True, **options), rng(rows)
+    tiles = [-(2**63), -(2**32), -1, 0, 9, 31, 32, 2**31, 2**32 + 5, 2**63 - 1]
+    for step in range(600):
+        if step % 150 == 0 or not env.agents:
+            env.reset(seed=step)
+        actions = random.integers([len(ORDERS), 2 * rows + 32, 1, 1], size=(2, rows, 4))
+        actions[..., 2:] = random.choice(tiles, (2, rows, 2))
+        observations, *_ = env.step(dict(zip(env.agents, actions, strict=True)))
+        assert all(env.observation_space(agent).contains(o) for agent, o in observations.items())

@@ -101,6 +101,8 @@ class Batch:
         if reward is not None:
             seats = zip(self.matches[games], sides.tolist(), strict=True)
             totals[:] = [[reward(match, side) for side in each] for match, each in seats]
+            if not np.isfinite(totals).all():
+                raise ArenaError("`reward` gave None, NaN or an infinite number.")
         elif self.games.drill is None:
             write_standings(self._engines[games], sides, totals)
         else:

@@ -30,6 +30,8 @@ class MacroControls:
         games.reward = games.reward or macro.reward
         self._macro, self.ticks = macro, macro.period
         self._seats: dict[int, tuple[Macro, View]] = {}
+        # `features` may keep a memory, so it is called once for each step, as it is in play.
+        self._unobserved: set[int] = set()
         sample, view = self.new_bot(), games.samples()[0].view(games.side or 0)
         self.take_seat(0, view, sample)
         self._sizes = np.array([len(options) for options in macro.choices.values()])
@@ -48,6 +50,7 @@ class MacroControls:
         bot.on_start(view)
         vars(bot)["on_start"] = _started
         self._seats[seat] = bot, view
+        self._unobserved.add(seat)
 
     def act(self, actions: NDArray[np.int64], sitting_out: list[int]) -> None:
         if ((actions < 0) | (actions >= self._sizes)).any():
@@ -58,15 +61,18 @@ class MacroControls:
             actions[seat, choice] = self.masks[seat, self._starts[choice] :].argmax()
         for seat, action in enumerate(actions.tolist()):
             self._seats[seat][0].given_action = action
+        self._unobserved |= self._seats.keys() - sitting_out
 
     def observe(self, fresh: bool) -> NDArray[np.float32]:
-        for seat, (bot, view) in self._seats.items():
+        for seat in sorted(self._unobserved):
+            bot, view = self._seats[seat]
             features = bot.features(view)
             if len(features) != self._features.shape[1]:
                 raise ArenaError(
                     f"`features` gave {self._features.shape[1]} numbers, and now {len(features)}."
                 )
             self._features[seat], self.masks[seat] = features, bot.mask(view)
+        self._unobserved.clear()
         if not (np.abs(self._features) <= LARGEST_FEATURE).all():
             raise ArenaError("`features` gave NaN, or a number beyond a billion.")
         if not np.logical_or.reduceat(self.masks, self._starts, axis=1).all():

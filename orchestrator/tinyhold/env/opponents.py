@@ -46,6 +46,8 @@ class Pool:
         self.weights[name] = weight
 
     def draw(self, random: np.random.Generator) -> tuple[str, Bot]:
+        if unknown := self.weights.keys() - self._makers.keys():
+            raise ArenaError(f"The pool has a weight for {unknown.pop()!r}, which was never added.")
         weights = np.array(list(self.weights.values()), float)
         if not 0 < weights.sum() < inf or weights.min() < 0:
             raise ArenaError(

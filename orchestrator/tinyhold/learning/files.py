@@ -2,6 +2,7 @@
 
 import io
 import re
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -9,12 +10,13 @@ import numpy as np
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
+from orchestrator.installed import installed_bots
+from orchestrator.outside.config import BOTS_FILE, read_tables
 from orchestrator.store.drafts import write_atomically
 from orchestrator.tinyhold.learning.failures import running_bots
 from orchestrator.tinyhold.learning.history import History
 from orchestrator.tournament.bots.in_process import new_bot
 from orchestrator.tournament.bots.listing import FOLDER, MAIN_FILE
-from orchestrator.tournament.bots.naming import PythonFile, present
 from orchestrator.tournament.options import RESULTS
 from tinyhold_bots.macro.learned import Learned, Network
 
@@ -36,6 +38,8 @@ class Checkpoint(msgspec.Struct):
     learner: bytes
     network: bytes
     selves: list[bytes]
+    # The digest of the weights before `network`, which a crash may have left in the bot's folder.
+    replaced: bytes = b""
 
 
 class Files:
@@ -47,15 +51,37 @@ class Files:
         self.source, self.weights = FOLDER / name / MAIN_FILE, FOLDER / name / "weights.npz"
         self.folder = RESULTS / "training" / name
         self.checkpoint, self.curves = self.folder / "checkpoint", self.folder / "curves.svg"
-        is_empty = self.source.parent.is_dir() and not any(self.source.parent.glob("[!.]*"))
-        target = None if is_empty or not (found := present(game, name)) else found.target
-        if target and not (isinstance(target, PythonFile) and target.path == self.source):
+        if self._is_taken(game, name):
             raise ArenaError(f"There is a bot called {name!r} already. Choose another name.")
-        if self.weights.exists() and not self.checkpoint.exists():
+        self._own_weights()
+
+    def _is_taken(self, game: Game, name: str) -> bool:
+        """Whether the name stands for anything but our bot.py, or would once that is written."""
+        folder = self.source.parent
+        held = {path.name for path in folder.glob("[!.]*")} - {"__pycache__", self.weights.name}
+        return (
+            name in installed_bots(game)
+            or name in read_tables()
+            or any(path.is_file() for path in (folder, FOLDER / f"{name}.py", folder / BOTS_FILE))
+            or (bool(held) and MAIN_FILE not in held)
+        )
+
+    def _own_weights(self) -> bytes:
+        """The digest of the bot's weights. Only those that this training wrote may be replaced."""
+        if not self.weights.exists():
+            return b""
+        digest, stored = sha256(self.weights.read_bytes()).digest(), self.read()
+        if stored is None:
             raise ArenaError(
                 f"{self.weights} exists, but there is no {self.checkpoint} to resume from. "
                 "Choose another name, or remove the weights to train it anew."
             )
+        if digest not in (sha256(stored.network).digest(), stored.replaced):
+            raise ArenaError(
+                f"{self.weights} is not what the training in {self.folder} last wrote. "
+                "Choose another name, or move the weights away to resume that training."
+            )
+        return digest
 
     def bot_class(self) -> type[Learned]:
         if not self.source.exists():
@@ -80,6 +106,7 @@ class Files:
             raise ArenaError(f"{self.checkpoint} is damaged: {error}.") from None
 
     def write(self, checkpoint: Checkpoint) -> None:
+        checkpoint = msgspec.structs.replace(checkpoint, replaced=self._own_weights())
         write_atomically(self.checkpoint, msgspec.msgpack.encode(checkpoint))
         if not self.source.exists():
             self.source.parent.mkdir(parents=True, exist_ok=True)

@@ -146,9 +146,14 @@ class Training:
             shards.call("add_opponent", name, unpacked(network))
 
     def _save(self, learner: "Learner") -> None:
+        network = learner.network()
+        if not all(np.isfinite(array).all() for array in network.arrays):
+            raise ArenaError(
+                "The network's weights have overflowed, so the last good ones are kept. "
+                "Scale `reward` and `features` to about the size of 1."
+            )
         learner.save(file := io.BytesIO())
-        network = packed(learner.network())
-        self.files.write(Checkpoint(self.history, file.getvalue(), network, self._selves))
+        self.files.write(Checkpoint(self.history, file.getvalue(), packed(network), self._selves))
 
 
 _SELF_NAMES = [f"{SELF}@{number}" for number in range(SELVES)]
