@@ -40,7 +40,8 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         write_starter(Path(folder))
         seconds = turn_seconds("node bot.mjs", Path(folder), games=8, preload=False)
-    yield row("The JS starter with extensions, against JSON.parse", seconds, by_node, 0.02)
+    # The target is twice the 13,700 ticks per CPU-second of release 0.1.0.
+    yield row("The JS starter with extensions, against JSON.parse", seconds, by_node, 0.024)
 
 
 def row(what: str, seconds: float, peer: float, at_most: float) -> Row:
