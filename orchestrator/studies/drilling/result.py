@@ -36,8 +36,6 @@ def drill_of(run: StoredRun) -> FrozenDrill | None:
 class Drilling(Findings):
     """`table` has each bot's mean, `scores` every score, and `lead` compares two bots."""
 
-    page = "study_with_replays.html"
-
     def __init__(self, run: StoredRun) -> None:
         if (drill := drill_of(run)) is None:
             raise ArenaError(f"{run.path} is not a run with --drill.")

@@ -54,8 +54,6 @@ class Matchup:
 class Probe(Findings):
     """`weaknesses` and `strongest` are the outcome; `table` and `trials` hold the rest."""
 
-    page = "study_with_replays.html"
-
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         self._notes = study_of(run, "probe", Notes)[1]
