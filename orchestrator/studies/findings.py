@@ -23,6 +23,7 @@ class Findings(Sections):
     """Made from a stored run alone."""
 
     run: StoredRun
+    page = "study.html"  # the report's template
 
     @property
     def is_blocked(self) -> bool:
@@ -44,7 +45,7 @@ class Findings(Sections):
         """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
         from orchestrator.analysis.pages import save_report
 
-        return save_report(self.run.path, self._render("study.html"), self._images)
+        return save_report(self.run.path, self._render(self.page), self._images)
 
     def _repr_html_(self) -> str:
         return self._render("findings.html")

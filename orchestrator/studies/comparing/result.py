@@ -57,7 +57,7 @@ class StoredComparison(Findings):
         from orchestrator.analysis.report import write_report
 
         if not self.tally.history and not self.tally.forfeits:
-            self.page = "study.html"
+            self.page = Findings.page
         elif self.tally.notes.drill:
             Drilling(self.run).write_report().replace(self.run.path / GAMES_PAGE)
         else:
