@@ -38,6 +38,10 @@ def test_master_holds_an_early_attack_by_pawns_on_a_small_map(wave):
     assert wins("master", f"worker-rush:wave={wave}", ["random-open-32"], range(40)) >= 0.85
 
 
+def test_master_stops_the_builders_of_a_tower_at_its_castle():
+    assert wins("master", "tower-rush:builders=4,distance=5", ["random-open-32"], range(20)) >= 0.9
+
+
 @pytest.mark.parametrize("options", [{"online": True}, {"teams": True}])
 def test_master_holds_up_online_and_in_teams(options):
     assert wins("master", "expert", MAPS, range(4), **options) >= 0.9

@@ -23,7 +23,7 @@ SPARE_PAWNS = 3
 # Pawns are called up until the odds reach these.
 SOLDIER_ODDS = 1.0
 PAWN_ODDS = 2.0
-SITE_ODDS = 3.1  # against pawns that build
+SITE_ODDS = 7.0  # against pawns that build
 BUILDER_ODDS = 0.9  # above these, our own builders stay at work
 FLIGHT_ODDS = 0.38  # below these against soldiers, all run
 
@@ -98,8 +98,11 @@ class Militia:
 
     def intrudes(self, entity: th.Entity, castle: th.Entity) -> bool:
         view = self.view
-        tiles, theirs = view.distance(entity, castle), view.nearest_enemy(entity, "castle")
-        if theirs is not None and theirs.built and view.distance(entity, theirs) < tiles:
+        # Pawns cannot knock a tower's site down, so they must stop its builders on their way to it.
+        site = view.entity(entity.target_id) if entity.order == "build" else None
+        place = site if site is not None and site.type == "tower" else entity
+        tiles, theirs = view.distance(place, castle), view.nearest_enemy(place, "castle")
+        if theirs is not None and theirs.built and view.distance(place, theirs) < tiles:
             return False
         if [tower for tower in view.enemies_near(entity, COVER_TILES, "tower") if tower.built]:
             return False
