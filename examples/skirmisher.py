@@ -6,7 +6,6 @@ from tinyhold_bots.playbook.micro import Micro
 
 ARCHERS = {"archer": 100}
 PLAN_TICKS = 32
-ALERT_TILES = 12  # with an enemy soldier this near to the army, it thinks in every other turn
 
 
 class Skirmisher(Strategy):

@@ -56,11 +56,6 @@ class LeagueRecord(msgspec.Struct):
     def family(self, family: str) -> list[Member]:
         return [member for member in self.members if member.family == family]
 
-    def parent_of(self, name: str) -> Member | None:
-        """The version of its family that was added before it."""
-        relatives = self.family((member := self.member(name)).family)
-        return relatives[place - 1] if (place := relatives.index(member)) else None
-
 
 def is_league(run: Path) -> bool:
     return (run / LEAGUE).is_file()
