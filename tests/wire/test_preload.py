@@ -24,7 +24,8 @@ def witnesses(home, node_ws, monkeypatch):
     for name in ("witness.mjs", "witness.py"):
         shutil.copy(PROGRAMS / name, home)
     shutil.copytree(PROGRAMS / "node_modules" / "ws", home / "node_modules" / "ws")
-    monkeypatch.delenv("NODE_OPTIONS", raising=False)
+    for name in preload.ADDITIONS:  # the shell or another test's game may have set them
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
