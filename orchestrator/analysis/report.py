@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import quote
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from orchestrator.analysis.bot_explanation import glance_at_bots
 from orchestrator.analysis.figures import canvas, play, standings
 from orchestrator.analysis.losses import weaknesses
-from orchestrator.analysis.pages import render, save_report
+from orchestrator.analysis.pages import Image, render, save_report
 from orchestrator.analysis.ratings import Ratings
 from orchestrator.analysis.summaries import (
     Games,
@@ -35,19 +36,19 @@ MAX_REPLAYS = 48
 def write_report(run: RunTables) -> Path:
     """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
     games, players = summarise_games(run), summarise_players(run)
-    timeline = summarise_timeline(run, games)
-    images = canvas.to_images(_grids(games.ratings))
-    images |= canvas.to_pictures(lambda: _figures(run, games, players, timeline))
     weak_spots = weaknesses(games)
     explanations = {}
-    if isinstance(run, StoredRun):
-        explanations = glance_at_bots(run, games.sample)
-        examples = [found.causes[0].game_id for found in explanations.values() if found.causes]
-        # Every bot's first loss comes before anyone's second.
-        rounds = zip_longest(*(weakness.losses for weakness in weak_spots.values()))
-        shown = [loss.game_id for losses in rounds for loss in losses if loss]
-        failed = players.failures.get("game_id", ())
-        write_pages(run, list(dict.fromkeys([*examples, *shown, *failed]))[:MAX_REPLAYS])
+    with ThreadPoolExecutor(1) as pool:  # drawing needs the GIL, and replaying games does not
+        drawing = pool.submit(_draw, run, games, players)
+        if isinstance(run, StoredRun):
+            explanations = glance_at_bots(run, games.sample)
+            examples = [found.causes[0].game_id for found in explanations.values() if found.causes]
+            # Every bot's first loss comes before anyone's second.
+            rounds = zip_longest(*(weakness.losses for weakness in weak_spots.values()))
+            shown = [loss.game_id for losses in rounds for loss in losses if loss]
+            failed = players.failures.get("game_id", ())
+            write_pages(run, list(dict.fromkeys([*examples, *shown, *failed]))[:MAX_REPLAYS])
+    images = drawing.result()
 
     def replay_link(game_id: str) -> str | None:
         page = f"replays/{quote(game_id, safe='')}.html"
@@ -70,6 +71,12 @@ def write_report(run: RunTables) -> Path:
         ),
     )
     return save_report(run.path, page, images)
+
+
+def _draw(run: RunTables, games: Games, players: Players) -> dict[str, Image]:
+    timeline = summarise_timeline(run, games)
+    grids = canvas.to_images(_grids(games.ratings))
+    return grids | canvas.to_pictures(lambda: _figures(run, games, players, timeline))
 
 
 def _grids(ratings: Ratings) -> Iterator[tuple[str, Figure]]:
