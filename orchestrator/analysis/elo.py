@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,8 +13,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from orchestrator.analysis.circles import Circle, find_circles
-from orchestrator.analysis.logistic import ELO_PER_LOGIT, Pairings, fit, uncertainty
+from orchestrator.analysis.logistic import ELO_PER_LOGIT, Design, Pairings, fit
 from orchestrator.analysis.results import NO_SEED, Flags, Floats, Ints, Results
+from orchestrator.analysis.uncertainty import uncertainty
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class EloFit:
         self._within_group = self._group[pairings.a] == self._group[pairings.b]
 
         strength, games = self._fit()
-        lead = pairings.design @ strength
+        lead = pairings.design.lead(strength)
         self._uncertainty = uncertainty(
             results, pairings, pairings.design, lead, games, self._within_group
         )
@@ -140,15 +141,14 @@ class EloFit:
     def side_advantage(self) -> SideAdvantage | None:
         """None unless some bots of one group met from both sides."""
         pairings = self._pairings
-        telling = self._within_group & (self._results.per_pairing(1)[pairings.b, pairings.a] > 0)
+        telling = self._within_group & ((pairings.swapped >= 0) | (pairings.a == pairings.b))
         if not telling.any():
             return None
-        side = sparse.csr_array(telling[:, None].astype(float))
-        design = sparse.csr_array(sparse.hstack([pairings.design, side]))
+        design = replace(pairings.design, side=telling.astype(float))
         draw = telling / telling.sum()  # keeps the answer finite if one side won every game
         games = pairings.games * telling + draw
         fitted = fit(design, pairings.points * telling + draw / 2, games)
-        spread = uncertainty(self._results, pairings, design, design @ fitted, games, telling)
+        spread = uncertainty(self._results, pairings, design, design.lead(fitted), games, telling)
         margin = spread.margins(np.zeros((len(fitted), len(fitted))))[-1]
         return SideAdvantage(*(ELO_PER_LOGIT * (fitted[-1] + m) for m in (0, -margin, margin)))
 
@@ -163,7 +163,7 @@ class EloFit:
 
     def _fit(self) -> tuple[Floats, Floats]:
         """Return the strengths in logits, and each pairing's games, imaginary draws included."""
-        pairings, group, within = self._pairings, self._group, self._within_group
+        pairings, group, within = self._pairings, self._group.astype(np.int64), self._within_group
         strength = fit(pairings.design, pairings.points * within, pairings.games * within)
         if within.all():
             return strength, pairings.games
@@ -171,14 +171,13 @@ class EloFit:
         # each two groups that met, and fit only a shift for each group, so that the differences
         # inside a group stay the same.
         ends = np.sort([group[pairings.a], group[pairings.b]], axis=0)
-        link = ends[0].astype(np.int64) * len(group) + ends[1]
+        link = ends[0] * len(group) + ends[1]
         draw = pairings.games / np.bincount(link, pairings.games)[link] * ~within
-        members = sparse.eye_array(int(group.max()) + 1, format="csr")[group]
         shift = fit(
-            pairings.design @ members,
+            Design(group[pairings.a], group[pairings.b], int(group.max()) + 1),
             pairings.points * ~within + draw / 2,
             pairings.games * ~within + draw,
-            offset=pairings.design @ strength,
+            offset=pairings.design.lead(strength),
         )
         return strength + shift[group], pairings.games + draw
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
@@ -93,7 +94,7 @@ class Results:
         rows: dict[str, Any] = {
             name: column[numbers]
             for name, column in vars(self).items()
-            if isinstance(column, np.ndarray)
+            if isinstance(column, np.ndarray) and name in self.__dataclass_fields__
         }
         return replace(self, **rows)
 
@@ -116,34 +117,16 @@ class Results:
         total = np.bincount(self.pairing, self.times * value, size * size)
         return np.asarray(total, float).reshape(size, size)
 
-    @property
+    @cached_property
     def pairing(self) -> Ints:
         """Each row's place in a flattened table of [a, b]."""
         return self.a * len(self.bots) + self.b
 
     @property
-    def has_few_seeds(self) -> bool:
-        seeds = (self.map * SEED_CLASSES + self.seed)[self.seed != NO_SEED]
-        return 0 < int(np.count_nonzero(np.bincount(seeds))) < ENOUGH_SEEDS
-
-    def observations(self, by_pair: bool) -> tuple[Ints, Ints]:
-        """Return the observation that each row belongs to, and the stratum of each observation.
-
-        An observation is all games on a seed or, if `by_pair`, two bots' games on a seed. The
-        observations of a stratum repeat one experiment on different seeds.
-        """
-        size = len(self.bots)
-        seeded = self.seed != NO_SEED
-        stratum = self.map
-        if by_pair:
-            pair = np.minimum(self.a, self.b) * size + np.maximum(self.a, self.b)
-            stratum = stratum * size * size + pair
-        numbers, keys = pd.factorize((stratum * SEED_CLASSES + self.seed)[seeded])
-        alone = np.arange(np.count_nonzero(~seeded))
-        observation = np.empty(len(seeded), np.int64)
-        observation[seeded], observation[~seeded] = numbers, len(keys) + alone
-        strata, seen = pd.factorize(keys // SEED_CLASSES)
-        return observation, np.concatenate([strata, len(seen) + alone])
+    def seeds(self) -> tuple[Ints, Ints]:
+        """A number for the (map, seed) of each row that has a seed, and each number's map."""
+        numbers, keys = pd.factorize((self.map * SEED_CLASSES + self.seed)[self.seed != NO_SEED])
+        return numbers, keys // SEED_CLASSES
 
 
 def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
