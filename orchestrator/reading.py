@@ -1,5 +1,11 @@
 """Reading the files that users name."""
 
+import gzip
+import re
+import shlex
+import zlib
+from codecs import BOM_UTF8
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -7,6 +13,30 @@ import msgspec
 from orchestrator.errors import ArenaError
 
 ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".7z", ".rar"}
+_RECORDING = re.compile(rb'\{\s*"type":\s*"recording"')  # its first line; see docs/recordings.md
+
+
+def _is_recording(path: Path) -> bool:
+    """By its content, since a recording may be renamed or unpacked."""
+    for opener in (gzip.open, open) if path.is_file() else ():
+        with suppress(OSError, EOFError, zlib.error), opener(path, "rb") as file:
+            return bool(_RECORDING.match(file.read(64).removeprefix(BOM_UTF8)))
+    return False
+
+
+def refuse_recordings(path: Path) -> None:
+    """For a place that needs a run or a table of results."""
+    if _is_recording(path):
+        name = shlex.quote(str(path))
+        raise ArenaError(
+            f"{path} is a recording of one served game, and not a run or a table of results. "
+            f"`orchestrate replay {name}` shows it, and `orchestrate explain {name}` explains it."
+        )
+    if any(map(_is_recording, path.glob("*.jsonl.gz"))) and not any(path.glob("*.parquet")):
+        raise ArenaError(
+            f"{path} holds recordings of served games, and is not a run or a table of results. "
+            "`orchestrate replay` and `orchestrate explain` take one recording."
+        )
 
 
 def refuse_archive(path: Path) -> None:

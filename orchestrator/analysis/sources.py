@@ -13,7 +13,7 @@ from orchestrator.analysis.files import OUR_HEADINGS, Tell, check_names, read_ga
 from orchestrator.analysis.headings import Headings
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.errors import ArenaError
-from orchestrator.reading import refuse_archive
+from orchestrator.reading import refuse_archive, refuse_recordings
 from orchestrator.store.league import RATED_COLUMNS, is_league, read_league
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.stored_run import StoredRun
@@ -35,6 +35,7 @@ def read_sources(
     runs = {path: StoredRun(path) for path in paths if (path / MANIFEST).exists()}
     files = [path for path in paths if path not in runs]
     for path in files:
+        refuse_recordings(path)
         refuse_archive(path)
         if inner := max(path.glob(f"*/{MANIFEST}"), default=None):
             raise ArenaError(f"{path} is a folder of runs. Name one, such as {inner.parent}.")

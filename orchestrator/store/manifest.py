@@ -11,7 +11,7 @@ import msgspec
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource
-from orchestrator.reading import refuse_archive
+from orchestrator.reading import refuse_archive, refuse_recordings
 from orchestrator.store import format_1
 from orchestrator.store.versions import Version
 
@@ -82,6 +82,7 @@ class _Header(msgspec.Struct):
 def read_manifest(run: Path) -> Manifest:
     path = run / MANIFEST
     if not path.is_file():
+        refuse_recordings(run)
         refuse_archive(run)
         raise ArenaError(f"{run} is not a run: it has no {MANIFEST}.")
     # Read these first, since a writer moves them into the manifest and then removes their file.

@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import shutil
@@ -169,6 +170,18 @@ def test_an_archive_must_be_unpacked(play, kind):
     result = command("ratings", shutil.make_archive("packed", kind, base_dir="run.zip"))
     assert result.exit_code == 1
     assert "is an archive. Unpack it" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["games/one.jsonl.gz", "renamed.gz", "unpacked.jsonl", "games"])
+def test_a_recording_is_called_one(play, name):
+    header = b'{"type":"recording","format":1,"bot":"a"}\n'
+    Path("games").mkdir()
+    Path("games/one.jsonl.gz").write_bytes(packed := gzip.compress(header))
+    Path("renamed.gz").write_bytes(packed)
+    Path("unpacked.jsonl").write_bytes(header)
+    for result in (command("ratings", name), command("report", name)):
+        assert result.exit_code == 1
+        assert re.search("(is a recording|holds recordings) .* `orchestrate replay", result.stderr)
 
 
 def test_map_anchor_and_export(play):
