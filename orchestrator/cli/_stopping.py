@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import shlex
 import sys
 from collections.abc import Generator
@@ -33,6 +35,14 @@ def status_of(
             raise
         raise ArenaError(f"{error}\n{how_to_resume(arena, options)}") from None
     return 0
+
+
+def skip_last_collection() -> None:
+    """Python takes a third of a second to free the objects of pandas and matplotlib as it exits.
+
+    This is not for commands that run a user's code, whose open files might then not be flushed.
+    """
+    atexit.register(gc.freeze)
 
 
 def how_to_resume(arena: Arena, options: dict[str, Any]) -> str:

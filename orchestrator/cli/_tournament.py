@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from orchestrator.cli import _options
-from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
+from orchestrator.cli._stopping import (
+    INCOMPLETE,
+    INTERRUPTED,
+    how_to_resume,
+    skip_last_collection,
+    status_of,
+)
 from orchestrator.text import inert
 from orchestrator.tournament.options import DEFAULT_SEEDS
 
@@ -41,6 +47,8 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
         ctx.fail("Name the bots with --bots; `orchestrate bots` lists them.")
     from orchestrator.tournament.tournament import Tournament, play_missing
 
+    if options["workers"] != 0:
+        skip_last_collection()
     with Tournament(**options).open() as (arena, plan):
         status = status_of(play_missing(arena, plan), arena, options)
 

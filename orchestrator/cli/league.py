@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from orchestrator.cli import _options
-from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED
+from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, skip_last_collection
 from orchestrator.store.league import LEAGUE_FOLDER, RATED_COLUMNS, read_league
 from orchestrator.text import inert
 
@@ -97,6 +97,7 @@ def run(ctx: click.Context, /, out: Path, **options: Any) -> None:
 @out_option
 def show(out: Path, shows_all: bool, as_json: bool) -> None:
     """Show the standings, the leaders' losing match-ups, and any cycles."""
+    skip_last_collection()
     if as_json:
         click.echo(json.dumps(_findings(out).summary(), indent=2))
     else:
