@@ -6,7 +6,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
@@ -14,10 +16,11 @@ import orchestrator
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import verify
-from orchestrator.store import compactor
+from orchestrator.store import compactor, merge
 from orchestrator.store.parts import TABLES, encode_part
 from orchestrator.store.writer import Writer
 from orchestrator.text import digest
+from tests.store.support import record
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
 RUSH = "rush:wave=3"
@@ -137,6 +140,39 @@ def test_it_can_be_extended(run):
     assert (len(after.games), after.games["conditions"].nunique()) == (8, 1)
 
 
+@pytest.mark.parametrize("table", TABLES)
+def test_other_programs_read_every_column_once_it_is_extended(run, table):
+    before = run.table(table)
+    writer = Writer(run.path, run.game, pytest.fail)
+    writer.add([(new := record(1))._replace(logs=new.logs._replace(drawings="[]"))])
+    writer.close()
+    after, folder = orchestrator.load(run.path), run.path / table
+    ours = after.table(table)
+    assert ours[: len(before)][before.columns].equals(before)
+    assert (after.faults(), list(after.table("commands")["drawings"].dropna())) == ([], ["[]"])
+    for theirs in (
+        pl.read_parquet(folder).to_arrow(),
+        duckdb.read_parquet(f"{folder}/*.parquet").to_arrow_table(),
+    ):
+        assert theirs.to_pandas().equals(ours)
+    assert pd.read_parquet(folder).equals(ours)
+
+
+def test_it_is_extended_where_folders_cannot_be_exchanged(run, monkeypatch):
+    def refuse(*_):
+        raise OSError(22, "The cause")
+
+    monkeypatch.setattr(merge, "exchange", refuse)
+    writer = Writer(run.path, run.game, (told := []).append)
+    writer.add([record(1)])
+    writer.close()
+    assert told == [
+        f"The column 'drawings' cannot be added to the earlier parts of {run.path}/commands. "
+        "The cause."
+    ]
+    assert orchestrator.load(run.path).table("commands").shape == (7, 3)
+
+
 def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
     for table in TABLES:
         path = run.path / table / "part-000005.parquet"
@@ -149,10 +185,12 @@ def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
 def test_it_is_compacted_when_it_is_resumed(tmp_path, monkeypatch, kind):
     for name, value in {"MIN_PARTS": 2, "GROWTH": 1, "GRACE_SECONDS": 0}.items():
         monkeypatch.setattr(compactor, name, value)
+    monkeypatch.setattr("orchestrator.store.lull.LONGEST", 0)
     run = copy_of(kind, tmp_path)
     before = {table: run.table(table) for table in TABLES}
     Writer(run.path, run.game, print).close()
     after = orchestrator.load(run.path)
+    before["commands"]["drawings"] = pd.Series(index=before["commands"].index, dtype="str")
     for table in TABLES:
         assert len(list((run.path / table).iterdir())) == 1
         assert after.table(table).equals(before[table])

@@ -1,5 +1,6 @@
 """Adding a commit to all five tables, and clearing up after an interrupted writer."""
 
+import fnmatch
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from orchestrator.store import format_1
 from orchestrator.store.drafts import write_draft
 from orchestrator.store.layout import parts_with
 from orchestrator.store.parts import TABLES, draft_of, encode_part, list_parts, lost_part, part_path
+from orchestrator.system.listing import names_in
 
 
 def write_commit(run: Path, commits: range, tables: Mapping[str, pa.Table]) -> None:
@@ -36,8 +38,8 @@ def discard_unfinished(run: Path, stretches: Sequence[range]) -> bool:
             draft_of(run / table / "part-*"),
             format_1.draft_of(run / table / "part-*"),
         ):
-            for draft in pattern.parent.glob(pattern.name):
-                draft.unlink()
+            for name in fnmatch.filter(names_in(pattern.parent), pattern.name):
+                (pattern.parent / name).unlink()
     return found
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from orchestrator.errors import ArenaError
+from orchestrator.store.lull import Lull
 from orchestrator.store.merge import STAGE, Abandoned, merge
 from orchestrator.store.parts import TABLES, Part, list_parts, part_path
 
@@ -20,6 +21,15 @@ MAX_BYTES = 256 << 20  # that one merge takes in, over all tables
 GAMES_PER_COMMIT_WAITED = 20_000
 MAX_COMMITS_WAITED = 300
 GRACE_SECONDS = 1.0  # for which replaced folders are kept
+FAILURES = (
+    OSError,
+    ArenaError,
+    pa.ArrowException,
+)  # of a rewrite, after which the run is played on
+
+
+def cause_of(error: Exception) -> str:
+    return f"{error.strerror}." if isinstance(error, OSError) and error.errno else str(error)
 
 
 def choose_merges(sizes: Sequence[int]) -> Iterator[slice]:
@@ -48,8 +58,7 @@ class Compactor:
         self.committing = threading.Lock()
         self._run, self._unfinished, self._notify = run, unfinished, notify
         self._commits_waited = 0
-        self._wake, self._stop, self._ended = (threading.Event() for _ in range(3))
-        self._closing = False
+        self._wake, self._closing, self._stop, self._ended = (threading.Event() for _ in range(4))
         threading.Thread(target=self._keep_merging, daemon=True).start()
 
     def note_commit(self, games_in_run: int) -> None:
@@ -61,7 +70,7 @@ class Compactor:
 
     def close(self, finish: bool) -> None:
         """With `finish`, wait for every merge that is due. Otherwise, the next writer does them."""
-        self._closing = True
+        self._closing.set()
         if not finish:
             self._stop.set()
         self._wake.set()
@@ -78,7 +87,7 @@ class Compactor:
                 self._merge(commits)
             while True:
                 self._wake.clear()
-                is_last = self._closing
+                is_last = self._closing.is_set()
                 for commits in self._due():
                     self._merge(commits)
                 if is_last or self._stop.is_set():
@@ -86,15 +95,16 @@ class Compactor:
                 self._wake.wait()
         except Abandoned:
             pass
-        except (OSError, ArenaError, pa.ArrowException) as error:
-            cause = f"{error.strerror}." if isinstance(error, OSError) and error.errno else error
+        except FAILURES as error:
+            cause = cause_of(error)
             self._notify(f"{self._run} cannot be compacted, so it will be slower to read. {cause}")
         finally:
             self._ended.set()
 
     def _merge(self, commits: range) -> None:
         try:
-            merge(self._run, commits, self.committing, self._stop)
+            lull = Lull([self._run / table for table in TABLES], self._closing)
+            merge(self._run, commits, self.committing, self._stop, lull)
             time.sleep(GRACE_SECONDS)
         finally:
             shutil.rmtree(self._run / STAGE, ignore_errors=True)

@@ -10,8 +10,9 @@ import mmap
 import os
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +22,7 @@ import pyarrow.parquet as pq
 
 from orchestrator.errors import ArenaError
 from orchestrator.store.seals import BLANK_SEALS, FOOTER, WHOLE, is_sealed, seal
+from orchestrator.system.listing import names_in
 
 TABLES = ("players", "timeline", "commands", "logs", "games")  # in the order of committing
 COMMIT = "commit"  # a column that is not stored, but that every part can give
@@ -40,7 +42,7 @@ def draft_of(part: Path) -> Path:
 
 def list_parts(run: Path, table: str = "games") -> list[int]:
     try:
-        names = os.listdir(run / table)  # noqa: PTH208 (quicker, for thousands of names)
+        names = names_in(run / table)
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
@@ -131,6 +133,12 @@ class Part:
         The columns in `coded` come as dictionaries. Reading all commits checks every byte, and
         reading some checks only the pages that hold them.
         """
+        return (read() for read in self.readers(commits, columns, coded))
+
+    def readers(
+        self, commits: Sequence[int], columns: Sequence[str] | None, coded: Sequence[str]
+    ) -> Iterator[Callable[[], pa.Table]]:
+        """For each of `groups`, a function that reads it. Several threads may call them at once."""
         own = commits[
             bisect_left(commits, self.commits[0]) : bisect_right(commits, self.commits[-1])
         ]
@@ -140,27 +148,35 @@ class Part:
             raise ArenaError(f"{self.path} has no column {min(absent)!r}.")
         stored = [name for name in columns if name != COMMIT] if columns else None
         coded = [name for name in coded if name in self.schema.names]
-        file = self._open(coded) if coded else self._file
-        ends = np.cumsum([0, *self.counts])
+        footer, ends = self._file.metadata, np.cumsum([0, *self.counts])
+
+        def read(group: int, start: int, low: int, high: int) -> pa.Table:
+            with self._reading():
+                file = (
+                    self._open(footer, coded) if coded or footer.num_row_groups > 1 else self._file
+                )
+                rows = file.read_row_group(group, stored, use_threads=False)
+            rows = rows.replace_schema_metadata().slice(low - start, high - low)
+            if columns and COMMIT in columns:
+                numbers = np.repeat(self.commits, np.diff(ends.clip(low, high)))
+                rows = rows.append_column(COMMIT, [numbers]).select(columns)
+            return rows
+
         places = np.array(own) - self.commits.start
         firsts, lasts, start = ends[places], ends[places + 1], 0
-        for group in range(file.num_row_groups):
-            stop = start + file.metadata.row_group(group).num_rows
+        for group in range(footer.num_row_groups):
+            stop = start + footer.row_group(group).num_rows
             if ((firsts < stop) & (lasts > start)).any():
                 low, high = max(start, firsts.item(0)), min(stop, lasts.item(-1))
-                with self._reading():
-                    rows = file.read_row_group(group, stored, use_threads=False)
-                rows = rows.replace_schema_metadata().slice(low - start, high - low)
-                if columns and COMMIT in columns:
-                    numbers = np.repeat(self.commits, np.diff(ends.clip(low, high)))
-                    rows = rows.append_column(COMMIT, [numbers]).select(columns)
-                yield rows
+                yield partial(read, group, start, low, high)
             start = stop
 
-    def _open(self, coded: Sequence[str] | None = None) -> pq.ParquetFile:
+    def _open(
+        self, footer: pq.FileMetaData | None = None, coded: Sequence[str] = ()
+    ) -> pq.ParquetFile:
         return pq.ParquetFile(
             pa.BufferReader(self._content),
-            metadata=self._file.metadata if coded else None,
+            metadata=footer,
             read_dictionary=coded,
             page_checksum_verification=True,
             pre_buffer=False,

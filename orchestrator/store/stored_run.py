@@ -7,12 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
+from orchestrator.store.excerpts import read_games
 from orchestrator.store.layout import (
     check_complete,
     find_faults,
@@ -28,6 +30,7 @@ from orchestrator.store.tables import as_tables
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import NDArray
 
 _LABELS = ("game", "map", "outcome", "conditions", "rules_hash", "name")
 _BOTS = ("bot", "bot_a", "bot_b", "fingerprint", "fingerprint_a", "fingerprint_b")
@@ -133,13 +136,20 @@ class StoredRun:
         self, table: str, game_ids: Collection[str], columns: Sequence[str] | None = None
     ) -> Iterator[pa.RecordBatch]:
         """As `batches`, for some games, by their full ids. Only their row groups are read."""
-        wanted = pa.array(game_ids, pa.string())
+        return self.batches_at(table, self.positions_of(game_ids), columns)
+
+    def positions_of(self, game_ids: Collection[str]) -> NDArray[np.int64]:
+        """The rows of the games table that have these full ids, in rising order."""
+        ids = self.game_columns(["game_id"])["game_id"]
+        return np.flatnonzero(pc.is_in(ids, pa.array(game_ids, pa.string())))
+
+    def batches_at(
+        self, table: str, positions: NDArray[np.int64], columns: Sequence[str] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """As `batches_of`, for games that are named by their positions."""
         games = self.game_columns([COMMIT, "game_id"])
-        commits = games[COMMIT].filter(pc.is_in(games["game_id"], wanted)).unique().to_pylist()
-        with_id = list(dict.fromkeys(["game_id", *columns])) if columns else None
-        for piece in read_commits(self.path, table, commits, with_id):
-            rows = piece.filter(pc.is_in(piece["game_id"], wanted))
-            yield from rows.select(columns or rows.column_names).to_batches()
+        games = games.filter(np.bincount(positions, minlength=len(games)) > 0)
+        return read_games(self.path, table, games, columns, _repetitive(table))
 
     def row(self, game_id: str) -> GameRow:
         """A game's row. Here and below, the start of an id will do if no other id shares it."""

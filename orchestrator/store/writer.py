@@ -14,11 +14,12 @@ from filelock import FileLock, Timeout
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.commits import discard_unfinished, unfinished_merges, write_commit
-from orchestrator.store.compactor import Compactor
+from orchestrator.store.compactor import FAILURES, Compactor, cause_of
 from orchestrator.store.drafts import writing_to
 from orchestrator.store.index import GameIndex
 from orchestrator.store.layout import gaps_between, parts_with, read_commits, stored_commits
 from orchestrator.store.manifest import new_edition, read_manifest
+from orchestrator.store.merge import add_columns
 from orchestrator.store.output import keep_output
 from orchestrator.store.parts import TABLES, list_parts
 from orchestrator.store.records import GameRow, Record
@@ -49,6 +50,7 @@ class Writer:
         try:
             with self._disk():
                 unfinished = self._open()
+            self._add_columns(notify)
         except BaseException:
             self._lock.release()
             raise
@@ -143,6 +145,20 @@ class Writer:
         if self.manifest.commits != len(self._starts) - 1:
             self._save_manifest()
         return unfinished
+
+    def _add_columns(self, notify: Callable[[str], None]) -> None:
+        """A table of an earlier release gets the columns that new parts will have."""
+        commits = range(len(self._starts) - 1)
+        for table, empty in as_tables(self._game, []).items():
+            first = next(parts_with(self.path, table, commits))
+            if new := [field for field in empty.schema if field.name not in first.schema.names]:
+                try:
+                    add_columns(self._folder, table, pa.schema(new), commits)
+                except FAILURES as error:
+                    notify(
+                        f"The column {new[0].name!r} cannot be added to the earlier parts of "
+                        f"{self.path / table}. {cause_of(error)}"
+                    )
 
     def _save_manifest(self) -> None:
         self.manifest.commits = len(self._starts) - 1

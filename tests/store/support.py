@@ -6,9 +6,10 @@ As a program, it stores such games for ever: RUN [the exchange of folders after 
 import os
 import signal
 import sys
+import threading
 import time
 from array import array
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 import duckdb
@@ -16,7 +17,7 @@ import pandas as pd
 import polars as pl
 
 from orchestrator.installed import load_game
-from orchestrator.store import merge
+from orchestrator.store import lull, merge
 from orchestrator.store.parts import TABLES
 from orchestrator.store.records import GameRow, Logs, Record, SeatRow
 from orchestrator.store.stored_run import StoredRun
@@ -84,6 +85,12 @@ def store(path, commits):
     return StoredRun(path)
 
 
+def merge_now(path, *edges):
+    for start, stop in pairwise(edges):
+        never = threading.Event()
+        merge.merge(path, range(start, stop), threading.Lock(), never, lull.Lull([path], never))
+
+
 def assert_whole(path, games):
     run = StoredRun(path)
     assert run.faults() == []
@@ -101,7 +108,7 @@ def _store_for_ever(path, fatal=0):
         if next(exchanges) == fatal:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    merge.exchange = exchange_and_die
+    merge.exchange, lull.LONGEST = exchange_and_die, 0
     writer = open_writer(path)
     while True:
         commit(writer)

@@ -2,7 +2,6 @@ import errno
 import random
 import shutil
 import threading
-from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,16 +21,12 @@ from tests.store.support import (
     commit,
     expected,
     game_id,
+    merge_now,
     open_writer,
     record,
     store,
 )
 from tests.tournament.support import wait_until
-
-
-def merge_now(path, *edges):
-    for start, stop in pairwise(edges):
-        merge.merge(path, range(start, stop), threading.Lock(), threading.Event())
 
 
 def test_a_merge_changes_no_value_and_no_order(loose):
@@ -130,17 +125,16 @@ def test_parts_with_more_columns_merge_with_those_before(loose):
 @pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("harm", ["flip", "cut", "empty", "delete"])
 @pytest.mark.parametrize("number", [5, 12])
-def test_verify_names_a_merged_part_that_is_harmed(loose, table, harm, number):
-    merge_now(loose, 0, 5, 12, 21)
-    whole = (path := part_path(loose, table, number)).read_bytes()
+def test_verify_names_a_merged_part_that_is_harmed(merged, table, harm, number):
+    whole = (path := part_path(merged, table, number)).read_bytes()
     path.unlink()
     if harm != "delete":
         flipped = whole[:30] + bytes([whole[30] ^ 1]) + whole[31:]
         path.write_bytes({"flip": flipped, "cut": whole[:-9], "empty": b""}[harm])
-    assert f"{path} is " in str(CliRunner().invoke(verify, [str(loose)]).exception)
-    part_path(loose, "games", number).unlink(missing_ok=True)
+    assert f"{path} is " in str(CliRunner().invoke(verify, [str(merged)]).exception)
+    part_path(merged, "games", number).unlink(missing_ok=True)
     lost = range(8, 22) if number == 5 else range(22, 40)
-    repaired = store(loose, 0)
+    repaired = store(merged, 0)
     assert list(repaired.games["seed"]) == [n for n in range(40) if n not in lost]
     assert (repaired.faults(), len(repaired.players)) == ([], 2 * len(repaired.games))
 

@@ -5,7 +5,6 @@ import random
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -18,7 +17,15 @@ import pytest
 from orchestrator.store import compactor, merge
 from orchestrator.store.parts import TABLES, list_parts, part_path
 from orchestrator.store.stored_run import StoredRun
-from tests.store.support import GONE, LIBRARIES, assert_whole, expected, open_writer, store
+from tests.store.support import (
+    GONE,
+    LIBRARIES,
+    assert_whole,
+    expected,
+    merge_now,
+    open_writer,
+    store,
+)
 from tests.tournament.support import wait_until
 
 WRITER = [sys.executable, "-m", "tests.store.support"]
@@ -61,7 +68,7 @@ def test_the_footer_of_the_first_part_still_fits_the_merged_one(loose, table):
     path = part_path(loose, table, 1)
     for commits in (range(1, 5), range(1, 21)):
         footer, rows = pq.read_metadata(path), pq.read_table(path)
-        merge.merge(loose, commits, threading.Lock(), threading.Event())
+        merge_now(loose, commits.start, commits.stop)
         assert pq.ParquetFile(path, metadata=footer).read().equals(rows)
         assert len(pq.read_table(path)) > len(rows) > 0
 
