@@ -45,6 +45,7 @@ PANELS = {
     "games by a logged value": "/panel/listing?bot={bot}&log=gold&value=300",
     "ratings from a version's games": "/panel/selection?bot={bot}",
     "ratings from most games": "/panel/selection?shortest=3&page={number}",
+    "a first look at why a version loses": "/panel/glance?bot={bot}",
     "`explain` of a game": "/panel/story?id={game}",
 }
 
@@ -67,10 +68,10 @@ def pages_of(path: Path) -> Iterator[Row]:
             host = urlsplit(server.stdout.readline().split()[-3]).netloc
             _get(host, "/")
             yield Row("From the command to the first page", time.perf_counter() - start, "s")
-            for kind, addresses, limit in (("Page", PAGES, LIMIT), ("Panel", PANELS, None)):
+            for kind, addresses in (("Page", PAGES), ("Panel", PANELS)):
                 for what, address in addresses.items():
                     slowest = max(_seconds(host, address.format(**s)) for s in samples)
-                    yield Row(f"{kind}: {what}, slowest of 3", slowest, "s", at_most=limit)
+                    yield Row(f"{kind}: {what}, slowest of 3", slowest, "s", at_most=LIMIT)
             yield from _while_explaining(host)
             yield _against_pandas(host, path)
             yield from _while_reading(host, path)

@@ -140,8 +140,10 @@ def _margin(sizes: np.ndarray, games: Sequence[Measured], limit: float) -> float
 
 
 def _stored(run: StoredRun, game_ids: Collection[str]) -> list[tuple[GameRow, bytes]]:
+    positions = run.positions_of(game_ids)
+
     def rows(table: str, *columns: str) -> Iterator[dict[str, object]]:
-        for batch in run.batches_of(table, game_ids, columns or None):
+        for batch in run.batches_at(table, positions, columns or None):
             yield from batch.to_pylist()
 
     pairs = map(dict.values, rows("commands", "game_id", "commands"))

@@ -13,7 +13,7 @@ class Excerpt:
         """`games` is indexed by position."""
         self._run = snapshot.run
         self.path, self.game = self._run.path, self._run.game
-        self.ids = snapshot.ids_of(games)
+        self._positions = games.index.to_numpy()
 
     def batches(self, table: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
-        return self._run.batches_of(table, self.ids, columns)
+        return self._run.batches_at(table, self._positions, columns)

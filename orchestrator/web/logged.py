@@ -15,7 +15,6 @@ from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery, Query
 from orchestrator.web.snapshot import Snapshot
 
-COLUMNS = ["game_id", "slot", "tick", "name", "value", "text"]
 SUGGESTING_GAMES = 10  # the newest games of a bot, whose logged names the form suggests
 _TESTS = {"at-least": "greater_equal", "at-most": "less_equal", "equal": "equal"}
 
@@ -30,7 +29,8 @@ def check_test(query: Query) -> None:
 def passes(snapshot: Snapshot, sides: pd.DataFrame, query: Query) -> Flags:
     """For each row of `Snapshot.sides`. With no value given, any value passes."""
     passed = np.zeros(len(sides), bool)
-    for rows, games in _own_logs(snapshot, sides):
+    columns = ["value", *["tick"] * (query.when == "last"), *["text"] * (query.test == "equal")]
+    for rows, games in _own_logs(snapshot, sides, *columns):
         chosen = np.flatnonzero(_flags(pc.equal(rows["name"], query.log)))
         if query.when == "last":
             latest_first = chosen[rows["tick"].to_numpy()[chosen].argsort(kind="stable")[::-1]]
@@ -45,13 +45,16 @@ def logged_names(snapshot: Snapshot, sides: pd.DataFrame) -> list[str]:
     return sorted(names)
 
 
-def _own_logs(snapshot: Snapshot, sides: pd.DataFrame) -> Iterator[tuple[pa.RecordBatch, Ints]]:
+def _own_logs(
+    snapshot: Snapshot, sides: pd.DataFrame, *columns: str
+) -> Iterator[tuple[pa.RecordBatch, Ints]]:
     """What the bot itself logged, in batches of whole games, with each entry's row in `sides`."""
     excerpt, side = Excerpt(snapshot, sides), sides["side"].to_numpy()
-    ids = pd.Index(excerpt.ids.to_pylist())
-    for rows in excerpt.batches("logs", COLUMNS):
+    places = {game_id: n for n, game_id in enumerate(snapshot.ids_of(sides).to_pylist())}
+    for rows in excerpt.batches("logs", ["game_id", "slot", "name", *columns]):
         coded = rows["game_id"].dictionary_encode()
-        games = ids.get_indexer(coded.dictionary.to_pylist())[coded.indices.to_numpy()]
+        found = np.array([places[game_id] for game_id in coded.dictionary.to_pylist()], np.int64)
+        games = found[coded.indices.to_numpy()]
         is_own = rows["slot"].to_numpy() % 2 == side[games]
         yield rows.filter(is_own), games[is_own]
 

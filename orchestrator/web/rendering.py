@@ -27,6 +27,7 @@ class Panel(NamedTuple):
     # The server makes the panel anew when this changes.
     stamp: Callable[[Visit], Hashable] = lambda visit: visit.snapshot.edition
     is_costly: bool = False  # it keeps every core busy, so only one is made at a time
+    preview: str = ""  # a quick panel that a browser shows until this one has come
 
 
 # Each has a template of its name.
@@ -51,7 +52,9 @@ PANELS = {
         is_live=True,
         stamp=version.growth,
         is_costly=True,
+        preview="glance",
     ),
+    "glance": Panel(version.glance, stamp=version.growth),
     "failures": Panel(version.failures, "Reading its errors…", True, version.forfeit_count),
     "habits": Panel(version.habits, "Reading its newest games…", True, version.growth),
     "diff": Panel(version.diff, "Reading the files…"),
@@ -113,5 +116,5 @@ def _place_panel(visit: Visit, name: str, waiting: str = "", query: Query | None
             content = render_panel(name, visit)
         except ArenaError as error:
             content = render_panel_failure(visit, str(error))
-    values = {"name": name, "is_live": panel.is_live, "waiting": waiting}
+    values = {"name": name, "is_live": panel.is_live, "preview": panel.preview, "waiting": waiting}
     return Markup(_render("panel.html", visit, content=Markup(content), **values))

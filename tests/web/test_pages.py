@@ -1,5 +1,6 @@
 """What the pages say, against what the tables and the other commands say."""
 
+import re
 import zipfile
 
 import pytest
@@ -37,6 +38,13 @@ def test_failures_have_their_tracebacks_as_text(run, site):
     assert SECRET in failed.text
     assert "<img" not in failed.html
     assert site.get("/panel/failures", bot="other").text == "It has not failed."
+
+
+def test_a_first_look_comes_before_the_explanation(run, site):
+    [address] = site.get("/version", bot="mine").addresses("data-preview")
+    first = site.get(address).text
+    assert "This is a first look at its newest games" in first
+    assert re.search(r"In 24 games that mine did not win.* forfeits: it crashed", first)
 
 
 def test_explanations_are_those_of_explain(run, site):

@@ -39,6 +39,7 @@ class Panel {
     const [asked, start] = [edition, performance.now()];
     this.isLoading = true;
     try {
+      if (this.edition === null) await this.showPreview();
       // The server answers a failure with a message to show in the panel's place.
       const html = await (await fetch(this.element.dataset.source)).text();
       if (liveBox.checked || this.edition === null) {
@@ -51,6 +52,12 @@ class Panel {
       // The next poll says that the server is gone, and tries again once it is back.
     }
     this.isLoading = false;
+  }
+
+  async showPreview() {
+    const { preview } = this.element.dataset;
+    const answer = preview && (await fetch(preview));
+    if (answer?.ok) morph(this.element, await answer.text());
   }
 }
 

@@ -59,7 +59,8 @@ def listing(visit: Visit) -> Values:
 
 def ratings(visit: Visit) -> Values:
     snapshot, query, games = visit.snapshot, visit.query, selected(visit)
-    rated = games[snapshot.rated(query.variant)[games.index]]
+    is_rated = snapshot.rated(query.variant)[games.index]
+    rated = games if is_rated.all() else games[is_rated]
     fit = whole = snapshot.ratings(query.variant)
     if whole and len(rated) < whole.total_games:
         anchor = query.bot or whole.anchor  # in one bot's games, all others are measured against it

@@ -10,7 +10,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from orchestrator.analysis import wording
-from orchestrator.analysis.bot_explanation import explain_bot, glance_at_bots
+from orchestrator.analysis.bot_explanation import (
+    GLANCE,
+    BotExplanation,
+    explain_bot,
+    glance_at_bots,
+)
 from orchestrator.analysis.figures import play
 from orchestrator.analysis.forfeits import cause_of
 from orchestrator.analysis.summaries import (
@@ -82,19 +87,22 @@ def record(visit: Visit) -> Values:
 
 def explanation(visit: Visit) -> Values:
     snapshot, bot, variant = visit.snapshot, visit.query.bot, visit.query.variant
-    sides = snapshot.sides(bot, variant)
-    sides = sides[snapshot.rated(variant)[sides.index]]
-    if sides.empty:
+    if (sides := _rated_sides(visit)).empty:
         return {"found": None}
     if visit.site.is_live or (sides["score"] == 1).all():
         found = explain_bot(snapshot.run, bot, snapshot.variant(variant) or None)
     else:  # an export explains every version, so it takes as few games as the report does
-        sample = sides.assign(bot=bot, game_id=snapshot.ids_of(sides).to_pylist())
-        if (glanced := glance_at_bots(snapshot.run, sample).get(bot)) is None:
+        if (glanced := _glance_at(visit, sides)) is None:
             return {"found": None}
         found = glanced
     tables = [section for section in found.sections() if section.sheet]
     return {"found": found, "tables": tables, "images": draw(found.figures)}
+
+
+def glance(visit: Visit) -> Values:
+    """Shown while `explanation` is made. The newest games lie together, so are quick to read."""
+    sides = _rated_sides(visit)
+    return {"found": _glance_at(visit, sides[sides["score"] < 1][-GLANCE:])}
 
 
 def failures(visit: Visit) -> Values:
@@ -161,6 +169,16 @@ def diff(visit: Visit) -> Values:
         "changes": [change for change in found if change.state != "unchanged"],
         "unchanged": [change.name for change in found if change.state == "unchanged"],
     }
+
+
+def _rated_sides(visit: Visit) -> pd.DataFrame:
+    sides = visit.snapshot.sides(visit.query.bot, visit.query.variant)
+    return sides[visit.snapshot.rated(visit.query.variant)[sides.index]]
+
+
+def _glance_at(visit: Visit, sides: pd.DataFrame) -> BotExplanation | None:
+    sample = sides.assign(bot=visit.query.bot, game_id=visit.snapshot.ids_of(sides).to_pylist())
+    return glance_at_bots(visit.snapshot.run, sample).get(visit.query.bot)
 
 
 def _forfeits(visit: Visit) -> pd.DataFrame:
