@@ -201,6 +201,7 @@ def test_an_export_replaces_an_export_but_never_games(play):
     assert Path("games.csv").read_text() == text
 
 
+@pytest.mark.slow
 def test_report_writes_the_page_and_prints_its_path(play):
     play("run")
     assert command("report", "run").stdout == "run/report.html\n"

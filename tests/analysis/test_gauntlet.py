@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pytest
 
 from benchmarks.simulated import SimulatedRun
 from orchestrator.analysis import rate
@@ -29,6 +30,7 @@ def test_the_terminal_gives_wins_draws_and_losses_in_place_of_the_cross_table():
     assert "row's bot" not in text
 
 
+@pytest.mark.slow
 def test_the_report_does_too(tmp_path):
     page = write_report(SimulatedRun(tmp_path, GAUNTLET.assign(map="m", seed=1))).read_text()
     assert "<td>&lt;weak&gt;</td><td>7</td><td>1</td><td>0</td><td>94%</td>" in page

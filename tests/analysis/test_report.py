@@ -99,6 +99,7 @@ def test_a_weakness_says_whose_score_it_is_and_names_every_losing_match_up(tmp_p
     assert "rush scores 0% against archers (4 games) and 25% against expert (4 games)." in text
 
 
+@pytest.mark.slow
 def test_losses_give_the_replay_command_and_link_to_pages_that_exist(run):
     first, second, *_ = telling_losses(run)
     (run.path / "replays").mkdir()
@@ -108,6 +109,7 @@ def test_losses_give_the_replay_command_and_link_to_pages_that_exist(run):
     assert f"orchestrate replay '{run.path}' {second.game_id}" in page
 
 
+@pytest.mark.slow
 def test_long_names_that_differ_in_the_middle_stay_apart_in_figures(tmp_path):
     elo = {f"rush:barracks=5,reinforcements={n},wave=28,wood_percent=27": n for n in range(5)}
     write_report(SimulatedRun(tmp_path, tournament(elo, 2)))

@@ -32,11 +32,13 @@ def verdicts(noise, lead, trials, maps=(0,)):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", NOISES)
 def test_equal_bots_are_seldom_told_apart(noise):
     assert verdicts(noise, 0, 200)["within-margin"] >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize(("lead", "verdict"), [(MARGIN, "better"), (-MARGIN, "worse")])
 def test_a_lead_of_the_margin_is_seldom_missed(noise, lead, verdict):

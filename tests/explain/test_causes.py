@@ -105,6 +105,7 @@ def test_a_bot_that_always_won_has_nothing_to_explain(gauntlet):
     assert "won every game" in found._repr_html_()
 
 
+@pytest.mark.slow
 def test_crashes_are_a_cause_and_their_text_stays_text(play):
     run = play("crashes,expert", seeds=8)
     first = run.explain(bot="crashes").causes[0]
@@ -136,6 +137,7 @@ def test_a_drill_is_not_told_as_a_lost_game(play):
     assert "is a drill" in command("explain", run.path, run.games.game_id[0]).output
 
 
+@pytest.mark.slow
 def test_a_game_without_reviews_says_so_and_still_gets_its_report(auction, play):
     run = play("even,fair", game="auction", seeds=2)
     for argument in ("--bot=even", run.games.game_id[0]):
@@ -143,6 +145,7 @@ def test_a_game_without_reviews_says_so_and_still_gets_its_report(auction, play)
     assert 'class="causes"' not in write_report(run).read_text()
 
 
+@pytest.mark.slow
 def test_the_report_links_each_cause_to_its_moment(gauntlet):
     cause = gauntlet.explain(bot="nofarms").causes[0]
     page = write_report(gauntlet).read_text()

@@ -173,6 +173,7 @@ def test_other_conditions_give_finite_numbers(play, tmp_path, options):
         assert found.sentences[0] in repr(found)
 
 
+@pytest.mark.slow
 def test_a_team_is_blamed_as_a_whole(play):
     run = play("nofarms,rush", seeds=3, teams=True)
     assert run.explain(bot="nofarms").causes[0].cause == "population-blocked"

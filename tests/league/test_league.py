@@ -16,6 +16,7 @@ def games_of(league):
     return league.standings().table.set_index("bot")["games"].to_dict()
 
 
+@pytest.mark.slow
 def test_a_day_of_versions(league, write_version, command, auction):
     for number, zeal in enumerate((0.3, 1.1, 0.5), 1):
         write_version(zeal)
@@ -64,6 +65,7 @@ def test_each_pair_has_its_own_seed_both_sides_and_the_maps_in_turn():
     assert games["ticks"].max() == 20
 
 
+@pytest.mark.slow
 def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
     write_version(1)
     assert league.add("mine") == league.add("mine", note="late") == "mine-1"
@@ -84,6 +86,7 @@ def test_an_unchanged_bot_is_not_added_twice(league, write_version, command):
     assert "fair-2" in set(run.games["bot_a"])
 
 
+@pytest.mark.slow
 def test_a_bot_that_the_league_started_with_can_be_overtaken(write_version, auction):
     league = orchestrator.League(**QUICK, bots="mine,even", anchor="mine")
     for number, zeal in enumerate((0.1, 1), 1):
@@ -100,6 +103,7 @@ def test_a_bot_that_cannot_play_starts_no_league(league, write_bot):
     assert not league.path.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -137,6 +141,7 @@ def test_a_limit_ends_the_command_and_says_whether_it_settled(league, command):
     assert "The top is settled" in command(*run, "--until-settled", "--margin", "200").stdout
 
 
+@pytest.mark.slow
 def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version, far):
     later = "if len(view.lots) > 10:"  # never in the first game, which is on the short map
     league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
@@ -157,6 +162,7 @@ def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version,
     assert "forfeited a share of their games: mine-" in repr(league)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_only_the_version_that_went_wrong_is_set_aside(write_version, far, workers):
     league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
@@ -169,6 +175,7 @@ def test_only_the_version_that_went_wrong_is_set_aside(write_version, far, worke
     assert [member.name for member in members if member.problem] == ["mine-1"]
 
 
+@pytest.mark.slow
 def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monkeypatch):
     write_version("float(os.environ.get('ZEAL', 1))", top="import os")
     league.add("mine")
@@ -182,6 +189,7 @@ def test_a_change_outside_a_version_makes_a_new_one(league, write_version, monke
     assert games_of(league.run(workers=0))["mine-1"] >= 60
 
 
+@pytest.mark.slow
 def test_after_an_upgrade_a_version_that_plays_differently_has_a_successor(
     league, write_version, monkeypatch
 ):
@@ -204,6 +212,7 @@ def test_a_new_simulation_starts_the_ratings_afresh(league, auction, monkeypatch
     assert len(orchestrator.load(league.path).games) == 40
 
 
+@pytest.mark.slow
 def test_a_start_or_an_addition_that_was_killed_is_made_again(league, write_version):
     league.add("fair")
     (record := league.path / "league.json").unlink()

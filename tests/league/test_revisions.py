@@ -34,6 +34,7 @@ def bids(*bots):
     return {label: spent(run, label).pop() for label in run.manifest.bots}
 
 
+@pytest.mark.slow
 def test_a_revision_plays_its_own_files_and_leaves_the_tree_alone(write_bot, league):
     write_bot("mine", "return helper.BID + int(open('extra.txt').read())", "import helper")
     write({"bots/helper.py": "BID = 10", "extra.txt": "1", ".gitignore": "results"})
@@ -53,6 +54,7 @@ def test_a_revision_plays_its_own_files_and_leaves_the_tree_alone(write_bot, lea
     assert bids("mine@league", "mine@HEAD") == {"mine-1@league": 11, "mine@HEAD": 21}
 
 
+@pytest.mark.slow
 def test_a_folder_with_a_hidden_file_from_a_subfolder(write_bot, auction, monkeypatch):
     write_bot("project/v1/bot.py", "return int(open('.bid').read())")
     write({"project/v1/.bid": "5"})
@@ -64,6 +66,7 @@ def test_a_folder_with_a_hidden_file_from_a_subfolder(write_bot, auction, monkey
     assert bids("./v1", "./v1@HEAD") == {"v1": 6, "v1@HEAD": 5}
 
 
+@pytest.mark.slow
 def test_a_package_on_the_python_path_comes_from_the_revision(write_bot, monkeypatch):
     write_bot("mine", "return kit.BID", "import kit")
     write({"src/kit/__init__.py": "from base import BID", "src/base.py": "BID = 1"})
@@ -92,6 +95,7 @@ def test_what_a_commit_cannot_give_is_refused(write_bot, auction, bid, name, mes
         find_bots(auction, [name])
 
 
+@pytest.mark.slow
 def test_a_run_comes_before_a_revision_of_its_name(write_bot):
     write_bot("mine", "return 1")
     commit()

@@ -22,6 +22,7 @@ def played(elo, bonus=(), seed=0):
     return league, Standings(league.record, league.games())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cycles", [False, True])
 def test_a_few_trials_of_the_benchmark(cycles):
     mean = Trial(*np.mean([trial(seed, 20, cycles) for seed in range(12)], axis=0))

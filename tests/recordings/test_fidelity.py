@@ -35,6 +35,7 @@ def named(found, verdict):
     return {row.name for row in found.behaviour + found.numbers if row.verdict == verdict}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_hidden_numbers_are_recovered_from_three_games(tmp_path, seed):
     random = Random(seed)
@@ -50,6 +51,7 @@ def test_hidden_numbers_are_recovered_from_three_games(tmp_path, seed):
     assert not any(word in report for word in ("secret", "a-map", tmp_path.name, ".jsonl"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [4, 8])
 def test_there_is_no_alarm_when_nothing_was_changed(tmp_path, every):
     found = Fidelity(exercised(tmp_path, every=every))
@@ -67,6 +69,7 @@ def test_ordinary_games_raise_no_alarm(tmp_path):
     assert len(named(found, "agrees")) >= 12
 
 
+@pytest.mark.slow
 def test_behaviour_that_differs_from_the_catalog_is_found(tmp_path):
     """The game claims the default numbers, and plays by others."""
     rules = {

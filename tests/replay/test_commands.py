@@ -113,6 +113,7 @@ def test_watching_and_verifying_need_no_code_of_the_bots(run, game):
     assert command("replay", "run", game.game_id).exit_code == 0
 
 
+@pytest.mark.slow
 def test_the_report_links_to_a_replay_of_every_telling_loss(run):
     page = Path(command("report", "run").stdout.strip()).read_text()
     linked = set(re.findall(r'href="replays/(\w+).html"', page))
@@ -135,6 +136,7 @@ def test_debug_repeats_the_game_with_its_settings_and_shows_output(run, game):
     assert len(orchestrator.load("run").games) == 2
 
 
+@pytest.mark.slow
 def test_debug_plays_the_edit_and_shows_its_traceback(game):
     Path("edited.py").write_text(WITNESS + "        1 / (view.tick - 400)\n")
     assert "--side a for witness" in command("debug", "run", game.game_id, "edited.py").stderr
@@ -176,6 +178,7 @@ def test_games_under_other_conditions_replay(run, options):
     assert "(the same game)" in command("debug", "other", game_id).stdout
 
 
+@pytest.mark.slow
 def test_a_game_forfeited_at_once_is_saved_in_every_form(run):
     Path("bots/broken.py").write_text(WITNESS + "        raise KeyError('oops')\n")
     forfeits = orchestrator.run("broken,idle", seeds=1, workers=0, out="forfeits")

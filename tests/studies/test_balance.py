@@ -156,6 +156,7 @@ def test_an_interrupted_run_compares_whole_seeds_and_resumes(command, monkeypatc
     assert json.loads(command(f"{BALANCE} --json").stdout) == whole | {"run": "run"}
 
 
+@pytest.mark.slow
 def test_a_bot_that_never_scores_gets_no_rating_and_names_stay_text(options):
     variants = {"<b>$a_$": {"purse": 900}, "rich": {"purse": 5000}, "poor": {"purse": 500}}
     found = orchestrator.balance(variants=variants, bots="fair,even,fair:zeal=0", **options)

@@ -57,6 +57,7 @@ def test_rules_set_the_score_and_mistakes_are_named(tmp_path):
     assert not (tmp_path / "teams").exists()
 
 
+@pytest.mark.slow
 def test_the_starter_beats_random(tmp_path):
     (starter := tmp_path / "mine.py").write_text(GAME.starter("mine", "python")["mine.py"], "utf-8")
     run = orchestrator.run(

@@ -38,6 +38,7 @@ def test_a_client_predicts_what_the_server_has():
     assert sum(truth.me.score for truth in truths) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_both_ends_play_through_loss_duplication_and_reordering(seed):
     net = network(seed, faults=0.1)

@@ -23,6 +23,7 @@ def export(run, tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_source_is_exported_only_when_asked_for(run, export, tmp_path):
     before = files_of(run.path)
     (tmp_path / "CNAME").write_text("the club's")
@@ -50,6 +51,7 @@ def test_other_pages_are_never_overwritten(export, tmp_path):
     assert export(status=1) == {"index.html": "the club's own"}
 
 
+@pytest.mark.slow
 def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     league = orchestrator.League("league", game=auction.name, bots="fair,even", min_games=10)

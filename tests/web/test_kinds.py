@@ -15,6 +15,7 @@ from orchestrator.web.export import export
 from tests.tournament.support import wait_until
 from tests.web.support import files_of, text_of
 
+pytestmark = pytest.mark.slow
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 

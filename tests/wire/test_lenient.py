@@ -207,6 +207,7 @@ def in_frames(message, chance):
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_it_answers_every_snapshot_whatever_else_comes(seed):
     chance, (_, hello, _), ticks = random.Random(seed), opening(), []

@@ -104,6 +104,7 @@ def test_request_ids_that_restart_are_accepted_and_mentioned_once(restarts, caps
     assert "".join(capsys.readouterr()).count("`duplicate`") == restarts
 
 
+@pytest.mark.slow
 def test_a_seed_is_exact_in_javascript_or_refused():
     seeds = []
 

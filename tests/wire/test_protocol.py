@@ -263,6 +263,7 @@ def listen_in(setup, opponent, on_message=lambda message: None):
     return heard
 
 
+@pytest.mark.slow
 def test_a_whole_game_has_exactly_the_fields_of_the_protocol():
     class Quitter(Bot):
         def on_turn(self, view):

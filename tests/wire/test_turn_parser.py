@@ -52,6 +52,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_no_change_or_kept_part_shows_in_a_later_turn(seed):
     parser, chance, kept = turn_parser.TurnParser(json.loads), random.Random(seed), []
@@ -76,6 +77,7 @@ def test_what_a_bot_has_let_go_is_used_again():
     assert address not in map(id, dictionaries(others))
 
 
+@pytest.mark.slow
 def test_memory_stays_flat():
     parser, texts, blocks = turn_parser.TurnParser(json.loads), [*turns(1, 2), *turns(2, 2)], []
     for _ in range(6):
@@ -87,6 +89,7 @@ def test_memory_stays_flat():
     assert blocks[-1] - blocks[1] < 200
 
 
+@pytest.mark.slow
 def test_a_damaged_text_is_parsed_rightly_or_left_alone():
     parser, chance, (text,) = turn_parser.TurnParser(json.loads), random.Random(1), turns(1, 1)
     parsed = 0
