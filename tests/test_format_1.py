@@ -70,6 +70,7 @@ def test_it_gets_a_report(run):
     assert "gave up" in write_report(run).read_text()
 
 
+@pytest.mark.slow
 def test_its_frozen_bot_still_enters(run, tmp_path):
     again = orchestrator.run(
         [f"quitter@{run.path}", "idle"], seeds=1, workers=0, out=tmp_path / "new"

@@ -88,6 +88,7 @@ def test_worst_match_up_map_and_telling_losses(run):
     assert (middle.losses[1].why, middle.losses[1].opponent) == ("Biggest upset", "worst")
 
 
+@pytest.mark.slow
 def test_a_weakness_says_whose_score_it_is_and_names_every_losing_match_up(tmp_path):
     scores = {("expert", "archers"): 3, ("expert", "rush"): 3, ("archers", "rush"): 4}
     rows = [(*pair, float(game < wins)) for pair, wins in scores.items() for game in range(4)]

@@ -80,6 +80,7 @@ def test_the_armies_of_a_fight_vary_and_cost_the_same(mirror):
     assert len(armies) >= 25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["fight", "opening", "defence"])
 @pytest.mark.parametrize("on_map", [None, "random-forest-32", "random-open-128"])
 def test_good_play_scores_higher_in_each_built_in_drill(name, on_map):

@@ -45,6 +45,7 @@ def test_a_lead_of_the_margin_is_seldom_missed(noise, lead, verdict):
     assert verdicts(noise, lead, 200)[verdict] >= 0.95
 
 
+@pytest.mark.slow
 def test_maps_that_suit_one_bot_each_decide_nothing():
     assert verdicts("narrow", 0, 20, maps=[0.9] * 15 + [-0.9] * 15).keys() <= {
         "within-margin",

@@ -113,6 +113,7 @@ def test_the_brier_score_on_unseen_seeds():
     assert brier <= 0.1
 
 
+@pytest.mark.slow
 def test_the_fit_finds_a_known_rule():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(30_000, 2, 3))
@@ -151,6 +152,7 @@ def test_a_swing_without_a_fight_counts_only_after_the_opening_and_if_it_lasts(c
     assert [(point.tick, point.against) for point in story.turning_points] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

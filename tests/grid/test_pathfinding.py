@@ -11,6 +11,7 @@ from tests.grid.reference import random_grid, random_tiles, true_distances, walk
 ROOMS = [[1, 1, 0, 1], [1, 1, 0, 1], [0, 0, 1, 0]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Aftershock", "arena", "brc202d", "den312d", "den520d"])
 def test_every_published_length_is_matched(shared_data, name):
     map_path = shared_data / "movingai" / f"{name}.map"

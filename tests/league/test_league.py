@@ -133,6 +133,7 @@ def test_mistakes_are_named_and_change_nothing(league, command, words, message):
     assert not Path("new").exists()
 
 
+@pytest.mark.slow
 def test_a_limit_ends_the_command_and_says_whether_it_settled(league, command):
     league.add("fair:zeal=2")
     run = ["league", "run", "--workers", "0"]
@@ -226,6 +227,7 @@ def test_a_start_or_an_addition_that_was_killed_is_made_again(league, write_vers
     assert games_of(league.run(workers=0, games=30))["mine-2"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "anchor"), [("tinyhold", "expert"), ("tuxanci", "hunter")])
 def test_both_games_have_an_anchor(game, anchor):
     league = orchestrator.League(game=game, max_ticks=50).run(workers=0, games=4)

@@ -105,6 +105,7 @@ def test_a_building_may_fall_just_after_an_order_to_train(tmp_path):
     assert named(Fidelity(host(tmp_path, match, 40, script)), "differs") == set()
 
 
+@pytest.mark.slow
 def test_a_broken_file_is_left_out_and_an_empty_folder_is_refused(tmp_path, lost):
     assert "no recordings" in invoke("fidelity", tmp_path).output
     (tmp_path / "broken.jsonl.gz").write_text("words")

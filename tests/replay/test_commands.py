@@ -126,6 +126,7 @@ def test_a_game_without_replays_says_so_and_still_verifies(auction, tmp_path):
     assert command("verify", tmp_path).stdout.startswith("4 of 4")
 
 
+@pytest.mark.slow
 def test_debug_repeats_the_game_with_its_settings_and_shows_output(run, game):
     Path("bots/witness.py").write_text(WITNESS + "        view.tick or print('wave', self.wave)\n")
     result = command("debug", "run", game.game_id)

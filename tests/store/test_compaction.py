@@ -80,6 +80,7 @@ def test_an_interrupted_writer_does_not_wait_for_its_merge(loose, monkeypatch):
     assert (len(list_parts(loose)), (loose / merge.STAGE).exists()) == (21, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "code"), [("exchange", errno.EINVAL), ("write_groups", errno.ENOSPC)]
 )
@@ -122,6 +123,7 @@ def test_parts_with_more_columns_merge_with_those_before(loose):
     assert list(store(loose, 0).players["new"].fillna(0)) == [0] * 76 + [1, 2, 3, 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("harm", ["flip", "cut", "empty", "delete"])
 @pytest.mark.parametrize("number", [5, 12])
@@ -139,6 +141,7 @@ def test_verify_names_a_merged_part_that_is_harmed(merged, table, harm, number):
     assert (repaired.faults(), len(repaired.players)) == ([], 2 * len(repaired.games))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", TABLES)
 def test_a_small_part_that_is_put_back_beside_its_merge_is_named_and_removed(loose, table):
     content = (path := part_path(loose, table, 7)).read_bytes()
@@ -185,6 +188,7 @@ def test_a_snapshot_keeps_its_games_when_they_are_merged_with_later_ones(loose, 
         before.row(game_id(45))
 
 
+@pytest.mark.slow
 def test_fetching_one_game_never_gives_damaged_values(loose):
     merge_now(loose, 0, 21)
     whole = (path := part_path(loose, "commands", 0)).read_bytes()
@@ -213,6 +217,7 @@ def test_a_refreshed_run_reads_only_the_new_games(loose, monkeypatch):
     assert games["bot_a"].dtype == "category"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["repair", "replace"])
 def test_what_was_read_of_a_run_is_dropped_once_it_loses_games(loose, change):
     run = StoredRun(loose)

@@ -85,6 +85,7 @@ def damaged(chance, data):
     )
 
 
+@pytest.mark.slow
 def test_malformed_datagrams_harm_nobody():
     net, chance = network(), random.Random(0)
     net.connect("good", Hunter())

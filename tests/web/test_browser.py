@@ -154,3 +154,18 @@ def test_an_export_works_from_a_folder(tab, run, tmp_path):
     expect(tab.locator("#clock")).to_contain_text(":")
     tab.get_by_role("link", name="Results").click()
     expect(tab.locator("h1")).to_have_text("Standings")
+
+
+def test_a_first_look_stands_until_the_explanation_has_come(tab, run):
+    held = []
+    tab.route("**/panel/explanation?*", lambda request: held.append(request))
+    with serving(run.path, 0) as address:
+        tab.goto(f"{address}version?bot=mine")
+        (panel := tab.locator("#explanation")).scroll_into_view_if_needed()
+        expect(panel).to_contain_text("This is a first look")
+        expect(panel).to_have_attribute("aria-busy", "true")
+        while not held:
+            tab.wait_for_timeout(20)
+        held[0].continue_()
+        expect(panel).to_contain_text(run.explain(bot="mine").headline)
+        expect(panel).not_to_contain_text("first look")

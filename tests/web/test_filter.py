@@ -55,6 +55,7 @@ def random_query(run, rng):
     return Query.parse(given)
 
 
+@pytest.mark.slow
 def test_random_filters(run):
     snapshot, rng, logs, sizes = Snapshot.of(run.path), random.Random(1), {}, set()
     for entry in run.logs.sort_values("tick").itertuples():

@@ -57,6 +57,7 @@ def test_a_map_that_names_a_file_is_not_read(run, copy, serve, tmp_path):
     assert "does not hold that map" in answer.text
 
 
+@pytest.mark.slow
 def test_no_bots_code_is_run(tmp_path, monkeypatch, serve):
     monkeypatch.chdir(tmp_path)
     listener = socket.create_server(("127.0.0.1", 0), backlog=100)
