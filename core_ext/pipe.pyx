@@ -3,9 +3,11 @@ cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals, PyErr_SetFromErrno
 from libc.errno cimport EINTR, EPIPE, errno
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memmove
 from posix.unistd cimport read, write
+
+from core_ext.bell cimport AWAY, RUNG, listen, wait_for_ring, wake
 
 
 cdef extern from "<poll.h>" nogil:
@@ -44,14 +46,26 @@ cdef class Pipe:
     cdef bytearray partial  # the start of a message whose rest has not been read yet
     cdef Header header  # the header of that message
     cdef readonly int kind  # the kind of the last message received
+    cdef uint8_t[::1] bells  # holding a view of their memory keeps it mapped
+    cdef int32_t* own_bell  # NULL until `use_bells`
+    cdef int32_t* their_bell
 
     def __cinit__(self, int reader, int writer):
         self.reader, self.writer = reader, writer
+
+    def use_bells(self, uint8_t[::1] memory not None, uint32_t own, uint32_t theirs):
+        """`own` and `theirs` say which words of the shared memory are the two ends' bells."""
+        if max(own, theirs) >= len(memory) // sizeof(int32_t):
+            raise ValueError("the shared memory has too few bells")
+        self.bells = memory
+        self.own_bell, self.their_bell = <int32_t*>&memory[0] + own, <int32_t*>&memory[0] + theirs
 
     cpdef send(self, uint32_t kind, bytes payload=b""):
         cdef char[BUFFER_BYTES] start
         cdef Header header = Header(kind, len(payload))
         cdef Py_ssize_t first = min(len(payload), <Py_ssize_t>(BUFFER_BYTES - sizeof(Header)))
+        if self.their_bell:
+            wake(self.their_bell, AWAY)
         memcpy(start, &header, sizeof(Header))
         memcpy(start + sizeof(Header), <char*>payload, first)
         self.write_all(start, sizeof(Header) + first)
@@ -69,6 +83,27 @@ cdef class Pipe:
         self.send(kind, payload)
         return self.receive(milliseconds)
 
+    cpdef bint hand_over(self, uint32_t kind, bytes payload=b"") except -1:
+        """Let the other end run, and wait. An empty message goes by bell if it can.
+
+        Returns whether this end's bell was rung. If not, the caller must read its messages.
+        """
+        cdef bint was_rung
+        if payload or not self.own_bell:
+            self.send(kind, payload)
+            return False
+        listen(self.own_bell)
+        with nogil:
+            if not wake(self.their_bell, RUNG):
+                with gil:
+                    try:
+                        self.send(kind)
+                    except BaseException:
+                        wake(self.own_bell, AWAY)
+                        raise
+            was_rung = wait_for_ring(self.own_bell)
+        return was_rung
+
     def take_turns(self, uint32_t turn, uint32_t done, borrower, bot, dict peers not None):
         """Play the bot's turns, as `ViewBorrower` describes, while messages of kind `turn` arrive.
 
@@ -76,20 +111,24 @@ cdef class Pipe:
         wrapped in a `TurnFailed`.
         """
         cdef bytes payload
+        cdef bint was_rung = False
+        cdef int32_t following
         play, orders = borrower.play, borrower.orders
-        while (payload := self.receive()) is not None and <uint32_t>self.kind == turn:
+        while True:
+            payload = b"" if was_rung else self.receive()
+            if not was_rung and <uint32_t>self.kind != turn:
+                return payload
             try:
                 following = play(bot, payload)
             except BaseException as failure:
                 raise TurnFailed(failure) from None
             if following < 0:
-                self.send(done, orders())
+                was_rung = self.hand_over(done, orders())
                 continue
             try:
-                (<Pipe?>peers[following]).send(turn)
-            except EOFError:
-                pass  # that bot's process has died, which its parent reports to the engine
-        return payload
+                was_rung = (<Pipe?>peers[following]).hand_over(turn)
+            except EOFError:  # that bot's process has died, which its parent reports to the engine
+                was_rung = False
 
     cdef int write_all(self, const char* data, Py_ssize_t size) except -1:
         cdef Py_ssize_t written

@@ -4,18 +4,24 @@ import runpy
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks.lineup import FIRST_SEED, SHARED_OPPONENTS
 from benchmarks.row import Row
 from benchmarks.tinyhold import play, scores_of
+from orchestrator import tuxanci
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tuxanci.game import GAME as TUXANCI
 from tinyhold_bots.expert import Expert
+from tuxanci_bots.fighters import Hunter
 
 MAP = "random-forest-96"
+ARENA = "random-walls"
 KITER = SHARED_OPPONENTS / "kiter.py"
 SKIRMISHER = Path(__file__).resolve().parents[2] / "examples/skirmisher.py"
 SEEDS = 200
@@ -31,6 +37,7 @@ def measure() -> Iterator[Row]:
         what = "The `orchestrate new` bot, uncompiled, against itself"
         yield Row(what, speed, "ticks per CPU-second", at_least=250_000)
         yield _freezing_row(starter)
+        yield from _tuxanci_rows(Path(folder, "tux.py"))
     timed = play(MAP, SEEDS, [str(SKIRMISHER), "expert"])
     yield Row(
         "skirmisher.py against `expert`",
@@ -42,15 +49,28 @@ def measure() -> Iterator[Row]:
     if KITER.is_file():
         games = play(MAP, SEEDS // 2, [str(SKIRMISHER), str(KITER)]).games
         yield Row("Its score against kiter.py", scores_of("skirmisher", games).mean(), "%", 50)
+        kiter = runpy.run_path(str(KITER))["Mine"]
         speed = play(MAP, SEEDS, [str(KITER), "expert"]).ticks_per_second
         yield Row(
             "kiter.py against `expert`",
             speed,
             "ticks per CPU-second",
             at_least=0.8 * KITER_IN_PROCESS,
-            detail=f"{_in_one_process():,.0f} as a `Match` in one process",
+            detail=_in_one_process(partial(Match, MAP), [kiter, Expert], SEEDS),
         )
         yield _freezing_row(KITER)
+
+
+def _tuxanci_rows(starter: Path) -> Iterator[Row]:
+    starter.write_text(TUXANCI.starter("tux", "python")["tux.py"], encoding="utf-8")
+    bot = runpy.run_path(str(starter))["Starter"]
+    # The starter's games against itself are ten times as long.
+    for name, opponent, seeds in (("`hunter`", "hunter", SEEDS), ("itself", str(starter), 20)):
+        speed = play(ARENA, seeds, [str(starter), opponent], game="tuxanci").ticks_per_second
+        other = Hunter if opponent == "hunter" else bot
+        alone = _in_one_process(partial(tuxanci.Match, ARENA), [bot, other], seeds)
+        what = f"Tuxánci's `orchestrate new` bot against {name}"
+        yield Row(what, speed, "ticks per CPU-second", detail=alone)
 
 
 def _freezing_row(path: Path) -> Row:
@@ -63,8 +83,8 @@ def _freezing_row(path: Path) -> Row:
     return Row(f"Freezing and checking {path.name}", median, "s", at_most=0.5)
 
 
-def _in_one_process() -> float:
-    kiter, started = runpy.run_path(str(KITER))["Mine"], time.process_time()
-    seeds = range(FIRST_SEED, FIRST_SEED + SEEDS)
-    ticks = sum(Match(MAP, seed, bots=[kiter(), Expert()]).play().tick for seed in seeds)
-    return ticks / (time.process_time() - started)
+def _in_one_process(match: Callable[..., Any], bots: Sequence[type], seeds: int) -> str:
+    started, ticks = time.process_time(), 0
+    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
+        ticks += match(seed, bots=[bot() for bot in bots]).play().tick
+    return f"{ticks / (time.process_time() - started):,.0f} as a `Match` in one process"

@@ -4,13 +4,17 @@ from cpython.time cimport PyTime_PerfCounterRaw
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from core_ext.grid.bitgrid cimport bind_grid, grid_words
-from core_ext.grid.regions cimport forget_regions
+from core_ext.grid.bitgrid cimport BitGrid, bind_grid, grid_words, is_open, load_word
+from core_ext.grid.regions cimport area_closed, area_opened, forget_regions
+from core_ext.numeric cimport lowest_bit
 from core_ext.tinyhold.engine cimport MAX_TICKS
 from core_ext.tinyhold.journal cimport move_journal
+from core_ext.tinyhold.rules cimport RuleBook
 from core_ext.tinyhold.state cimport NOBODY, RUNNING
 from core_ext.tinyhold.view cimport View
 from core_ext.tinyhold.world cimport block_bytes, copy_fields, move_block
+
+from msgspec.json import encode
 
 
 cdef enum:
@@ -30,14 +34,55 @@ cdef size_t shared_bytes(const World* w) noexcept:
     return sizeof(Shared) + ground_words(w) * sizeof(uint64_t) + block_bytes(w) + journals
 
 
+@cython.final
+cdef class Attachment:
+    """What one process keeps for a game in shared memory.
+
+    Region labels are a private cache. To spare labelling the whole map whenever another process
+    fells a tree, it keeps the rows of `passable` as this process last saw them.
+    """
+    cdef object mapped  # holding a view of the mapping keeps it from being closed
+    cdef bytearray rows
+    cdef int64_t revision  # of those rows, or -1
+
+    def __cinit__(self, memory, size_t words):
+        self.mapped, self.revision = memoryview(memory), -1
+        self.rows = bytearray(words * sizeof(uint64_t))
+
+    cdef void remember_grid(self, const World* w) noexcept:
+        if self.revision != w.grid_revision:
+            self.revision = w.grid_revision
+            memcpy(<char*>self.rows, w.passable.rows, w.passable.row_bytes * w.passable.height)
+
+    cdef void update_regions(self, World* w) noexcept:
+        cdef const BitGrid* grid = &w.passable
+        cdef const uint8_t* before = self.rows
+        cdef int32_t x, y, offset, size = grid.row_bytes * grid.height
+        cdef uint64_t changed
+        if self.revision == w.grid_revision:
+            return
+        if self.revision < 0:
+            forget_regions(w.regions)
+        for offset in range(0, size, sizeof(uint64_t)):
+            changed = load_word(grid.rows + offset) ^ load_word(before + offset)
+            while changed and w.regions.is_fresh:
+                x = (8 * offset + lowest_bit(changed)) % (8 * grid.row_bytes)
+                y = (8 * offset + lowest_bit(changed)) // (8 * grid.row_bytes)
+                changed &= changed - 1
+                if is_open(grid, x, y):
+                    area_opened(w.regions, grid, x, y, 1, 1)
+                else:
+                    area_closed(w.regions, grid, x, y, 1, 1)
+        self.remember_grid(w)
+
+
 cdef int move_into(Engine engine, memory, bint with_content) except -1:
     cdef World* w = engine.ready()
     cdef uint8_t[::1] mapped = memory
     cdef int32_t slot
     if <size_t>len(mapped) < shared_bytes(w):
         raise ValueError("the shared memory is too small for this game")
-    # Holding a view of the mapping keeps it from being closed.
-    engine.memory = engine.landscape.memory = memoryview(memory)
+    engine.memory = engine.landscape.memory = Attachment(memory, ground_words(w))
     engine.shared = &mapped[0]
     cdef uint64_t* ground = <uint64_t*>(&mapped[0] + sizeof(Shared))
     if with_content:
@@ -54,6 +99,7 @@ cdef Shared* publish(Engine engine) except NULL:
     cdef Shared* shared = <Shared*>engine.shared
     if not shared:
         raise RuntimeError("this game is not shared")
+    (<Attachment>engine.memory).remember_grid(&engine.world)
     shared.world, shared.journals = engine.world, engine.journals
     shared.rejections = engine.rejections
     shared.budget, shared.budget_due = engine.budget, engine.budget_due
@@ -65,9 +111,8 @@ cdef void adopt(Engine engine) noexcept:
     cdef World* w = &engine.world
     cdef uint8_t* data
     cdef int32_t slot
-    if w.regions and w.grid_revision != shared.world.grid_revision:
-        forget_regions(w.regions)
     copy_fields(w, &shared.world)
+    (<Attachment>engine.memory).update_regions(w)
     for slot in range(w.player_count):
         data = engine.journals[slot].data
         engine.journals[slot] = shared.journals[slot]
@@ -81,20 +126,23 @@ cdef class Lender:
     """The end in the process that began the game. `allocate` is called once a game, for memory."""
     cdef Engine engine
     cdef int32_t slot
+    cdef RuleBook known_rules
 
-    def __cinit__(self, View view not None, allocate):
-        self.engine, self.slot = view.engine, view.slot
+    def __cinit__(self, View view not None, allocate, RuleBook known_rules not None):
+        self.engine, self.slot, self.known_rules = view.engine, view.slot, known_rules
         if self.engine.memory is None:
             move_into(self.engine, allocate(shared_bytes(self.engine.ready())), True)
 
     @property
     def memory(self):
-        return self.engine.memory.obj
+        return (<Attachment>self.engine.memory).mapped.obj
 
     def opening(self):
-        """The arguments for a `Borrower`, except for the memory."""
+        """The arguments for a `Borrower`, except for the memory. None stands for `known_rules`."""
         cdef Engine engine = self.engine
-        return engine.rules, engine.landscape.layout, engine.seed, engine.delay > 0, self.slot
+        is_known = encode(engine.rules.source) == encode(self.known_rules.source)
+        rules = None if is_known else engine.rules
+        return rules, engine.landscape.layout, engine.seed, engine.delay > 0, self.slot
 
     def show(self):
         """Lend the game for a single turn. (A `Referee` lends it for longer, without this.)"""

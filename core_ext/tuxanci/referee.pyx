@@ -2,8 +2,6 @@
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t
 
-from core_ext.referee cimport BaseReferee
-from core_ext.tuxanci.engine cimport Engine
 from core_ext.tuxanci.rules cimport GUNS
 from core_ext.tuxanci.state cimport NEVER, RUNNING, Tux, World
 from core_ext.tuxanci.view cimport View
@@ -16,7 +14,6 @@ cdef enum:
 
 cdef class Referee(BaseReferee):
     """The bots take the first slots, which must hold tuxes."""
-    cdef Engine engine
 
     def __cinit__(self, Engine engine not None, bots, watch=None):
         bots = list(bots)
@@ -40,17 +37,21 @@ cdef class Referee(BaseReferee):
                 self.timeline.fromlist([tux.fired, tux.pickups, ammo])
         return PyErr_CheckSignals()
 
+    cdef int give_turns(self, long long until) except -1:
+        cdef int32_t slot
+        for slot in range(len(self.views)):
+            if self.bots[slot] is not None:
+                (<View>self.views[slot]).refresh()
+                self.call_bot(slot)
+        return 0
+
     def run(self, long long until=NEVER):
         """Play up to that tick, the end of the game, or the first turn in which a bot raises."""
         cdef const World* w = self.engine.world
-        cdef int32_t slot
         while w.tick < until and w.outcome == RUNNING and not self.failures:
             if w.tick % SAMPLE_TICKS == 0:
                 self.sample()
-            for slot in range(len(self.views)):
-                if self.bots[slot] is not None:
-                    (<View>self.views[slot]).refresh()
-                    self.call_bot(slot)
+            self.give_turns(until)
             if not self.failures:
                 self.engine.run_one()
         if w.outcome != RUNNING or self.failures:

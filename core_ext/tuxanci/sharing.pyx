@@ -1,18 +1,14 @@
-"""A View for a bot in another process. The part of a World in use is small, so it is copied."""
-cimport cython
+"""A View for a bot in another process, one turn at a time. The World is small, so it is copied.
+
+This serves games on a clock or a server. lockstep.pyx is faster for the others.
+"""
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from core_ext.tuxanci.engine cimport Engine
 from core_ext.tuxanci.field cimport Field
 from core_ext.tuxanci.rules cimport FIRE, STAY, SWITCH, is_direction
-from core_ext.tuxanci.state cimport NOBODY, ItemList, Tux, World
-from core_ext.tuxanci.view cimport View
+from core_ext.tuxanci.state cimport NOBODY, ItemList
 
-
-cdef struct Orders:
-    int32_t move, trigger, rejected
 
 cdef struct Cursor:
     char* data  # if NULL, nothing is copied and only the size is counted
@@ -46,13 +42,17 @@ cdef size_t transfer_world(World* w, char* data, bint reading) noexcept:
     return cursor.size
 
 
-@cython.final
+cdef void give_orders(Tux* tux, Orders given) noexcept:
+    """They come from another process, so they are checked."""
+    tux.move = given.move if is_direction(given.move) else STAY
+    tux.trigger = given.trigger if given.trigger == FIRE or given.trigger == SWITCH else NOBODY
+    tux.rejected = given.rejected
+
+
 cdef class Lender:
     """The end of the View in the engine's process."""
-    cdef View view
-    cdef readonly object memory  # always None
 
-    def __cinit__(self, View view not None):
+    def __init__(self, View view not None):
         self.view = view
 
     def opening(self):
@@ -66,44 +66,40 @@ cdef class Lender:
         return shown
 
     def take(self, bytes orders not None):
-        cdef Tux* tux = self.view.own
         cdef Orders given
         if <size_t>len(orders) != sizeof(Orders):
             raise ValueError("the bot's commands are damaged")
         memcpy(&given, <char*>orders, sizeof(Orders))
-        tux.move, tux.rejected = given.move if is_direction(given.move) else STAY, given.rejected
-        if given.trigger == FIRE or given.trigger == SWITCH:
-            tux.trigger = given.trigger
+        give_orders(self.view.own, given)
         return 1
 
     def holder(self):
         return self.view.slot, self.view.world.tick
 
 
-@cython.final
 cdef class Borrower:
     """The end in the bot's process. It trusts its input, which must come from `Lender.show`."""
-    cdef Engine engine
-    cdef int32_t slot
-    cdef View view  # None until the first turn
 
-    def __cinit__(self, layout, seed, slot):
+    def __init__(self, layout, seed, slot):
         self.engine, self.slot = Engine(Field(layout), seed), slot
 
     def play(self, bot, bytes shown not None):
         transfer_world(self.engine.world, shown, True)
+        self.take_turn(bot)
+        return NOBODY
+
+    cdef int take_turn(self, bot) except -1:
         if self.view is None:
             self.view = View(self.engine, self.slot)
             bot.on_start(self.view)
         else:
             self.view.refresh()
         bot.on_turn(self.view)
-        return NOBODY
+        return 0
 
     def finish(self):
         return [] if self.view is None else self.view.logs
 
     def orders(self):
-        cdef const Tux* tux = self.view.own
-        cdef Orders orders = Orders(tux.move, tux.trigger, tux.rejected)
+        cdef Orders orders = orders_of(self.view.own)
         return PyBytes_FromStringAndSize(<char*>&orders, sizeof(Orders))

@@ -29,7 +29,7 @@ from orchestrator.tinyhold.drill_match import DrillMatch, Staged
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.position import moment_of
 from orchestrator.tinyhold.recording import SUFFIX
-from orchestrator.tinyhold.rules import load_rules
+from orchestrator.tinyhold.rules import load_rules, rule_book
 from orchestrator.tinyhold.setups import engine_for, layout_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
@@ -40,6 +40,9 @@ if TYPE_CHECKING:
     from orchestrator.program import Program
     from orchestrator.replay.film import Film
     from orchestrator.tinyhold.explaining.review import Review
+
+# As `Conditions` has them. They are made here, so that a bot's process has them before it forks.
+_DEFAULT_RULES = rule_book(msgspec.json.encode(load_rules(), order="sorted").decode())
 
 
 class TinyHold:
@@ -168,10 +171,10 @@ class TinyHold:
         return match.state_hash, match.score()
 
     def lend_view(self, view: View) -> Lender:
-        return Lender(view, SharedMemory)
+        return Lender(view, SharedMemory, _DEFAULT_RULES)
 
     def borrow_view(self, opening: tuple[Any, Any, int, bool, int], memory: mmap) -> Borrower:
-        return Borrower(*opening, memory)
+        return Borrower(opening[0] or _DEFAULT_RULES, *opening[1:], memory)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tinyhold.wire.outsider import WebSocketBot

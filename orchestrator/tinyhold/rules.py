@@ -3,7 +3,6 @@
 import difflib
 from contextlib import suppress
 from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ MAX_NESTING = 16
 OPTIONAL = {"aim": 0, "recovery": 0, "chaseMinGain": 0, "shunRange": None, "sight": None}
 _TOO_DEEP = f"they are nested more than {MAX_NESTING} levels deep"
 _WORD_LISTS = {"trains": UNIT_NAMES, "commands": COMMAND_NAMES}
-_DEFAULTS = files(__package__).joinpath("rules.json").read_text(encoding="utf-8")
+_DEFAULTS = Path(__file__).with_name("rules.json").read_text(encoding="utf-8")
 
 
 def load_rules(source: str | Path | Catalog | None = None) -> Catalog:

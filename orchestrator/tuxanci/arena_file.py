@@ -1,10 +1,7 @@
 """The game's own arena files: a zip that holds `arena.map`, or that file alone."""
 
 import io
-import lzma
 import re
-import zipfile
-import zlib
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -16,7 +13,6 @@ MAX_MAP_BYTES = 1 << 20
 MAX_MEMBERS = 2000
 NET_NAME = r"[A-Za-z0-9_][\w.-]{0,31}"
 _ATTRIBUTE = re.compile(r"""(?<!\w)(\w{1,20})\s*=\s*(?:["'“”„]([^"'“”„]*)["'“”]|(\S+))""")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
 class ArenaFile(NamedTuple):
@@ -30,9 +26,14 @@ def is_zip(content: bytes) -> bool:
 
 def _map_in(content: bytes) -> bytes:
     if is_zip(content):
+        import lzma
+        import zipfile
+        import zlib
+
+        damage = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
         try:
             content = _unzipped(content)
-        except (*_ZIP_ERRORS, OverflowError) as error:
+        except (*damage, EOFError, OSError, RuntimeError, OverflowError) as error:
             raise ValueError(f"the zip cannot be read ({error})") from None
     if len(content) > MAX_MAP_BYTES:
         raise ValueError(f"its {MAP_NAME} has more than {MAX_MAP_BYTES:,} bytes")
@@ -40,6 +41,8 @@ def _map_in(content: bytes) -> bytes:
 
 
 def _unzipped(content: bytes) -> bytes:
+    import zipfile  # not at the top, since it brings `threading`, which slows a bot's forks
+
     if content.count(b"PK\x01\x02") > MAX_MEMBERS:
         raise ValueError(f"the zip holds more than {MAX_MEMBERS:,} files")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -55,6 +58,8 @@ def _unzipped(content: bytes) -> bytes:
 
 def zipped(content: bytes) -> bytes:
     """What a client downloads."""
+    import zipfile
+
     if is_zip(content):
         return content
     buffer = io.BytesIO()

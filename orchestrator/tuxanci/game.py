@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from mmap import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from core_ext.tuxanci.lockstep import LockstepBorrower, LockstepReferee
 from core_ext.tuxanci.referee import METRICS, Referee
 from core_ext.tuxanci.sharing import Borrower, Lender
 from core_ext.tuxanci.view import View
-from orchestrator.bot import BaseBot, Remote
+from orchestrator.bot import BaseBot, Relayed, Remote
 from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
+from orchestrator.system.memory import SharedMemory
 from orchestrator.tuxanci.arenas import ARENAS, DEFAULT_ARENA, find_arena
 from orchestrator.tuxanci.bot import Bot
 from orchestrator.tuxanci.match import DEFAULT_MAX_TICKS
@@ -80,20 +83,24 @@ class Tuxanci:
         engine = engine_for(setup)
         engine.load_record(commands, free_slot=0 if players[0] else 1)
         bots, failures = seat_players(players, watch)
-        referee = Referee(engine, bots, watch)
+        is_clocked = setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots)
+        relayed = [slot for slot, bot in enumerate(bots) if isinstance(bot, Relayed)]
+        referee = (LockstepReferee if relayed and not is_clocked else Referee)(engine, bots, watch)
         referee.failures.update(failures)
-        if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
+        if isinstance(referee, LockstepReferee):
+            referee.relay_to(relayed, SharedMemory)
+        if is_clocked:
             from orchestrator.tuxanci.net.rated import host_duel
 
             host_duel(setup, engine, referee, bots, watch)
         referee.run()
         return result(engine, referee, self.totals, engine.record(), bots)
 
-    def lend_view(self, view: View) -> Lender:
-        return Lender(view)
+    def lend_view(self, view: View | Lender) -> Lender:
+        return view if isinstance(view, Lender) else Lender(view)
 
-    def borrow_view(self, opening: tuple[Any, int, int], memory: object) -> Borrower:
-        return Borrower(*opening)
+    def borrow_view(self, opening: Any, memory: mmap | None) -> Borrower:
+        return Borrower(*opening) if memory is None else LockstepBorrower(memory, *opening)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tuxanci.net.rated import OutsideClient

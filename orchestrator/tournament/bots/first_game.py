@@ -90,7 +90,8 @@ class Checker:
     ) -> None:
         self.game, self.limits, self.notify = game, limits, notify
         # Even where games have no limits (--workers 0), a turn that hangs ends the first game.
-        self.allowance = Allowance(limits.turn_timeout) if in_process else allowance_of(limits)
+        allowance = Allowance(limits.turn_timeout) if in_process else allowance_of(limits)
+        self.allowance = allowance._replace(thread_seconds=0.0)  # their output is not kept
 
     @cached_property
     def host(self) -> BotHost:

@@ -38,6 +38,7 @@ class Allowance(NamedTuple):
     import_seconds: float | None = None
     gigabytes: float | None = None
     is_interactive: bool = False
+    thread_seconds: float = 2.0  # for its threads to finish after a game
 
 
 class Surroundings(NamedTuple):
@@ -56,6 +57,7 @@ class PythonSeat:
         self.name, self._bot, self._allowance, self._around = name, bot, allowance, surroundings
         self.before_turn: Callable[[], None] | None = None
         self.line: Line | None = None  # during a game
+        self.after_import: Callable[[Interpreter], None] | None = None
         self.before_end: Callable[[Interpreter], None] | None = None
         self.seconds_per_tick = float("inf")  # in its last game
         self.reloads = ""  # why the bot cannot be forked, once that has been found
@@ -114,7 +116,7 @@ class PythonSeat:
         with suppress(BotDied):
             if self.before_end:
                 self.before_end(line.interpreter)
-            logs, cpu_seconds = line.interpreter.end()
+            logs, cpu_seconds = line.interpreter.end(self._allowance.thread_seconds)
             after = Aftermath(logs=logs, cpu_seconds=cpu_seconds)
         if isinstance(failure := line.failure, BotDied):
             after = after._replace(
@@ -152,6 +154,8 @@ class PythonSeat:
         self._loaded = interpreter.begin(seed, self._allowance.import_seconds) or self._loaded
         if self._loaded and self._loaded.reloads:
             self.reloads = self._loaded.reloads
+        if self.after_import:
+            self.after_import(interpreter)
         return interpreter
 
     def _launch(self) -> Interpreter:
@@ -210,7 +214,10 @@ class PythonSeat:
             elif kind == file_log.READ and not path.startswith(f"{self._folder}/"):
                 outside.add(os.path.normpath(path))
         return after._replace(
-            read_inside=frozenset(inside), read_outside=frozenset(outside), sought=frozenset(sought)
+            read_inside=frozenset(inside),
+            read_outside=frozenset(outside),
+            sought=frozenset(sought),
+            touched=frozenset(path.removeprefix(copy.top) for path in copy.touched),
         )
 
     def _tidy(self, error: str) -> str:

@@ -20,6 +20,7 @@ class Aftermath(NamedTuple):
     read_outside: frozenset[str] = frozenset()  # see `reach.check_outside`
     read_inside: frozenset[str] = frozenset()  # the originals of the files that it read in its copy
     sought: frozenset[str] = frozenset()  # see `reach.check_sought`
+    touched: frozenset[str] = frozenset()  # the originals of all that it wrote or removed there
 
 
 class LoadedBot(Protocol):

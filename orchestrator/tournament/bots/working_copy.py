@@ -38,6 +38,8 @@ class WorkingCopy:
         self._contents: dict[str, bytes] = {}  # of the files that are not as the archive has them
         self._taken: dict[str, int] = {}  # the bytes already collected from each log
         self._links: dict[str, str] = {}  # links to the original files nearby, with targets
+        self._touched_at_start: set[str] = set()
+        self.touched: set[str] = set()  # the paths that `settle` or the last `reset` found changed
         for name in (version.cwd, *version.folders):
             self.locate(name).mkdir(parents=True, exist_ok=True)
         for name, (content, _, changed_at) in code.members().items():
@@ -98,6 +100,7 @@ class WorkingCopy:
     def settle(self) -> dict[str, bytes]:
         """Make the files as they are now the start of every game, and return what has changed."""
         now = self._scan()
+        self._touched_at_start = self._differing(now)
         changed = dict(self._changed_files(now))
         for path in changed:  # backdate it, so that a change in the same clock tick is noticed
             os.utime(path, ns=(now[path].changed_at - 10**8,) * 2)
@@ -108,7 +111,7 @@ class WorkingCopy:
     def take_logs(self) -> dict[str, bytes] | None:
         """What has been added to `*.log` files, which stay; None if anything else has changed."""
         now, added = self._scan(), {}
-        changed = {path for path, _ in now.items() ^ self._baseline.items()}
+        changed = self._differing(now)
         changed = {path for path in changed if path not in now or not stat.S_ISDIR(now[path].mode)}
         if not all(path.endswith(".log") and path in now for path in changed):
             return None
@@ -121,6 +124,7 @@ class WorkingCopy:
     def reset(self) -> tuple[dict[str, bytes], set[int]]:
         """Undo a game's changes. Returns them, and the inodes of the files that it had replaced."""
         now = self._scan()
+        self.touched = self._touched_at_start | self._differing(now)
         if now == self._baseline:
             return {}, set()
         output = self._as_output(dict(self._changed_files(now)))
@@ -141,6 +145,9 @@ class WorkingCopy:
         self._taken.clear()
         self._baseline = self._scan()
         return output, replaced
+
+    def _differing(self, now: dict[str, _State]) -> set[str]:
+        return {path for path, _ in now.items() ^ self._baseline.items()}
 
     def _restore(self, path: str, state: _State) -> None:
         if state.target:

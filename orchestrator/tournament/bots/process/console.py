@@ -3,10 +3,10 @@
 They are passed on as messages, so that `print` and `breakpoint()` work in a notebook too.
 """
 
+import _thread
 import io
 import os
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -47,7 +47,7 @@ class _Stream(io.RawIOBase):
 
 def connect(pipe: Pipe) -> Send:
     """Returns the way to send messages from now on, which a bot's threads may share."""
-    lock = threading.RLock()
+    lock = _thread.RLock()
 
     def send(kind: int, payload: bytes) -> None:
         with lock:

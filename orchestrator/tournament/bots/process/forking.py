@@ -1,10 +1,10 @@
 """Makes a fork of a loaded bot behave like a fresh import, or says why that is not possible."""
 
+import _thread
 import mmap
 import os
 import stat
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -36,7 +36,7 @@ class ForkPoint:
                 self._note_open(descriptor)
         if self.chance.was_drawn:
             self._object("draws random numbers, or makes a generator with no seed,")
-        if threading.active_count() > 1 or has_children():
+        if _thread._count() or has_children():
             self._object("starts a thread or a process")
 
     def resume(self, seed: int) -> None:

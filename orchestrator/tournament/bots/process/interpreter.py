@@ -19,6 +19,7 @@ from orchestrator.bot import FailedElsewhere
 from orchestrator.installed import game_location
 from orchestrator.system.activity import Activity
 from orchestrator.system.guard import Guarded
+from orchestrator.system.memory import SharedMemory
 from orchestrator.system.processes import describe_ending, end_descendants, kill_group
 from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tournament.bots.process import messages
@@ -103,6 +104,7 @@ class Interpreter:
         # Says whose turn it is, since a game in shared memory may play many turns per answer.
         self.holder: Holder = _alone
         self._answer_kind = DONE
+        self._has_endless_threads = False
         self._death: BotDied | None = None
         their_reader, self.writer = os.pipe()
         self.reader, their_writer = os.pipe()
@@ -131,35 +133,30 @@ class Interpreter:
     def request(self, seconds: float | None, method: str, *arguments: object) -> Any:
         return pickle.loads(self.ask(messages.REQUEST, pickle.dumps((method, arguments)), seconds))
 
-    def pass_descriptors(self, descriptors: list[int]) -> None:
+    def share(self, slot: int, memory: int, bells: SharedMemory, peers: list[int]) -> None:
+        """Send the descriptors that `Responder.borrow` takes."""
+        self._pipe.use_bells(bells, messages.ENGINE_BELL, slot)
+        descriptors = [memory, bells.descriptor, *peers]
         with suppress(OSError):  # the next request finds out how the bot ended
             socket.send_fds(self._side_channel, [b"."], descriptors)
 
-    def end(self) -> tuple[list[tuple[int, int, str, float | str]], float]:
+    def end(self, thread_seconds: float) -> tuple[list[tuple[int, int, str, float | str]], float]:
         """Ends the game's process, and returns the bot's logs and the CPU seconds that it took."""
-        self.holder = _alone
-        logs = pickle.loads(self.ask(messages.END, b"", EXIT_SECONDS))
+        self.holder, waited = _alone, 0.0 if self._has_endless_threads else thread_seconds
+        logs = pickle.loads(self.ask(messages.END, b"%f" % waited, EXIT_SECONDS))
         self._answer_kind = messages.EXITED
         try:
-            return logs, float(self._await({0: self}, _alone, EXIT_SECONDS, "").split()[1])
+            return logs, float(self._await({0: self}, _alone, waited + EXIT_SECONDS, "").split()[1])
         except BotDied:
             return logs, 0.0
         finally:
             self._answer_kind, self.pid = DONE, self._loader
 
-    def ask(
-        self,
-        kind: int,
-        payload: bytes,
-        seconds: float | None,
-        task: str = "a turn",
-        table: tuple[Mapping[int, Self], Holder] | None = None,
-    ) -> bytes:
-        """With a `table` of several players by slot, the answer may come from any of them."""
+    def ask(self, kind: int, payload: bytes, seconds: float | None, task: str = "a turn") -> bytes:
         if self._death:
             raise self._death
         try:
-            answer = self._pipe.exchange(kind, payload, 0 if table else SLICE_MILLISECONDS)
+            answer = self._pipe.exchange(kind, payload, SLICE_MILLISECONDS)
         except EOFError:
             raise self._lost() from None
         if answer is not None:
@@ -167,7 +164,18 @@ class Interpreter:
                 return answer
             with suppress(BotDied):
                 self._handle(self._pipe.kind, answer)
-        return self._await(*(table or ({self.holder()[0]: self}, self.holder)), seconds, task)
+        return self._await({self.holder()[0]: self}, self.holder, seconds, task)
+
+    def relay(self, players: Mapping[int, Self], seconds: float | None) -> None:
+        """Hand over a game in shared memory, and wait until one of its players hands it back."""
+        if self._death:
+            raise self._death
+        try:
+            if self._pipe.hand_over(messages.TURN):
+                return
+        except EOFError:
+            raise self._lost() from None
+        self._await(players, self.holder, seconds, "a turn")
 
     def close(self) -> None:
         """Kills whatever still runs."""
@@ -238,6 +246,8 @@ class Interpreter:
             if status == messages.OUT_OF_MEMORY:
                 cause = "used up its memory: MemoryError"
             raise self._died(BotDied(cause, -status in (signal.SIGKILL, signal.SIGTERM)))
+        elif kind == messages.GAVE_UP:
+            self._has_endless_threads = True
         elif kind == messages.READING:
             self._pipe.send(messages.TYPED, _typed_line())
         else:

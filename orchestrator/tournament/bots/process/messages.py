@@ -12,7 +12,7 @@ FORK = 1  # begins a game; with the seed of the bot's generators
 REQUEST = 2  # with the name and the arguments of a method of `Responder`
 TURN = 3  # with the result of `ViewLender.show`
 TYPED = 4  # with a line for the bot's standard input
-END = 5  # of the game
+END = 5  # of the game; with the seconds for which to wait for the bot's threads
 
 # From the bot's side.
 DONE = 6  # with the answer
@@ -21,6 +21,11 @@ STARTED = 8  # with the id of the process that answers from now on
 EXITED = 9  # with the exit status and the CPU seconds of a game's process
 STDOUT, STDERR = 10, 11  # with what the bot printed
 READING = 12  # the bot waits for a line of input
+GAVE_UP = 13  # on threads that were still running
+
+# A game's bells (see core_ext/bell.pxd): one for each slot's process, and then the engine's.
+ENGINE_BELL = 1023
+BELLS_BYTES = 4 * (ENGINE_BELL + 1)
 
 OUT_OF_MEMORY = 86  # the exit status of a player with too little memory to report its failure
 

@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 from orchestrator.bot import BaseBot, Relayed
 from orchestrator.errors import ArenaError
 from orchestrator.game import SharesViews, ViewLender
+from orchestrator.system.memory import SharedMemory
 from orchestrator.tournament.bots.process.interpreter import BotDied, BotRaised, Interpreter
-from orchestrator.tournament.bots.process.messages import TURN
+from orchestrator.tournament.bots.process.messages import BELLS_BYTES, TURN
 
 ADVICE = 'See "Bots in processes of their own" in docs/adding-a-game.md.'
 
@@ -24,6 +25,7 @@ class Line:
         self.mistake: ArenaError | None = None  # of the game or the machine, and not of the bot
         self.before_turn: Callable[[], None] | None = None
         self.table: Mapping[int, Line] = {}  # the lines of all the game's seats, by slot
+        self.bells: SharedMemory | None = None  # the same for all of those lines
 
     def request(self, method: str, *arguments: object) -> Any:
         try:
@@ -48,21 +50,21 @@ class ViewProxy(Relayed):
         self._players = {slot: other.interpreter for slot, other in line.table.items()}
 
     def on_start(self, view: object) -> None:
-        line = self._line
+        line, slot, peers = self._line, None, {}
         try:
             self._lender = self._game.lend_view(view)
+            if (memory := self._lender.memory) is not None:
+                made = (other.bells for other in line.table.values())
+                line.bells = next(filter(None, made), None) or SharedMemory(BELLS_BYTES)
         except OSError as error:
             line.refuse(f"Cannot share the game with a bot's process: {error.strerror}.")
-        peers, size = {}, 0
-        if (memory := self._lender.memory) is not None:
-            others = (item for item in self._players.items() if item[1] is not line.interpreter)
-            peers = {slot: player.writer for slot, player in others if not player.is_closed}
-            line.interpreter.pass_descriptors([*peers.values(), memory.descriptor])
-            size = len(memory)
-        line.request("borrow", self._lender.opening(), size, list(peers))
-        self._table = (self._players, self._lender.holder) if peers else None
-        if not peers:
-            line.interpreter.holder = self._lender.holder
+        if memory is not None and line.bells:
+            slot = next((slot for slot, other in line.table.items() if other is line), 0)
+            others = (item for item in self._players.items() if item[0] != slot)
+            peers = {peer: player.writer for peer, player in others if not player.is_closed}
+            line.interpreter.share(slot, memory.descriptor, line.bells, list(peers.values()))
+        line.request("borrow", self._lender.opening(), slot, list(peers))
+        line.interpreter.holder = self._lender.holder
 
     def on_turn(self, view: object) -> None:
         line, lender = self._line, self._lender
@@ -81,7 +83,7 @@ class ViewProxy(Relayed):
         if line.before_turn:
             line.before_turn()
         try:
-            line.interpreter.ask(TURN, b"", line.seconds, "a turn", self._table)
+            line.interpreter.relay(self._players, line.seconds)
         except (BotRaised, BotDied) as failure:
             line.table[self._lender.holder()[0]].failure = failure
             raise

@@ -18,8 +18,7 @@ from orchestrator.bot import make_bot
 from orchestrator.errors import ArenaError
 from orchestrator.game import ViewBorrower
 from orchestrator.system.memory import limit_memory
-from orchestrator.system.processes import flush_c_streams
-from orchestrator.tournament.bots.process import console, imports, loading, messages
+from orchestrator.tournament.bots.process import console, ending, imports, loading, messages
 from orchestrator.tournament.bots.process.forking import ForkPoint
 from orchestrator.tournament.bots.process.messages import DONE, END, FAILED, TURN, Launch, Loaded
 from orchestrator.tournament.bots.process.watcher import Watcher
@@ -36,6 +35,7 @@ class Responder:
         faulthandler.enable(stacks, all_threads=False)
         faulthandler.register(signal.SIGUSR1, stacks, all_threads=False)
         self._ours: set[str] = set()  # the modules that were imported before the bot
+        atexit.register(ending.flush_files_of_threads)  # so that it runs after the bot's handlers
         self._exit_handlers = atexit._ncallbacks()
         self._watcher = Watcher(launch)
         self._fork_point = ForkPoint(launch.ownership.is_users)
@@ -57,27 +57,26 @@ class Responder:
             self._answer(self._request, payload)
         send(DONE, pickle.dumps(self._borrower.finish() if self._borrower else []))
         self._bot = None
-        if self._watcher.has_written or atexit._ncallbacks() > self._exit_handlers:
-            gc.unfreeze()
-            return
-        console.flush()
-        flush_c_streams()
-        os._exit(0)
+        if ending.has_lasting_threads():
+            ending.limit_wait_for_threads(float(payload), lambda: send(messages.GAVE_UP, b""))
+        elif not self._watcher.has_written and atexit._ncallbacks() <= self._exit_handlers:
+            ending.exit_at_once()
+        gc.unfreeze()
 
     def make(self, settings: Mapping[str, float]) -> None:
         self._bot = make_bot(self._class, settings)
 
-    def borrow(self, opening: object, memory_bytes: int, peers: list[int]) -> None:
-        """The side channel brings a descriptor for each of the peers, and then for the memory."""
-        descriptors, memory = [], None
-        if count := len(peers) + bool(memory_bytes):
-            descriptors = socket.recv_fds(self._side_channel, 1, count)[1]
-        for slot, descriptor in zip(peers, descriptors, strict=False):
-            os.set_inheritable(descriptor, False)
-            self._peers[slot] = Pipe(-1, descriptor)
-        if memory_bytes:
-            memory = mmap.mmap(descriptors[-1], memory_bytes)
-            os.close(descriptors[-1])
+    def borrow(self, opening: object, slot: int | None, peers: list[int]) -> None:
+        """With a `slot`, the side channel brings the game's memory, its bells and peers' pipes."""
+        memory = None
+        if slot is not None:
+            descriptors = socket.recv_fds(self._side_channel, 1, 2 + len(peers))[1]
+            memory, bells = map(_mapped, descriptors[:2])
+            self._pipe.use_bells(bells, slot, messages.ENGINE_BELL)
+            for peer, descriptor in zip(peers, descriptors[2:], strict=True):
+                os.set_inheritable(descriptor, False)
+                self._peers[peer] = Pipe(-1, descriptor)
+                self._peers[peer].use_bells(bells, slot, peer)
         self._borrower = self._game.borrow_view(opening, memory)
 
     def call(self, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
@@ -159,3 +158,10 @@ class Responder:
         else:
             text = "".join(traceback.format_exception(failure))
         self._send(FAILED, pickle.dumps((text, borrower.orders() if borrower else b"")))
+
+
+def _mapped(descriptor: int) -> mmap.mmap:
+    try:
+        return mmap.mmap(descriptor, 0)
+    finally:
+        os.close(descriptor)

@@ -4,12 +4,12 @@ It cannot see what compiled code and child processes do. "The two checks" in doc
 those.
 """
 
+import _thread
 import glob
 import os
 import shutil
 import stat
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,7 +33,7 @@ class Watcher:
         self._backups = Backups(Path(launch.backups)) if launch.backups else None  # only in place
         self._noted: set[tuple[str, str]] = set()
         self._made: set[str] = set()  # files that the bot created; reading them is not logged
-        self._thread = threading.local()
+        self._thread = _thread._local()
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
             "import": lambda name, file, *_: self._read(file),
