@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.errors import ArenaError
 from tests.tournament.support import Driver, errors, spent, wait_until, write
 
 pytestmark = pytest.mark.slow
@@ -48,6 +49,57 @@ def test_a_rotating_log_keeps_its_lines_and_is_no_part_of_the_version(
     write_bot("mine", "logging.error('bid'); return 1", TOP + f"logging.root.addHandler({handler})")
     assert fingerprint() == fingerprint() == fingerprint()
     assert Path("bot.log").read_text().startswith("line\n" * 200)
+
+
+def files_here():
+    paths = (path for path in Path().rglob("*") if path.parts[0] not in ("results", "run"))
+    return {str(path): path.is_file() and path.read_text() for path in paths}
+
+
+# Each gives 4 if it starts from the user's files, and more if it starts from a game's leftovers.
+UNSEEN_WRITES = {
+    "a child adds": "os.system('echo >> count.txt'); V = len(open('count.txt').read())",
+    "C overwrites": "V = len(open('count.txt').read()) + 1; C.truncate(b'count.txt', 9)",
+    "C removes": "V = 4 if os.path.exists('count.txt') else 9; C.unlink(b'count.txt')",
+    "a child creates": "V = 9 if os.path.exists('new/a') else 4; os.system('mkdir new; :> new/a')",
+}
+
+
+@pytest.mark.parametrize("when", ["import", "game"])
+@pytest.mark.parametrize("deed", UNSEEN_WRITES)
+def test_what_c_or_a_child_writes_is_undone(play, write_bot, fingerprint, capsys, deed, when):
+    write({"count.txt": "123"})
+    top, code = TOP + "import ctypes\nC = ctypes.CDLL(None)\nV = 0\n", UNSEEN_WRITES[deed]
+    if when == "import":
+        write_bot("mine", "return V", top + code)
+    else:
+        write_bot("mine", f"global V\nif not V: {code}\nreturn V", top)
+    before = files_here()
+    run = play("mine,even", out="run")
+    assert (spent(run, "mine"), files_here()) == ({4}, before)
+    assert run.games["repeatable"].all()
+    assert fingerprint() in set(run.games["fingerprint_a"])
+
+
+def test_a_file_that_somebody_else_changes_meanwhile_keeps_the_change(play, write_bot):
+    write({"weights.txt": "3"})
+    trainer = f"os.system('cd {Path.cwd()}; echo 5 > weights.txt; echo 1 > epoch.txt')"
+    write_bot("mine", "return V", f"{TOP}{trainer}\nV = int(open('weights.txt').read())")
+    assert spent(play("mine,even"), "mine") == {5}
+    assert Path("weights.txt").read_text() + Path("epoch.txt").read_text() == "5\n1\n"
+
+
+def test_an_unseen_write_that_cannot_be_undone_is_refused_with_the_line_to_add(play, write_bot):
+    write({"deep/count": "123"})
+    name = "N = bytes([*b'd', *b'eep', 47, *b'count']).decode()\n"
+    bid = "if len(view.lots) == 10: os.system('echo >> ' + N)\nreturn len(open(N).read())"
+    write_bot("mine", bid, TOP + name)
+    with pytest.raises(ArenaError, match=r'(?s)could not be undone.*data = \["../deep/count"\]'):
+        play("mine,even")
+    write({"deep/count": "123"})
+    write_bot("mine", bid, f"{TOP}{name}data = ['../deep/count']")
+    assert spent(play("mine,even"), "mine") == {4}
+    assert Path("deep/count").read_text() == "123"
 
 
 def test_its_changes_are_undone_after_a_kill(write_bot):

@@ -20,6 +20,7 @@ from orchestrator.tournament.bots.process.messages import Imports, Launch
 from orchestrator.tournament.bots.python_seat import PythonSeat
 from orchestrator.tournament.bots.reach import listed_files
 from orchestrator.tournament.bots.source_text import parse_file
+from orchestrator.tournament.bots.unseen_writes import Originals
 
 READ_REASON = "read in its first game"
 
@@ -46,6 +47,8 @@ class Watched(NamedTuple):
     entries: Entries
     reloads: str
     seeds: list[str]
+    originals: Originals
+    unseen_writes: frozenset[Path] = frozenset()  # that Python did not report; see `python.watch`
 
 
 @contextmanager
@@ -70,9 +73,16 @@ def seated(
                 entries += file_log.read_file_log(path)
 
 
-def play(source: Source, checker: Checker, like: FirstGame) -> FirstGame:
-    with seated(source, checker) as seat:
-        return checker.play_python(seat, like)
+def play_again(source: Source, checker: Checker, watched: Watched) -> FirstGame:
+    with tempfile.TemporaryDirectory(dir=checker.host.surroundings.folder) as folder:
+        backups = Backups(Path(folder))
+        for path in watched.unseen_writes:
+            backups.save(str(path))
+        try:
+            with seated(source, checker) as seat:
+                return checker.play_python(seat, watched.first)
+        finally:
+            backups.undo()
 
 
 def ask(source: Source, checker: Checker, method: str, argument: Sequence[str]) -> Any:
@@ -89,28 +99,35 @@ def ask(source: Source, checker: Checker, method: str, argument: Sequence[str]) 
 def watch(source: Source, checker: Checker) -> Watched:
     entries: Entries = []
     answers: list[Imports] = []
-    imports = sorted(source.imports)
+    imports, originals = sorted(source.imports), Originals()
 
-    def ask_for_imports(interpreter: Interpreter) -> None:
+    def imports_of(interpreter: Interpreter) -> list[Imports]:
         with suppress(BotRaised):
-            answers.append(
-                interpreter.request(checker.allowance.import_seconds, "find_imports", imports)
-            )
+            return [interpreter.request(checker.allowance.import_seconds, "find_imports", imports)]
+        return []
 
+    def keep_originals(known: list[Imports]) -> None:
+        for imported in known:
+            with suppress(TooLarge):  # freezing reports it
+                paths = files_of(source, imported, []).reasons
+                originals.keep(paths, {source.home.resolve(), Path(source.launch.cwd).resolve()})
+
+    keep_originals([Imports([], {}, [], [], [])])
     with seated(source, checker, entries) as seat:
-        seat.before_end = ask_for_imports
+        seat.after_import = lambda interpreter: keep_originals(imports_of(interpreter))
+        seat.before_end = lambda interpreter: answers.extend(imports_of(interpreter))
         first = checker.play_python(seat)
     imported = answers[0] if answers else ask(source, checker, "find_imports", imports)
-    return Watched(first, imported, entries, seat.reloads, seat.seeds)
+    return Watched(first, imported, entries, seat.reloads, seat.seeds, originals)
 
 
-def files_of(source: Source, watched: Watched) -> BotFiles:
+def files_of(source: Source, imported: Imports, entries: Entries) -> BotFiles:
     files, cwd = BotFiles(source.home, source.launch.ownership), Path(source.launch.cwd)
     by_kind: dict[str, list[str]] = {}
-    for kind, name in watched.entries:
+    for kind, name in entries:
         by_kind.setdefault(kind, []).append(name)
     read = list(map(Path, by_kind.get(file_log.READ, ())))
-    sources = list(map(Path, filter(None, [source.launch.main, *watched.imported.sources])))
+    sources = list(map(Path, filter(None, [source.launch.main, *imported.sources])))
     written = {Path(path).resolve() for path in by_kind.get(file_log.WROTE, ())}
     own_logs = [path for path in read if ".log" in path.suffixes and path.resolve() in written]
     read = [path for path in read if path not in own_logs]
@@ -118,7 +135,7 @@ def files_of(source: Source, watched: Watched) -> BotFiles:
 
     for path in sources:
         files.add(path, "the bot's file" if str(path) == source.launch.main else "imported")
-    _add_declared(files, watched.imported.data, {source.home, cwd})
+    _add_declared(files, imported.data, {source.home, cwd})
     for path in read:
         try:
             files.add(path, READ_REASON)

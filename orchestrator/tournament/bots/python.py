@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,7 @@ from orchestrator.tournament.bots.files import BotFiles, is_environment, is_left
 from orchestrator.tournament.bots.first_game import Checker, FirstGame, is_steady
 from orchestrator.tournament.bots.in_place import Source, Watched
 from orchestrator.tournament.bots.libraries import libraries_of
+from orchestrator.tournament.bots.process import file_log
 from orchestrator.tournament.bots.python_seat import PythonSeat
 from orchestrator.tournament.bots.reach import check_pinned, check_sought, data_line, from_home
 
@@ -28,12 +29,37 @@ BUILT_IN = f"{OURS}/built-in"
 MAX_SUGGESTED = 8
 
 
+def watch(source: Source, checker: Checker) -> Watched:
+    """Play the first game in place, and also undo the writes that Python did not report.
+
+    The user's editor or trainer may have changed a file meanwhile. So a change counts as the bot's
+    only if the bot makes it again in a copy, where nobody else writes.
+    """
+    watched = in_place.watch(source, checker)
+    originals, files = watched.originals, _files_of(source, watched)
+    undone = {Path(path).resolve() for kind, path in watched.entries if kind == file_log.WROTE}
+    if not (changed := originals.changed(files.reasons.keys() - undone)):
+        return watched
+    code = _pack(source, watched, files, arena_version(checker.game.name))
+    written: set[Path] = set()
+    seat = _seat(source.name, originals.rewind(code, changed), checker)
+    with closing(seat), suppress(ArenaError):  # `freeze` explains why a copy cannot play
+        first = checker.play_python(seat, like=watched.first)
+        written = changed.intersection(map(Path, first.aftermath.touched))
+    for path in filter(originals.is_known, written):
+        originals.restore(path)
+    if lost := sorted(from_home(code, path) for path in written if not originals.is_known(path)):
+        raise ArenaError(
+            f"The bot {source.name} has changed {lost[0]} from compiled code or a child process, "
+            "and the change could not be undone. Check the file, and name it in the bot's class, "
+            f"so that it is saved before the bot plays:\n{data_line(lost[:MAX_SUGGESTED])}"
+        )
+    return watched._replace(unseen_writes=frozenset(written))
+
+
 def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> Prepared:
-    watched = watched or in_place.watch(source, checker)
-    try:
-        files = in_place.files_of(source, watched)
-    except TooLarge as error:
-        raise ArenaError(f"The bot {source.name} cannot be frozen. {error}") from None
+    watched = watched or watch(source, checker)
+    files = _files_of(source, watched)
     code = _pack(source, watched, files, arena_version(checker.game.name))
     with closing(_seat(source.name, code, checker)) as seat:
         try:
@@ -58,7 +84,7 @@ def freeze(source: Source, checker: Checker, watched: Watched | None = None) -> 
         reloads = "gives a random generator another seed each time that it is imported"
     code = _changed(code, reloads=reloads)
     if first.course != watched.first.course and not watched.first.aftermath.has_timed_out:
-        code = _settle_difference(source, code, watched.first, files, checker)
+        code = _settle_difference(source, code, watched, files, checker)
     if code.repeatable:
         code = _changed(code, first_game=checker.marks(watched.first))
     tell_of_reloading(source.name, code, checker)
@@ -79,6 +105,13 @@ def tell_of_reloading(name: str, code: Code, checker: Checker) -> None:
     if isinstance(code.version, PythonVersion) and code.version.reloads:
         reason = code.version.reloads
         checker.notify(f"{name} is imported anew for each game, because it {reason}.")
+
+
+def _files_of(source: Source, watched: Watched) -> BotFiles:
+    try:
+        return in_place.files_of(source, watched.imported, watched.entries)
+    except TooLarge as error:
+        raise ArenaError(f"The bot {source.name} cannot be frozen. {error}") from None
 
 
 def _seat(name: str, code: Code, checker: Checker) -> PythonSeat:
@@ -145,15 +178,15 @@ def _pack(source: Source, watched: Watched, files: BotFiles, arena: str) -> Code
 
 
 def _settle_difference(
-    source: Source, code: Code, expected: FirstGame, files: BotFiles, checker: Checker
+    source: Source, code: Code, watched: Watched, files: BotFiles, checker: Checker
 ) -> Code:
     """Find out why the copy played differently: randomness, being a fork, or a missing file."""
-    name = source.name
+    name, expected = source.name, watched.first
 
     def play(seat: PythonSeat) -> FirstGame:
         return checker.play_python(seat, like=expected)
 
-    if is_steady(lambda: in_place.play(source, checker, expected).course, expected.course):
+    if is_steady(lambda: in_place.play_again(source, checker, watched).course, expected.course):
         unforked = _changed(code, reloads="plays differently in a fork of its process", preload=[])
         with closing(_seat(name, unforked, checker)) as seat:
             if (first := play(seat)).course == expected.course:

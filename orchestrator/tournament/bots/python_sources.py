@@ -58,7 +58,7 @@ def freeze_class(name: str, bot: type[BaseBot], is_built_in: bool, checker: Chec
     source = _of_class(name, bot)
     if is_built_in and not with_overrides(_built_in_modules([bot.__module__])):
         return built_in.freeze(bot.__module__, bot.__name__)
-    watched = in_place.watch(source, checker)
+    watched = python.watch(source, checker)
     sources = set(watched.imported.sources)
     own = [name for name, module in sys.modules.copy().items() if _file_of(module) in sources]
     own = [name for name in own if not name.startswith("__")]

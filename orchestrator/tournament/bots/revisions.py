@@ -21,7 +21,7 @@ from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables, rew
 from orchestrator.store.drafts import write_atomically
 from orchestrator.store.versions import HiddenFile
 from orchestrator.system.scratch import Scratch
-from orchestrator.tournament.bots import git, in_place, outside, python, python_sources
+from orchestrator.tournament.bots import git, outside, python, python_sources
 from orchestrator.tournament.bots.code import Code, Prepared
 from orchestrator.tournament.bots.files import is_environment, is_left_out, shown
 from orchestrator.tournament.bots.first_game import Checker
@@ -91,7 +91,7 @@ class _Mirror:
         while True:
             # PYTHONPATH and editable installs lead to the working tree. Take those modules from
             # the mirror, and look again, since they may import others there.
-            watched, known = in_place.watch(source, checker), source.launch.modules
+            watched, known = python.watch(source, checker), source.launch.modules
             strays = {
                 module: str(self.of(place))
                 for module, place in watched.imported.modules.items()
