@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.tinyhold.rules cimport TILE, TILE_SHIFT
-from core_ext.tinyhold.space cimport Area, reindex, same_tile, tile_of
+from core_ext.tinyhold.space cimport Area, reindex_step, same_tile, tile_of
 from core_ext.tinyhold.state cimport Actor, Route, World
 
 
@@ -35,5 +35,5 @@ cdef inline bint shift(World* w, Actor* a, int32_t dx, int32_t dy) noexcept nogi
     cdef bint along = is_open(&w.passable, new.x if across else old.x, new.y)
     a.x += dx if across else 0
     a.y += dy if along else 0
-    reindex(w, a, old, tile_of(a))
+    reindex_step(w, a, old, tile_of(a))
     return across and along

@@ -181,6 +181,12 @@ cdef void near_heading(World* w, Actor* a, int32_t distance, bint jostled) noexc
             replan(w, a)
 
 
+cdef inline int32_t attention_range(const World* w, const Actor* a, int32_t speed) noexcept nogil:
+    """A step that begins farther than this from the heading gives `near_heading` nothing to do."""
+    cdef bint looks_ahead = not w.tick & LOOK_AHEAD_MASK
+    return CORNER_REACH if looks_ahead | (a.stalled >= CROWDED_TICKS) else speed + a.slack
+
+
 cdef inline int32_t share(int32_t part, int32_t speed, int32_t distance) noexcept nogil:
     """One axis of a step. It is rounded the same in both directions, so mirrored units match."""
     return (part * speed + (distance if part > 0 else -distance) // 2) // distance
@@ -197,7 +203,7 @@ cdef inline void step(World* w, const Stride* stride) noexcept nogil:
         a.bumps += 1
         if a.bumps >= BUMPS_BEFORE_DETOUR:
             detour(w, a)
-    elif distance <= CORNER_REACH:
+    elif distance <= attention_range(w, a, stride.speed):
         near_heading(w, a, distance - stride.speed, left > nearest - stride.speed // 2)
 
 

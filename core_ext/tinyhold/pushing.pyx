@@ -3,35 +3,22 @@
 Pushes are summed first and applied afterwards, so their order favours nobody. Units may
 overlap for a while, so a crowd squeezes through a gap instead of jamming.
 """
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t
 
 from core_ext.numeric cimport clamp, length
-from core_ext.tinyhold.contacts cimport (
-    Contacts,
-    add_candidates,
-    add_to_cell,
-    check_candidates,
-    clear_contacts,
-    has_room_for_candidates,
-)
+from core_ext.tinyhold.contacts cimport Pair, find_contacts
 from core_ext.tinyhold.movement cimport shift
 from core_ext.tinyhold.rules cimport TILE
 from core_ext.tinyhold.state cimport (
     HOLDING,
     JOSTLED,
-    MAX_PAGES,
-    UNITS,
-    WALKING,
     Actor,
     Members,
-    Page,
     allied,
     join_set,
     members_of,
     next_member,
     stats_of,
-    take_highest,
-    take_lowest,
 )
 
 
@@ -46,7 +33,7 @@ cdef inline bint stands_firm(const Actor* a, const Actor* other) noexcept nogil:
 
 cdef inline int32_t side_of(int64_t ahead_x, int64_t ahead_y, int32_t x, int32_t y) noexcept nogil:
     """1 or -1, for the side of the walking direction that the push (x, y) points to."""
-    return 1 if ahead_x * y - ahead_y * x >= 0 else -1
+    return 1 - 2 * (ahead_x * y < ahead_y * x)
 
 
 cdef inline void bar_the_way(
@@ -98,47 +85,22 @@ cdef inline void give_way(World* w, Actor* a) noexcept nogil:
     if a.bar_x or a.bar_y:
         # Ignore the other pushes, or the crowd behind would press the unit through the guard.
         x, y, limit = a.bar_x, a.bar_y, MAX_BAR
-    elif a.walking and x * ahead_x + y * ahead_y < 0:
+    else:
         # A walker that is pushed backwards also steps aside, to the side that the push favours.
-        side = side_of(ahead_x, ahead_y, x, y)
+        side = side_of(ahead_x, ahead_y, x, y) * (a.walking & (x * ahead_x + y * ahead_y < 0))
         x, y = x + side * y // 2, y - side * x // 2
     a.push_x = a.push_y = a.bar_x = a.bar_y = 0
     shift(w, a, clamp(x, -limit, limit), clamp(y, -limit, limit))
 
 
-cdef void separate_all(World* w, Contacts* contacts) noexcept nogil:
-    cdef int32_t i
-    while contacts.candidate_count:
-        check_candidates(w, contacts)
-        for i in range(contacts.pair_count):
-            separate(w, &w.actors[contacts.pairs[i].later], &w.actors[contacts.pairs[i].earlier])
+cdef void separate_all(World* w, const Pair* pair, const Pair* end) noexcept nogil:
+    while pair != end:
+        separate(w, pair.first, pair.second)
+        pair += 1
 
 
 cdef void push_apart(World* w) noexcept nogil:
-    cdef int32_t number
-    cdef uint64_t[MAX_PAGES] restless
-    cdef uint64_t calm
-    cdef Page* page
-    cdef Actor* a
-    cdef Contacts contacts
-    clear_contacts(w, &contacts)
-    # Two units that have both stood still since the last pass cannot have come to overlap.
-    for number in range(w.page_count):
-        page = &w.pages[number]
-        restless[number] = (page.sets[WALKING] | page.sets[JOSTLED]) & page.sets[UNITS]
-        calm = page.sets[UNITS] & ~restless[number]
-        page.sets[JOSTLED] = 0
-        while calm:
-            add_to_cell(&contacts, take_lowest(w, number, &calm))
-    for number in reversed(range(w.page_count)):
-        while restless[number]:
-            a = take_highest(w, number, &restless[number])
-            add_candidates(&contacts, a)
-            add_to_cell(&contacts, a)
-            if not has_room_for_candidates(&contacts):
-                separate_all(w, &contacts)
-    separate_all(w, &contacts)
-
+    find_contacts(w, separate_all)
     cdef Members pushed = members_of(JOSTLED)
     while next_member(w, &pushed):
         give_way(w, pushed.actor)

@@ -58,6 +58,9 @@ cdef struct Rules:
 
     # Margins for neighbour searches, which find actors by their centres.
     int32_t max_radius, max_half_footprint
+    # Two units overlap if the square of their distance is below this, by their types.
+    int32_t overlap_below[UNIT_TYPES][UNIT_TYPES]
+    int32_t overlap_reach[UNIT_TYPES]  # the greatest distance at which any unit overlaps this type
 
 
 cdef class RuleBook:

@@ -19,6 +19,7 @@ cdef enum:
     MAX_STEP = TILE // 2  # a longer step could cross a wall
     MAX_FOOTPRINT = 8
     MAX_POPULATION = 2000
+    TOLERANCE = 6  # an overlap this small is left alone, so that a crowd comes to rest
 
 
 cdef class Section:
@@ -144,6 +145,15 @@ cdef int read_deposit(Stats* stats, Section entry) except -1:
     return 0
 
 
+cdef void work_out_overlaps(Rules* rules) noexcept:
+    cdef int32_t first, second, limit
+    for first in range(UNIT_TYPES):
+        for second in range(UNIT_TYPES):
+            limit = max(rules.stats[first].radius + rules.stats[second].radius - TOLERANCE, 0)
+            rules.overlap_below[first][second] = limit * limit
+            rules.overlap_reach[first] = max(rules.overlap_reach[first], limit - 1)
+
+
 cdef int read_types(Rules* rules, Section catalog) except -1:
     cdef Stats* stats
     for code, name in enumerate(TYPE_NAMES):
@@ -158,6 +168,7 @@ cdef int read_types(Rules* rules, Section catalog) except -1:
         rules.max_half_footprint = max(
             rules.max_half_footprint, stats.width * TILE // 2, stats.height * TILE // 2
         )
+    work_out_overlaps(rules)
     tree_size = catalog.part("resources").part("tree").part("size")
     tree_size.number("w", 1, 1)
     tree_size.number("h", 1, 1)

@@ -132,6 +132,12 @@ cdef inline void reindex(World* w, const Actor* a, Tile old, Tile new) noexcept 
     flip_between(page_of(w, a).above, bit_of(a), old.y, new.y)
 
 
+cdef inline void reindex_step(World* w, const Actor* a, Tile old, Tile new) noexcept nogil:
+    """`reindex` for tiles that are the same or neighbours, which needs no branch."""
+    page_of(w, a).left_of[max(old.x, new.x)] ^= bit_of(a) * (old.x != new.x)
+    page_of(w, a).above[max(old.y, new.y)] ^= bit_of(a) * (old.y != new.y)
+
+
 cdef inline uint64_t inside(const Page* page, Area area) noexcept nogil:
     return (page.left_of[area.right] ^ page.left_of[area.left]) & (
         page.above[area.bottom] ^ page.above[area.top]

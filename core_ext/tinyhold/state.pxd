@@ -74,7 +74,7 @@ cdef struct Route:
 cdef struct Actor:
     int32_t x, y  # its centre; a unit's centre is always on a passable tile
     int32_t index  # its place in World.actors
-    int32_t next_in_cell  # the place of the next unit in the same cell; scratch for contacts.pxd
+    int32_t next_in_cell  # the place of the next unit in the same cell; scratch for cells.pxd
     uint8_t type  # from PAWN to MONASTERY; see rules.pxd
     uint8_t owner  # a slot
     uint8_t order, phase  # an Order and a Phase

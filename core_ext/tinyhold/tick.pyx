@@ -48,6 +48,8 @@ cdef bint apply_due_commands(World* w, Journal* journals) noexcept nogil:
     cdef Command command
     cdef int32_t turn = w.tick // TICKS_PER_TURN, i, slot
     cdef bint surrender = False
+    if min(journals[0].due, journals[1].due, journals[2].due, journals[3].due) > w.tick:
+        return False
     # The Thue-Morse sequence decides which side goes first. Simple alternation would always favour
     # the same side between bots that act every second turn.
     cdef int32_t first = count_bits(turn) & 1
