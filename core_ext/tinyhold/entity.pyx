@@ -1,5 +1,7 @@
 """A unit, building, mine or tree as a bot sees it; docs/bots.md describes the fields."""
 cimport cython
+from cpython.list cimport PyList_GET_ITEM
+from cpython.object cimport PyObject
 
 from core_ext.numeric cimport length
 from core_ext.slots cimport PyMemberDef, expose_as_slot
@@ -35,6 +37,69 @@ cdef enum:
 cdef tuple TYPE_NAMES = names.TYPE_NAMES, ORDER_NAMES = names.ORDER_NAMES
 
 
+cdef inline void estimate_aim(Entity e, const Stats* stats, int32_t tick, bint is_turn) noexcept:
+    """The protocol hides the aim, but shows when a unit has struck and how far it has moved."""
+    cdef Sighting* seen = &e.seen
+    cdef int32_t stood = tick - seen.tick, left = seen.aim_left
+    cdef bint has_struck = e.cooldown > max(seen.cooldown - stood, 0)
+    if has_struck:
+        left, stood = stats.aim, stats.cooldown - e.cooldown
+    if e.walking and (has_struck or seen.walking):
+        stood = 0
+    elif e.walking or (seen.walking and not has_struck):
+        stood -= length(e.x - seen.x, e.y - seen.y) // max(stats.speed, 1)
+    e.aim_left = max(left - max(stood, 0), 0)
+    if is_turn:
+        seen[0] = Sighting(tick, e.x, e.y, e.cooldown, e.aim_left, e.walking)
+
+
+cdef int refresh_entity(Entity e, const World* w, const Actor* a, bint is_turn) except -1:
+    e.x, e.y, e.is_stale = a.x, a.y, False
+    if a.hp != e.hp:
+        e.hp, e.hp_object = a.hp, a.hp
+    if not is_unit(a):
+        e.built, e.queued = a.built, a.queue_length
+        return 0
+    cdef int32_t gathering = <int32_t>a.deposit_type if a.order == GATHERING else NOBODY
+    cdef int32_t target_id = shown_target(w, a)
+    e.walking, e.hidden, e.cooldown = a.walking, a.hidden, cooldown_left(w, a)
+    if stats_of(w, a).aim:
+        estimate_aim(e, stats_of(w, a), w.tick, is_turn)
+    if target_id != e.target_id:
+        e.target_id, e.target_id_object = target_id, target_id
+    if a.order != e.order_code:
+        e.order_code, e.order = a.order, ORDER_NAMES[a.order]
+    if gathering != e.gathering_code:
+        e.gathering_code = gathering
+        e.gathering = None if gathering == NOBODY else TYPE_NAMES[gathering]
+    return 0
+
+
+cdef int refresh_actors(list entities, const World* w, bint is_turn) except -1:
+    """`entities` has an Entity, or None, for each place. The dead are dropped from it.
+
+    One that only this list holds is left stale until a bot asks for it, unless it has an aim,
+    whose estimate needs every turn.
+    """
+    cdef Py_ssize_t place
+    cdef Entity dead
+    cdef PyObject* entity
+    cdef const Actor* a
+    for place in range(len(entities)):
+        entity = PyList_GET_ITEM(entities, place)
+        if entity == <PyObject*>None:
+            continue
+        a = &w.actors[place]
+        if entity.ob_refcnt == 1 and not stats_of(w, a).aim:
+            (<Entity>entity).is_stale = True
+        elif (<Entity>entity).uid == a.uid:
+            refresh_entity(<Entity>entity, w, a, is_turn)
+        else:
+            dead, entities[place] = <Entity>entity, None
+            dead.hp_object = dead.hp = dead.cooldown = dead.aim_left = dead.hidden = 0
+    return 0
+
+
 cdef Entity wrap_actor(Engine engine, const Actor* a):
     cdef Entity entity = Entity.__new__(Entity, engine)
     entity.id, entity.uid, entity.owner = id_of(&engine.world, a), a.uid, a.owner
@@ -42,7 +107,7 @@ cdef Entity wrap_actor(Engine engine, const Actor* a):
     entity.code, entity.type = a.type, TYPE_NAMES[a.type]
     entity.max_hp = stats_of(&engine.world, a).max_hp
     entity.seen.tick = LONG_AGO
-    entity.refresh(a, True)
+    refresh_entity(entity, &engine.world, a, True)
     return entity
 
 
@@ -75,44 +140,6 @@ cdef class Entity:
         cdef const Actor* a = actor_with_id(self.engine.ready(), self.id)
         return a if a and a.uid == self.uid else NULL
 
-    cdef void refresh(self, const Actor* a, bint is_turn):
-        cdef int32_t gathering = <int32_t>a.deposit_type if a.order == GATHERING else NOBODY
-        cdef int32_t target_id = shown_target(&self.engine.world, a)
-        self.x, self.y = a.x, a.y
-        self.built, self.walking, self.queued = a.built, a.walking, a.queue_length
-        self.hidden = a.hidden
-        self.cooldown = cooldown_left(&self.engine.world, a) if is_unit(a) else 0
-        if stats_of(&self.engine.world, a).aim:
-            self.estimate_aim(stats_of(&self.engine.world, a), is_turn)
-        if a.hp != self.hp:
-            self.set_hp(a.hp)
-        if target_id != self.target_id:
-            self.target_id, self.target_id_object = target_id, target_id
-        if a.order != self.order_code and is_unit(a):
-            self.order_code, self.order = a.order, ORDER_NAMES[a.order]
-        if gathering != self.gathering_code:
-            self.gathering_code = gathering
-            self.gathering = None if gathering == NOBODY else TYPE_NAMES[gathering]
-
-    cdef void estimate_aim(self, const Stats* stats, bint is_turn) noexcept:
-        """The protocol hides the aim, but shows when a unit has struck and how far it has moved."""
-        cdef Sighting* seen = &self.seen
-        cdef int32_t tick = self.engine.world.tick, stood = tick - seen.tick, left = seen.aim_left
-        cdef bint has_struck = self.cooldown > max(seen.cooldown - stood, 0)
-        if has_struck:
-            left, stood = stats.aim, stats.cooldown - self.cooldown
-        if self.walking and (has_struck or seen.walking):
-            stood = 0
-        elif self.walking or (seen.walking and not has_struck):
-            stood -= length(self.x - seen.x, self.y - seen.y) // max(stats.speed, 1)
-        self.aim_left = max(left - max(stood, 0), 0)
-        if is_turn:
-            seen[0] = Sighting(tick, self.x, self.y, self.cooldown, self.aim_left, self.walking)
-
-    cdef void die(self):
-        self.set_hp(0)
-        self.cooldown = self.aim_left = self.hidden = 0
-
     cdef Area footprint(self) noexcept:
         cdef const Stats* stats = &self.engine.world.rules.stats[self.code]
         return footprint_at(
@@ -125,7 +152,7 @@ cdef class Entity:
         identity = self.id, self.uid, self.owner, self.code, self.max_hp
         body = self.x, self.y, self.hp, self.built, self.walking, self.hidden, self.queued
         orders = self.order_code, self.order, self.gathering_code, self.gathering, self.target_id
-        timers = self.cooldown, self.aim_left, self.seen
+        timers = self.cooldown, self.aim_left, self.seen, self.is_stale
         return Entity, (self.engine,), (identity, body, orders, timers)
 
     def __setstate__(self, state):
@@ -133,12 +160,9 @@ cdef class Entity:
         self.id, self.uid, self.owner, self.code, self.max_hp = identity
         self.x, self.y, self.hp, self.built, self.walking, self.hidden, self.queued = body
         self.order_code, self.order, self.gathering_code, self.gathering, self.target_id = orders
-        self.cooldown, self.aim_left, self.seen = timers
+        self.cooldown, self.aim_left, self.seen, self.is_stale = timers
         self.id_object, self.hp_object, self.target_id_object = self.id, self.hp, self.target_id
         self.type = TYPE_NAMES[self.code]
-
-    cdef void set_hp(self, int32_t hp):
-        self.hp, self.hp_object = hp, hp
 
     @property
     def alive(self):

@@ -2,9 +2,10 @@
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GET_ITEM
+from libc.stdint cimport uint64_t
 
 from core_ext.numeric cimport lowest_bit
-from core_ext.tinyhold.entity cimport wrap_actor, wrap_deposit
+from core_ext.tinyhold.entity cimport refresh_actors, refresh_entity, wrap_actor, wrap_deposit
 from core_ext.tinyhold.rules cimport (
     ACTOR_TYPES,
     GOLD,
@@ -19,6 +20,7 @@ from core_ext.tinyhold.state cimport (
     MAX_ACTORS,
     TEAM_0,
     Members,
+    Page,
     Player,
     World,
     actor_with_id,
@@ -26,6 +28,7 @@ from core_ext.tinyhold.state cimport (
     members_of,
     next_member,
     pop_cap,
+    take_lowest,
     team_of,
 )
 
@@ -65,6 +68,14 @@ cdef uint32_t type_mask(kind) except? 0:
     return types
 
 
+cdef inline uint64_t candidates_in(const Page* page, uint32_t owners, uint32_t types) noexcept:
+    """The owners' team, without its units or its buildings if the types include none of them."""
+    cdef uint64_t buildings = page.sets[BUILDINGS]
+    return page.sets[TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1] & (
+        (~buildings if types & UNIT_BITS else 0) | (buildings if types >> UNIT_TYPES else 0)
+    )
+
+
 cdef class EntityLists:
     def __cinit__(self, Engine engine not None, slot):
         self.slot = engine.checked_slot(slot)
@@ -78,21 +89,10 @@ cdef class EntityLists:
         """Estimates build only on the bot's turns, so that a look in between changes no game."""
         cdef const World* w = self.engine.ready()
         cdef const Player* player = &w.players[self.slot]
-        cdef Py_ssize_t place
-        cdef Entity entity
         self.tick, self.turn = w.tick, w.tick // TICKS_PER_TURN
         self.gold, self.wood = player.goods[GOLD], player.goods[WOOD]
         self.pop, self.pop_cap = player.pop, pop_cap(w, player)
-        for place in range(len(self.actors)):
-            entity = <Entity>self.actors[place]
-            if entity is None:
-                continue
-            if entity.uid == w.actors[place].uid:
-                entity.refresh(&w.actors[place], is_turn)
-            else:
-                entity.die()
-                self.actors[place] = None
-        return 0
+        return refresh_actors(self.actors, w, is_turn)
 
     def update(self, bint is_turn=False):
         """Catch up with the game."""
@@ -105,6 +105,8 @@ cdef class EntityLists:
         cdef Entity entity = <Entity>self.actors[a.index]
         if entity is None or entity.uid != a.uid:
             entity = self.actors[a.index] = wrap_actor(self.engine, a)
+        elif entity.is_stale:
+            refresh_entity(entity, &self.engine.world, a, False)
         return entity
 
     cdef uint32_t enemy_slots(self) noexcept:
@@ -112,20 +114,23 @@ cdef class EntityLists:
 
     cdef list list_matching(self, uint32_t owners, uint32_t types):
         cdef const World* w = self.engine.ready()
-        cdef Members team = members_of(TEAM_0 if owners & EVEN_SLOTS else TEAM_0 + 1)
         cdef const Actor* found[MAX_ACTORS]
-        cdef int32_t count = 0, total = self.count_matching(owners, types)
-        while count < total and next_member(w, &team):
-            found[count] = team.actor
-            count += owners >> team.actor.owner & types >> team.actor.type & 1
+        cdef const Actor* a
+        cdef int32_t count = 0, total = self.count_matching(owners, types), page = 0
+        cdef uint64_t bits
+        while count < total:
+            bits = candidates_in(&w.pages[page], owners, types)
+            while bits and count < total:
+                a = found[count] = take_lowest(w, page, &bits)
+                count += owners >> a.owner & types >> a.type & 1
+            page += 1
         return self.wrap_all(found, count)
 
     cdef list wrap_all(self, const Actor** actors, int32_t count):
         cdef list entities = PyList_New(count)
-        cdef Entity entity
         cdef int32_t i
         for i in range(count):
-            entity = self.wrap(actors[i])
+            entity = EntityLists.wrap(self, actors[i])
             Py_INCREF(entity)
             PyList_SET_ITEM(entities, i, entity)
         return entities
@@ -162,13 +167,16 @@ cdef class EntityLists:
 
     cpdef list idle_workers(self):
         cdef const World* w = self.engine.ready()
-        cdef Members team = members_of(TEAM_0 + self.team)
         cdef const Actor* a
+        cdef int32_t page
+        cdef uint64_t bits
         found = []
-        while next_member(w, &team):
-            a = team.actor
-            if a.order == IDLE and a.type == PAWN and a.owner == self.slot:
-                found.append(self.wrap(a))
+        for page in range(w.page_count):
+            bits = candidates_in(&w.pages[page], 1 << self.slot, 1 << PAWN)
+            while bits:
+                a = take_lowest(w, page, &bits)
+                if (a.order == IDLE) & (a.type == PAWN) & (a.owner == self.slot):
+                    found.append(self.wrap(a))
         return found
 
     cpdef list mines(self):

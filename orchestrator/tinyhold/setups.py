@@ -1,6 +1,7 @@
 """From a `Setup` to its map and its engine."""
 
 from collections.abc import Container
+from functools import lru_cache
 
 import msgspec
 
@@ -12,9 +13,11 @@ from orchestrator.tinyhold.maps import make_layout
 from orchestrator.tinyhold.position import engine_at
 from orchestrator.tinyhold.rules import rule_book
 
+_layout = lru_cache(maxsize=1)(make_layout)  # a run plays all games of a map and seed in a row
+
 
 def layout_for(setup: Setup) -> Layout:
-    return make_layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
+    return _layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
 
 
 def engine_for(

@@ -174,3 +174,27 @@ def test_a_bot_gets_the_turns_that_it_asks_for():
     clock = Clock()
     Match("random-open-32", bots=[None, clock]).step(7).step(30)
     assert clock.ticks == [0, 12, 24, 36]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_entity_reads_the_same_whether_or_not_the_bot_has_held_it(seed):
+    fields = "uid", "x", "y", "hp", "order", "target_id", "gathering", "walking", "hidden"
+    fields += "cooldown", "aim_left", "built", "queued"
+
+    class Watcher(Expert):
+        def __init__(self, holds):
+            super().__init__()
+            self.holds, self.seen, self.dice = holds, [], random.Random(seed)
+
+        def on_turn(self, view):
+            super().on_turn(view)
+            everything = view.own() + view.enemies()
+            self.held = everything if self.holds else None
+            if self.dice.random() < 0.3:
+                self.seen.append([[getattr(e, name) for name in fields] for e in everything])
+
+    bots = Watcher(holds=True), Watcher(holds=False)
+    for bot in bots:
+        Match("random-forest-64", seed, bots=[bot, Turtle()]).play()
+    assert len(bots[0].seen) > 50
+    assert bots[0].seen == bots[1].seen

@@ -32,6 +32,9 @@ class Town:
         self.done_with = -1
         self.search_at = self.inspect_at = self.expand_at = 0
         self.builder_turn = -1
+        self.free_mine: th.Entity | None = None
+        self.at_hand = 0
+        self.castles: list[th.Entity] = []
         self.front = towards_the_enemy(view, FRONT_TILES)
         self.extra_workers = view.random.randint(-1, 1)  # so that no two games open alike
 
@@ -104,6 +107,8 @@ class Town:
         view = self.view
         if view.tick < self.expand_at:
             return False
+        if self.is_still_saving(reserve):
+            return True
         at_hand, free = 0, []
         for mine in view.mines():
             if view.own_near(mine, MINE_SERVED_TILES, "castle"):
@@ -114,6 +119,7 @@ class Town:
             self.expand_at = view.tick + INSPECT_TICKS
             return False
         if not view.can_afford("castle"):
+            self.free_mine, self.at_hand, self.castles = free[0], at_hand, view.own("castle")
             return True
         self.expand_at = view.tick + INSPECT_TICKS
         while nearest := view.nearest(free, view.home):
@@ -122,6 +128,18 @@ class Town:
                 return self.construct("castle", (site[0] + 1, site[1] + 1), 3)
             free.remove(nearest)
         return False
+
+    def is_still_saving(self, reserve: int) -> bool:
+        """Whether the last reasons to save for a castle hold, which spares a look at every mine."""
+        view = self.view
+        return (
+            self.free_mine is not None
+            and self.at_hand < reserve  # mines only shrink
+            and not view.can_afford("castle")
+            and view.own("castle") == self.castles
+            and self.free_mine.amount > 0
+            and not view.enemies_near(self.free_mine, MINE_SERVED_TILES, "building")
+        )
 
     def train_workers(self, wanted: int) -> None:
         view = self.view
@@ -136,8 +154,8 @@ class Town:
         if view.pop >= view.pop_cap or view.gold < self.least_gold:
             return
         for building in view.own("building"):
-            if building.built and not building.queued and self.trains[building.type]:
-                unit = self.most_wanted(self.trains[building.type], mix)
+            if building.built and not building.queued and (units := self.trains[building.type]):
+                unit = self.most_wanted(units, mix)
                 if unit is not None:
                     view.train(building, unit)
 
@@ -146,8 +164,8 @@ class Town:
         view = self.view
         wanted, greatest = None, -1_000_000
         for unit in units:
-            share = mix.get(unit, 0)
-            if share and view.can_afford(unit):
+            share = mix.get(unit, 0) if view.can_afford(unit) else 0
+            if share:
                 shortfall = share * (view.count("army") + 1) - 100 * view.count(unit)
                 if shortfall > greatest and (shortfall > 0 or share > MINOR_SHARE):
                     wanted, greatest = unit, shortfall
