@@ -5,7 +5,9 @@ from tinyhold_bots.playbook import Strategy
 from tinyhold_bots.playbook.micro import Micro
 
 ARCHERS = {"archer": 100}
-PLAN_TICKS = 32
+PLAN_TICKS = 48
+REINFORCEMENTS = 5  # archers that leave together to join the wave
+AWAY_TILES = 25  # an enemy soldier this far from its home is attacking
 
 
 class Skirmisher(Strategy):
@@ -14,7 +16,7 @@ class Skirmisher(Strategy):
     workers = param(18, 6, 30, "pawns to keep")
     ranges = param(4, 1, 6, "archery ranges to build")
     pawns_per_range = param(4, 1, 8, "pawns between one range and the next")
-    wave = param(22, 3, 35, "archers in an attack")
+    wave = param(24, 3, 30, "archers in an attack")
     wood_percent = param(45, 10, 60, "share of the pawns that cut wood")
 
     def on_start(self, view: View) -> None:
@@ -28,7 +30,7 @@ class Skirmisher(Strategy):
             self.plan(view)
         army = view.own("army")
         is_fighting = len(self.micro.fight(army)) < len(army)
-        self.every_turns = 2 if is_fighting else 8
+        self.every_turns = 2 if is_fighting else 12
 
     def plan(self, view: View) -> None:
         attacked = self.army.defend()
@@ -39,6 +41,17 @@ class Skirmisher(Strategy):
             ranges = min(self.ranges, view.count("pawn") // self.pawns_per_range)
             self.town.build_up(("archery",) * ranges)
             self.town.expand(1500)
-        if not attacked:
-            self.army.launch(self.wave, self.wave // 2)
-        self.army.advance_together()
+        self.lead(view, attacked)
+
+    def lead(self, view: View, attacked: bool) -> None:
+        army = self.army
+        if len(army.wave.units) < self.wave // 2:
+            army.withdraw()
+        if not attacked and (army.wave.units or len(army.guard.units) >= self.wave):
+            army.launch(0, REINFORCEMENTS)
+        # It meets an attack on the way, since archers lose a race to raze each other's base.
+        foe = view.nearest_enemy(view.home, "army")
+        if foe and view.distance(foe, view.enemy_homes[0]) > AWAY_TILES:
+            army.wave.head_for(foe)
+        else:
+            army.advance_together("army")
