@@ -1,6 +1,6 @@
 # A *bell* is a word in shared memory on which one process waits for the game. Waking a process by
-# its bell takes half as long as writing to its pipe. The pipe is still the only way to reach a
-# process that is not listening, and none ever listens on a system without futexes.
+# its bell costs less than writing to its pipe. The pipe is still the only way to reach a process
+# that is not listening, and none ever listens on a system without futexes.
 from libc.stdint cimport int32_t
 
 

@@ -47,7 +47,7 @@ cdef class Pipe:
     cdef Header header  # the header of that message
     cdef readonly int kind  # the kind of the last message received
     cdef uint8_t[::1] bells  # holding a view of their memory keeps it mapped
-    cdef int32_t* own_bell  # NULL until `use_bells`
+    cdef int32_t* own_bell  # both are NULL without `use_bells`
     cdef int32_t* their_bell
 
     def __cinit__(self, int reader, int writer):
@@ -59,6 +59,9 @@ cdef class Pipe:
             raise ValueError("the shared memory has too few bells")
         self.bells = memory
         self.own_bell, self.their_bell = <int32_t*>&memory[0] + own, <int32_t*>&memory[0] + theirs
+
+    def drop_bells(self):
+        self.bells, self.own_bell, self.their_bell = None, NULL, NULL
 
     cpdef send(self, uint32_t kind, bytes payload=b""):
         cdef char[BUFFER_BYTES] start

@@ -17,7 +17,7 @@ from orchestrator.system.scratch import Scratch
 from orchestrator.tournament.bots.built_in import BuiltInBot, installed_class
 from orchestrator.tournament.bots.code import Code, Settings
 from orchestrator.tournament.bots.outside_seat import OutsideSeat
-from orchestrator.tournament.bots.process.interpreter import Spawner
+from orchestrator.tournament.bots.process.spawner import Spawner
 from orchestrator.tournament.bots.python_seat import Allowance, PythonSeat, Surroundings
 from orchestrator.tournament.bots.reach import check_pinned
 from orchestrator.tournament.bots.seats import Aftermath, LoadedBot, tidy

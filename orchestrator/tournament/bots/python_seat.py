@@ -23,10 +23,10 @@ from orchestrator.tournament.bots.process.interpreter import (
     BotRaised,
     BotTimedOut,
     Interpreter,
-    Spawner,
 )
 from orchestrator.tournament.bots.process.messages import Launch, Loaded
 from orchestrator.tournament.bots.process.proxies import Line, ViewProxy, call_proxy
+from orchestrator.tournament.bots.process.spawner import Spawner
 from orchestrator.tournament.bots.seats import Aftermath, tidy
 from orchestrator.tournament.bots.working_copy import WorkingCopy
 

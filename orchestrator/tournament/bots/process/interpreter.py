@@ -7,26 +7,22 @@ import signal
 import socket
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Self
 
 from core_ext.pipe import Pipe
 from orchestrator.bot import FailedElsewhere
-from orchestrator.installed import game_location
 from orchestrator.system.activity import Activity
-from orchestrator.system.guard import Guarded
 from orchestrator.system.memory import SharedMemory
 from orchestrator.system.processes import describe_ending, end_descendants, kill_group
 from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tournament.bots.process import messages
 from orchestrator.tournament.bots.process.messages import DONE, Launch, Loaded
+from orchestrator.tournament.bots.process.spawner import Spawner
 from orchestrator.tournament.bots.seats import tidy
 
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:replace"}
 SLICE_MILLISECONDS = round(1000 * SLICE_SECONDS)
 EXIT_SECONDS = 10.0  # for a bot to finish writing after its game
 
@@ -53,42 +49,6 @@ class BotDied(FailedElsewhere):
 
 class BotTimedOut(BotDied):
     pass
-
-
-class Spawner:
-    """The process from which all loaders are forked. It is started when first needed."""
-
-    def __init__(self, game: str, folder: Path) -> None:
-        self._game, self._folder = game, folder
-        self._process: Guarded | None = None
-        self._control: socket.socket | None = None
-        self._lock = threading.Lock()
-
-    def fork_loader(self, descriptors: list[int]) -> None:
-        with self._lock:
-            if self._control is None or self._process is None or self._process.status() is not None:
-                self._control = self._start()
-            # If the spawner has just been killed, the caller finds that its loader is lost.
-            with suppress(BrokenPipeError):
-                socket.send_fds(self._control, [b"."], descriptors)
-
-    def close(self) -> None:
-        if self._control and self._process:
-            self._process.end()
-            self._control.close()
-
-    def _start(self) -> socket.socket:
-        self.close()
-        control, theirs = socket.socketpair()
-        with theirs:
-            arguments = [game_location(self._game), str(theirs.fileno())]
-            self._process = Guarded(
-                [sys.executable, "-P", "-m", f"{__package__}.main", *arguments],
-                os.environ | ENVIRONMENT,
-                descriptors=[theirs.fileno()],
-                folder=self._folder,
-            )
-        return control
 
 
 class Interpreter:
@@ -144,6 +104,7 @@ class Interpreter:
         """Ends the game's process, and returns the bot's logs and the CPU seconds that it took."""
         self.holder, waited = _alone, 0.0 if self._has_endless_threads else thread_seconds
         logs = pickle.loads(self.ask(messages.END, b"%f" % waited, EXIT_SECONDS))
+        self._pipe.drop_bells()
         self._answer_kind = messages.EXITED
         try:
             return logs, float(self._await({0: self}, _alone, waited + EXIT_SECONDS, "").split()[1])
@@ -159,11 +120,8 @@ class Interpreter:
             answer = self._pipe.exchange(kind, payload, SLICE_MILLISECONDS)
         except EOFError:
             raise self._lost() from None
-        if answer is not None:
-            if self._pipe.kind == DONE:
-                return answer
-            with suppress(BotDied):
-                self._handle(self._pipe.kind, answer)
+        if answer is not None and self._is_answer(answer):
+            return answer
         return self._await({self.holder()[0]: self}, self.holder, seconds, task)
 
     def relay(self, players: Mapping[int, Self], seconds: float | None) -> None:
@@ -173,9 +131,11 @@ class Interpreter:
         try:
             if self._pipe.hand_over(messages.TURN):
                 return
+            answer = self._pipe.receive(SLICE_MILLISECONDS) if len(players) == 1 else None
         except EOFError:
             raise self._lost() from None
-        self._await(players, self.holder, seconds, "a turn")
+        if answer is None or not self._is_answer(answer):
+            self._await(players, self.holder, seconds, "a turn")
 
     def close(self) -> None:
         """Kills whatever still runs."""
@@ -189,6 +149,13 @@ class Interpreter:
             os.close(self.writer)
             self._side_channel.close()
             self._stacks.close()
+
+    def _is_answer(self, payload: bytes) -> bool:
+        """Any other message is handled. If it tells of a death, the next `_await` raises it."""
+        if (kind := self._pipe.kind) != DONE:
+            with suppress(BotDied):
+                self._handle(kind, payload)
+        return kind == DONE
 
     def _poll(self) -> bytes | None:
         """Takes one message, and returns it if it is the answer."""
