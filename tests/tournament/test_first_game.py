@@ -1,5 +1,8 @@
 """The first game is played among the user's own files, and must leave them as they were."""
 
+import sqlite3
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -100,6 +103,38 @@ def test_an_unseen_write_that_cannot_be_undone_is_refused_with_the_line_to_add(p
     write_bot("mine", bid, f"{TOP}{name}data = ['../deep/count']")
     assert spent(play("mine,even"), "mine") == {4}
     assert Path("deep/count").read_text() == "123"
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_a_database_keeps_what_somebody_else_adds_meanwhile(fingerprint, write_bot, journal):
+    add = "import os, sqlite3; D = sqlite3.connect({!r}, isolation_level=None); D.execute({!r})\n"
+    # The trainer does not close the database, so its log of changes stays.
+    write({"trainer.py": add.format("book.db", "insert into t values ('trainer')") + "os._exit(0)"})
+    trainer = f"os.system('[ $PWD = {Path.cwd()} ] && {sys.executable} trai*.py')"
+    write_bot("mine", top=f"{TOP}{add.format('book.db', 'insert into t values (0)')}{trainer}")
+    with closing(sqlite3.connect("book.db", isolation_level=None)) as database:
+        database.executescript(f"pragma journal_mode = {journal}; create table t (who)")
+    fingerprint()
+    with closing(sqlite3.connect("book.db")) as database:
+        assert set(database.execute("select * from t")) == {("trainer",)}
+
+
+def test_a_file_that_it_removes_on_import_and_makes_again_is_not_taken_for_new(play, write_bot):
+    write({"bots/kit/state.txt": "the user's", "bots/kit/tools.py": ""})
+    top = "import kit.tools\nSTATE = Path(kit.tools.__file__).with_name('state' + '.txt')"
+    write_bot("mine", "STATE.write_text('9')\nreturn 1", f"{TOP}{top}\nSTATE.unlink(True)")
+    before = files_here()
+    assert (errors(play("mine,even", out="run")), files_here()) == ({}, before)
+
+
+def test_the_bots_backup_of_a_file_that_cannot_be_restored_stays(play, write_bot):
+    write({"count": "123"})
+    name = "N = bytes([*b'c', *b'ount']).decode()\n"
+    deed = "os.system(f'mv {N} {N}.old; echo 9 > {N}')"
+    write_bot("mine", f"if len(view.lots) == 10: {deed}\nreturn len(open(N).read())", TOP + name)
+    with pytest.raises(ArenaError, match="could not be undone"):
+        play("mine,even")
+    assert Path("count.old").read_text() == "123"
 
 
 def test_its_changes_are_undone_after_a_kill(write_bot):

@@ -38,7 +38,7 @@ def watch(source: Source, checker: Checker) -> Watched:
     watched = in_place.watch(source, checker)
     originals, files = watched.originals, _files_of(source, watched)
     undone = {Path(path).resolve() for kind, path in watched.entries if kind == file_log.WROTE}
-    if not (changed := originals.changed(files.reasons.keys() - undone)):
+    if not (changed := originals.changed(files.reasons, undone)):
         return watched
     code = _pack(source, watched, files, arena_version(checker.game.name))
     written: set[Path] = set()
@@ -46,9 +46,11 @@ def watch(source: Source, checker: Checker) -> Watched:
     with closing(seat), suppress(ArenaError):  # `freeze` explains why a copy cannot play
         first = checker.play_python(seat, like=watched.first)
         written = changed.intersection(map(Path, first.aftermath.touched))
-    for path in filter(originals.is_known, written):
+    lost = sorted(from_home(code, path) for path in written if not originals.is_known(path))
+    # A new file may be the bot's backup of a lost one.
+    for path in filter(originals.is_saved if lost else originals.is_known, written):
         originals.restore(path)
-    if lost := sorted(from_home(code, path) for path in written if not originals.is_known(path)):
+    if lost:
         raise ArenaError(
             f"The bot {source.name} has changed {lost[0]} from compiled code or a child process, "
             "and the change could not be undone. Check the file, and name it in the bot's class, "

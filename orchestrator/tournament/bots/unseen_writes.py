@@ -1,6 +1,7 @@
 """Changes to a bot's files that Python does not report, as compiled code and children make them."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Collection, Iterable
@@ -11,6 +12,8 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.tournament.bots.code import Code, Member, pack
+
+_OF_DATABASE = re.compile(r"-(wal|shm|journal)$")  # the endings of SQLite's files beside a database
 
 
 class Originals:
@@ -33,8 +36,11 @@ class Originals:
             with suppress(OSError):
                 self._listings[folder] = set(folder.iterdir())
 
-    def changed(self, paths: Iterable[Path]) -> set[Path]:
-        """The files that have changed since, by whoever's hand. `paths` are further candidates."""
+    def changed(self, paths: Iterable[Path], undone: set[Path]) -> set[Path]:
+        """The files that have changed since, by whoever's hand. `paths` are further candidates.
+
+        What has been `undone` is left out. It is the user's again, and a database always was.
+        """
         found = {path for path in paths if path not in self._files and self._was_touched(path)}
         for path, (member, _) in self._files.items():
             with suppress(OSError):
@@ -46,7 +52,15 @@ class Originals:
             with suppress(OSError):
                 for new in set(folder.iterdir()) - before:
                     found.update(filter(os.path.isfile, [new, *new.rglob("*")]))
-        return {path for path in found if path.suffix != ".log" or self._is_new(path)}
+        return {
+            path
+            for path in found
+            if (path.suffix != ".log" or self._is_new(path))
+            and undone.isdisjoint([path, Path(_OF_DATABASE.sub("", str(path))), *path.parents])
+        }
+
+    def is_saved(self, path: Path) -> bool:
+        return path in self._files
 
     def is_known(self, path: Path) -> bool:
         """Whether `restore` can put it back as it was."""
