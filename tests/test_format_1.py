@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -157,6 +158,39 @@ def test_other_programs_read_every_column_once_it_is_extended(run, table):
     ):
         assert theirs.to_pandas().equals(ours)
     assert pd.read_parquet(folder).equals(ours)
+
+
+def test_every_part_gets_the_new_column_when_the_first_was_lost(run):
+    (run.path / "games/part-000000.parquet").unlink()
+    Writer(run.path, run.game, pytest.fail).close()
+    assert pl.read_parquet(run.path / "commands").columns == ["game_id", "commands", "drawings"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "calls"), [("write_groups", 1), ("exchange", 2), ("exchange", 3)])
+def test_it_opens_whole_after_a_kill_while_it_gets_the_new_column(run, step, calls):
+    before = run.table("commands")
+    script = f"""if True:
+        import itertools, os, pathlib
+        from orchestrator.installed import load_game
+        from orchestrator.store import merge, writer
+        step, calls = merge.{step}, itertools.count(1)
+        def step_and_die(*arguments):
+            step(*arguments)
+            if next(calls) == {calls}:
+                os.kill(os.getpid(), 9)
+        merge.{step} = step_and_die
+        writer.Writer(pathlib.Path({str(run.path)!r}), load_game("tinyhold"), print)
+    """
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -9
+    for _ in range(2):
+        after = orchestrator.load(run.path)
+        assert after.faults() == []
+        assert after.table("commands")[before.columns].equals(before)
+        assert len(pl.read_parquet(run.path / "commands")) == len(before)
+        Writer(run.path, run.game, pytest.fail).close()
+    assert "drawings" in after.table("commands")
+    assert not (run.path / merge.STAGE).exists()
 
 
 def test_it_is_extended_where_folders_cannot_be_exchanged(run, monkeypatch):

@@ -21,11 +21,7 @@ MAX_BYTES = 256 << 20  # that one merge takes in, over all tables
 GAMES_PER_COMMIT_WAITED = 20_000
 MAX_COMMITS_WAITED = 300
 GRACE_SECONDS = 1.0  # for which replaced folders are kept
-FAILURES = (
-    OSError,
-    ArenaError,
-    pa.ArrowException,
-)  # of a rewrite, after which the run is played on
+FAILURES = (OSError, ArenaError, pa.ArrowException)  # of a rewrite; the run is then played on
 
 
 def cause_of(error: Exception) -> str:

@@ -19,13 +19,15 @@ import secrets
 import shutil
 import threading
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 import pyarrow as pa
 
 from orchestrator.store.layout import parts_with, read_commits
 from orchestrator.store.lull import Lull
-from orchestrator.store.parts import TABLES, list_parts, part_path, write_groups
+from orchestrator.store.parts import TABLES, is_part, list_parts, part_path, write_groups
+from orchestrator.system.backups import remove
 from orchestrator.system.exchange import exchange
 from orchestrator.system.listing import names_in
 
@@ -138,6 +140,8 @@ def _gathered(pieces: Iterable[pa.Table], size: int) -> Iterator[list[pa.Table]]
 
 def _link_others(old: Path, new: Path, merged: set[str]) -> bool:
     """Link all else that the old folder holds, also a user's own files. True if any was new."""
+    for name in filterfalse(is_part, names_in(new)):  # the user may have changed it since
+        remove(new / name)
     names = set(names_in(old)) - set(names_in(new)) - merged
     for path in (old / name for name in names):
         if path.is_dir() and not path.is_symlink():

@@ -40,6 +40,10 @@ def draft_of(part: Path) -> Path:
     return part.parent.resolve().with_name(f".{part.parent.name}-{part.name}.draft")
 
 
+def is_part(name: str) -> bool:
+    return bool(_PART.fullmatch(name))
+
+
 def list_parts(run: Path, table: str = "games") -> list[int]:
     try:
         names = names_in(run / table)

@@ -149,9 +149,11 @@ class Writer:
     def _add_columns(self, notify: Callable[[str], None]) -> None:
         """A table of an earlier release gets the columns that new parts will have."""
         commits = range(len(self._starts) - 1)
+        # If the first parts were lost, their empty fillers are newer than the first stored game.
+        oldest = [0, min(bisect_right(self._starts, 0) - 1, commits[-1])]
         for table, empty in as_tables(self._game, []).items():
-            first = next(parts_with(self.path, table, commits))
-            if new := [field for field in empty.schema if field.name not in first.schema.names]:
+            schemas = [part.schema.names for part in parts_with(self.path, table, oldest)]
+            if new := [f for f in empty.schema if any(f.name not in names for names in schemas)]:
                 try:
                     add_columns(self._folder, table, pa.schema(new), commits)
                 except FAILURES as error:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from orchestrator.cli.verify import verify
 from orchestrator.errors import ArenaError
-from orchestrator.store import compactor, merge, parts
+from orchestrator.store import compactor, lull, merge, parts
 from orchestrator.store.compactor import MAX_BYTES, choose_merges
 from orchestrator.store.parts import TABLES, encode_part, list_parts, part_path
 from orchestrator.store.stored_run import StoredRun
@@ -115,6 +115,24 @@ def test_a_users_files_in_a_table_survive(loose):
     assert list(store(loose, 0).logs["game_id"]) == expected("logs", 40)
     assert [(loose / name).read_text() for name in names] == names
     assert (list_parts(loose, "logs"), (loose / "logs").is_symlink()) == ([0], True)
+
+
+def test_what_a_user_changes_in_a_table_while_a_merge_waits_is_kept(loose, monkeypatch):
+    (folder := loose / "games/_mine").mkdir()
+    (notes := loose / "games/.notes").write_text("old")
+    (gone := loose / "games/.gone").touch()
+
+    def edit(*_):
+        (folder / "new").touch()
+        notes.unlink()  # as an editor saves
+        notes.write_text("new")
+        gone.unlink()
+
+    answers = iter([True, False, True, True])
+    monkeypatch.setattr(lull.Lull, "has_come", lambda _: next(answers))
+    monkeypatch.setattr(lull.Lull, "wait_a_little", edit)
+    merge_now(loose, 0, 21)
+    assert (notes.read_text(), (folder / "new").exists(), gone.exists()) == ("new", True, False)
 
 
 def test_parts_with_more_columns_merge_with_those_before(loose):

@@ -20,6 +20,8 @@ def forget_listings(run):
 
 @pytest.fixture
 def unread(loose, monkeypatch):
+    if not hasattr(os, "O_NOATIME"):
+        pytest.skip("only Linux can list a folder unnoticed")
     forget_listings(loose)
     list((loose / "games").iterdir())
     if not (loose / "games").stat().st_atime:
@@ -47,7 +49,6 @@ def test_a_merge_waits_for_a_read_that_has_begun(unread, library, monkeypatch):
     assert_whole(unread, 44)
 
 
-@pytest.mark.skipif(not hasattr(os, "O_NOATIME"), reason="only Linux can list a folder unnoticed")
 def test_our_own_reading_and_writing_delay_no_merge(unread):
     run, writer = StoredRun(unread), open_writer(unread)
     commit(writer)
@@ -57,14 +58,14 @@ def test_our_own_reading_and_writing_delay_no_merge(unread):
 
 
 @pytest.mark.parametrize(("closing", "patience"), [(False, 600), (True, 3)])
-def test_a_reader_that_never_rests_only_delays_a_merge(unread, monkeypatch, closing, patience):
+def test_a_reader_that_never_rests_only_delays_a_merge(tmp_path, monkeypatch, closing, patience):
     monkeypatch.setattr(lull, "LONGEST", 30)
     monkeypatch.setattr(lull, "seconds_since_listed", lambda _: 0)
     is_closing, stop, waits = threading.Event(), threading.Event(), []
     stop.wait = waits.append
     if closing:
         is_closing.set()
-    awaited = Lull([unread], is_closing)
+    awaited = Lull([tmp_path], is_closing)
     while not awaited.has_come():
         awaited.wait_a_little(stop)
     assert sum(waits) == pytest.approx(patience, rel=0.05)
