@@ -28,15 +28,15 @@ cdef struct Group:
 
 cdef void test_groups(World* w, Group* groups, Group* end, PairHandler handle) noexcept nogil:
     """Each round takes one unit out of every group, and keeps the groups that have more."""
-    cdef Pair[MAX_GROUPS] pairs
-    cdef Pair* pair
+    cdef Pair[2 * MAX_GROUPS] pairs
+    cdef Pair* pair = pairs
     cdef Group* group
     cdef Group* kept
     cdef Group rest
     cdef Actor* other
     cdef const Rules* rules = w.rules
     while end != groups:
-        group, kept, pair = groups, groups, pairs
+        group = kept = groups
         while group != end:
             other = group.page_start + <uint32_t>lowest_bit(group.bits)
             rest = Group(group.unit, group.page_start, group.bits & (group.bits - 1))
@@ -45,7 +45,9 @@ cdef void test_groups(World* w, Group* groups, Group* end, PairHandler handle) n
             kept += rest.bits != 0
             group += 1
         end = kept
-        handle(w, pairs, pair)
+        if end == groups or pair - pairs > MAX_GROUPS:
+            handle(w, pairs, pair)
+            pair = pairs
 
 
 cdef void search_pages(World* w, const uint64_t* restless, PairHandler handle) noexcept nogil:

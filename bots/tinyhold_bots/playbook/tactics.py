@@ -1,5 +1,7 @@
 """Target choice within a fight."""
 
+from sys import intern
+
 import orchestrator.tinyhold as th
 from tinyhold_bots.playbook.matchups import blow
 
@@ -9,7 +11,8 @@ BODIES = 0.55  # tiles; range is measured between edges, and the view's between 
 class Tactics:
     def __init__(self, view: th.View) -> None:
         self.view = view
-        units = view.rules["units"]
+        # Interned names are found sooner.
+        units = {intern(name): stats for name, stats in view.rules["units"].items()}
         armed = [name for name in units if units[name]["attack"]]
         self.reach = {name: units[name]["attack"]["range"] / 256 + BODIES for name in armed}
         self.damage = {name: {foe: blow(view, name, foe) for foe in units} for name in armed}

@@ -22,8 +22,8 @@ class Town:
         self.view = view
         self.max_pop = view.rules["start"]["popCapMax"]
         self.housing = view.rules["buildings"]["farm"]["popCap"]
-        self.trains = {  # the view finds interned names sooner
-            name: tuple(map(intern, stats["trains"]))
+        self.trains = {  # interned names are found sooner
+            intern(name): tuple(map(intern, stats["trains"]))
             for name, stats in view.rules["buildings"].items()
         }
         self.least_gold = min([stats["cost"]["gold"] for stats in view.rules["units"].values()])
