@@ -137,6 +137,14 @@ def test_the_bots_backup_of_a_file_that_cannot_be_restored_stays(play, write_bot
     assert Path("count.old").read_text() == "123"
 
 
+def test_so_does_its_backup_of_a_file_that_is_no_part_of_the_version(fingerprint, write_bot):
+    write({"notes": "123"})
+    deed = "os.system('cat notes > notes.old; echo 9 > notes')"
+    write_bot("mine", f"if len(view.lots) == 10: {deed}\nreturn 1", TOP)
+    fingerprint()
+    assert Path("notes.old").read_text() == "123"
+
+
 def test_its_changes_are_undone_after_a_kill(write_bot):
     write({"memory.json": "3"})
     write_bot("mine", "Path('memory.json').write_text('9'); time.sleep(60)", TOP)

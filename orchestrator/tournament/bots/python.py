@@ -47,8 +47,9 @@ def watch(source: Source, checker: Checker) -> Watched:
         first = checker.play_python(seat, like=watched.first)
         written = changed.intersection(map(Path, first.aftermath.touched))
     lost = sorted(from_home(code, path) for path in written if not originals.is_known(path))
-    # A new file may be the bot's backup of a lost one.
-    for path in filter(originals.is_saved if lost else originals.is_known, written):
+    # A new file may be the bot's backup of one that cannot be restored.
+    keeps_new_files = lost or originals.has_unsaved_changes(undone)
+    for path in filter(originals.is_saved if keeps_new_files else originals.is_known, written):
         originals.restore(path)
     if lost:
         raise ArenaError(

@@ -59,6 +59,15 @@ class Originals:
             and undone.isdisjoint([path, Path(_OF_DATABASE.sub("", str(path))), *path.parents])
         }
 
+    def has_unsaved_changes(self, undone: set[Path]) -> bool:
+        """Whether a file of the listed folders has changed or gone, and cannot be put back."""
+        listed = set().union(*self._listings.values()) - undone
+        return any(
+            not os.path.lexists(path) or (path.is_file() and self._was_touched(path))
+            for path in listed
+            if not self.is_known(path)
+        )
+
     def is_saved(self, path: Path) -> bool:
         return path in self._files
 
