@@ -116,14 +116,13 @@ cdef class EntityLists:
         cdef const World* w = self.engine.ready()
         cdef const Actor* found[MAX_ACTORS]
         cdef const Actor* a
-        cdef int32_t count = 0, total = self.count_matching(owners, types), page = 0
+        cdef int32_t count = 0, total = self.count_matching(owners, types), page
         cdef uint64_t bits
-        while count < total:
+        for page in range(w.page_count if total else 0):
             bits = candidates_in(&w.pages[page], owners, types)
             while bits and count < total:
                 a = found[count] = take_lowest(w, page, &bits)
                 count += owners >> a.owner & types >> a.type & 1
-            page += 1
         return self.wrap_all(found, count)
 
     cdef list wrap_all(self, const Actor** actors, int32_t count):

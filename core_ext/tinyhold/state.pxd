@@ -140,6 +140,7 @@ cdef struct Actor:
     uint8_t built  # the building is finished, and no longer a site
     uint8_t queue_length
     uint8_t queue[MAX_QUEUE]  # the unit types to train; the first is in training
+    uint8_t padding[16]  # to 256 bytes, so that what a step reads lies in few cache lines
 
 # The indexes of 64 consecutive places. Every word is a set of actors, with one bit for each place.
 cdef struct Page:

@@ -19,6 +19,9 @@ from core_ext.tinyhold.state cimport (
 )
 
 
+cdef enum:
+    CACHE_LINE = 64  # bytes; the actors begin at a multiple of it, in every process
+
 cdef struct Caches:
     Search* search
     Regions* regions
@@ -42,7 +45,7 @@ cdef size_t page_bytes(const World* w) noexcept nogil:
 
 
 cdef size_t block_bytes(const World* w) noexcept nogil:
-    return map_bytes(w) + page_bytes(w) + w.capacity * sizeof(Actor)
+    return map_bytes(w) + page_bytes(w) + CACHE_LINE + w.capacity * sizeof(Actor)
 
 
 cdef size_t used_bytes(const World* w) noexcept nogil:
@@ -59,7 +62,7 @@ cdef void lay_out(World* w, uint64_t* words) noexcept:
     words += grid_words(width, height)
     bind_grid(&w.trees, width, height, words)
     w.pages = <Page*>(words + grid_words(width, height))
-    w.actors = <Actor*>(<char*>w.pages + page_bytes(w))
+    w.actors = <Actor*>((<size_t>w.pages + page_bytes(w) + CACHE_LINE - 1) & -CACHE_LINE)
 
 
 cdef int allocate_block(World* w) except -1:
