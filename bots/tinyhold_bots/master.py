@@ -5,9 +5,9 @@ from tinyhold_bots.master_parts.command import Command
 class Master(Bot):
     """Masses archers with full micro, and answers rushes, towers and walls."""
 
-    workers = param(19, 8, 30, "pawns to keep")
+    workers = param(18, 8, 30, "pawns to keep")
     halls = param(5, 1, 7, "buildings that train soldiers")
-    attack_odds = param(0.88, 0.4, 3.0, "strength over the enemy's that it needs to attack")
+    attack_odds = param(1.0, 0.4, 3.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.52, 0.0, 1.5, "strength over the enemy's at which a group turns back")
     patience = param(1270, 0, 6000, "ticks that it waits for good odds once its army is complete")
 

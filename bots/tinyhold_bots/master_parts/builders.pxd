@@ -1,17 +1,19 @@
 cimport cython
 
 cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover cimport Cover
 from tinyhold_bots.playbook.fighters cimport Fighter
 
 
 cdef int TILE, RETRY_TICKS, MINE_SERVED_TILES, GUARD_TILES, TOWER_TILES, HOME_TILES, SEARCH_TILES
-cdef int LOW_GOLD, POOR_MINE_GOLD, INSURED_TILES
+cdef int LOW_GOLD, POOR_MINE_GOLD, INSURED_TILES, DOOR_TILES
 cdef double AWAY_FROM_ENEMY, BUSY_PENALTY
 
 
 @cython.final
 cdef class Builders:
     cdef th.View view
+    cdef Cover cover
     cdef int full_crew, build_at, expand_at
     cdef tuple yard
 
@@ -20,14 +22,18 @@ cdef class Builders:
     @cython.locals(x=int, y=int, dx=int, dy=int, ring=int)
     cdef tuple find_site(self, str what)
 
-    @cython.locals(tower=th.Entity)
     cdef bint is_guarded(self, place) except -1
+
+    @cython.locals(each=th.Entity)
+    cdef list usable(self, list buildings)
 
     @cython.locals(pawn=Fighter, x=double, y=double, is_busy=bint)
     cdef bint send_crew(self, str what, tuple site, list pawns, int size) except -1
 
     @cython.locals(site=th.Entity, crew=int)
     cdef void inspect(self, list pawns, str urgent)
+
+    cdef void turn_door(self, th.Entity building)
 
     @cython.locals(pawn=Fighter)
     cdef int crew_at(self, th.Entity building, list pawns) except -1

@@ -1,6 +1,7 @@
 """Where buildings go, and which pawns build and mend them."""
 
 import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover import Cover
 from tinyhold_bots.playbook.fighters import Fighter
 
 TILE = 256
@@ -9,17 +10,19 @@ AROUND = ((4, 0), (3, 3), (0, 4), (-3, 3), (-4, 0), (-3, -3), (0, -4), (3, -3))
 SEARCH_TILES = 24  # around the yard, for a free site
 HOME_TILES = 30  # an abandoned site that is farther away is not worth the walk
 GUARD_TILES = 6  # nothing is built so near to an enemy soldier
-TOWER_TILES = 9  # or tower
+TOWER_TILES = 10  # or tower, even an unfinished one
 AWAY_FROM_ENEMY = 0.33  # what a tile of distance from the enemy's home adds to a yard's merit
 BUSY_PENALTY = 1e7  # on the squared distance of a pawn that would lose its load
 MINE_SERVED_TILES = 11
 LOW_GOLD = 1000  # left in the mines at hand, at which another castle is due
 POOR_MINE_GOLD = 500
+DOOR_TILES = 4  # from a building's centre, within which its new units appear
 INSURED_TILES = 25
 
 
 class Builders:
-    def __init__(self, view: th.View) -> None:
+    def __init__(self, view: th.View, cover: Cover) -> None:
+        self.cover = cover
         self.view, self.full_crew = view, view.rules["placement"]["maxBuilders"]
         self.yard = view.home  # the tile around which it builds
         self.build_at = self.expand_at = 0
@@ -48,8 +51,16 @@ class Builders:
 
     def is_guarded(self, place: th.Place) -> bool:
         view = self.view
-        towers = [tower for tower in view.enemies_near(place, TOWER_TILES, "tower") if tower.built]
-        return bool(towers or view.enemies_near(place, GUARD_TILES, "army"))
+        return bool(
+            view.enemies_near(place, TOWER_TILES, "tower")
+            or view.enemies_near(place, GUARD_TILES, "army")
+        )
+
+    def usable(self, buildings: list[th.Entity]) -> list[th.Entity]:
+        """Without the sites that a tower keeps from being finished."""
+        if not self.cover.towers:
+            return buildings
+        return [each for each in buildings if each.built or not self.cover.has(each.tile)]
 
     def send_crew(self, what: str, site: tuple[int, int], pawns: list[Fighter], size: int) -> bool:
         view = self.view
@@ -75,13 +86,22 @@ class Builders:
         for site in view.own("building"):
             is_castle = site.type == "castle"
             if site.built:
+                self.turn_door(site)
                 if is_castle and site.hp * 3 < site.max_hp * 2:
                     self.repair(site, pawns)
             elif is_castle or view.distance(site, view.home) <= HOME_TILES:
                 crew = self.full_crew if is_castle or site.type == urgent else 1
                 crew -= self.crew_at(site, pawns)
-                if crew > 0 and site.origin is not None and not self.is_guarded(site):
+                is_safe = not (
+                    self.cover.has(site.tile) or view.enemies_near(site, GUARD_TILES, "army")
+                )
+                if crew > 0 and site.origin is not None and is_safe:
                     self.send_crew(site.type, site.origin, pawns, crew)
+
+    def turn_door(self, building: th.Entity) -> None:
+        """New units appear on the side of the rally point, which must not be under a tower."""
+        if self.cover.towers and self.cover.depth(building.x / TILE, building.y / TILE) > -DOOR_TILES:
+            self.view.rally(building, self.cover.back_door(building))
 
     def crew_at(self, building: th.Entity, pawns: list[Fighter]) -> int:
         builders = [pawn for pawn in pawns if pawn.entity.order == "build"]
@@ -89,7 +109,8 @@ class Builders:
 
     def repair(self, castle: th.Entity, pawns: list[Fighter]) -> None:
         view = self.view
-        nearest = view.nearest([pawn.entity for pawn in pawns], castle)
+        door = self.cover.back_door(castle) if self.cover.towers else castle.tile
+        nearest = view.nearest([pawn.entity for pawn in pawns], door)
         is_quiet = not view.enemies_near(castle, TOWER_TILES, "army")
         if nearest is not None and is_quiet and not self.crew_at(castle, pawns):
             view.repair(nearest, castle)

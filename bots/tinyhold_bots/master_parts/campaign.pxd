@@ -1,6 +1,8 @@
 cimport cython
 
 cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover cimport Cover
+from tinyhold_bots.master_parts.formation cimport Formation
 from tinyhold_bots.master_parts.marching cimport Marching
 from tinyhold_bots.master_parts.scouting cimport Scouting
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
@@ -20,6 +22,8 @@ cdef class Campaign:
     cdef th.View view
     cdef Fighters fighters
     cdef readonly Scouting scouting
+    cdef Formation formation
+    cdef Cover cover
     cdef Marching marching
     cdef Force ours, theirs
     cdef int max_pop, grown_at, raid_at, patience
@@ -34,14 +38,17 @@ cdef class Campaign:
 
     cdef bint needs_soldiers(self, list soldiers) except -1
 
-    @cython.locals(hall=th.Entity, tower=th.Entity, recruit=Profile, pawn=Profile, ticks=double)
+    @cython.locals(hall=th.Entity, recruit=Profile, pawn=Profile, ticks=double)
     @cython.locals(odds=double, recruits=double)
     cdef bint attack_pays(self, Group main) except -1
 
     cdef void count_friends(self, Group group, double tiles)
     cdef double odds_at(self, Group group, double x, double y)
 
-    @cython.locals(fighter=Fighter, first=Fighter, avoids_towers=bint)
+    @cython.locals(tower=th.Entity)
+    cdef bint must_avoid_towers(self, Group group) except -1
+
+    @cython.locals(fighter=Fighter, avoids_towers=bint)
     cdef bint set_stance(self, Group group) except -1
 
     cdef void direct(self, Group group, Group main)
@@ -49,6 +56,8 @@ cdef class Campaign:
     cdef bint must_meet(self, Group rival, Group main) except -1
 
     cdef th.Entity prey_for(self, Group group)
+
+    cdef th.Entity exposed_prey_for(self, Group group)
 
     @cython.locals(building=th.Entity)
     cdef list finished(self, tuple kinds)

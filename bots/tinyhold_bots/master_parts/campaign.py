@@ -1,16 +1,17 @@
 """What each group of soldiers does: retreat, defend, wait, raid, intercept or attack."""
 
 import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.formation import Formation
 from tinyhold_bots.master_parts.marching import Marching
 from tinyhold_bots.master_parts.scouting import Scouting
-from tinyhold_bots.playbook.fighters import Fighter, Fighters
+from tinyhold_bots.playbook.fighters import Fighter
 from tinyhold_bots.playbook.force import Force, Group, groups_of
 
 TILE = 256
 EVERYWHERE = 1000  # tiles
 SUPPORT_TILES = 10  # within which friends count in a group's fight
 MAIN_BODY_TILES = 14
-YARD_TILES = 12  # around an enemy castle, within which its towers count against an attack
+YARD_TILES = 9  # around a tower, within which others help it
 HEART_TILES = 8  # around our castle, within which an enemy is fought at any odds
 RECALL_TILES = 20  # an attack turns back for a small threat this near
 CONTACT_TILES = 16  # within which the rival is marched at directly
@@ -32,7 +33,9 @@ FEWEST_ATTACKERS = 2
 FULL_ROOM = 4  # in the population, with which the army counts as full
 RECRUIT_SHARE = 0.92  # of those that the enemy can train while the army walks
 MOST_RECRUITS = 3  # for each of its halls
-PAWN_SHARE = 0.09  # of its pawns, that are expected to fight
+PAWN_SHARE = 0.3  # of its pawns, that are expected to fight
+
+PREY_TRIES = 3
 
 RAIDERS = 3
 RAID_TILES = 22  # a pawn is worth a raid if no soldier or tower of its side is this near
@@ -46,14 +49,15 @@ class Campaign:
     def __init__(
         self,
         view: th.View,
-        fighters: Fighters,
+        formation: Formation,
         attack_odds: float,
         retreat_odds: float,
         patience: int,
     ) -> None:
-        self.view, self.fighters = view, fighters
+        self.view, self.formation, self.cover = view, formation, formation.cover
+        self.fighters = fighters = formation.micro.fighters
         self.attack_odds, self.retreat_odds, self.patience = attack_odds, retreat_odds, patience
-        self.scouting, self.marching = Scouting(view, fighters), Marching(view, fighters)
+        self.scouting, self.marching = Scouting(view, fighters), Marching(view, formation)
         self.ours, self.theirs = Force(fighters.profiles), Force(fighters.profiles)
         self.max_pop = view.rules["start"]["popCapMax"]
         self.is_attacking = False
@@ -66,6 +70,7 @@ class Campaign:
 
     def plan(self, soldiers: list[Fighter]) -> None:
         scouting = self.scouting
+        self.formation.dissolve()
         self.raiders = [fighter for fighter in self.raiders if fighter.entity.hp]
         groups = groups_of([fighter for fighter in soldiers if fighter not in self.raiders])
         main = groups[0] if groups else None
@@ -103,9 +108,6 @@ class Campaign:
         self.count_friends(main, MAIN_BODY_TILES)
         theirs.clear()
         theirs.add_near(self.scouting.soldiers, 0, 0, EVERYWHERE)
-        for tower in view.enemies("tower"):
-            if tower.built and self.scouting.to_enemy_castle(tower) < YARD_TILES:
-                theirs.add(profiles["tower"], 1, tower.hp)
         ticks = self.scouting.to_enemy_castle(main.lead) * TILE / main.members[0].profile.speed
         for hall in view.enemies(HALLS):
             if hall.queued:
@@ -129,23 +131,36 @@ class Campaign:
         self.ours.add_near(self.fighters.allies, group.x, group.y, tiles)
 
     def odds_at(self, group: Group, x: float, y: float) -> float:
-        """Of the group against the enemies around a point."""
+        """Of the group against the enemies around a point, but for towers that it keeps clear of."""
+        is_wary = self.marching.is_wary(group)
         self.theirs.clear()
-        self.theirs.add_near(self.fighters.enemies, x, y, FOE_TILES)
+        self.theirs.add_near(self.scouting.soldiers if is_wary else self.fighters.enemies, x, y, FOE_TILES)
         if self.theirs.size:
             self.count_friends(group, SUPPORT_TILES)
         return self.ours.odds(self.theirs) * self.impatience
 
+    def must_avoid_towers(self, group: Group) -> bool:
+        """Judged by the nearest one, however far it is, so that the group keeps to one way."""
+        tower = self.view.nearest(self.cover.towers, group.lead) if self.cover.towers else None
+        if tower is None:
+            return True
+        self.theirs.clear()
+        self.theirs.add_near(self.fighters.enemies, tower.x, tower.y, YARD_TILES)
+        self.count_friends(group, SUPPORT_TILES)
+        needed = TOWER_ODDS if self.fighters.of(group.lead).avoids_towers else TOWER_STAY_ODDS
+        return self.ours.odds(self.theirs) * self.impatience <= needed
+
     def set_stance(self, group: Group) -> bool:
         """Tell `Micro` how boldly the group may fight. Returns False if it has to retreat."""
+        avoids_towers = self.must_avoid_towers(group)
+        for fighter in group.members:
+            fighter.avoids_towers = avoids_towers
         odds, refuge = self.odds_at(group, group.x, group.y), None
         if odds < self.retreat_odds:
             home = self.scouting.home_near(group.lead)
             refuge = home if self.view.distance(group.lead, home) > LAST_STAND_TILES else None
-        first = group.members[0]
-        avoids_towers = odds <= (TOWER_ODDS if first.avoids_towers else TOWER_STAY_ODDS)
         for fighter in group.members:
-            fighter.refuge, fighter.avoids_towers = refuge, avoids_towers
+            fighter.refuge = refuge
         if refuge is not None:
             self.marching.send(group, refuge, 0)
         return refuge is None
@@ -155,11 +170,11 @@ class Campaign:
         if scouting.threat is not None and self.defend(group, scouting.threat, group is main):
             return
         if not self.is_attacking:
-            marching.send(group, scouting.post, 3)
+            marching.hold(group, scouting.post)
         elif group is not main:
             marching.send(group, main.lead.tile, 5)
         elif scouting.rival is None or not self.must_meet(scouting.rival, main):
-            marching.march(main, self.prey_for(main))
+            marching.march(main, self.prey_for(main) or scouting.post)
         elif self.view.distance(main.lead, scouting.rival.lead) < CONTACT_TILES:
             marching.march(main, scouting.rival.lead)
         else:
@@ -168,9 +183,9 @@ class Campaign:
     def defend(self, group: Group, threat: th.Entity, is_main: bool) -> bool:
         """Returns False if the group has better things to do."""
         view, scouting = self.view, self.scouting
-        odds = self.odds_at(group, threat.x, threat.y)
-        if odds < TOWER_ODDS and self.theirs.has_only(self.fighters.profiles["tower"]):
+        if not self.marching.can_reach(group, threat):
             return False
+        odds = self.odds_at(group, threat.x, threat.y)
         back = view.distance(group.lead, threat)
         if is_main and self.is_attacking:
             is_far = back > RECALL_TILES
@@ -183,7 +198,7 @@ class Campaign:
                 self.racer = group.lead
                 return False
         if odds < DEFENCE_ODDS and view.distance(threat, scouting.home_near(threat)) > HEART_TILES:
-            self.marching.send(group, scouting.shelter_from(threat), 3)
+            self.marching.hold(group, scouting.shelter_from(threat))
         else:
             self.marching.march(group, threat)
         return True
@@ -200,13 +215,27 @@ class Campaign:
 
     def prey_for(self, group: Group) -> th.Entity | None:
         view, lead = self.view, group.lead
+        if self.marching.is_wary(group):
+            return self.exposed_prey_for(group)
         unit = view.nearest_enemy(lead, "unit")
         # One that is running cannot be caught.
         if unit is not None and view.distance(unit, lead) < PREY_TILES and unit.order != "move":
             return unit
-        # A tower in our own base that the group could not take must not keep it at home.
-        kinds = STRONGHOLDS if self.scouting.threat is None else ("castle",)
-        return view.nearest(self.finished(kinds), lead) or view.nearest_enemy(lead, "building")
+        return view.nearest(self.finished(STRONGHOLDS), lead) or view.nearest_enemy(lead, "building")
+
+    def exposed_prey_for(self, group: Group) -> th.Entity | None:
+        """What can be shot from outside the towers' range: a unit, or else a building."""
+        view = self.view
+        for entities in (view.enemies("unit"), self.finished(("building",))):
+            exposed = [entity for entity in entities if self.marching.is_exposed(entity, group)]
+            for _ in range(PREY_TRIES):
+                prey = view.nearest(exposed, group.lead)
+                if prey is None:
+                    break
+                if self.marching.can_reach(group, prey):
+                    return prey
+                exposed = [other for other in exposed if view.distance(other, prey) > 3]
+        return None
 
     def finished(self, kinds: tuple[str, ...]) -> list[th.Entity]:
         """A site costs little and appears anywhere, so it must not lure the army away."""

@@ -2,6 +2,9 @@ cimport cython
 
 cimport orchestrator.tinyhold as th
 from tinyhold_bots.master_parts.campaign cimport Campaign
+from tinyhold_bots.master_parts.cover cimport Cover
+from tinyhold_bots.master_parts.detours cimport Detours
+from tinyhold_bots.master_parts.formation cimport Formation
 from tinyhold_bots.master_parts.harvest cimport Harvest
 from tinyhold_bots.master_parts.militia cimport Militia
 from tinyhold_bots.master_parts.spending cimport Spending
@@ -9,7 +12,7 @@ from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 from tinyhold_bots.playbook.micro cimport Micro
 
 
-cdef int WORK_TICKS, PLAN_TICKS, HOARD_GOLD, STALEMATE_WORKERS
+cdef int WORK_TICKS, PLAN_TICKS, HOARD_GOLD, FULL_WORKERS
 
 
 @cython.final
@@ -17,6 +20,9 @@ cdef class Command:
     cdef th.View view
     cdef Fighters fighters
     cdef readonly Micro micro
+    cdef Cover cover
+    cdef Detours detours
+    cdef readonly Formation formation
     cdef readonly Harvest harvest
     cdef readonly Spending spending
     cdef readonly Militia militia

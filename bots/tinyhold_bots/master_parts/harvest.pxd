@@ -1,6 +1,7 @@
 cimport cython
 
 cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover cimport Cover
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 
 
@@ -11,14 +12,17 @@ cdef double SURPLUS, MINE_EDGES_TILES, TREE_EDGES_TILES
 @cython.final
 cdef class Harvest:
     cdef th.View view
+    cdef Cover cover
     cdef int mine_cycle, gold_load, tree_cycle, wood_load, survey_at
-    cdef double ticks_per_tile, tower_tiles, gold_rate, wood_rate
+    cdef double ticks_per_tile, gold_rate, wood_rate
     cdef th.Entity mine
     cdef list trees
+    cdef dict doors
 
     @cython.locals(pawn=Fighter, cutting=int, mining=int, on_wood=double, share=double)
     cpdef work(self, list pawns, double gold_needed, double wood_needed)
 
+    cdef void carry(self, Fighter pawn, tuple door)
     cdef bint starts_trip(self, Fighter pawn) except -1
     cdef int redirect(self, Fighter pawn, list pawns, double surplus) except? -2
 
@@ -30,6 +34,7 @@ cdef class Harvest:
     @cython.locals(castle=th.Entity, mine=th.Entity, tiles=double, shortest=double)
     cdef void survey(self)
 
+    cdef bint plan_trip(self, th.Entity deposit, th.Entity castle) except -1
     cdef double trip_ticks(self, int cycle, double tiles) noexcept
 
     @cython.locals(tree=th.Entity, first=th.Entity, x=int, y=int, dx=int, dy=int)
@@ -37,6 +42,3 @@ cdef class Harvest:
 
     @cython.locals(x=int, y=int)
     cdef bint is_at_edge(self, th.Entity tree) except -1
-
-    @cython.locals(tower=th.Entity)
-    cdef bint is_safe(self, th.Entity deposit) except -1

@@ -1,6 +1,7 @@
 """Keeps the pawns gathering, at the nearest safe places, and in the proportion that is needed."""
 
 import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover import Cover, door_of
 from tinyhold_bots.playbook.fighters import Fighter, Fighters
 
 TILE = 256
@@ -15,15 +16,15 @@ TREE_EDGES_TILES = 3.5
 
 
 class Harvest:
-    def __init__(self, view: th.View, fighters: Fighters) -> None:
-        self.view = view
+    def __init__(self, view: th.View, fighters: Fighters, cover: Cover) -> None:
+        self.view, self.cover = view, cover
         mine, tree = view.rules["resources"]["goldmine"], view.rules["resources"]["tree"]
         self.mine_cycle, self.gold_load = mine["cycleTicks"], mine["perCycle"]
         self.tree_cycle, self.wood_load = tree["cycleTicks"], tree["perCycle"]
         self.ticks_per_tile: float = TILE / fighters.profiles["pawn"].speed
-        self.tower_tiles = fighters.profiles["tower"].range / TILE + 3
         self.mine: th.Entity | None = None
         self.trees: list[th.Entity] = []  # nearest first
+        self.doors: dict[int, tuple[int, int]] = {}  # by deposit, where the nearest is covered
         self.gold_rate = self.wood_rate = 0.0  # that one pawn brings in a tick
         self.survey_at = 0
 
@@ -42,7 +43,9 @@ class Harvest:
         for pawn in pawns:
             if 0 < view.tick <= pawn.ordered_at + view.delay:
                 continue
-            if pawn.entity.gathering is not None:
+            if self.doors and pawn.deposit_id in self.doors and pawn.entity.carrying:
+                self.carry(pawn, self.doors[pawn.deposit_id])
+            elif pawn.entity.gathering is not None:
                 if self.starts_trip(pawn):
                     cutting += self.redirect(pawn, pawns, cutting - share * (cutting + mining))
             elif pawn.entity.order != "build":
@@ -50,6 +53,13 @@ class Harvest:
                     cutting += self.cut(pawn, pawns)
                 else:
                     mining += self.send(pawn, self.mine)
+
+    def carry(self, pawn: Fighter, door: tuple[int, int]) -> None:
+        view, entity = self.view, pawn.entity
+        if view.distance(entity, door) < 1:
+            view.return_resources(entity)
+        elif entity.order in ("gather", "idle"):
+            view.move(entity, door)
 
     def starts_trip(self, pawn: Fighter) -> bool:
         """Only then can a pawn be sent elsewhere without wasting its work."""
@@ -99,10 +109,11 @@ class Harvest:
         view = self.view
         self.survey_at = view.tick + SURVEY_TICKS
         castles = [castle for castle in view.own("castle") if castle.built]
-        self.mine, self.trees, shortest = None, [], 1e9
+        self.mine, self.trees, self.doors, shortest = None, [], {}, 1e9
         for castle in castles:
             for mine in view.mines():
-                if (tiles := view.distance(mine, castle)) < shortest and self.is_safe(mine):
+                tiles = view.distance(mine, castle)
+                if tiles < shortest and self.plan_trip(mine, castle):
                     self.mine, shortest = mine, tiles
         ticks = self.trip_ticks(self.mine_cycle, shortest - MINE_EDGES_TILES)
         self.gold_rate, shortest = self.gold_load / ticks, 1e9
@@ -112,6 +123,15 @@ class Harvest:
                 self.trees, shortest = trees, tiles
         ticks = self.trip_ticks(self.tree_cycle, shortest - TREE_EDGES_TILES)
         self.wood_rate = self.wood_load / ticks
+
+    def plan_trip(self, deposit: th.Entity, castle: th.Entity) -> bool:
+        """Returns False if no way to carry from the deposit keeps clear of the enemy's towers."""
+        if not self.cover.towers:
+            return True
+        door = self.cover.safe_door(deposit, castle)
+        if door is not None and door != door_of(castle, *deposit.tile):
+            self.doors[deposit.id] = door
+        return door is not None
 
     def trip_ticks(self, cycle: int, tiles: float) -> float:
         return cycle + 2 * min(max(tiles, 0.3), LONGEST_TRIP_TILES) * self.ticks_per_tile
@@ -123,10 +143,10 @@ class Harvest:
         ranked: dict[th.Entity, tuple[float, int, th.Entity]] = {}
         for dx, dy in ((3, 3), (-3, 3), (3, -3), (-3, -3)):
             first = view.nearest_tree((x + dx, y + dy))
-            if first is None or first in ranked or not self.is_safe(first):
+            if first is None or first in ranked:
                 continue
             for tree in view.trees_near(first, 2):
-                if tree is first or self.is_at_edge(tree):
+                if (tree is first or self.is_at_edge(tree)) and self.plan_trip(tree, castle):
                     ranked[tree] = (view.distance(tree, castle), tree.id, tree)
         return [entry[2] for entry in sorted(ranked.values())[:TREES_KEPT]]
 
@@ -138,7 +158,3 @@ class Harvest:
             or view.passable((x, y - 1))
             or view.passable((x, y + 1))
         )
-
-    def is_safe(self, deposit: th.Entity) -> bool:
-        towers = self.view.enemies_near(deposit, self.tower_tiles, "tower")
-        return not [tower for tower in towers if tower.built]

@@ -1,12 +1,15 @@
 """Moves the members of a group that are not in a fight."""
 
 import orchestrator.tinyhold as th
-from tinyhold_bots.playbook.fighters import Fighter, Fighters
+from tinyhold_bots.master_parts.formation import Formation
+from tinyhold_bots.playbook.fighters import Fighter
 from tinyhold_bots.playbook.footwork import Footwork
 from tinyhold_bots.playbook.force import Group
 
 TILE = 256
 STAGE_TILES = 9  # a march goes in stages, so that those in front wait for the rest
+ROUND_STAGE_TILES = 5  # a longer stage would cut the corner of a way round a tower
+EXPOSED_MARGIN = 1.5  # tiles
 STAGE_TICKS = 48
 ASSAULT_TILES = 7  # from a building, within which it is attacked by name
 DETOUR_TILES = 16  # unless the way to it is longer than this
@@ -14,8 +17,9 @@ CHASE_TICKS = 300  # after which a hunter is given the nearest quarry anew
 
 
 class Marching:
-    def __init__(self, view: th.View, fighters: Fighters) -> None:
-        self.view, self.fighters, self.footwork = view, fighters, Footwork(view)
+    def __init__(self, view: th.View, formation: Formation) -> None:
+        self.view, self.fighters, self.footwork = view, formation.micro.fighters, Footwork(view)
+        self.formation, self.cover = formation, formation.cover
 
     def march(self, group: Group, goal: th.Entity | tuple[int, int] | None) -> None:
         """To a tile or an enemy. If buildings bar the way, the nearest of them is attacked."""
@@ -26,6 +30,8 @@ class Marching:
             target, tile = None, goal
         else:
             target, tile = goal, goal.tile
+        if self.formation.face(group, tile, True) or self.goes_round(group, tile, target):
+            return
         if target is not None and target.kind != "unit" and self.is_at(group, target):
             self.assault(group, target)
         elif not self.is_under_way(group, tile):
@@ -36,9 +42,35 @@ class Marching:
                     self.assault(group, wall)
                     return
             if way is not None:
-                self.send(group, way[min(STAGE_TILES, len(way) - 1)], 2)
-                for fighter in group.members:
-                    fighter.bound_x, fighter.bound_y = way[-1][0] * TILE, way[-1][1] * TILE
+                self.walk(group, way[min(STAGE_TILES, len(way) - 1)], 2)
+
+    def is_wary(self, group: Group) -> bool:
+        first = group.members[0]
+        return first.avoids_towers and len(self.cover.towers) > 0
+
+    def goes_round(self, group: Group, tile: tuple[int, int], target: th.Entity | None) -> bool:
+        """Keep a wary group out of the towers' range. Returns False if that needs no care."""
+        if not self.is_wary(group):
+            return False
+        way = self.cover.way_round(group.lead.tile, tile)
+        if way is None:
+            return False
+        if target is not None and target.kind != "unit" and len(way) <= ROUND_STAGE_TILES:
+            self.assault(group, target)
+        else:
+            self.walk(group, way[min(ROUND_STAGE_TILES, len(way) - 1)], 1)
+        return True
+
+    def can_reach(self, group: Group, target: th.Entity) -> bool:
+        if not self.is_wary(group):
+            return True
+        is_exposed = self.is_exposed(target, group)
+        return is_exposed and self.cover.way_round(group.lead.tile, target.tile) is not None
+
+    def is_exposed(self, target: th.Entity, group: Group) -> bool:
+        """Whether the group's weapons reach it from outside the towers' range."""
+        reach = self.fighters.of(group.lead).profile.range / TILE
+        return self.cover.depth(target.x / TILE, target.y / TILE) < reach - EXPOSED_MARGIN
 
     def is_at(self, group: Group, building: th.Entity) -> bool:
         view = self.view
@@ -59,13 +91,20 @@ class Marching:
             if not fighter.is_engaged:
                 self.footwork.attack(fighter, building)
 
+    def hold(self, group: Group, tile: tuple[int, int]) -> None:
+        if not self.formation.face(group, tile, False):
+            self.send(group, tile, 3)
+
     def send(self, group: Group, tile: tuple[int, int], slack: int) -> None:
+        if not self.goes_round(group, tile, None):
+            self.walk(group, tile, slack)
+
+    def walk(self, group: Group, tile: tuple[int, int], slack: int) -> None:
         """Those who are already at the tile, or bound for within `slack` of it, are left alone."""
         x, y = tile
         room = (2 + len(group.members) / 10) * TILE
         units = []
         for fighter in group.members:
-            fighter.bound_x, fighter.bound_y = x * TILE, y * TILE
             if fighter.entity.walking or self.footwork.is_pending(fighter):
                 off = max(abs(fighter.goal_x - x), abs(fighter.goal_y - y))
                 is_settled = fighter.goal_x >= 0 and off <= slack

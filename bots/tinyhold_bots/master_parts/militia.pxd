@@ -1,13 +1,14 @@
 cimport cython
 
 cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover cimport Cover
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 from tinyhold_bots.playbook.footwork cimport Footwork
 from tinyhold_bots.playbook.force cimport Force
 from tinyhold_bots.playbook.profiles cimport Profile
 
 
-cdef int TILE, SPARE_PAWNS
+cdef int TILE, SPARE_PAWNS, EVERYWHERE, CRIPPLED_ODDS
 cdef double BASE_TILES, SOLDIER_TILES, PAWN_TILES, VICTIM_TILES, BESIDE_TILES, COVER_TILES
 cdef double SUPPORT_TILES, CALL_TILES, FRIGHT_TILES
 cdef double SOLDIER_ODDS, PAWN_ODDS, SITE_ODDS, BUILDER_ODDS, FLIGHT_ODDS
@@ -17,6 +18,7 @@ cdef double SOLDIER_ODDS, PAWN_ODDS, SITE_ODDS, BUILDER_ODDS, FLIGHT_ODDS
 cdef class Militia:
     cdef th.View view
     cdef Fighters fighters
+    cdef Cover cover
     cdef Footwork footwork
     cdef Force ours, theirs
     cdef readonly list levy, workers, intruders
@@ -24,8 +26,11 @@ cdef class Militia:
     @cython.locals(entity=th.Entity, first=th.Entity, pawn=Fighter, worker=Profile)
     cpdef muster(self, list pawns)
 
+    cdef bint is_enemy_crippled(self, int pawns) except -1
+    cdef void send_posse(self, list pawns)
+
     @cython.locals(pawn=Fighter, rank=double)
-    cdef list rank_for_levy(self, list pawns)
+    cdef list rank_for_levy(self, list pawns, double tiles)
 
     @cython.locals(entity=th.Entity, pawn=Fighter, worker=Profile, enough=double)
     cdef void call_up(self, list candidates)

@@ -1,6 +1,7 @@
 """What the pawns do when enemies are among them: fight as a levy, run, or work on."""
 
 import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover import Cover
 from tinyhold_bots.playbook.fighters import Fighter, Fighters
 from tinyhold_bots.playbook.footwork import Footwork
 from tinyhold_bots.playbook.force import Force
@@ -19,9 +20,11 @@ SUPPORT_TILES = 12.0  # from the intruders, within which our soldiers count
 CALL_TILES = 15.5  # and within which pawns are called up
 FRIGHT_TILES = 2.5  # beyond an enemy's range, within which a pawn runs
 SPARE_PAWNS = 3
+EVERYWHERE = 1000  # tiles
+CRIPPLED_ODDS = 2  # with so many pawns to each of theirs, some go after them
 
 # Pawns are called up until the odds reach these.
-SOLDIER_ODDS = 1.0
+SOLDIER_ODDS = 1.3
 PAWN_ODDS = 2.0
 SITE_ODDS = 7.0  # against pawns that build
 BUILDER_ODDS = 0.9  # above these, our own builders stay at work
@@ -29,7 +32,8 @@ FLIGHT_ODDS = 0.38  # below these against soldiers, all run
 
 
 class Militia:
-    def __init__(self, view: th.View, fighters: Fighters) -> None:
+    def __init__(self, view: th.View, fighters: Fighters, cover: Cover) -> None:
+        self.cover = cover
         self.view, self.fighters, self.footwork = view, fighters, Footwork(view)
         self.ours, self.theirs = Force(fighters.profiles), Force(fighters.profiles)
         self.levy: list[Fighter] = []  # the pawns that fight
@@ -52,22 +56,37 @@ class Militia:
             if not self.theirs.size:
                 self.clear_sites(pawns)
             else:
-                candidates = self.rank_for_levy(pawns)
+                candidates = self.rank_for_levy(pawns, CALL_TILES)
                 self.call_up(candidates)
                 if self.ours.odds(self.theirs) < FLIGHT_ODDS and not self.theirs.has_only(worker):
                     self.levy, absent = [], [pawn for pawn in candidates if self.runs(pawn)]
             absent += self.levy
             self.workers = [pawn for pawn in pawns if pawn not in absent]
+        elif self.is_enemy_crippled(len(pawns)):
+            self.send_posse(pawns)
         for pawn in pawns:
             pawn.is_levied = len(self.levy) > 0 and pawn in self.levy
 
-    def rank_for_levy(self, pawns: list[Fighter]) -> list[Fighter]:
+    def is_enemy_crippled(self, pawns: int) -> bool:
+        """A rush has failed, and the few pawns that are left could still finish its tower."""
+        view = self.view
+        left = view.count_enemies("pawn")
+        if not 0 < CRIPPLED_ODDS * left <= pawns or view.count("army") > left:
+            return False
+        return view.count_enemies("tower") > 0 and not (self.cover.towers or view.count_enemies("army"))
+
+    def send_posse(self, pawns: list[Fighter]) -> None:
+        self.intruders = self.view.enemies("pawn")
+        self.levy = self.rank_for_levy(pawns, EVERYWHERE)[: len(self.intruders) + 1]
+        self.workers = [pawn for pawn in pawns if pawn not in self.levy]
+
+    def rank_for_levy(self, pawns: list[Fighter], tiles: float) -> list[Fighter]:
         """The near and healthy come first, and so do those who fight already. Builders are last."""
         view, ranked = self.view, []
         for pawn in pawns:
             entity, pawn.avoids_towers = pawn.entity, True
             rank = view.distance(entity, view.nearest(self.intruders, entity) or entity)
-            if rank < CALL_TILES:
+            if rank < tiles:
                 rank += 6 * (entity.order == "build") - 3 * pawn.is_levied
                 ranked.append((rank - 4.0 * entity.hp / entity.max_hp, entity.id, pawn))
         return [entry[2] for entry in sorted(ranked)]

@@ -33,7 +33,8 @@ class Recruitment:
 
     def review(self) -> None:
         view = self.view
-        if view.count("army") >= SAFE_SOLDIERS or view.count_enemies(("army", *self.recruits)):
+        has_other_plans = view.count_enemies(("army", "tower", *self.recruits))
+        if view.count("army") >= SAFE_SOLDIERS or has_other_plans:
             self.is_rushed = False
         else:
             marching = len([pawn for pawn in view.enemies("pawn") if self.is_coming(pawn)])
@@ -50,9 +51,9 @@ class Recruitment:
         return is_nearer and pawn.order in MARCHING_ORDERS
 
     def halls(self) -> list[th.Entity]:
-        """Those that should train. The hall against a rush rests once the main one stands."""
+        """Those that should train. The hall against a rush rests once the rush is over."""
         halls = self.view.own(self.main_hall)
-        if self.is_rushed or not halls or not halls[0].built:
+        if self.is_rushed or not self.view.count("army"):
             return self.view.own((self.main_hall, self.rush_hall))
         return halls
 

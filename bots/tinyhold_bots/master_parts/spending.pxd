@@ -8,7 +8,7 @@ from tinyhold_bots.playbook.profiles cimport Profile
 
 
 cdef int PERIOD_TICKS, INSPECT_TICKS, HORIZON_TICKS, PAWN_SAVING_TICKS, SOLDIER_SAVING_TICKS
-cdef int PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, SPARE_HALLS, RICH_GOLD, SAVING_POP
+cdef int PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, HALL_CREW, SPARE_HALLS, RICH_GOLD, SAVING_POP
 cdef double FARM_LEAD, PAWNS_PER_HALL, HALL_IN_FORECAST, NEARLY_BUILT
 
 
@@ -26,6 +26,8 @@ cdef class Spending:
     @cython.locals(site=th.Entity, cap=int, pawn_count=int, grows=bint, is_unarmed=bint)
     @cython.locals(pawn_rate=double, soldier_rate=double, growth=double, castles=list, halls=list)
     cpdef spend(self, list pawns, bint is_pressed)
+
+    cdef int count(self, str building) except -1
 
     @cython.locals(halls=int, room=int)
     cdef bint wants_hall(self, bint is_pressed) except -1

@@ -2,6 +2,7 @@
 
 import orchestrator.tinyhold as th
 from tinyhold_bots.master_parts.builders import Builders
+from tinyhold_bots.master_parts.cover import Cover
 from tinyhold_bots.master_parts.recruitment import Recruitment
 from tinyhold_bots.playbook.fighters import Fighter, Fighters
 
@@ -20,15 +21,16 @@ FIRST_HALL_PAWNS = 5
 PAWNS_PER_HALL = 3.15
 HALL_ROOM = 7  # with no more room than this in the population, no hall is worth adding
 HALL_IN_FORECAST = 0.46
+HALL_CREW = 2  # for each but the first
 RICH_GOLD = 450
 SPARE_HALLS = 2  # beyond the usual number, when it is rich
 SAVING_POP = 30  # a smaller town cannot pause to save for a castle
 
 
 class Spending:
-    def __init__(self, view: th.View, fighters: Fighters, workers: int, halls: int) -> None:
+    def __init__(self, view: th.View, fighters: Fighters, cover: Cover, workers: int, halls: int) -> None:
         self.view, self.workers, self.most_halls = view, workers, halls
-        self.builders, self.recruitment = Builders(view), Recruitment(view, fighters)
+        self.builders, self.recruitment = Builders(view, cover), Recruitment(view, fighters)
         buildings = view.rules["buildings"]
         self.prices = {
             name: (stats["cost"]["gold"], stats["cost"]["wood"])
@@ -50,7 +52,7 @@ class Spending:
         is_pressed |= recruitment.is_rushed
         self.gold, self.wood = view.gold, view.wood
         castles = view.own("castle")
-        halls = recruitment.halls()
+        halls = self.builders.usable(recruitment.halls())
         is_unarmed = is_pressed and not view.count("army") + view.in_training("army")
         if view.tick >= self.inspect_at or is_pressed > self.was_pressed:
             self.inspect_at = view.tick + INSPECT_TICKS
@@ -61,7 +63,7 @@ class Spending:
             self.afford(recruitment.soldier.gold, recruitment.soldier.wood)
 
         cap, pawn_count = view.pop_cap, view.count("pawn")
-        for site in view.own("farm"):
+        for site in self.builders.usable(view.own("farm")):
             cap += 0 if site.built else self.housing
         grows = pawn_count + view.in_training("pawn") < self.workers
         pawn_rate = 1.0 * grows / self.pawn.train_ticks
@@ -79,13 +81,16 @@ class Spending:
         if grows and soldiers_first:
             self.train(castles)
         if not is_short and self.wants_hall(is_pressed):
-            crew = 1 if view.count(recruitment.hall) else self.builders.full_crew
+            crew = HALL_CREW if self.count(recruitment.hall) else self.builders.full_crew
             self.build(recruitment.hall, pawns, crew)
         self.forecast(pawn_rate, soldier_rate, cap)
 
+    def count(self, building: str) -> int:
+        return len(self.builders.usable(self.view.own(building)))
+
     def wants_hall(self, is_pressed: bool) -> bool:
         view = self.view
-        halls, room = view.count(self.recruitment.hall), self.max_pop - view.pop
+        halls, room = self.count(self.recruitment.hall), self.max_pop - view.pop
         if self.gold > RICH_GOLD and halls < self.most_halls + SPARE_HALLS:
             return 2 * room >= HALL_ROOM or self.gold > 2 * RICH_GOLD or not halls
         can_feed = view.count("pawn") >= FIRST_HALL_PAWNS + halls * PAWNS_PER_HALL

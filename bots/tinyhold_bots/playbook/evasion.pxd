@@ -6,7 +6,7 @@ from tinyhold_bots.playbook.footwork cimport Footwork
 
 
 cdef int TILE, TURN_TICKS, STEP_TICKS
-cdef double RANGED_MARGIN, MELEE_MARGIN, CHASE_MARGIN, TOWER_MARGIN, TOWER_NOTICE
+cdef double RANGED_MARGIN, MELEE_MARGIN, CHASE_MARGIN, TOWER_MARGIN
 cdef double RANGED_BLOWS, MELEE_BLOWS
 
 
@@ -23,8 +23,8 @@ cdef class Evasion:
     @cython.locals(squared=double, reach=double, limit=double, is_after_it=bint)
     cdef bint steps_back(self, Fighter fighter) except -1
 
-    @cython.locals(foe=Fighter, least=double, margin=double)
-    cdef Fighter tower_ahead(self, Fighter fighter)
+    @cython.locals(dx=double, dy=double, half=double, limit=double)
+    cdef bint covers(self, Fighter tower, Fighter fighter, double x, double y) noexcept
 
-    @cython.locals(out_x=double, out_y=double, to_x=double, to_y=double, cover=double, side=int)
-    cdef bint skirt(self, Fighter fighter, Fighter tower, bint has_target) except -1
+    @cython.locals(foe=Fighter, dx=double, dy=double)
+    cdef bint is_barred(self, Fighter fighter, Fighter other, double share) except -1

@@ -1,4 +1,4 @@
-"""Keeps a unit out of harm: kiting, pulling back the wounded, and going round towers."""
+"""Keeps a unit out of harm: kiting, pulling back the wounded, and keeping clear of towers."""
 
 import orchestrator.tinyhold as th
 from tinyhold_bots.playbook.fighters import Fighter
@@ -12,8 +12,7 @@ STEP_TICKS = 3  # the least spare time in which a step back is worth taking
 RANGED_MARGIN = 0.7 * TILE
 MELEE_MARGIN = 4.6 * TILE
 CHASE_MARGIN = 0.7 * TILE  # a pursuer is about to strike
-TOWER_MARGIN = 0.9 * TILE
-TOWER_NOTICE = 1.6 * TILE  # a march turns aside
+TOWER_MARGIN = 0.5 * TILE
 
 # A unit pulls back once so many blows of each of its attackers would kill it.
 RANGED_BLOWS = 1.4
@@ -41,8 +40,7 @@ class Evasion:
             dx, dy = fighter.x - foe.x, fighter.y - foe.y
             squared, reach = dx * dx + dy * dy + 1, theirs.range + theirs.radius + own.radius
             if theirs.is_tower:
-                limit = reach + TOWER_MARGIN
-                if fighter.avoids_towers and squared < limit * limit and foe.is_dangerous():
+                if fighter.avoids_towers and self.covers(foe, fighter, fighter.x, fighter.y):
                     return self.footwork.step(fighter, dx, dy)
                 continue
             limit = reach + (RANGED_MARGIN if theirs.is_ranged else MELEE_MARGIN)
@@ -69,28 +67,20 @@ class Evasion:
             must_go = is_chased or is_doomed or (is_threatened and has_time)
         return must_go and self.footwork.step(fighter, away_x, away_y)
 
-    def tower_ahead(self, fighter: Fighter) -> Fighter | None:
-        """The nearest tower, if the fighter is about to come into its range."""
-        nearest, least = None, TOWER_NOTICE
+    def covers(self, tower: Fighter, fighter: Fighter, x: float, y: float) -> bool:
+        """Whether the tower could shoot the fighter there, or very nearly."""
+        half = tower.profile.radius
+        dx, dy = max(abs(x - tower.x) - half, 0.0), max(abs(y - tower.y) - half, 0.0)
+        limit = tower.profile.range + fighter.profile.radius + TOWER_MARGIN
+        return dx * dx + dy * dy < limit * limit and tower.is_dangerous()
+
+    def is_barred(self, fighter: Fighter, other: Fighter, share: float) -> bool:
+        """Whether a tower covers the end or the middle of that share of the way to the other."""
+        dx, dy = (other.x - fighter.x) * share, (other.y - fighter.y) * share
         for foe in self.foes:
-            if foe.profile.is_tower and foe.is_dangerous():
-                margin = self.view.gap(foe.entity, fighter.entity) * TILE - foe.profile.range
-                if margin < least:
-                    nearest, least = foe, margin
-        return nearest
-
-    def skirt(self, fighter: Fighter, tower: Fighter, has_target: bool) -> bool:
-        """Go round the tower if the fighter's march leads past it, and otherwise stand.
-
-        Returns False once the march leads away from the tower.
-        """
-        out_x, out_y = fighter.x - tower.x, fighter.y - tower.y
-        to_x, to_y = fighter.bound_x - tower.x, fighter.bound_y - tower.y
-        cover = tower.profile.range + 2 * TILE
-        if has_target or fighter.bound_x < 0 or to_x * to_x + to_y * to_y < cover * cover:
-            self.footwork.stand(fighter)
-            return True
-        if (to_x - out_x) * out_x + (to_y - out_y) * out_y > 0:
-            return False
-        side = 1 if out_x * to_y > out_y * to_x else -1
-        return self.footwork.step(fighter, out_x / 4 - side * out_y, out_y / 4 + side * out_x)
+            if foe.profile.is_tower and (
+                self.covers(foe, fighter, fighter.x + dx, fighter.y + dy)
+                or self.covers(foe, fighter, fighter.x + dx / 2, fighter.y + dy / 2)
+            ):
+                return True
+        return False

@@ -11,14 +11,14 @@ cdef int RECENT_TICKS
 cdef class Fighter:
     cdef readonly th.Entity entity
     cdef readonly Profile profile
-    cdef double x, y, step_x, step_y, hp_left, exposure, bound_x, bound_y
+    cdef double x, y, step_x, step_y, hp_left, exposure
     cdef int seen_x, seen_y, seen_at, in_reach_of, safe_until, ready_in
-    cdef int goal_x, goal_y, ordered_at, deposit_id
+    cdef int goal_x, goal_y, ordered_at, deposit_id, charges_until
     cdef public tuple refuge
-    cdef public bint avoids_towers, is_engaged, is_holding, is_levied
+    cdef public bint avoids_towers, is_engaged, is_holding, is_levied, is_in_line
     cdef list targets
     cdef Fighter nearest
-    cdef th.Entity target
+    cdef th.Entity target, site
 
     @cython.locals(elapsed=double)
     cdef void follow(self, int tick, int delay)

@@ -24,8 +24,10 @@ class Fighter:
         # For a unit of our own: what it has been asked to do.
         self.refuge: tuple[int, int] | None = None  # if set, it retreats there between blows
         self.avoids_towers = False
-        self.bound_x = self.bound_y = -1.0  # the end of its march, if it has one
+        self.is_in_line = False  # it keeps its place, and `Micro` leaves it alone
+        self.charges_until = 0  # before this tick, it forms no line again
         self.is_levied = False  # a pawn that has been called to fight
+        self.site: th.Entity | None = None  # that a pawn walks round a tower to
         self.deposit_id = -1  # the tree or mine that a pawn was sent to
 
         # Its situation.

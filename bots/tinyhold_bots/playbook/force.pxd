@@ -6,7 +6,7 @@ from tinyhold_bots.playbook.profiles cimport Profile
 
 
 cdef int TILE, GROUP_TILES, TYPE_COUNT
-cdef double RANGE_BONUS, SURE, TINY
+cdef double RANGE_BONUS, MERGE_SHARE, SURE, TINY
 
 
 @cython.final
@@ -39,6 +39,10 @@ cdef class Group:
     cdef list members
     cdef th.Entity lead
     cdef double x, y
+
+
+@cython.locals(group=Group, other=Group, dx=double, dy=double, share=double)
+cdef list merged(list groups, double limit)
 
 
 @cython.locals(fighter=Fighter, group=Group, largest=Group, squared=double, least=double)

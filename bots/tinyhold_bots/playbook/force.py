@@ -9,6 +9,7 @@ TILE = 256
 TYPE_COUNT = len(TYPES)
 RANGE_BONUS = 0.45  # for each tile of range: more of an army gets to strike, and sooner
 GROUP_TILES = 7
+MERGE_SHARE = 1.3
 SURE = 100.0  # the greatest odds
 TINY = 1e-9  # keeps a divisor above zero
 
@@ -69,11 +70,27 @@ class Force:
 
 
 class Group:
-    """Units that stand together. Its `lead` is the one nearest to its centre."""
+    """Units that stand together. Its `lead` is the soldier nearest to its centre."""
 
     def __init__(self, first: Fighter) -> None:
         self.members, self.lead = [first], first.entity
         self.x, self.y = float(first.entity.x), float(first.entity.y)
+
+
+def merged(groups: list[Group], limit: float) -> list[Group]:
+    """A line that was gathered from one of its ends comes in two halves."""
+    kept: list[Group] = []
+    for group in groups:
+        for other in kept:
+            dx, dy = group.x - other.x, group.y - other.y
+            if dx * dx + dy * dy < MERGE_SHARE * limit:
+                other.members += group.members
+                share = len(group.members) / len(other.members)
+                other.x, other.y = other.x + share * dx, other.y + share * dy
+                break
+        else:
+            kept.append(group)
+    return kept
 
 
 def groups_of(fighters: list[Fighter]) -> list[Group]:
@@ -91,11 +108,14 @@ def groups_of(fighters: list[Fighter]) -> list[Group]:
             groups.append(Group(fighter))
     if not groups:
         return groups
+    groups = merged(groups, limit)
     largest = groups[0]
     for group in groups:
         least = 1e12
         for fighter in group.members:
-            if (squared := fighter.squared_distance(group.x, group.y)) < least:
+            squared = fighter.squared_distance(group.x, group.y)
+            squared += 0 if fighter.profile.is_soldier else limit
+            if squared < least:
                 group.lead, least = fighter.entity, squared
         if len(group.members) > len(largest.members):
             largest = group

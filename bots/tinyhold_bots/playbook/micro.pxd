@@ -29,6 +29,8 @@ cdef class Micro:
     @cython.locals(fighter=Fighter, may_close=bint, tier=int)
     cpdef bint command(self, list fighters) except -1
 
+    cdef void stop_waiting(self) noexcept
+
     @cython.locals(enemy=Fighter, least=double, x=double, y=double, distance=double, ticks=int)
     cdef bint is_near_enemy(self, Fighter fighter) except -1
 
@@ -46,7 +48,7 @@ cdef class Micro:
     @cython.locals(blows=int, damage=double, merit=double)
     cdef double merit_of(self, Fighter foe, Fighter fighter)
 
-    @cython.locals(tower=Fighter, dx=double, dy=double, apart=double, beyond=double, away=double)
+    @cython.locals(dx=double, dy=double, apart=double, beyond=double, away=double)
     cdef bint manoeuvre(self, Fighter fighter, bint may_close) except -1
 
     cdef bint waits(self, Fighter fighter, Fighter foe, double beyond, bint may_close) except -1

@@ -90,8 +90,14 @@ class Micro:
                 fighter.is_engaged = self.manoeuvre(fighter, may_close)
         return True
 
+    def stop_waiting(self) -> None:
+        """Those who are near the enemy now attack without waiting for the rest."""
+        self.waiting_since = self.view.tick - WAIT_TICKS - 1
+
     def is_near_enemy(self, fighter: Fighter) -> bool:
         tick = self.view.tick
+        if fighter.is_in_line:
+            return False
         if tick < fighter.safe_until or not fighter.profile.is_armed or not fighter.entity.hp:
             return False
         x, y, least = fighter.entity.x, fighter.entity.y, FAR
@@ -203,9 +209,12 @@ class Micro:
         dx, dy = foe.x - fighter.x, foe.y - fighter.y
         apart = sqrt(dx * dx + dy * dy)
         beyond = apart - own.range - own.radius - foe.profile.radius
-        if fighter.avoids_towers and self.has_towers and (tower := evasion.tower_ahead(fighter)):
-            return evasion.skirt(fighter, tower, beyond <= 0)
         if beyond > 0:
+            is_wary = fighter.avoids_towers and self.has_towers
+            if is_wary and evasion.is_barred(fighter, foe, beyond / apart):
+                if fighter.is_engaged:
+                    footwork.stand(fighter)
+                return False
             away = (foe.step_x * dx + foe.step_y * dy) / apart
             if foe.profile.is_pawn and away > RUNNING_SHARE * own.speed:
                 return False

@@ -1,0 +1,54 @@
+cimport cython
+
+cimport orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover cimport Cover
+from tinyhold_bots.master_parts.ground cimport Ground
+from tinyhold_bots.playbook.fighters cimport Fighter
+from tinyhold_bots.playbook.footwork cimport Footwork
+from tinyhold_bots.playbook.force cimport Group
+from tinyhold_bots.playbook.micro cimport Micro
+
+
+cdef int TILE, DRESS_TICKS, CHARGE_TICKS, FEWEST
+cdef double FAR, FORM_GAP, READY_GAP, HOLD_GAP, CONTACT_GAP
+cdef double STRIDE, TILES_EACH, SETTLED, DETOUR, GIVE_WAY, COMING_SHARE, WORTHY_SHARE
+
+
+@cython.final
+cdef class Formation:
+    cdef th.View view
+    cdef readonly Micro micro
+    cdef readonly Cover cover
+    cdef Footwork footwork
+    cdef Ground ground
+    cdef readonly list lines
+    cdef list foes
+    cdef double x, y, along_x, along_y
+    cdef bint is_coming
+    cdef int dressing_since
+
+    @cython.locals(group=Group)
+    cdef void dissolve(self)
+
+    @cython.locals(fighter=Fighter)
+    cdef void release(self, Group group, int ticks)
+
+    @cython.locals(i=int)
+    cdef void watch(self)
+
+    cdef void charge(self, Group group)
+
+    @cython.locals(foe=Fighter, fighter=Fighter, limit=double, delay=int)
+    cdef bint is_in_contact(self, Group group) except -1
+
+    @cython.locals(lead=Fighter, member=Fighter, reach=double, x=double, y=double, mean=double)
+    @cython.locals(wanted=double, distance=double)
+    cdef bint face(self, Group group, tuple place, bint attacks) except -1
+
+    @cython.locals(foe=Fighter, least=double, squared=double, apart=double, closing=double)
+    cdef bint find_foes(self, Group group, double limit) except -1
+
+    @cython.locals(each=Fighter, fighter=Fighter, count=int, i=int, x=int, y=int)
+    cdef bint line_up(self, Group group, double distance, double reach) except -1
+
+    cdef double aside(self, double x, double y) noexcept

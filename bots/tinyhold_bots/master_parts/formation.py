@@ -1,0 +1,152 @@
+"""Spreads a group into a line before a fight, so that all of it shoots in the first volley."""
+
+from math import sqrt
+
+import orchestrator.tinyhold as th
+from tinyhold_bots.master_parts.cover import Cover
+from tinyhold_bots.master_parts.ground import Ground
+from tinyhold_bots.playbook.fighters import Fighter
+from tinyhold_bots.playbook.footwork import Footwork
+from tinyhold_bots.playbook.force import Group
+from tinyhold_bots.playbook.micro import Micro
+
+TILE = 256
+FAR = 1e12
+
+# Distances beyond the range of the group's weapons.
+FORM_GAP = 11.0 * TILE  # from an enemy archer, within which a line forms
+READY_GAP = 3.8 * TILE  # at which it dresses before a charge
+HOLD_GAP = 5.0 * TILE  # a line that holds a place goes no nearer
+CONTACT_GAP = 1.5 * TILE  # at which `Micro` takes over
+
+STRIDE = 1.4 * TILE  # by which the line moves at a time
+TILES_EACH = 0.55
+DETOUR = 6.0 * TILE
+SETTLED = 0.45 * TILE  # so near to its station, a member stands still
+GIVE_WAY = 1.1 * TILE
+COMING_SHARE = 0.4
+DRESS_TICKS = 80
+CHARGE_TICKS = 24
+FEWEST = 2
+WORTHY_SHARE = 0.25  # of the group's number; fewer enemies are simply attacked
+
+
+class Formation:
+    def __init__(self, view: th.View, micro: Micro, cover: Cover) -> None:
+        self.view, self.micro, self.cover = view, micro, cover
+        self.footwork = Footwork(view)
+        self.lines: list[Group] = []
+        self.foes: list[Fighter] = []  # the soldiers that the line faces
+        self.ground = Ground(view, cover, self.foes)
+        # The line's frame: from the nearest foe, along the unit vector towards the group.
+        self.x = self.y = self.along_x = self.along_y = 0.0
+        self.is_coming = False  # the foes walk towards the group
+        self.dressing_since = 0
+
+    def dissolve(self) -> None:
+        if not self.lines:
+            self.dressing_since = self.view.tick
+        for group in self.lines:
+            self.release(group, 0)
+        self.lines = []
+
+    def release(self, group: Group, ticks: int) -> None:
+        for fighter in group.members:
+            fighter.is_in_line = fighter.is_engaged = False
+            fighter.charges_until = self.view.tick + ticks
+
+    def watch(self) -> None:
+        """In every turn, hand the lines that the enemy has reached over to `Micro`."""
+        for i in range(len(self.lines) - 1, -1, -1):
+            if self.is_in_contact(self.lines[i]):
+                self.charge(self.lines.pop(i))
+
+    def charge(self, group: Group) -> None:
+        self.release(group, CHARGE_TICKS)
+        self.micro.stop_waiting()
+
+    def is_in_contact(self, group: Group) -> bool:
+        delay = self.view.delay
+        for foe in self.micro.fighters.enemies:
+            if foe.profile.is_tower or foe.entity.gathering is not None:
+                continue
+            for fighter in group.members:
+                limit = max(fighter.profile.range, foe.profile.range) + 2 * foe.profile.radius
+                limit += CONTACT_GAP + 2 * delay * foe.profile.speed
+                if foe.squared_distance(fighter.entity.x, fighter.entity.y) < limit * limit:
+                    return True
+        return False
+
+    def face(self, group: Group, place: tuple[int, int], attacks: bool) -> bool:
+        """Form a line that holds the place, or one that attacks an enemy on the way to it.
+
+        Returns False if there is no call or no room for a line.
+        """
+        lead = self.micro.fighters.of(group.lead)
+        reach = lead.profile.range + 2.0 * lead.profile.radius
+        if len(group.members) < FEWEST or self.view.tick < lead.charges_until:
+            return False
+        if not lead.profile.is_ranged or not self.find_foes(group, reach + FORM_GAP):
+            return False
+        x, y = (place[0] + 0.5) * TILE, (place[1] + 0.5) * TILE
+        is_behind = (x - group.x) * self.along_x + (y - group.y) * self.along_y > 0
+        if (attacks and is_behind) or self.is_in_contact(group):
+            return False
+        if self.view.walking_distance(group.lead, (int(self.x) // TILE, int(self.y) // TILE)) * TILE > reach + FORM_GAP + DETOUR:
+            return False
+        distances = [self.ground.to_foes(member.entity.x, member.entity.y) for member in group.members]
+        mean = sum(distances) / len(distances)
+        wanted = reach + READY_GAP
+        if not attacks:
+            wanted = max(self.ground.to_foes(x, y), min(mean, reach + HOLD_GAP))
+        if not attacks or mean > wanted + TILE:
+            self.dressing_since = self.view.tick
+        elif self.view.tick > self.dressing_since + DRESS_TICKS:
+            self.charge(group)
+            return True
+        else:
+            wanted = min(wanted, mean)
+        if self.is_coming:
+            wanted = mean + GIVE_WAY
+        return self.line_up(group, min(max(wanted, mean - STRIDE), mean + STRIDE), reach)
+
+    def find_foes(self, group: Group, limit: float) -> bool:
+        """Also sets the frame. Returns whether they are worth a line."""
+        del self.foes[:]
+        least, has_archers = FAR, False
+        for foe in self.micro.fighters.enemies:
+            squared = foe.squared_distance(group.x, group.y)
+            if foe.profile.is_soldier and squared < limit * limit:
+                self.foes.append(foe)
+                has_archers |= foe.profile.is_ranged
+                if squared < least:
+                    self.x, self.y, least = foe.entity.x, foe.entity.y, squared
+        apart = sqrt(least) + 1
+        self.along_x, self.along_y = (group.x - self.x) / apart, (group.y - self.y) / apart
+        closing = 0.0
+        for foe in self.foes:
+            foe.follow(self.view.tick, self.view.delay)
+            closing += (foe.step_x * self.along_x + foe.step_y * self.along_y) / foe.profile.speed
+        self.is_coming = closing > COMING_SHARE * len(self.foes)
+        return has_archers and len(self.foes) >= WORTHY_SHARE * len(group.members)
+
+    def line_up(self, group: Group, distance: float, reach: float) -> bool:
+        """Each keeps its place in the order from left to right, so that no ways cross."""
+        count = len(group.members)
+        tiles = self.ground.stations(group, distance, reach)[: int(count * TILES_EACH) + 1]
+        if 2 * len(tiles) < count * TILES_EACH:
+            return False
+        stations = sorted([(self.aside(x * TILE, y * TILE), x, y) for _, x, y in tiles])
+        ranked = [(self.aside(each.entity.x, each.entity.y), each.entity.id, each) for each in group.members]
+        for i, entry in enumerate(sorted(ranked)):
+            fighter, (_, x, y) = entry[2], stations[(2 * i + 1) * len(stations) // (2 * count)]
+            fighter.is_in_line = fighter.is_engaged = True
+            if fighter.squared_distance((x + 0.5) * TILE, (y + 0.5) * TILE) > SETTLED * SETTLED:
+                self.footwork.walk(fighter, x, y)
+            elif fighter.goal_x != x or fighter.goal_y != y:
+                self.footwork.stand(fighter)
+        self.lines.append(group)
+        return True
+
+    def aside(self, x: float, y: float) -> float:
+        return (y - self.y) * self.along_x - (x - self.x) * self.along_y
