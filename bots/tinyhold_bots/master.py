@@ -7,9 +7,9 @@ class Master(Bot):
 
     workers = param(18, 8, 30, "pawns to keep")
     halls = param(5, 1, 7, "buildings that train soldiers")
-    attack_odds = param(1.0, 0.4, 3.0, "strength over the enemy's that it needs to attack")
-    retreat_odds = param(0.52, 0.0, 1.5, "strength over the enemy's at which a group turns back")
-    patience = param(1270, 0, 6000, "ticks that it waits for good odds once its army is complete")
+    attack_odds = param(1.05, 0.4, 3.0, "strength over the enemy's that it needs to attack")
+    retreat_odds = param(0.62, 0.0, 1.5, "strength over the enemy's at which a group turns back")
+    patience = param(2000, 0, 6000, "ticks that it waits for good odds once its army is complete")
 
     def on_start(self, view: View) -> None:
         self.command = Command(

@@ -30,6 +30,7 @@ def write_bot(name, bid):
     return name
 
 
+@pytest.mark.slow
 def test_a_weakness_is_scored_on_fresh_seeds_alone_and_can_be_played(command):
     found = json.loads(command("probe fair:zeal=0.5 --minutes 1 --json").stdout)
     weaknesses, games = found["weaknesses"], orchestrator.load("run").games
@@ -52,6 +53,7 @@ def test_a_weakness_is_scored_on_fresh_seeds_alone_and_can_be_played(command):
     assert scores[weaknesses[0]["opponent"]] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["fair", "fair:zeal=0.0", "even"])
 def test_a_bot_never_meets_itself(options, bot):
     games = orchestrator.probe(bot, minutes=0.5, **options).run.games
@@ -59,6 +61,7 @@ def test_a_bot_never_meets_itself(options, bot):
     assert len({*games["bot_a"], *games["bot_b"]}) > 3
 
 
+@pytest.mark.slow
 def test_without_a_weakness_the_strongest_opponent_is_named(options):
     found = orchestrator.probe("fair", against="random", minutes=0.2, **options)
     assert found.weaknesses == []
@@ -67,6 +70,7 @@ def test_without_a_weakness_the_strongest_opponent_is_named(options):
     assert found.strongest.text() in repr(found)
 
 
+@pytest.mark.slow
 def test_the_other_commands_open_it(command):
     shown = command("probe even --minutes 0.3").stdout
     run, page = orchestrator.load("run"), Path("run/report.html").read_text()
@@ -106,6 +110,7 @@ def test_an_interrupted_probe_goes_on_and_a_finished_one_can_grow(command, monke
     assert longer.run.rated_games()["seed"].min() > before["seed"].max()
 
 
+@pytest.mark.slow
 def test_a_crash_is_a_weakness_and_its_cause_is_named(options):
     bot = write_bot("<b>.py", "return 1 // (view.purse % 7) + view.purse // 5 + view.lots[0] % 3")
     found = orchestrator.probe(bot, minutes=0.1, **options)
@@ -114,6 +119,7 @@ def test_a_crash_is_a_weakness_and_its_cause_is_named(options):
     assert "<b>" not in found.write_report().read_text()
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_fails_gets_no_verdict(options):
     with pytest.raises(NoVerdict, match=r"keeps failing.*KeyError"):
         orchestrator.probe(write_bot("broken.py", "return {}[7]"), **options)

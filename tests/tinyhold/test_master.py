@@ -22,6 +22,7 @@ def wins(bot, opponent, maps, seeds, teams=False, **options):
     return sum(won) / len(won)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponent", BUILT_IN)
 def test_master_beats_each_built_in_bot(opponent):
     assert wins("master", opponent, MAPS, range(4)) >= 0.9
@@ -33,6 +34,7 @@ def test_master_beats_bots_that_others_wrote(shared_opponents, name):
     assert wins("master", shared_opponents / name, MAPS, range(4)) >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wave", [2, 5, 7])
 def test_master_holds_an_early_attack_by_pawns_on_a_small_map(wave):
     assert wins("master", f"worker-rush:wave={wave}", ["random-open-32"], range(40)) >= 0.85
@@ -42,6 +44,7 @@ def test_master_stops_the_builders_of_a_tower_at_its_castle():
     assert wins("master", "tower-rush:builders=4,distance=5", ["random-open-32"], range(20)) >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"online": True}, {"teams": True}])
 def test_master_holds_up_online_and_in_teams(options):
     assert wins("master", "expert", MAPS, range(4), **options) >= 0.9
@@ -144,6 +147,7 @@ def test_tower_rush_builds_its_first_tower_where_it_is_told(distance):
     assert distance - 5 <= tiles <= distance + 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["master", "worker-rush", "tower-rush"])
 def test_any_parameters_play_a_whole_game(name):
     generator = random.Random(name)

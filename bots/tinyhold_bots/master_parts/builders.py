@@ -100,7 +100,10 @@ class Builders:
 
     def turn_door(self, building: th.Entity) -> None:
         """New units appear on the side of the rally point, which must not be under a tower."""
-        if self.cover.towers and self.cover.depth(building.x / TILE, building.y / TILE) > -DOOR_TILES:
+        if (
+            self.cover.towers
+            and self.cover.depth(building.x / TILE, building.y / TILE) > -DOOR_TILES
+        ):
             self.view.rally(building, self.cover.back_door(building))
 
     def crew_at(self, building: th.Entity, pawns: list[Fighter]) -> int:

@@ -4,6 +4,7 @@ cimport orchestrator.tinyhold as th
 from tinyhold_bots.master_parts.cover cimport Cover
 from tinyhold_bots.master_parts.formation cimport Formation
 from tinyhold_bots.master_parts.marching cimport Marching
+from tinyhold_bots.master_parts.prey cimport Prey
 from tinyhold_bots.master_parts.scouting cimport Scouting
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 from tinyhold_bots.playbook.force cimport Force, Group, groups_of
@@ -12,9 +13,9 @@ from tinyhold_bots.playbook.profiles cimport Profile
 
 cdef int TILE, EVERYWHERE, SUPPORT_TILES, MAIN_BODY_TILES, YARD_TILES, HEART_TILES, RECALL_TILES
 cdef int CONTACT_TILES, RAIDERS, RAID_TILES, RAID_TICKS, FEWEST_ATTACKERS, FULL_ROOM, MOST_RECRUITS
-cdef double FOE_TILES, PREY_TILES, LAST_STAND_TILES, PRESSING_TILES, COMMITTED_TILES
+cdef double FOE_TILES, LAST_STAND_TILES, PRESSING_TILES, COMMITTED_TILES
 cdef double PRESSED_ODDS, PERSISTENCE, DEFENCE_ODDS, TOWER_ODDS, TOWER_STAY_ODDS, SERIOUS_ODDS
-cdef double RECRUIT_SHARE, PAWN_SHARE, BOLDER_TICKS
+cdef double RECRUIT_SHARE, MATCHED_SHARE, PAWN_SHARE, BOLDER_TICKS
 
 
 @cython.final
@@ -25,8 +26,9 @@ cdef class Campaign:
     cdef Formation formation
     cdef Cover cover
     cdef Marching marching
+    cdef Prey prey
     cdef Force ours, theirs
-    cdef int max_pop, grown_at, raid_at, patience
+    cdef int max_pop, grown_at, raid_at, most_soldiers, patience
     cdef readonly bint is_attacking, is_pressed
     cdef readonly th.Entity racer, victim
     cdef list raiders
@@ -42,6 +44,9 @@ cdef class Campaign:
     @cython.locals(odds=double, recruits=double)
     cdef bint attack_pays(self, Group main) except -1
 
+    @cython.locals(foe=Fighter, army=int, archers=int)
+    cdef void review_patience(self)
+
     cdef void count_friends(self, Group group, double tiles)
     cdef double odds_at(self, Group group, double x, double y)
 
@@ -54,13 +59,6 @@ cdef class Campaign:
     cdef void direct(self, Group group, Group main)
     cdef bint defend(self, Group group, th.Entity threat, bint is_main) except -1
     cdef bint must_meet(self, Group rival, Group main) except -1
-
-    cdef th.Entity prey_for(self, Group group)
-
-    cdef th.Entity exposed_prey_for(self, Group group)
-
-    @cython.locals(building=th.Entity)
-    cdef list finished(self, tuple kinds)
 
     @cython.locals(group=Group, pawn=th.Entity)
     cdef void raid(self, Group main)

@@ -3,6 +3,7 @@
 import orchestrator.tinyhold as th
 from tinyhold_bots.master_parts.formation import Formation
 from tinyhold_bots.master_parts.marching import Marching
+from tinyhold_bots.master_parts.prey import STRONGHOLDS, Prey
 from tinyhold_bots.master_parts.scouting import Scouting
 from tinyhold_bots.playbook.fighters import Fighter
 from tinyhold_bots.playbook.force import Force, Group, groups_of
@@ -15,33 +16,30 @@ YARD_TILES = 9  # around a tower, within which others help it
 HEART_TILES = 8  # around our castle, within which an enemy is fought at any odds
 RECALL_TILES = 20  # an attack turns back for a small threat this near
 CONTACT_TILES = 16  # within which the rival is marched at directly
-FOE_TILES = 15.6  # within which enemies count in a fight
-PREY_TILES = 14.6  # within which a unit is attacked before any building
+FOE_TILES = 14.5  # within which enemies count in a fight
 LAST_STAND_TILES = 10.4  # so near to its castle, a group retreats no further
 PRESSING_TILES = 21.7  # a stronger army so near makes soldiers urgent
 COMMITTED_TILES = 19.3  # so near to the enemy's castle, an attack goes on if the rival slips past
 
-PRESSED_ODDS = 0.93
-DEFENCE_ODDS = 0.7  # below these, defenders wait behind the castle
+PRESSED_ODDS = 1.05
+DEFENCE_ODDS = 0.6  # below these, defenders wait behind the castle
 SERIOUS_ODDS = 4.5  # above these, a threat at home is not worth turning back for
 TOWER_ODDS = 1.4  # that it takes to walk into a tower's range
 TOWER_STAY_ODDS = 0.92  # and to stay there
-PERSISTENCE = 0.55  # an attack goes on until the odds are this share of those that began it
+PERSISTENCE = 0.45  # an attack goes on until the odds are this share of those that began it
 BOLDER_TICKS = 980.0  # in which an army that has lost patience doubles all odds
 
-FEWEST_ATTACKERS = 2
+FEWEST_ATTACKERS = 3
 FULL_ROOM = 4  # in the population, with which the army counts as full
+MATCHED_SHARE = 0.93  # between such armies of archers, the one that attacks loses
 RECRUIT_SHARE = 0.92  # of those that the enemy can train while the army walks
 MOST_RECRUITS = 3  # for each of its halls
-PAWN_SHARE = 0.3  # of its pawns, that are expected to fight
-
-PREY_TRIES = 3
+PAWN_SHARE = 0.4  # of its pawns, that are expected to fight
 
 RAIDERS = 3
 RAID_TILES = 22  # a pawn is worth a raid if no soldier or tower of its side is this near
 RAID_TICKS = 128  # between two looks for such a pawn
 HALLS = ("barracks", "archery")
-STRONGHOLDS = ("castle", "barracks", "archery", "tower")
 GUARDS = ("army", "tower")
 
 
@@ -58,6 +56,7 @@ class Campaign:
         self.fighters = fighters = formation.micro.fighters
         self.attack_odds, self.retreat_odds, self.patience = attack_odds, retreat_odds, patience
         self.scouting, self.marching = Scouting(view, fighters), Marching(view, formation)
+        self.prey = Prey(view, self.marching)
         self.ours, self.theirs = Force(fighters.profiles), Force(fighters.profiles)
         self.max_pop = view.rules["start"]["popCapMax"]
         self.is_attacking = False
@@ -65,7 +64,7 @@ class Campaign:
         self.racer: th.Entity | None = None  # leads an attack that leaves the base to its fate
         self.raiders: list[Fighter] = []
         self.victim: th.Entity | None = None  # of the raid
-        self.grown_at = self.raid_at = 0
+        self.grown_at = self.raid_at = self.most_soldiers = 0
         self.impatience = 1.0  # multiplies all odds, so that no stalemate lasts
 
     def plan(self, soldiers: list[Fighter]) -> None:
@@ -78,7 +77,7 @@ class Campaign:
         self.racer, self.is_pressed = None, self.needs_soldiers(soldiers)
         if main is None:
             self.is_attacking, self.raiders = False, []
-        elif not scouting.soldiers and not self.finished(STRONGHOLDS):
+        elif not scouting.soldiers and not self.prey.finished(STRONGHOLDS):
             for fighter in soldiers:
                 fighter.refuge, fighter.avoids_towers = None, False
             self.marching.hunt(soldiers)
@@ -103,7 +102,7 @@ class Campaign:
         return self.ours.odds(self.theirs) < PRESSED_ODDS
 
     def attack_pays(self, main: Group) -> bool:
-        """Against all that the enemy will have on arrival. Once growth stops, patience runs out."""
+        """Against all that the enemy will have on arrival."""
         view, theirs, profiles = self.view, self.theirs, self.fighters.profiles
         self.count_friends(main, MAIN_BODY_TILES)
         theirs.clear()
@@ -116,14 +115,22 @@ class Campaign:
                 theirs.add(recruit, recruits, recruit.max_hp)
         pawn = profiles["pawn"]
         theirs.add(pawn, PAWN_SHARE * view.count_enemies("pawn"), pawn.max_hp)
-        if view.pop < self.max_pop - FULL_ROOM and view.in_training("army"):
-            self.grown_at = view.tick
-        self.impatience = 1 + max(view.tick - self.grown_at - self.patience, 0) / BOLDER_TICKS
+        self.review_patience()
         odds = self.ours.odds(theirs) * self.impatience
         if self.is_attacking:
             return odds > self.attack_odds * PERSISTENCE
         is_enough = len(main.members) >= FEWEST_ATTACKERS or self.impatience > 1
         return odds > self.attack_odds and is_enough
+
+    def review_patience(self) -> None:
+        """It runs out once the army stops growing, unless the enemy has as many archers."""
+        view, army = self.view, self.view.count("army")
+        is_growing = view.pop < self.max_pop - FULL_ROOM and view.in_training("army") > 0
+        archers = len([foe for foe in self.scouting.soldiers if foe.profile.is_ranged])
+        is_matched = archers >= MATCHED_SHARE * army * len(view.enemy_homes)
+        if is_growing or army > self.most_soldiers or is_matched:
+            self.grown_at, self.most_soldiers = view.tick, max(army, self.most_soldiers)
+        self.impatience = 1 + max(view.tick - self.grown_at - self.patience, 0) / BOLDER_TICKS
 
     def count_friends(self, group: Group, tiles: float) -> None:
         self.ours.clear()
@@ -131,10 +138,12 @@ class Campaign:
         self.ours.add_near(self.fighters.allies, group.x, group.y, tiles)
 
     def odds_at(self, group: Group, x: float, y: float) -> float:
-        """Of the group against the enemies around a point, but for towers that it keeps clear of."""
+        """Of the group against the enemies around a point, less the towers that it avoids."""
         is_wary = self.marching.is_wary(group)
         self.theirs.clear()
-        self.theirs.add_near(self.scouting.soldiers if is_wary else self.fighters.enemies, x, y, FOE_TILES)
+        self.theirs.add_near(
+            self.scouting.soldiers if is_wary else self.fighters.enemies, x, y, FOE_TILES
+        )
         if self.theirs.size:
             self.count_friends(group, SUPPORT_TILES)
         return self.ours.odds(self.theirs) * self.impatience
@@ -174,7 +183,7 @@ class Campaign:
         elif group is not main:
             marching.send(group, main.lead.tile, 5)
         elif scouting.rival is None or not self.must_meet(scouting.rival, main):
-            marching.march(main, self.prey_for(main) or scouting.post)
+            marching.march(main, self.prey.choose(main) or scouting.post)
         elif self.view.distance(main.lead, scouting.rival.lead) < CONTACT_TILES:
             marching.march(main, scouting.rival.lead)
         else:
@@ -212,34 +221,6 @@ class Campaign:
         is_committed = scouting.to_enemy_castle(main.lead) < COMMITTED_TILES
         is_too_late = is_committed and scouting.meeting is None
         return size > 1 and 4 * size >= len(main.members) and not is_too_late
-
-    def prey_for(self, group: Group) -> th.Entity | None:
-        view, lead = self.view, group.lead
-        if self.marching.is_wary(group):
-            return self.exposed_prey_for(group)
-        unit = view.nearest_enemy(lead, "unit")
-        # One that is running cannot be caught.
-        if unit is not None and view.distance(unit, lead) < PREY_TILES and unit.order != "move":
-            return unit
-        return view.nearest(self.finished(STRONGHOLDS), lead) or view.nearest_enemy(lead, "building")
-
-    def exposed_prey_for(self, group: Group) -> th.Entity | None:
-        """What can be shot from outside the towers' range: a unit, or else a building."""
-        view = self.view
-        for entities in (view.enemies("unit"), self.finished(("building",))):
-            exposed = [entity for entity in entities if self.marching.is_exposed(entity, group)]
-            for _ in range(PREY_TRIES):
-                prey = view.nearest(exposed, group.lead)
-                if prey is None:
-                    break
-                if self.marching.can_reach(group, prey):
-                    return prey
-                exposed = [other for other in exposed if view.distance(other, prey) > 3]
-        return None
-
-    def finished(self, kinds: tuple[str, ...]) -> list[th.Entity]:
-        """A site costs little and appears anywhere, so it must not lure the army away."""
-        return [building for building in self.view.enemies(kinds) if building.built]
 
     def raid(self, main: Group) -> None:
         """While the army waits, a few of it go after pawns that work unguarded."""

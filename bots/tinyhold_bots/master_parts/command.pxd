@@ -12,7 +12,7 @@ from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 from tinyhold_bots.playbook.micro cimport Micro
 
 
-cdef int WORK_TICKS, PLAN_TICKS, HOARD_GOLD, FULL_WORKERS
+cdef int WORK_TICKS, PLAN_TICKS
 
 
 @cython.final
@@ -33,5 +33,7 @@ cdef class Command:
     @cython.locals(fighter=Fighter)
     cpdef int play(self) except -1
 
-    @cython.locals(fighter=Fighter, pawns=list)
+    @cython.locals(fighter=Fighter, pawns=list, spares=int)
     cdef void run_town(self)
+
+    cdef void send_off(self, th.Entity pawn)

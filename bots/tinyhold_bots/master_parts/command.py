@@ -13,9 +13,6 @@ from tinyhold_bots.playbook.micro import Micro
 
 WORK_TICKS = 8
 PLAN_TICKS = 16
-# With a full population and gold to spare, pawns beyond these join the army, to make room for soldiers.
-FULL_WORKERS = 12
-HOARD_GOLD = 800
 
 
 class Command:
@@ -35,8 +32,8 @@ class Command:
         self.detours = Detours(view, cover)
         self.formation = Formation(view, self.micro, cover)
         self.harvest, self.militia = Harvest(view, fighters, cover), Militia(view, fighters, cover)
-        self.spending = Spending(view, fighters, cover, workers, halls)
         self.campaign = Campaign(view, self.formation, attack_odds, retreat_odds, patience)
+        self.spending = Spending(view, fighters, cover, workers, halls)
         self.work_at = self.plan_at = 0
         self.soldiers: list[Fighter] = []
         self.in_action: list[Fighter] = []  # the soldiers and the levy
@@ -63,17 +60,27 @@ class Command:
         militia, spending = self.militia, self.spending
         if self.cover.update():
             self.harvest.survey_at = spending.inspect_at = 0
-        if self.view.pop >= spending.max_pop and self.view.gold > HOARD_GOLD:
-            spending.workers = min(spending.workers, FULL_WORKERS)
         pawns: list[Fighter] = []
-        self.soldiers = []
+        self.soldiers, spares = [], 0
         for fighter in self.fighters.own:
-            if fighter.profile.is_pawn and len(pawns) < spending.workers:
+            if not fighter.profile.is_pawn:
+                self.soldiers.append(fighter)
+            elif not fighter.is_spare:
                 pawns.append(fighter)
             else:
-                self.soldiers.append(fighter)
+                spares += 1
+                self.send_off(fighter.entity)
+        is_waiting = not self.campaign.is_attacking and self.campaign.scouting.rival_tiles < 0
+        if is_waiting and spending.has_spare_pawn(len(pawns), spares):
+            fighter = pawns.pop()
+            fighter.is_spare = True
+            self.view.stop(fighter.entity)
         militia.muster(self.detours.lead(pawns))
         self.in_action = self.soldiers + militia.levy
         is_helpless = len(militia.intruders) > 0 and not self.soldiers
         spending.spend(militia.workers, self.campaign.is_pressed or is_helpless)
         self.harvest.work(militia.workers, spending.gold_needed, spending.wood_needed)
+
+    def send_off(self, pawn: th.Entity) -> None:
+        if pawn.order == "idle" and (enemy := self.view.nearest_enemy(pawn)):
+            self.view.attack_move(pawn, enemy)

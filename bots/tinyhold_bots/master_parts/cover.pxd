@@ -26,7 +26,7 @@ cdef class Cover:
 
     cdef bint has(self, tuple tile) except -1
 
-    @cython.locals(x=double, y=double, dx=double, dy=double, steps=int, i=int)
+    @cython.locals(x=double, y=double, dx=double, dy=double, steps=int, i=int, deepest=double)
     cdef bint crosses(self, th.Entity start, tuple tile) except -1
 
     cdef tuple safe_door(self, th.Entity start, th.Entity castle)

@@ -1,10 +1,13 @@
 """The ground that the enemy's towers cover, and the ways round it."""
 
 from math import sqrt
-from typing import Any
+from typing import TYPE_CHECKING
 
 import orchestrator.tinyhold as th
 from tinyhold_bots.playbook.fighters import Fighters
+
+if TYPE_CHECKING:
+    from orchestrator.pathfinding import Grid
 
 TILE = 256
 MARGIN = 1.0  # tiles beyond a tower's range that a way keeps clear of
@@ -26,7 +29,7 @@ class Cover:
         self.reach = (profiles["tower"].range + profiles["pawn"].radius) / TILE
         self.half_width, self.half_height = size["w"] / 2, size["h"] / 2
         self.towers: list[th.Entity] = []  # the finished ones
-        self.grid: Any = None
+        self.grid: Grid | None = None
         self.open_tiles = b""  # the grid's, row by row
         self.grid_at = 0
 
@@ -57,10 +60,10 @@ class Cover:
         x, y = start.x / TILE, start.y / TILE
         dx, dy = tile[0] + 0.5 - x, tile[1] + 0.5 - y
         steps = int(abs(dx) + abs(dy)) + 1
+        deepest = 0.0
         for i in range(steps + 1):
-            if self.depth(x + dx * i / steps, y + dy * i / steps) > 0:
-                return True
-        return False
+            deepest = max(deepest, self.depth(x + dx * i / steps, y + dy * i / steps))
+        return deepest > 0
 
     def safe_door(self, start: th.Entity, castle: th.Entity) -> tuple[int, int] | None:
         """A tile beside the castle to which the straight way is clear: the nearest, if possible."""
@@ -87,7 +90,9 @@ class Cover:
         if self.view.tick >= self.grid_at:
             self.make_grid()
         first, last = self.open_tile_near(start), self.open_tile_near(goal)
-        way = None if first is None or last is None else self.grid.path(first, last)
+        if self.grid is None or first is None or last is None:
+            return None
+        way = self.grid.path(first, last)
         return None if way is None else [(x, y) for x, y in way.tolist()]
 
     def make_grid(self) -> None:

@@ -9,9 +9,10 @@ from tinyhold_bots.playbook.force cimport Group
 from tinyhold_bots.playbook.micro cimport Micro
 
 
-cdef int TILE, DRESS_TICKS, CHARGE_TICKS, FEWEST
-cdef double FAR, FORM_GAP, READY_GAP, HOLD_GAP, CONTACT_GAP
-cdef double STRIDE, TILES_EACH, SETTLED, DETOUR, GIVE_WAY, COMING_SHARE, WORTHY_SHARE
+cdef int TILE, WAIT_TICKS, CHARGE_TICKS, FEWEST
+cdef double MIDDLE_SHARE, FRONT_SHARE
+cdef double FAR, HOME_TILES, FORM_GAP, READY_GAP, HOLD_GAP, CONTACT_GAP
+cdef double STRIDE, TILES_EACH, SETTLED, WALKING_GAP, GIVE_WAY, COMING_SHARE, WORTHY_SHARE
 
 
 @cython.final
@@ -25,7 +26,7 @@ cdef class Formation:
     cdef list foes
     cdef double x, y, along_x, along_y
     cdef bint is_coming
-    cdef int dressing_since
+    cdef int facing_since
 
     @cython.locals(group=Group)
     cdef void dissolve(self)
@@ -36,14 +37,14 @@ cdef class Formation:
     @cython.locals(i=int)
     cdef void watch(self)
 
-    cdef void charge(self, Group group)
-
     @cython.locals(foe=Fighter, fighter=Fighter, limit=double, delay=int)
     cdef bint is_in_contact(self, Group group) except -1
 
-    @cython.locals(lead=Fighter, member=Fighter, reach=double, x=double, y=double, mean=double)
-    @cython.locals(wanted=double, distance=double)
+    @cython.locals(lead=Fighter, reach=double, x=double, y=double)
     cdef bint face(self, Group group, tuple place, bint attacks) except -1
+
+    @cython.locals(each=Fighter, now=double, wanted=double)
+    cdef double next_distance(self, Group group, double reach, held) except? -1
 
     @cython.locals(foe=Fighter, least=double, squared=double, apart=double, closing=double)
     cdef bint find_foes(self, Group group, double limit) except -1

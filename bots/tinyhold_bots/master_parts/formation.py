@@ -13,22 +13,28 @@ from tinyhold_bots.playbook.micro import Micro
 TILE = 256
 FAR = 1e12
 
-# Distances beyond the range of the group's weapons.
-FORM_GAP = 11.0 * TILE  # from an enemy archer, within which a line forms
-READY_GAP = 3.8 * TILE  # at which it dresses before a charge
+# Distances to the enemy, beyond the range of the group's weapons.
+FORM_GAP = 11.0 * TILE  # within which a line forms
+WALKING_GAP = 17.0 * TILE  # unless the way there is longer than this
 HOLD_GAP = 5.0 * TILE  # a line that holds a place goes no nearer
-CONTACT_GAP = 1.5 * TILE  # at which `Micro` takes over
+READY_GAP = 3.8 * TILE  # a line that attacks waits here, in case the enemy comes to it
+CONTACT_GAP = 1.8 * TILE  # `Micro` takes over
 
-STRIDE = 1.4 * TILE  # by which the line moves at a time
-TILES_EACH = 0.55
-DETOUR = 6.0 * TILE
+WAIT_TICKS = 200  # after which a line that attacks goes on whatever the enemy does
+CHARGE_TICKS = 24  # for which `Micro` keeps a line that it has taken over
+STRIDE = 1.4 * TILE  # the most by which a line moves at a time
+GIVE_WAY = 0.9 * TILE  # it steps back from an enemy that comes, which strings the enemy out
+HOME_TILES = 6.0  # but not this near to home
+COMING_SHARE = 0.4  # of their speed, at which the foes count as coming
+
+# A line is as far from the enemy as the member at this share of the order from front to back.
+MIDDLE_SHARE = 0.5
+FRONT_SHARE = 0.15  # while it goes on, or a deep column would never move
+
+TILES_EACH = 0.57  # for each member, so that most share a tile
 SETTLED = 0.45 * TILE  # so near to its station, a member stands still
-GIVE_WAY = 1.1 * TILE
-COMING_SHARE = 0.4
-DRESS_TICKS = 80
-CHARGE_TICKS = 24
 FEWEST = 2
-WORTHY_SHARE = 0.25  # of the group's number; fewer enemies are simply attacked
+WORTHY_SHARE = 0.33  # of the group's number; fewer enemies are simply attacked
 
 
 class Formation:
@@ -41,11 +47,12 @@ class Formation:
         # The line's frame: from the nearest foe, along the unit vector towards the group.
         self.x = self.y = self.along_x = self.along_y = 0.0
         self.is_coming = False  # the foes walk towards the group
-        self.dressing_since = 0
+        self.facing_since = 0
 
     def dissolve(self) -> None:
+        """Before each plan, which forms the lines anew."""
         if not self.lines:
-            self.dressing_since = self.view.tick
+            self.facing_since = self.view.tick
         for group in self.lines:
             self.release(group, 0)
         self.lines = []
@@ -59,11 +66,8 @@ class Formation:
         """In every turn, hand the lines that the enemy has reached over to `Micro`."""
         for i in range(len(self.lines) - 1, -1, -1):
             if self.is_in_contact(self.lines[i]):
-                self.charge(self.lines.pop(i))
-
-    def charge(self, group: Group) -> None:
-        self.release(group, CHARGE_TICKS)
-        self.micro.stop_waiting()
+                self.release(self.lines.pop(i), CHARGE_TICKS)
+                self.micro.stop_waiting()
 
     def is_in_contact(self, group: Group) -> bool:
         delay = self.view.delay
@@ -88,27 +92,33 @@ class Formation:
             return False
         if not lead.profile.is_ranged or not self.find_foes(group, reach + FORM_GAP):
             return False
+        if not attacks:
+            self.facing_since = self.view.tick
         x, y = (place[0] + 0.5) * TILE, (place[1] + 0.5) * TILE
         is_behind = (x - group.x) * self.along_x + (y - group.y) * self.along_y > 0
         if (attacks and is_behind) or self.is_in_contact(group):
             return False
-        if self.view.walking_distance(group.lead, (int(self.x) // TILE, int(self.y) // TILE)) * TILE > reach + FORM_GAP + DETOUR:
+        nearest = int(self.x) // TILE, int(self.y) // TILE
+        if self.view.walking_distance(group.lead, nearest) * TILE > reach + WALKING_GAP:
             return False
-        distances = [self.ground.to_foes(member.entity.x, member.entity.y) for member in group.members]
-        mean = sum(distances) / len(distances)
-        wanted = reach + READY_GAP
-        if not attacks:
-            wanted = max(self.ground.to_foes(x, y), min(mean, reach + HOLD_GAP))
-        if not attacks or mean > wanted + TILE:
-            self.dressing_since = self.view.tick
-        elif self.view.tick > self.dressing_since + DRESS_TICKS:
-            self.charge(group)
-            return True
+        held = None if attacks else self.ground.to_foes(x, y)
+        return self.line_up(group, self.next_distance(group, reach, held), reach)
+
+    def next_distance(self, group: Group, reach: float, held: float | None) -> float:
+        """From the foes. `held` is that of the place that the line holds, unless it attacks."""
+        distances = sorted(
+            [self.ground.to_foes(each.entity.x, each.entity.y) for each in group.members]
+        )
+        now = distances[int(MIDDLE_SHARE * len(distances))]
+        if held is None and self.view.tick > self.facing_since + WAIT_TICKS:
+            now, wanted = distances[int(FRONT_SHARE * len(distances))], 0.0
+        elif self.is_coming and self.view.distance(group.lead, self.view.home) > HOME_TILES:
+            wanted = now + GIVE_WAY
+        elif held is None:
+            wanted = min(now, reach + READY_GAP)
         else:
-            wanted = min(wanted, mean)
-        if self.is_coming:
-            wanted = mean + GIVE_WAY
-        return self.line_up(group, min(max(wanted, mean - STRIDE), mean + STRIDE), reach)
+            wanted = max(held, min(now, reach + HOLD_GAP))
+        return min(max(wanted, now - STRIDE), now + STRIDE)
 
     def find_foes(self, group: Group, limit: float) -> bool:
         """Also sets the frame. Returns whether they are worth a line."""
@@ -137,7 +147,10 @@ class Formation:
         if 2 * len(tiles) < count * TILES_EACH:
             return False
         stations = sorted([(self.aside(x * TILE, y * TILE), x, y) for _, x, y in tiles])
-        ranked = [(self.aside(each.entity.x, each.entity.y), each.entity.id, each) for each in group.members]
+        ranked = [
+            (self.aside(each.entity.x, each.entity.y), each.entity.id, each)
+            for each in group.members
+        ]
         for i, entry in enumerate(sorted(ranked)):
             fighter, (_, x, y) = entry[2], stations[(2 * i + 1) * len(stations) // (2 * count)]
             fighter.is_in_line = fighter.is_engaged = True
@@ -149,4 +162,5 @@ class Formation:
         return True
 
     def aside(self, x: float, y: float) -> float:
+        """How far to the side a point is, in the line's frame."""
         return (y - self.y) * self.along_x - (x - self.x) * self.along_y

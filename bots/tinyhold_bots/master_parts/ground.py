@@ -53,7 +53,9 @@ class Ground:
                     if self.is_seen[i]:
                         continue
                     self.is_seen[i], tile = True, (x, y)
-                    if not self.view.passable(tile) or (first.avoids_towers and self.cover.has(tile)):
+                    if not self.view.passable(tile) or (
+                        first.avoids_towers and self.cover.has(tile)
+                    ):
                         continue
                     apart = self.to_foes((x + 0.5) * TILE, (y + 0.5) * TILE)
                     if limit <= apart < distance + 5 * TILE:

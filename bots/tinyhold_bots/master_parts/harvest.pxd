@@ -5,7 +5,7 @@ from tinyhold_bots.master_parts.cover cimport Cover
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 
 
-cdef int TILE, SURVEY_TICKS, REBALANCE_TICKS, TREES_KEPT, LONGEST_TRIP_TILES
+cdef int TILE, SURVEY_TICKS, REBALANCE_TICKS, TREES_KEPT, HOME_TILES, LONGEST_TRIP_TILES
 cdef double SURPLUS, MINE_EDGES_TILES, TREE_EDGES_TILES
 
 
@@ -34,6 +34,7 @@ cdef class Harvest:
     @cython.locals(castle=th.Entity, mine=th.Entity, tiles=double, shortest=double)
     cdef void survey(self)
 
+    cdef bint is_free(self, th.Entity mine, double tiles) except -1
     cdef bint plan_trip(self, th.Entity deposit, th.Entity castle) except -1
     cdef double trip_ticks(self, int cycle, double tiles) noexcept
 

@@ -8,6 +8,7 @@ TILE = 256
 SURVEY_TICKS = 200
 REBALANCE_TICKS = 48
 SURPLUS = 0.9  # pawns too many on one good, at which one of them changes over
+HOME_TILES = 11
 TREES_KEPT = 8
 LONGEST_TRIP_TILES = 60
 # The part of the distance between a castle's centre and a deposit's that nobody walks.
@@ -113,7 +114,7 @@ class Harvest:
         for castle in castles:
             for mine in view.mines():
                 tiles = view.distance(mine, castle)
-                if tiles < shortest and self.plan_trip(mine, castle):
+                if tiles < shortest and self.is_free(mine, tiles) and self.plan_trip(mine, castle):
                     self.mine, shortest = mine, tiles
         ticks = self.trip_ticks(self.mine_cycle, shortest - MINE_EDGES_TILES)
         self.gold_rate, shortest = self.gold_load / ticks, 1e9
@@ -123,6 +124,12 @@ class Harvest:
                 self.trees, shortest = trees, tiles
         ticks = self.trip_ticks(self.tree_cycle, shortest - TREE_EDGES_TILES)
         self.wood_rate = self.wood_load / ticks
+
+    def is_free(self, mine: th.Entity, tiles: float) -> bool:
+        """A mine away from home is not worth the pawns that its guards would kill."""
+        return tiles < HOME_TILES or not self.view.enemies_near(
+            mine, HOME_TILES, ("army", "castle")
+        )
 
     def plan_trip(self, deposit: th.Entity, castle: th.Entity) -> bool:
         """Returns False if no way to carry from the deposit keeps clear of the enemy's towers."""

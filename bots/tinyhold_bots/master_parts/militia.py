@@ -24,17 +24,17 @@ EVERYWHERE = 1000  # tiles
 CRIPPLED_ODDS = 2  # with so many pawns to each of theirs, some go after them
 
 # Pawns are called up until the odds reach these.
-SOLDIER_ODDS = 1.3
+SOLDIER_ODDS = 0.8
 PAWN_ODDS = 2.0
 SITE_ODDS = 7.0  # against pawns that build
 BUILDER_ODDS = 0.9  # above these, our own builders stay at work
-FLIGHT_ODDS = 0.38  # below these against soldiers, all run
+FLIGHT_ODDS = 0.28  # below these against soldiers, all run
 
 
 class Militia:
     def __init__(self, view: th.View, fighters: Fighters, cover: Cover) -> None:
-        self.cover = cover
         self.view, self.fighters, self.footwork = view, fighters, Footwork(view)
+        self.cover = cover
         self.ours, self.theirs = Force(fighters.profiles), Force(fighters.profiles)
         self.levy: list[Fighter] = []  # the pawns that fight
         self.workers: list[Fighter] = []  # those that neither fight nor run
@@ -73,7 +73,9 @@ class Militia:
         left = view.count_enemies("pawn")
         if not 0 < CRIPPLED_ODDS * left <= pawns or view.count("army") > left:
             return False
-        return view.count_enemies("tower") > 0 and not (self.cover.towers or view.count_enemies("army"))
+        return view.count_enemies("tower") > 0 and not (
+            self.cover.towers or view.count_enemies("army")
+        )
 
     def send_posse(self, pawns: list[Fighter]) -> None:
         self.intruders = self.view.enemies("pawn")

@@ -6,7 +6,7 @@ from tinyhold_bots.playbook.force cimport Group, groups_of
 
 
 cdef int TILE, ROUTE_TICKS, FIELD_TILES, TOWER_ROOM_TILES, SHELTER_TILES, POST_TILES
-cdef double THREAT_TILES, LATE_TILES
+cdef double THREAT_TILES, LATE_TILES, POST_SHARE
 
 
 @cython.final

@@ -9,7 +9,8 @@ ROUTE_TICKS = 64  # between two looks at the ways across the map
 FIELD_TILES = 14  # an army that is farther than this from its castles is in the field
 TOWER_ROOM_TILES = 10  # that the post keeps from an enemy tower
 SHELTER_TILES = 3  # behind the castle
-POST_TILES = 6  # before it
+POST_TILES = 5  # before it
+POST_SHARE = 0.07  # of the way to the enemy, at most
 THREAT_TILES = 16.0
 LATE_TILES = 4.6  # by which the army may reach a meeting after the rival
 
@@ -78,7 +79,7 @@ class Scouting:
 
     def take_post(self, way: list[tuple[int, int]] | None) -> None:
         if way is not None:
-            self.post = way[min(POST_TILES, len(way) // 3 + 1, len(way) - 1)]
+            self.post = way[min(POST_TILES, int(POST_SHARE * len(way)), len(way) - 1)]
 
     def home_near(self, place: th.Place) -> tuple[int, int]:
         castle = self.view.nearest(self.view.own("castle"), place)

@@ -8,8 +8,9 @@ from tinyhold_bots.playbook.profiles cimport Profile
 
 
 cdef int PERIOD_TICKS, INSPECT_TICKS, HORIZON_TICKS, PAWN_SAVING_TICKS, SOLDIER_SAVING_TICKS
-cdef int PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, HALL_CREW, SPARE_HALLS, RICH_GOLD, SAVING_POP
-cdef double FARM_LEAD, PAWNS_PER_HALL, HALL_IN_FORECAST, NEARLY_BUILT
+cdef int CORE_PAWNS, PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, HALL_CREW, SPARE_HALLS, RICH_GOLD, SAVING_POP
+cdef int LATE_ROOM, SPARE_GOLD, FEWEST_PAWNS
+cdef double ARMY_LEAD, FARM_LEAD, PAWNS_PER_HALL, HALL_IN_FORECAST, NEARLY_BUILT
 
 
 @cython.final
@@ -27,6 +28,8 @@ cdef class Spending:
     @cython.locals(pawn_rate=double, soldier_rate=double, growth=double, castles=list, halls=list)
     cpdef spend(self, list pawns, bint is_pressed)
 
+    cdef bint wants_pawn(self, int pawns) except -1
+    cdef bint has_spare_pawn(self, int pawns, int spares) except -1
     cdef int count(self, str building) except -1
 
     @cython.locals(halls=int, room=int)

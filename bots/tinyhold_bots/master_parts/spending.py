@@ -16,9 +16,15 @@ PAWN_SAVING_TICKS = 44
 SOLDIER_SAVING_TICKS = 69
 NEARLY_BUILT = 0.63  # or once this share of a hall is built
 
+CORE_PAWNS = 12
+ARMY_LEAD = 2.0  # soldiers that it must have to spare
+LATE_ROOM = 22  # with less room in the population, a pawn would only take a soldier's place
+SPARE_GOLD = 300  # with so much and a full population, it gives pawns up
+FEWEST_PAWNS = 7
+
 PRESSED_PAWNS = 8  # with so many, soldiers come first when it is pressed
 FIRST_HALL_PAWNS = 5
-PAWNS_PER_HALL = 3.15
+PAWNS_PER_HALL = 3.3
 HALL_ROOM = 7  # with no more room than this in the population, no hall is worth adding
 HALL_IN_FORECAST = 0.46
 HALL_CREW = 2  # for each but the first
@@ -28,7 +34,9 @@ SAVING_POP = 30  # a smaller town cannot pause to save for a castle
 
 
 class Spending:
-    def __init__(self, view: th.View, fighters: Fighters, cover: Cover, workers: int, halls: int) -> None:
+    def __init__(
+        self, view: th.View, fighters: Fighters, cover: Cover, workers: int, halls: int
+    ) -> None:
         self.view, self.workers, self.most_halls = view, workers, halls
         self.builders, self.recruitment = Builders(view, cover), Recruitment(view, fighters)
         buildings = view.rules["buildings"]
@@ -65,7 +73,7 @@ class Spending:
         cap, pawn_count = view.pop_cap, view.count("pawn")
         for site in self.builders.usable(view.own("farm")):
             cap += 0 if site.built else self.housing
-        grows = pawn_count + view.in_training("pawn") < self.workers
+        grows = self.wants_pawn(pawn_count + view.in_training("pawn"))
         pawn_rate = 1.0 * grows / self.pawn.train_ticks
         soldier_rate = 1.0 * len(halls) / recruitment.soldier.train_ticks
         growth = (pawn_rate + soldier_rate) * self.farm_ticks * FARM_LEAD
@@ -84,6 +92,23 @@ class Spending:
             crew = HALL_CREW if self.count(recruitment.hall) else self.builders.full_crew
             self.build(recruitment.hall, pawns, crew)
         self.forecast(pawn_rate, soldier_rate, cap)
+
+    def wants_pawn(self, pawns: int) -> bool:
+        """Beyond a core, only to keep up with the enemy's pawns, or with soldiers to spare."""
+        view = self.view
+        is_late = self.max_pop - view.pop < LATE_ROOM
+        if pawns >= self.workers or (is_late and (pawns >= CORE_PAWNS or view.gold > SPARE_GOLD)):
+            return False
+        enemies = len(view.enemy_homes)
+        if pawns < CORE_PAWNS or pawns < view.count_enemies("pawn") / enemies:
+            return True
+        return view.count("army") >= view.count_enemies("army") / enemies + ARMY_LEAD
+
+    def has_spare_pawn(self, pawns: int, spares: int) -> bool:
+        """At the limit of population, the side with fewer pawns has the larger army."""
+        view = self.view
+        can_replace = view.gold > SPARE_GOLD + spares * self.recruitment.soldier.gold
+        return view.pop >= self.max_pop and can_replace and pawns > FEWEST_PAWNS
 
     def count(self, building: str) -> int:
         return len(self.builders.usable(self.view.own(building)))

@@ -15,7 +15,7 @@ cdef class Fighter:
     cdef int seen_x, seen_y, seen_at, in_reach_of, safe_until, ready_in
     cdef int goal_x, goal_y, ordered_at, deposit_id, charges_until
     cdef public tuple refuge
-    cdef public bint avoids_towers, is_engaged, is_holding, is_levied, is_in_line
+    cdef public bint avoids_towers, is_engaged, is_holding, is_levied, is_in_line, is_spare
     cdef list targets
     cdef Fighter nearest
     cdef th.Entity target, site

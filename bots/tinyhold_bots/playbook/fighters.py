@@ -27,6 +27,7 @@ class Fighter:
         self.is_in_line = False  # it keeps its place, and `Micro` leaves it alone
         self.charges_until = 0  # before this tick, it forms no line again
         self.is_levied = False  # a pawn that has been called to fight
+        self.is_spare = False  # a pawn that attacks alone, to leave its room to a soldier
         self.site: th.Entity | None = None  # that a pawn walks round a tower to
         self.deposit_id = -1  # the tree or mine that a pawn was sent to
 

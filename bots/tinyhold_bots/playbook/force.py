@@ -9,7 +9,7 @@ TILE = 256
 TYPE_COUNT = len(TYPES)
 RANGE_BONUS = 0.45  # for each tile of range: more of an army gets to strike, and sooner
 GROUP_TILES = 7
-MERGE_SHARE = 1.3
+MERGE_SHARE = 1.3  # of the square of that, within which two groups are one
 SURE = 100.0  # the greatest odds
 TINY = 1e-9  # keeps a divisor above zero
 
