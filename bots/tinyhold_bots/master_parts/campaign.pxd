@@ -15,7 +15,7 @@ cdef int TILE, EVERYWHERE, SUPPORT_TILES, MAIN_BODY_TILES, YARD_TILES, HEART_TIL
 cdef int CONTACT_TILES, RAIDERS, RAID_TILES, RAID_TICKS, FEWEST_ATTACKERS, FULL_ROOM, MOST_RECRUITS
 cdef double FOE_TILES, LAST_STAND_TILES, PRESSING_TILES, COMMITTED_TILES
 cdef double PRESSED_ODDS, PERSISTENCE, DEFENCE_ODDS, TOWER_ODDS, TOWER_STAY_ODDS, SERIOUS_ODDS
-cdef double RECRUIT_SHARE, MATCHED_SHARE, PAWN_SHARE, BOLDER_TICKS
+cdef double RECRUIT_SHARE, MATCHED_SHARE, PAWN_SHARE, BOLDER_TICKS, KITING_EDGE, CALM_TILES
 
 
 @cython.final
@@ -29,7 +29,7 @@ cdef class Campaign:
     cdef Prey prey
     cdef Force ours, theirs
     cdef int max_pop, grown_at, raid_at, most_soldiers, patience
-    cdef readonly bint is_attacking, is_pressed
+    cdef readonly bint is_attacking, is_pressed, is_calm
     cdef readonly th.Entity racer, victim
     cdef list raiders
     cdef readonly double impatience
@@ -41,11 +41,11 @@ cdef class Campaign:
     cdef bint needs_soldiers(self, list soldiers) except -1
 
     @cython.locals(hall=th.Entity, recruit=Profile, pawn=Profile, ticks=double)
-    @cython.locals(odds=double, recruits=double)
+    @cython.locals(odds=double, recruits=double, foe=Fighter, archers=int)
     cdef bint attack_pays(self, Group main) except -1
 
-    @cython.locals(foe=Fighter, army=int, archers=int)
-    cdef void review_patience(self)
+    @cython.locals(army=int)
+    cdef void review_patience(self, int archers)
 
     cdef void count_friends(self, Group group, double tiles)
     cdef double odds_at(self, Group group, double x, double y)

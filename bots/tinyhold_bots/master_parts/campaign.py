@@ -15,6 +15,7 @@ MAIN_BODY_TILES = 14
 YARD_TILES = 9  # around a tower, within which others help it
 HEART_TILES = 8  # around our castle, within which an enemy is fought at any odds
 RECALL_TILES = 20  # an attack turns back for a small threat this near
+CALM_TILES = 22  # with no enemy soldier so near to the army, plans are made less often
 CONTACT_TILES = 16  # within which the rival is marched at directly
 FOE_TILES = 14.5  # within which enemies count in a fight
 LAST_STAND_TILES = 10.4  # so near to its castle, a group retreats no further
@@ -31,6 +32,7 @@ BOLDER_TICKS = 980.0  # in which an army that has lost patience doubles all odds
 
 FEWEST_ATTACKERS = 3
 FULL_ROOM = 4  # in the population, with which the army counts as full
+KITING_EDGE = 0.5  # what the odds gain against soldiers that cannot shoot back
 MATCHED_SHARE = 0.93  # between such armies of archers, the one that attacks loses
 RECRUIT_SHARE = 0.92  # of those that the enemy can train while the army walks
 MOST_RECRUITS = 3  # for each of its halls
@@ -61,6 +63,7 @@ class Campaign:
         self.max_pop = view.rules["start"]["popCapMax"]
         self.is_attacking = False
         self.is_pressed = False  # soldiers are needed sooner than anything else
+        self.is_calm = False  # no fight can begin soon
         self.racer: th.Entity | None = None  # leads an attack that leaves the base to its fate
         self.raiders: list[Fighter] = []
         self.victim: th.Entity | None = None  # of the raid
@@ -75,6 +78,10 @@ class Campaign:
         main = groups[0] if groups else None
         scouting.update(main.lead if main is not None and self.is_attacking else None)
         self.racer, self.is_pressed = None, self.needs_soldiers(soldiers)
+        is_in_sight = main is not None and bool(
+            self.view.enemies_near(main.lead, CALM_TILES, "army")
+        )
+        self.is_calm = scouting.threat is None and not is_in_sight
         if main is None:
             self.is_attacking, self.raiders = False, []
         elif not scouting.soldiers and not self.prey.finished(STRONGHOLDS):
@@ -115,18 +122,20 @@ class Campaign:
                 theirs.add(recruit, recruits, recruit.max_hp)
         pawn = profiles["pawn"]
         theirs.add(pawn, PAWN_SHARE * view.count_enemies("pawn"), pawn.max_hp)
-        self.review_patience()
+        soldiers = self.scouting.soldiers
+        archers = len([foe for foe in soldiers if foe.profile.is_ranged])
+        self.review_patience(archers)
         odds = self.ours.odds(theirs) * self.impatience
+        odds *= 1 + KITING_EDGE * (len(soldiers) - archers) / max(len(soldiers), 1)
         if self.is_attacking:
             return odds > self.attack_odds * PERSISTENCE
         is_enough = len(main.members) >= FEWEST_ATTACKERS or self.impatience > 1
         return odds > self.attack_odds and is_enough
 
-    def review_patience(self) -> None:
+    def review_patience(self, archers: int) -> None:
         """It runs out once the army stops growing, unless the enemy has as many archers."""
         view, army = self.view, self.view.count("army")
         is_growing = view.pop < self.max_pop - FULL_ROOM and view.in_training("army") > 0
-        archers = len([foe for foe in self.scouting.soldiers if foe.profile.is_ranged])
         is_matched = archers >= MATCHED_SHARE * army * len(view.enemy_homes)
         if is_growing or army > self.most_soldiers or is_matched:
             self.grown_at, self.most_soldiers = view.tick, max(army, self.most_soldiers)

@@ -50,11 +50,13 @@ class Command:
         if self.militia.levy:
             self.militia.advance()
         if view.tick >= self.plan_at:
-            self.plan_at = view.tick + PLAN_TICKS
             campaign.plan([fighter for fighter in self.soldiers if fighter.entity.hp])
+            self.plan_at = view.tick + PLAN_TICKS * (2 if campaign.is_calm else 1)
             if campaign.racer is not None:
                 self.spending.builders.insure(self.militia.workers, campaign.racer)
-        return 1 if is_fighting or self.formation.lines else 2
+        # Against pawns and buildings alone, soldiers need no quick orders.
+        is_urgent = is_fighting and (not campaign.is_calm or len(self.militia.levy) > 0)
+        return 1 if is_urgent or self.formation.lines else 2
 
     def run_town(self) -> None:
         militia, spending = self.militia, self.spending

@@ -4,7 +4,7 @@ cimport orchestrator.tinyhold as th
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 
 
-cdef int TILE, GRID_TICKS, END_TILES
+cdef int TILE, GRID_TICKS, WAY_TILES, END_TILES
 cdef double MARGIN
 
 

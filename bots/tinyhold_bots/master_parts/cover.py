@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 TILE = 256
 MARGIN = 1.0  # tiles beyond a tower's range that a way keeps clear of
-GRID_TICKS = 256  # after which felled trees and new buildings are taken in
+GRID_TICKS = 512  # after which felled trees and new buildings are taken in
 AROUND = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
+WAY_TILES = 6  # of a way, that its callers look at
 END_TILES = 4  # from an end of a way that is covered or blocked, to an open tile
 
 
@@ -86,14 +87,14 @@ class Cover:
     def way_round(
         self, start: tuple[int, int], goal: tuple[int, int]
     ) -> list[tuple[int, int]] | None:
-        """A way outside the cover, to the goal or to where it can be shot from."""
+        """The start of a way outside the cover, to the goal or to where it can be shot from."""
         if self.view.tick >= self.grid_at:
             self.make_grid()
         first, last = self.open_tile_near(start), self.open_tile_near(goal)
         if self.grid is None or first is None or last is None:
             return None
         way = self.grid.path(first, last)
-        return None if way is None else [(x, y) for x, y in way.tolist()]
+        return None if way is None else [(x, y) for x, y in way[:WAY_TILES].tolist()]
 
     def make_grid(self) -> None:
         # Imported here, since NumPy is slow to import and most games have no towers.
@@ -112,6 +113,8 @@ class Cover:
 
     def open_tile_near(self, tile: tuple[int, int]) -> tuple[int, int] | None:
         view, (x, y) = self.view, tile
+        if self.open_tiles[y * view.width + x]:
+            return tile
         best, least = None, END_TILES * END_TILES + 1
         for other_y in range(max(y - END_TILES, 0), min(y + END_TILES + 1, view.height)):
             for other_x in range(max(x - END_TILES, 0), min(x + END_TILES + 1, view.width)):

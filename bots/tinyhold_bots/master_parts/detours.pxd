@@ -6,7 +6,7 @@ from tinyhold_bots.playbook.fighters cimport Fighter
 from tinyhold_bots.playbook.footwork cimport Footwork
 
 
-cdef int TILE, STAGE_TILES, YARD_TILES
+cdef int TILE, STAGE_TILES, FAR_TILES, YARD_TILES
 
 
 @cython.final
@@ -18,7 +18,7 @@ cdef class Detours:
     @cython.locals(pawn=Fighter)
     cdef list lead(self, list pawns)
 
-    @cython.locals(site=th.Entity, tower=th.Entity)
+    @cython.locals(site=th.Entity, tower=th.Entity, depth=double)
     cdef bint leads(self, Fighter pawn) except -1
 
     cdef bint leads_to_site(self, Fighter pawn, th.Entity site) except -1

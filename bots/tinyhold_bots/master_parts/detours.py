@@ -7,6 +7,7 @@ from tinyhold_bots.playbook.footwork import Footwork
 
 TILE = 256
 STAGE_TILES = 3
+FAR_TILES = 6  # outside the cover, beyond which a pawn goes its own way
 YARD_TILES = 4  # around a castle, where a pawn is at home
 
 
@@ -22,10 +23,13 @@ class Detours:
 
     def leads(self, pawn: Fighter) -> bool:
         view, entity = self.view, pawn.entity
+        depth = self.cover.depth(entity.x / TILE, entity.y / TILE)
+        if depth < -FAR_TILES and pawn.site is None:
+            return False
         if entity.order == "build" and entity.walking and self.cover.has(entity.tile):
             site = view.entity(entity.target_id)
             pawn.site = None if site is None or self.cover.has(site.tile) else site
-        if self.cover.depth(entity.x / TILE, entity.y / TILE) > 0:
+        if depth > 0:
             tower = view.nearest(self.cover.towers, entity) or entity
             pawn.follow(view.tick, view.delay)
             return self.footwork.step(pawn, entity.x - tower.x, entity.y - tower.y)

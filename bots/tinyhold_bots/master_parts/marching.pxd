@@ -9,6 +9,7 @@ from tinyhold_bots.playbook.force cimport Group
 
 
 cdef int TILE, STAGE_TILES, ROUND_STAGE_TILES, STAGE_TICKS, ASSAULT_TILES, DETOUR_TILES, CHASE_TICKS
+cdef int FAR_TILES
 cdef double EXPOSED_MARGIN
 
 

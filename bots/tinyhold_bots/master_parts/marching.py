@@ -9,6 +9,7 @@ from tinyhold_bots.playbook.force import Group
 TILE = 256
 STAGE_TILES = 9  # a march goes in stages, so that those in front wait for the rest
 ROUND_STAGE_TILES = 5  # a longer stage would cut the corner of a way round a tower
+FAR_TILES = 10  # outside the towers' range, beyond which a plain walk takes the shortest way
 EXPOSED_MARGIN = 1.5  # tiles
 STAGE_TICKS = 48
 ASSAULT_TILES = 7  # from a building, within which it is attacked by name
@@ -96,7 +97,8 @@ class Marching:
             self.send(group, tile, 3)
 
     def send(self, group: Group, tile: tuple[int, int], slack: int) -> None:
-        if not self.goes_round(group, tile, None):
+        is_far = self.cover.depth(group.x / TILE, group.y / TILE) < -FAR_TILES
+        if is_far or not self.goes_round(group, tile, None):
             self.walk(group, tile, slack)
 
     def walk(self, group: Group, tile: tuple[int, int], slack: int) -> None:

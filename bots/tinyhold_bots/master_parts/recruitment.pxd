@@ -13,6 +13,7 @@ cdef int RUSH_PAWNS, RUSH_TILES, SAFE_SOLDIERS
 cdef class Recruitment:
     cdef th.View view
     cdef dict recruits
+    cdef tuple other_plans
     cdef double span
     cdef readonly str hall, main_hall, rush_hall
     cdef readonly Profile soldier

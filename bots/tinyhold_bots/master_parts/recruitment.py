@@ -29,12 +29,12 @@ class Recruitment:
         self.recruits = {self.rush_hall: guard, self.main_hall: marksman}  # by hall
         self.hall, self.soldier = self.main_hall, marksman  # what it wants more of
         self.is_rushed = False
+        self.other_plans = ("army", "tower", *self.recruits)  # an enemy with these is not rushing
         self.span = view.distance(view.home, view.enemy_homes[0])
 
     def review(self) -> None:
         view = self.view
-        has_other_plans = view.count_enemies(("army", "tower", *self.recruits))
-        if view.count("army") >= SAFE_SOLDIERS or has_other_plans:
+        if view.count("army") >= SAFE_SOLDIERS or view.count_enemies(self.other_plans):
             self.is_rushed = False
         else:
             marching = len([pawn for pawn in view.enemies("pawn") if self.is_coming(pawn)])

@@ -8,8 +8,8 @@ from tinyhold_bots.playbook.profiles cimport Profile
 
 
 cdef int PERIOD_TICKS, INSPECT_TICKS, HORIZON_TICKS, PAWN_SAVING_TICKS, SOLDIER_SAVING_TICKS
-cdef int CORE_PAWNS, PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, HALL_CREW, SPARE_HALLS, RICH_GOLD, SAVING_POP
-cdef int LATE_ROOM, SPARE_GOLD, FEWEST_PAWNS
+cdef int PRESSED_PAWNS, FIRST_HALL_PAWNS, HALL_ROOM, SPARE_HALLS, RICH_GOLD, SAVING_POP
+cdef int CORE_PAWNS, HALL_CREW, LATE_ROOM, SPARE_GOLD, FEWEST_PAWNS
 cdef double ARMY_LEAD, FARM_LEAD, PAWNS_PER_HALL, HALL_IN_FORECAST, NEARLY_BUILT
 
 
@@ -20,6 +20,7 @@ cdef class Spending:
     cdef Recruitment recruitment
     cdef dict prices, trained_at
     cdef int max_pop, housing, farm_ticks, hall_ticks, gold, wood, inspect_at, workers, most_halls
+    cdef int enemies
     cdef Profile pawn
     cdef bint wants_castle, was_pressed
     cdef double gold_needed, wood_needed

@@ -51,6 +51,7 @@ class Spending:
         self.gold_needed = self.wood_needed = 0.0  # beyond the stock, for the near future
         self.trained_at: dict[th.Entity, int] = {}  # online, where a queue shows late
         self.wants_castle = self.was_pressed = False
+        self.enemies = len(view.enemy_homes)
         self.inspect_at = 0
 
     def spend(self, pawns: list[Fighter], is_pressed: bool) -> None:
@@ -99,7 +100,7 @@ class Spending:
         is_late = self.max_pop - view.pop < LATE_ROOM
         if pawns >= self.workers or (is_late and (pawns >= CORE_PAWNS or view.gold > SPARE_GOLD)):
             return False
-        enemies = len(view.enemy_homes)
+        enemies = self.enemies
         if pawns < CORE_PAWNS or pawns < view.count_enemies("pawn") / enemies:
             return True
         return view.count("army") >= view.count_enemies("army") / enemies + ARMY_LEAD
@@ -111,6 +112,8 @@ class Spending:
         return view.pop >= self.max_pop and can_replace and pawns > FEWEST_PAWNS
 
     def count(self, building: str) -> int:
+        if not self.builders.cover.towers:
+            return self.view.count(building)
         return len(self.builders.usable(self.view.own(building)))
 
     def wants_hall(self, is_pressed: bool) -> bool:
