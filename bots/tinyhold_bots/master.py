@@ -3,9 +3,9 @@ from tinyhold_bots.master_parts.command import Command
 
 
 class Master(Bot):
-    """Masses archers with full micro, and answers rushes, towers and walls."""
+    """Masses archers that fight in a line with full micro, and answers rushes, towers and walls."""
 
-    workers = param(18, 8, 30, "pawns to keep")
+    workers = param(18, 8, 30, "the most pawns to keep")
     halls = param(5, 1, 7, "buildings that train soldiers")
     attack_odds = param(1.05, 0.4, 3.0, "strength over the enemy's that it needs to attack")
     retreat_odds = param(0.62, 0.0, 1.5, "strength over the enemy's at which a group turns back")

@@ -22,6 +22,7 @@ class Steering:
         if "pawns" in choice:
             # `Command` sends the pawns beyond this number to war, which is a choice of its own.
             spending.workers = max(choice["pawns"], self.view.count("pawn"))
+            spending.judges_pawns = False
         if choice.get("draft") is not None:
             spending.workers = min(spending.workers, choice["draft"])
         if "soldier" in choice:

@@ -65,7 +65,7 @@ class Command:
         pawns: list[Fighter] = []
         self.soldiers, spares = [], 0
         for fighter in self.fighters.own:
-            if not fighter.profile.is_pawn:
+            if not fighter.profile.is_pawn or len(pawns) >= spending.workers:
                 self.soldiers.append(fighter)
             elif not fighter.is_spare:
                 pawns.append(fighter)

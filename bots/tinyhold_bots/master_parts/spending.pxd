@@ -22,7 +22,7 @@ cdef class Spending:
     cdef int max_pop, housing, farm_ticks, hall_ticks, gold, wood, inspect_at, workers, most_halls
     cdef int enemies
     cdef Profile pawn
-    cdef bint wants_castle, was_pressed
+    cdef bint wants_castle, judges_pawns, was_pressed
     cdef double gold_needed, wood_needed
 
     @cython.locals(site=th.Entity, cap=int, pawn_count=int, grows=bint, is_unarmed=bint)

@@ -52,6 +52,7 @@ class Spending:
         self.trained_at: dict[th.Entity, int] = {}  # online, where a queue shows late
         self.wants_castle = self.was_pressed = False
         self.enemies = len(view.enemy_homes)
+        self.judges_pawns = True  # otherwise it keeps exactly `workers` of them
         self.inspect_at = 0
 
     def spend(self, pawns: list[Fighter], is_pressed: bool) -> None:
@@ -97,8 +98,10 @@ class Spending:
     def wants_pawn(self, pawns: int) -> bool:
         """Beyond a core, only to keep up with the enemy's pawns, or with soldiers to spare."""
         view = self.view
+        if pawns >= self.workers or not self.judges_pawns:
+            return pawns < self.workers
         is_late = self.max_pop - view.pop < LATE_ROOM
-        if pawns >= self.workers or (is_late and (pawns >= CORE_PAWNS or view.gold > SPARE_GOLD)):
+        if is_late and (pawns >= CORE_PAWNS or view.gold > SPARE_GOLD):
             return False
         enemies = self.enemies
         if pawns < CORE_PAWNS or pawns < view.count_enemies("pawn") / enemies:
@@ -108,6 +111,8 @@ class Spending:
     def has_spare_pawn(self, pawns: int, spares: int) -> bool:
         """At the limit of population, the side with fewer pawns has the larger army."""
         view = self.view
+        if not self.judges_pawns:
+            return False
         can_replace = view.gold > SPARE_GOLD + spares * self.recruitment.soldier.gold
         return view.pop >= self.max_pop and can_replace and pawns > FEWEST_PAWNS
 
