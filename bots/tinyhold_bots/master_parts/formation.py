@@ -75,7 +75,7 @@ class Formation:
             if foe.profile.is_tower or foe.entity.gathering is not None:
                 continue
             for fighter in group.members:
-                limit = max(fighter.profile.range, foe.profile.range) + 2 * foe.profile.radius
+                limit = max(fighter.profile.range, foe.profile.range) + 2.0 * foe.profile.radius
                 limit += CONTACT_GAP + 2 * delay * foe.profile.speed
                 if foe.squared_distance(fighter.entity.x, fighter.entity.y) < limit * limit:
                     return True
