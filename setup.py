@@ -15,7 +15,7 @@ BOTS = Path("bots")
 JOBS = os.cpu_count() or 1
 
 # Fused multiply-adds would make a bot's arithmetic differ between ARM and x86-64.
-compile_flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+compile_flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
 link_flags = []
 if os.environ.get("ARENA_SANITIZE"):
     link_flags = ["-fsanitize=address,undefined"]

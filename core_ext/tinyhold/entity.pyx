@@ -90,7 +90,7 @@ cdef int refresh_actors(list entities, const World* w, bint is_turn) except -1:
         if entity == <PyObject*>None:
             continue
         a = &w.actors[place]
-        if entity.ob_refcnt == 1 and not stats_of(w, a).aim:
+        if entity.ob_refcnt == 1 and not w.rules.stats[(<Entity>entity).code].aim:
             (<Entity>entity).is_stale = True
         elif (<Entity>entity).uid == a.uid:
             refresh_entity(<Entity>entity, w, a, is_turn)
