@@ -1,6 +1,7 @@
 """Plays a game: gives each bot its turns, times them, and samples the timeline."""
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memcpy
 
 from core_ext.referee cimport BaseReferee
 from core_ext.tinyhold.engine cimport Engine
@@ -44,6 +45,7 @@ cdef class Referee(BaseReferee):
         cdef const World* w = &self.engine.world
         cdef const Player* player
         cdef int32_t slot, code, units
+        cdef int32_t[8 + UNIT_TYPES] row
         if self.sampled_at == w.tick:
             return 0
         self.sampled_at = w.tick
@@ -52,7 +54,7 @@ cdef class Referee(BaseReferee):
             units = 0
             for code in range(UNIT_TYPES):
                 units += player.counts[code]
-            self.timeline.fromlist([
+            row[:8] = [
                 slot,
                 w.tick,
                 player.goods[GOLD],
@@ -61,8 +63,9 @@ cdef class Referee(BaseReferee):
                 player.counts[PAWN],
                 units - player.counts[PAWN],
                 player.buildings,
-                *[player.counts[code] for code in range(UNIT_TYPES)],
-            ])
+            ]
+            memcpy(&row[8], player.counts, UNIT_TYPES * sizeof(int32_t))
+            self.timeline.frombytes((<char*>row)[:sizeof(row)])
         return PyErr_CheckSignals()
 
     cdef int32_t first_due(self) noexcept:
