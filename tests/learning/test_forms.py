@@ -1,5 +1,6 @@
 """The environments follow the conventions of Gymnasium and PettingZoo."""
 
+import pickle
 import warnings
 
 import gymnasium
@@ -196,3 +197,24 @@ def test_bad_actions_are_refused_and_change_nothing(kind):
         with pytest.raises(ValueError, match=r"shape|must be from|does not exist"):
             env.step(action)
     assert env.match.tick == 0
+
+
+@kinds
+@pytest.mark.parametrize("form", ["single", "vector", "parallel"])
+def test_a_pickled_copy_plays_as_the_original(kind, form):
+    name, options = f"TinyHold/{kind}-v0", SHORT[kind]
+    if form == "parallel":
+        original = {"Macro": MacroParallelEnv, "Units": UnitsParallelEnv}[kind](**options)
+    elif form == "vector":
+        original = gymnasium.make_vec(name, 2, **options)
+    else:
+        original = gymnasium.make(name, **options)
+    original.reset(seed=1)
+    spaces = {a: original.action_space(a) for a in original.agents} if form == "parallel" else None
+    actions = gymnasium.spaces.Dict(spaces) if spaces else original.action_space
+    actions.seed(1)
+    copy = pickle.loads(pickle.dumps(original))
+    assert data_equivalence(copy.reset(seed=2), original.reset(seed=2))
+    for _ in range(2):
+        action = actions.sample()
+        assert data_equivalence(copy.step(action), original.step(action))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
@@ -78,13 +79,14 @@ def _space_of(array: NDArray[Any]) -> Space[Any]:
     return spaces.Box(-1, LARGEST_NUMBER, array.shape, np.float32)
 
 
-class UnitsEnv(SingleEnv):
+class UnitsEnv(SingleEnv, EzPickle):
     def __init__(self, rows: int | None = None, planes: bool = False, **options: Any) -> None:
+        EzPickle.__init__(self, rows, planes, **options)
         games = Games(**options)
         super().__init__(games, UnitsControls(games, 1, rows, planes))
 
 
-class UnitsVectorEnv(NativeVectorEnv):
+class UnitsVectorEnv(NativeVectorEnv, EzPickle):
     def __init__(
         self,
         num_envs: int = 1,
@@ -94,13 +96,15 @@ class UnitsVectorEnv(NativeVectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
+        EzPickle.__init__(self, num_envs, rows, planes, copy, autoreset_mode, **options)
         games = Games(**options)
         controls = UnitsControls(games, num_envs, rows, planes)
         super().__init__(games, controls, num_envs, copy, autoreset_mode)
 
 
-class UnitsParallelEnv(TwoSidedEnv):
+class UnitsParallelEnv(TwoSidedEnv, EzPickle):
     def __init__(self, rows: int | None = None, planes: bool = False, **options: Any) -> None:
+        EzPickle.__init__(self, rows, planes, **options)
         games = Games(**options)
         super().__init__("tinyhold_units_v0", games, UnitsControls(games, 2, rows, planes))
 
