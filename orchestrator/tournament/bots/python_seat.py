@@ -38,7 +38,7 @@ class Allowance(NamedTuple):
     import_seconds: float | None = None
     gigabytes: float | None = None
     is_interactive: bool = False
-    thread_seconds: float = 2.0  # for its threads to finish after a game
+    thread_seconds: float = 10.0  # for its threads to finish after a game
 
 
 class Surroundings(NamedTuple):
