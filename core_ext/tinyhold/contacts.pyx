@@ -17,35 +17,37 @@ from core_ext.tinyhold.state cimport JOSTLED, MAX_PAGES, PAGE_SIZE, UNITS, WALKI
 cdef enum:
     # Asking each page is quickest up to here. Beyond it, sorting the units into cells is.
     FEW_PAGES = 4
-    MAX_GROUPS = FEW_PAGES * FEW_PAGES * PAGE_SIZE  # one for each unit and page
+    MAX_ENTRIES = FEW_PAGES * FEW_PAGES * PAGE_SIZE  # one for each unit and page
 
 # The units of one page that stand near a unit, and that it has yet to be tested against.
-cdef struct Group:
+cdef struct Neighbours:
     Actor* unit
     Actor* page_start
     uint64_t bits
 
 
-cdef void test_groups(World* w, Group* groups, Group* end, PairHandler handle) noexcept nogil:
-    """Each round takes one unit out of every group, and keeps the groups that have more."""
-    cdef Pair[2 * MAX_GROUPS] pairs
+cdef void test_entries(
+    World* w, Neighbours* entries, Neighbours* end, PairHandler handle
+) noexcept nogil:
+    """Each round takes one unit out of every entry, and keeps the entries that have more."""
+    cdef Pair[2 * MAX_ENTRIES] pairs
     cdef Pair* pair = pairs
-    cdef Group* group
-    cdef Group* kept
-    cdef Group rest
+    cdef Neighbours* entry
+    cdef Neighbours* kept
+    cdef Neighbours rest
     cdef Actor* other
     cdef const Rules* rules = w.rules
-    while end != groups:
-        group = kept = groups
-        while group != end:
-            other = group.page_start + <uint32_t>lowest_bit(group.bits)
-            rest = Group(group.unit, group.page_start, group.bits & (group.bits - 1))
+    while end != entries:
+        entry = kept = entries
+        while entry != end:
+            other = entry.page_start + <uint32_t>lowest_bit(entry.bits)
+            rest = Neighbours(entry.unit, entry.page_start, entry.bits & (entry.bits - 1))
             pair[0], kept[0] = Pair(rest.unit, other), rest
             pair += overlaps(rules, rest.unit, other)
             kept += rest.bits != 0
-            group += 1
+            entry += 1
         end = kept
-        if end == groups or pair - pairs > MAX_GROUPS:
+        if end == entries or pair - pairs > MAX_ENTRIES:
             handle(w, pairs, pair)
             pair = pairs
 
@@ -53,8 +55,8 @@ cdef void test_groups(World* w, Group* groups, Group* end, PairHandler handle) n
 cdef void search_pages(World* w, const uint64_t* restless, PairHandler handle) noexcept nogil:
     cdef Py_ssize_t number, other, page_count = w.page_count
     cdef uint64_t[FEW_PAGES] untested  # a unit that has had its turn has met all its neighbours
-    cdef Group[MAX_GROUPS] groups
-    cdef Group* end = groups
+    cdef Neighbours[MAX_ENTRIES] entries
+    cdef Neighbours* end = entries
     cdef Actor* a
     cdef Actor* actors = w.actors
     cdef const Page* pages = w.pages
@@ -71,9 +73,9 @@ cdef void search_pages(World* w, const uint64_t* restless, PairHandler handle) n
             area = area_around(w, a.x, a.y, w.rules.overlap_reach[a.type])
             for other in range(page_count):
                 near = untested[other] & inside(&pages[other], area)
-                end[0] = Group(a, &actors[other * PAGE_SIZE], near)
+                end[0] = Neighbours(a, &actors[other * PAGE_SIZE], near)
                 end += near != 0
-    test_groups(w, groups, end, handle)
+    test_entries(w, entries, end, handle)
 
 
 cdef void find_contacts(World* w, PairHandler handle) noexcept nogil:
