@@ -8,7 +8,7 @@ import msgspec
 from benchmarks.lineup import SERIOUS_BOTS
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
-from orchestrator.analysis.causes import Measured
+from orchestrator.explanations.causes import Measured
 from orchestrator.game import Conditions, MapSource, Setup
 from orchestrator.tinyhold import Bot, Entity, View, load_rules
 from orchestrator.tinyhold.explaining.review import Review

@@ -16,10 +16,10 @@ from orchestrator.tournament.options import DEFAULT_SEEDS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from orchestrator.analysis.bot_explanation import BotExplanation
-    from orchestrator.analysis.game_explanation import GameExplanation
     from orchestrator.analysis.league.standings import Standings
     from orchestrator.analysis.ratings import Ratings
+    from orchestrator.explanations.bot_explanation import BotExplanation
+    from orchestrator.explanations.game_explanation import GameExplanation
     from orchestrator.replay.replay import Replay
     from orchestrator.studies.balancing.result import Balance
     from orchestrator.studies.balancing.variants import Changes
@@ -82,11 +82,11 @@ class Run(StoredRun):
     ) -> GameExplanation | BotExplanation:
         """Why one game was lost, or why a bot loses over the whole run."""
         if game_id is not None and bot is None:
-            from orchestrator.analysis.game_explanation import GameExplanation
+            from orchestrator.explanations.game_explanation import GameExplanation
 
             return GameExplanation(self, game_id)
         if bot is not None and game_id is None:
-            from orchestrator.analysis.bot_explanation import explain_bot
+            from orchestrator.explanations.bot_explanation import explain_bot
 
             return explain_bot(self, bot, variant)
         raise ArenaError("Name either a game or a bot to explain.")
@@ -164,7 +164,7 @@ def run(
 ) -> Run:
     """Play a tournament. `options` are those of `orchestrate`: see `Tournament`."""
     from orchestrator.progress_bars import follow
-    from orchestrator.tournament.tournament import Tournament, play_missing
+    from orchestrator.studies.tournament.study import Tournament, play_missing
 
     with Tournament(bots, maps, seeds, **options).open() as (arena, plan):
         follow(play_missing(arena, plan))

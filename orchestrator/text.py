@@ -18,6 +18,15 @@ def inert(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def printable(text: str) -> str:
+    """The text on one line, with its control characters escaped."""
+    return inert(text).replace("\n", r"\n")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def digest(*parts: object) -> str:
     """A 16-digit hex hash of bytes and plain values, which is the same on every machine."""
     state = hashlib.blake2b(digest_size=8)

@@ -17,7 +17,7 @@ from benchmarks.faulty_bots import FAULTY_BOTS
 from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS, SHARED_OPPONENTS
 from benchmarks.planted import PLANTS, Plant, Recorded, measured, play
 from benchmarks.row import Row
-from orchestrator.analysis.causes import weigh
+from orchestrator.explanations.causes import weigh
 from orchestrator.tinyhold.explaining.review import Review
 from orchestrator.tournament.bots.naming import BotName
 

@@ -10,7 +10,7 @@ import msgspec
 
 from benchmarks.row import Row
 from orchestrator.tinyhold import Match
-from orchestrator.tinyhold.recording.recorder import COMPRESSION, Recorder
+from orchestrator.tinyhold.recordings.recorder import COMPRESSION, Recorder
 
 MAPS = ("random-open-48", "random-forest-96")
 FIRST_TICK, TURNS = 4000, 100

@@ -14,8 +14,9 @@ from orchestrator.game import Played, Setup
 from orchestrator.program import Entry, Program
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tinyhold.wire import EXTENSIONS, session
-from orchestrator.tinyhold.wire.broadcast import Broadcast
+from orchestrator.tinyhold.wire import EXTENSIONS
+from orchestrator.tinyhold.wire.host import session
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from orchestrator.tournament.options import make_conditions
 from tinyhold_bots.economy import Economy
 

@@ -1,4 +1,4 @@
-"""Ratings, sequential tests and the report: functions of a run's tables."""
+"""Statistics: ratings, sequential tests and summaries of a run's tables."""
 
 from typing import TYPE_CHECKING
 

@@ -17,8 +17,8 @@ from orchestrator.analysis.cells import each, read_cells
 from orchestrator.analysis.headings import Headings, plain
 from orchestrator.analysis.results import OPTIONAL, OUTCOMES, REQUIRED
 from orchestrator.analysis.scores import read_scores, unfinished
-from orchestrator.analysis.wording import counted, printable
 from orchestrator.errors import ArenaError
+from orchestrator.text import counted, printable
 
 OUR_HEADINGS = Headings()
 

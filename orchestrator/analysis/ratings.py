@@ -21,7 +21,7 @@ class Ratings(EloFit):
         return table.astype(object).where(table.notna(), None).to_dict("records")
 
     def _repr_html_(self) -> str:
-        from orchestrator.analysis.pages import render  # here, since it is slow to import
+        from orchestrator.report.pages import render  # here, since it is slow to import
 
         return render("notebook.html", ratings=self)
 

@@ -24,7 +24,7 @@ def status_of(
 ) -> int:
     """Play, and return 0 or INTERRUPTED. If games were stored, an error says how to resume."""
     try:
-        import orchestrator.analysis.report  # noqa: F401 (slow, and Ray is still starting)
+        import orchestrator.studies.tournament.report  # noqa: F401 (slow, and Ray is still starting)
         from orchestrator.progress_bars import follow
 
         follow(events)

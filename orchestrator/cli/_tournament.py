@@ -45,7 +45,7 @@ tournament_options = _options.together(
 def play(ctx: click.Context, options: dict[str, Any]) -> None:
     if options["bots"] is None:
         ctx.fail("Name the bots with --bots; `orchestrate bots` lists them.")
-    from orchestrator.tournament.tournament import Tournament, play_missing
+    from orchestrator.studies.tournament.study import Tournament, play_missing
 
     if options["workers"] != 0:
         skip_last_collection()
@@ -66,11 +66,11 @@ def play(ctx: click.Context, options: dict[str, Any]) -> None:
 def show_results(path: Path, with_report: bool) -> None:
     from rich.console import Console
 
-    from orchestrator.analysis.report import write_report
     from orchestrator.analysis.summaries import condensed_games
-    from orchestrator.analysis.terminal import show_standings
+    from orchestrator.report.terminal import show_standings
     from orchestrator.runs import Run
-    from orchestrator.studies.drilling.result import Drilling, drill_of
+    from orchestrator.studies.drills.result import Drilling, drill_of
+    from orchestrator.studies.tournament.report import write_report
 
     run = Run(path)
     drilled = Drilling(run) if drill_of(run) else None

@@ -39,7 +39,7 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     The exit status is 0 for better, 4 for worse, 5 for within the margin, 6 for undecided,
     and 3 if other bots' crashes leave no verdict.
     """
-    from orchestrator.comparison import open_comparison
+    from orchestrator.studies.comparing.study import open_comparison
     from orchestrator.tournament.bots.contents import contents_text
 
     with open_comparison(**_options.given(options)) as comparison:

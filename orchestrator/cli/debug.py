@@ -15,11 +15,11 @@ def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | 
     It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
     out if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
     """
+    from orchestrator.debugging.rematch import play_again
     from orchestrator.replay.film import HasReplays
     from orchestrator.replay.replay import verdict
     from orchestrator.replay.stored import page_path, replay_of_record
     from orchestrator.runs import load
-    from orchestrator.tournament.rematch import play_again
 
     opened = load(run)
     setup, before, now = play_again(opened, game, bot, "ab".index(side) if side else None)

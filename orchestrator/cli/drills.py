@@ -13,8 +13,8 @@ def drills(game: str) -> None:
     import ast
 
     from orchestrator.installed import load_game
+    from orchestrator.studies.drills.naming import drill_files
     from orchestrator.tournament.bots.source_text import parse_file
-    from orchestrator.tournament.drills.naming import drill_files
 
     files = drill_files(load_game(game))
     for name, path in files.items():

@@ -26,7 +26,7 @@ def explain(
     """
     from rich.console import Console
 
-    from orchestrator.analysis.sections import Sections
+    from orchestrator.report.sections import Sections
     from orchestrator.runs import load
 
     is_recording = (game, bot, variant) == (None, None, None) and not Path(run).is_dir()

@@ -26,7 +26,7 @@ def fidelity(recordings: tuple[str, ...], rules: str | None, out: Path, as_json:
     """
     from rich.console import Console
 
-    from orchestrator.tinyhold.fidelity.report import Fidelity
+    from orchestrator.tinyhold.recordings.fidelity.report import Fidelity
 
     found = Fidelity(recordings or "results/recordings", rules)
     if as_json:

@@ -37,10 +37,11 @@ def ratings(
     \b
         --columns bot_a=home_team,bot_b=away_team,score_a=home_score,score_b=away_score
     """
-    from orchestrator.analysis import rate, wording
+    from orchestrator.analysis import rate
     from orchestrator.analysis.files import write_csv
     from orchestrator.analysis.headings import Headings
     from orchestrator.analysis.sources import read_sources, usual_anchor
+    from orchestrator.report import wording
 
     headings = Headings.parse(",".join(columns))
     tell = partial(click.echo, err=True)
@@ -55,6 +56,6 @@ def ratings(
     else:
         from rich.console import Console
 
-        from orchestrator.analysis.terminal import show_ratings
+        from orchestrator.report.terminal import show_ratings
 
         show_ratings(rated, Console())

@@ -9,8 +9,8 @@ from orchestrator.text import inert
 @click.argument("run")
 def report(run: str) -> None:
     """Write a run's report again, and print its path."""
-    from orchestrator.analysis.report import write_report
     from orchestrator.runs import load
+    from orchestrator.studies.tournament.report import write_report
     from orchestrator.studies.tournaments import tournament_findings
 
     opened = load(run)

@@ -10,7 +10,7 @@ from orchestrator.errors import ArenaError
 from orchestrator.text import inert
 
 if TYPE_CHECKING:
-    from orchestrator.tinyhold.wire.server import ServedBot
+    from orchestrator.tinyhold.wire.serve.server import ServedBot
 
 DEFAULT_PORT = 7777
 
@@ -30,9 +30,9 @@ DEFAULT_PORT = 7777
 def serve(bot: str, port: int | None, key: str | None, save: Path, no_record: bool) -> None:
     """Let a bot play the real TinyHold in your browser."""
     from orchestrator.outside.config import KEY
-    from orchestrator.tinyhold.recording.recorder import Recorder
+    from orchestrator.tinyhold.recordings.recorder import Recorder
     from orchestrator.tinyhold.wire import ORIGIN
-    from orchestrator.tinyhold.wire.server import BotServer
+    from orchestrator.tinyhold.wire.serve.server import BotServer
     from orchestrator.tournament.options import RESULTS
 
     if key is not None and not re.fullmatch(KEY, key):
@@ -59,8 +59,8 @@ def _started(name: str, key: str | None) -> Iterator[tuple["ServedBot", str, int
     from orchestrator.outside.process import fresh_key
     from orchestrator.program import Program
     from orchestrator.tinyhold.game import GAME
-    from orchestrator.tinyhold.wire.conversation import PythonBot
-    from orchestrator.tinyhold.wire.relay import relayed
+    from orchestrator.tinyhold.wire.serve.conversation import PythonBot
+    from orchestrator.tinyhold.wire.serve.relay import relayed
     from orchestrator.tournament.bots.entrant import checked_settings
     from orchestrator.tournament.bots.naming import TomlEntry, resolve
     from orchestrator.tournament.bots.single import python_bot

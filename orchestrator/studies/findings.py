@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from orchestrator.analysis.sections import Section as Section
-from orchestrator.analysis.sections import Sections
-from orchestrator.analysis.wording import printable
+from orchestrator.report.sections import Section as Section
+from orchestrator.report.sections import Sections
+from orchestrator.text import printable
 
 # Pages and figures are slow to import, and the terminal needs neither.
 if TYPE_CHECKING:
-    from orchestrator.analysis.pages import Image
+    from orchestrator.report.pages import Image
     from orchestrator.store.stored_run import StoredRun
 
 
@@ -43,7 +43,7 @@ class Findings(Sections):
 
     def write_report(self) -> Path:
         """Write `report.html` and `figures/*.svg` into the run's folder; return the page's path."""
-        from orchestrator.analysis.pages import save_report
+        from orchestrator.report.pages import save_report
 
         return save_report(self.run.path, self._render(self.page), self._images)
 
@@ -51,7 +51,7 @@ class Findings(Sections):
         return self._render("findings.html")
 
     def _render(self, template: str) -> str:
-        from orchestrator.analysis.pages import render
+        from orchestrator.report.pages import render
 
         name, sections = self.run.path.resolve().name, list(self.sections())
         return render(
@@ -60,6 +60,6 @@ class Findings(Sections):
 
     @cached_property
     def _images(self) -> dict[str, Image]:
-        from orchestrator.analysis.figures.canvas import to_pictures
+        from orchestrator.report.figures.canvas import to_pictures
 
         return to_pictures(self.figures)

@@ -13,7 +13,7 @@ def tournament_findings(run: StoredRun) -> Findings | None:
     """Its latest comparison, or else its drill's scores; None for an ordinary tournament."""
     from orchestrator.studies.comparing.result import StoredComparison  # slow to import
     from orchestrator.studies.comparing.tally import notes_of
-    from orchestrator.studies.drilling.result import Drilling, drill_of
+    from orchestrator.studies.drills.result import Drilling, drill_of
 
     if notes_of(run.manifest):
         return StoredComparison(run)

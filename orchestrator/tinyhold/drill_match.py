@@ -25,7 +25,7 @@ from orchestrator.tinyhold.setups import layout_for
 
 if TYPE_CHECKING:
     from orchestrator.replay.replay import Replay
-    from orchestrator.tournament.drills.naming import DrillName
+    from orchestrator.studies.drills.naming import DrillName
 
 
 class Staged:
@@ -90,7 +90,7 @@ class DrillMatch(Match):
     ) -> None:
         # Imported here, since every bot imports this module, and these are slow.
         from orchestrator.installed import load_game
-        from orchestrator.tournament.drills.freezing import find_drill
+        from orchestrator.studies.drills.freezing import find_drill
 
         maps = None if map is None else [map]
         found = find_drill(load_game("tinyhold"), drill, maps, rules, online=online)

@@ -28,7 +28,7 @@ from orchestrator.tinyhold.drill import Drill
 from orchestrator.tinyhold.drill_match import DrillMatch, Staged
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.position import moment_of
-from orchestrator.tinyhold.recording import SUFFIX
+from orchestrator.tinyhold.recordings import SUFFIX
 from orchestrator.tinyhold.rules import load_rules, rule_book
 from orchestrator.tinyhold.setups import engine_for, layout_for
 from orchestrator.tinyhold.wire import TICK_SECONDS
@@ -131,7 +131,7 @@ class TinyHold:
         engine = engine_for(setup, commands, [slot for slot, bot in enumerate(players) if bot])
         bots, failures = seat_players(players, watch)
         if setup.conditions.realtime:
-            from orchestrator.tinyhold.wire.clocked import on_the_clock
+            from orchestrator.tinyhold.wire.host.clocked import on_the_clock
 
             bots = on_the_clock(bots, engine)
         relayed = [slot for slot, bot in enumerate(bots) if isinstance(bot, Relayed)]
@@ -140,7 +140,7 @@ class TinyHold:
         if staged:
             staged.attach(referee, engine)
         if setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots):
-            from orchestrator.tinyhold.wire.hosting import host_game
+            from orchestrator.tinyhold.wire.host.hosting import host_game
 
             host_game(setup, engine, referee, bots, watch)
         else:
@@ -177,7 +177,7 @@ class TinyHold:
         return Borrower(opening[0] or _DEFAULT_RULES, *opening[1:], memory)
 
     def outsider(self, program: Program) -> Outsider:
-        from orchestrator.tinyhold.wire.outsider import WebSocketBot
+        from orchestrator.tinyhold.wire.host.outsider import WebSocketBot
 
         return WebSocketBot(program)
 

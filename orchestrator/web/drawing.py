@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.pages import Image
+from orchestrator.report.figures import canvas
+from orchestrator.report.pages import Image
 
 _STYLING = threading.Lock()  # matplotlib's style is one for the whole process
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
-from orchestrator.analysis.pages import TEMPLATES
 from orchestrator.errors import ArenaError
+from orchestrator.report.pages import TEMPLATES
 from orchestrator.web.query import Query
 from orchestrator.web.views import drills, games, standings, version
 from orchestrator.web.visit import HOME, REPLAY, Values, Visit
@@ -72,7 +72,7 @@ _TEMPLATES = TEMPLATES.overlay(
         [
             PackageLoader("orchestrator.web"),
             PackageLoader("orchestrator.web", "static"),
-            PackageLoader("orchestrator.analysis"),
+            PackageLoader("orchestrator.report"),
         ]
     )
 )

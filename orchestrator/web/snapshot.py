@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from orchestrator.analysis import wording
 from orchestrator.analysis.ratings import Ratings, rate
 from orchestrator.analysis.results import Flags
 from orchestrator.errors import ArenaError
 from orchestrator.replay.film import HasReplays
 from orchestrator.replay.review import HasReviews
+from orchestrator.report import wording
 from orchestrator.runs import Run
 from orchestrator.store.league import Member, is_league, read_league
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, within
 from orchestrator.studies.comparing.tally import notes_of
-from orchestrator.studies.drilling.result import Drilling, drill_of
+from orchestrator.studies.drills.result import Drilling, drill_of
 from orchestrator.studies.league.result import LeagueFindings
-from orchestrator.text import did_you_mean
+from orchestrator.text import counted, did_you_mean, printable
 from orchestrator.web.memo import Memo
 from orchestrator.web.query import NotFound
 
@@ -77,13 +77,13 @@ class Snapshot:
     @property
     def summary(self) -> str:
         manifest = self.run.manifest
-        bots = wording.counted(len(manifest.bots), "version" if self.league else "bot")
+        bots = counted(len(manifest.bots), "version" if self.league else "bot")
         played = f"the drill {self.drill.name}" if self.drill else manifest.game
-        return f"{wording.counted(len(self.games), 'game')} of {played} among {bots}"
+        return f"{counted(len(self.games), 'game')} of {played} among {bots}"
 
     @cached_property
     def bots_by_text(self) -> dict[str, str]:
-        return {wording.printable(bot): bot for bot in self.run.manifest.bots}
+        return {printable(bot): bot for bot in self.run.manifest.bots}
 
     @cached_property
     def drilling(self) -> Drilling:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
-from orchestrator.analysis.wording import Sheet, printable
+from orchestrator.report.wording import Sheet
+from orchestrator.text import printable
 from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot
 

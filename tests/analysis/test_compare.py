@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 import orchestrator
 from orchestrator.cli import orchestrate
-from orchestrator.comparison import compare, open_comparison
+from orchestrator.comparison import compare
 from orchestrator.studies.comparing.result import StoredComparison
+from orchestrator.studies.comparing.study import open_comparison
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated import simulate_games
-from orchestrator.analysis import rate, wording
+from orchestrator.analysis import rate
 from orchestrator.analysis.results import MAX_BOTS, condense
 from orchestrator.errors import ArenaError
+from orchestrator.report import wording
 
 
 def games(*matches):

@@ -10,8 +10,8 @@ from PIL import Image
 from benchmarks.simulated import SimulatedRun, simulate_games
 from orchestrator.analysis import rate
 from orchestrator.analysis.report import write_report
-from orchestrator.analysis.wording import percent
 from orchestrator.cli import orchestrate
+from orchestrator.report.wording import percent
 from tests.tabs.tab import DESKTOP, LANDSCAPE, PORTRAIT
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import pandas as pd
 from rich.console import Console
 
 from benchmarks.simulated import simulate_games
-from orchestrator.analysis.terminal import show_standings
+from orchestrator.report.terminal import show_standings
 
 
 def shown(games, width=80):

@@ -10,7 +10,7 @@ from orchestrator.analysis.sequential import Estimate
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare
 from orchestrator.errors import ArenaError
-from orchestrator.studies.drilling.result import Drilling
+from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.tuning.result import Tuning
 from orchestrator.tinyhold import Drill, DrillMatch, Match
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from benchmarks import faulty_bots, planted
-from orchestrator.analysis.causes import Measured, weigh
 from orchestrator.analysis.report import write_report
+from orchestrator.explanations.causes import Measured, weigh
 from orchestrator.replay.review import Fault, Measure
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.explaining import faults

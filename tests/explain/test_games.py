@@ -16,8 +16,8 @@ from benchmarks.groups.explain import judge
 from benchmarks.lineup import SERIOUS_BOTS
 from core_ext.tinyhold.names import UNIT_NAMES
 from core_ext.tinyhold.survey import survey
-from orchestrator.analysis.wording import clock
 from orchestrator.replay.story import SWING, SWING_SECONDS, story_of, swings
+from orchestrator.report.wording import clock
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.explaining.battles import find_battles
 from orchestrator.tinyhold.explaining.chance import chance_of, features_of, fitted_network

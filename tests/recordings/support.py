@@ -2,8 +2,8 @@
 
 import json
 
-from orchestrator.tinyhold.recording.recorder import Recorder
-from orchestrator.tinyhold.wire.broadcast import Broadcast
+from orchestrator.tinyhold.recordings.recorder import Recorder
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 
 
 def record(folder, messages, bot="mine"):

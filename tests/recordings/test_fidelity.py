@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from orchestrator.tinyhold import Match, load_rules
-from orchestrator.tinyhold.fidelity.report import Fidelity
+from orchestrator.tinyhold.recordings.fidelity.report import Fidelity
 from tests.recordings.exercise import ROUND, staged
 from tests.recordings.support import host
 from tests.recordings.test_playback import invoke

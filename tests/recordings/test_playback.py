@@ -11,8 +11,8 @@ from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
 from orchestrator.replay.tracks import columns_of
 from orchestrator.tinyhold import DrillMatch, Match
-from orchestrator.tinyhold.playback.playhead import Playhead
 from orchestrator.tinyhold.playback.recording import Recording
+from orchestrator.tinyhold.recordings.playhead import Playhead
 from tests.recordings.conftest import GAME
 from tests.recordings.support import host
 

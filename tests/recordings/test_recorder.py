@@ -4,7 +4,7 @@ import random
 import time
 import zlib
 
-from orchestrator.tinyhold.recording.recorder import Recorder
+from orchestrator.tinyhold.recordings.recorder import Recorder
 from tests.recordings.support import record
 
 KEY = "0123456789abcdef"

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from examples.inquirer import Inquirer
-from orchestrator.tinyhold.fidelity.report import Fidelity
 from orchestrator.tinyhold.playback.recording import Recording
-from orchestrator.tinyhold.recording.recorder import Recorder
-from orchestrator.tinyhold.wire import link
-from orchestrator.tinyhold.wire.session import Session
+from orchestrator.tinyhold.recordings.fidelity.report import Fidelity
+from orchestrator.tinyhold.recordings.recorder import Recorder
+from orchestrator.tinyhold.wire.host import link
+from orchestrator.tinyhold.wire.host.session import Session
 from tests.wire.real_game import wait_for
 from tests.wire.support import KEY, PythonBot, built_in, outsider, play, serving, setup_of
 

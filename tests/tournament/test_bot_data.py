@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from orchestrator.errors import ArenaError
+from orchestrator.studies.tournament.study import Tournament
 from orchestrator.tournament.bots.code import MAX_BYTES
-from orchestrator.tournament.tournament import Tournament
 from tests.tournament.support import spent, stored, write
 
 pytestmark = pytest.mark.slow

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from orchestrator.errors import ArenaError
+from orchestrator.studies.tournament.study import Tournament
 from orchestrator.tournament.bots import built_in, code
 from orchestrator.tournament.bots.naming import split_names
-from orchestrator.tournament.tournament import Tournament
 from tests.tournament.support import errors, orchestrate, rows, spent, write
 
 pytestmark = pytest.mark.slow

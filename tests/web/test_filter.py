@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from orchestrator.analysis import rate, wording
+from orchestrator.analysis import rate
+from orchestrator.report import wording
 from orchestrator.web import selection
 from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot

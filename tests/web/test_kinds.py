@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import orchestrator
-from orchestrator.analysis import wording
 from orchestrator.comparison import compare
+from orchestrator.report import wording
 from orchestrator.studies.balancing import measures
-from orchestrator.studies.drilling.result import Drilling
+from orchestrator.studies.drills.result import Drilling
 from orchestrator.web.export import export
 from tests.tournament.support import wait_until
 from tests.web.support import files_of, text_of

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from orchestrator.analysis import wording
+from orchestrator.report import wording
 from orchestrator.store.manifest import archive_path
 from orchestrator.web import source
 from tests.web.support import HOSTILE, SECRET, SOURCE, files_of

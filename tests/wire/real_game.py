@@ -6,7 +6,7 @@ import time
 from websockets.sync.client import connect
 
 from orchestrator.tinyhold import Match, load_rules
-from orchestrator.tinyhold.wire.broadcast import Broadcast
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from tests.wire.support import KEY
 
 

@@ -10,8 +10,8 @@ from orchestrator.installed import installed_bots
 from orchestrator.outside.config import check_entry
 from orchestrator.program import Program
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tinyhold.wire.conversation import PythonBot
-from orchestrator.tinyhold.wire.server import BotServer
+from orchestrator.tinyhold.wire.serve.conversation import PythonBot
+from orchestrator.tinyhold.wire.serve.server import BotServer
 from orchestrator.tournament.options import make_conditions
 
 PROGRAMS = Path(__file__).parent / "programs"

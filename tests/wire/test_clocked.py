@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.tinyhold import Bot
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tinyhold.wire import clocked
+from orchestrator.tinyhold.wire.host import clocked
 from tests.wire.support import built_in, play, setup_of
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ import orchestrator
 from core_ext.pen import MARK
 from orchestrator.cli import orchestrate
 from orchestrator.replay.drawings import Drawings
-from orchestrator.tinyhold.wire import link
+from orchestrator.tinyhold.wire.host import link
 from tests.replay.test_drawing import drawings
 from tests.wire.support import KEY, built_in, outsider, play, served, setup_of
 from tests.wire.test_protocol import Table

@@ -6,7 +6,8 @@ import pytest
 from websockets.frames import Frame, Opcode
 from websockets.protocol import Protocol, Side
 
-from orchestrator.tinyhold.wire import BotFailure, frames
+from orchestrator.tinyhold.wire import BotFailure
+from orchestrator.tinyhold.wire.host import frames
 
 SIZES = [0, 1, 125, 126, 127, 65535, 65536, 70_000]
 

@@ -15,7 +15,7 @@ from websockets.sync.server import serve
 import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Bot
-from orchestrator.tinyhold.wire import seat
+from orchestrator.tinyhold.wire.host import seat
 from tests.wire.support import KEY, built_in, outsider, play, setup_of
 from tests.wire.test_protocol import Table
 

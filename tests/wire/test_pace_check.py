@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from orchestrator.tinyhold.wire import TURN_SECONDS, pace_check
+from orchestrator.tinyhold.wire import TURN_SECONDS
+from orchestrator.tinyhold.wire.host import pace_check
 
 
 def pace_of(monkeypatch, every_turns, may_send):

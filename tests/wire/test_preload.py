@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.tinyhold.wire import link, preload
+from orchestrator.tinyhold.wire.host import link, preload
 from tests.wire.support import KEY, PROGRAMS, PYTHON, built_in, outsider, play, served, setup_of
 from tests.wire.test_tournaments import enter, run
 from tests.wire.test_turn_parser import turns

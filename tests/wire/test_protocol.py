@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from websockets.sync.server import serve
 
 from orchestrator.tinyhold import Bot, Match
-from orchestrator.tinyhold.wire.broadcast import Broadcast
-from orchestrator.tinyhold.wire.session import Session
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
+from orchestrator.tinyhold.wire.host.session import Session
 from tests.wire.support import KEY, built_in, outsider, play, setup_of
 
 

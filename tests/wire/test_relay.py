@@ -19,8 +19,8 @@ from websockets.sync.server import serve
 from orchestrator.cli import orchestrate
 from orchestrator.outside.config import check_entry
 from orchestrator.program import Program
-from orchestrator.tinyhold.recording.recorder import Recorder
-from orchestrator.tinyhold.wire.relay import relayed
+from orchestrator.tinyhold.recordings.recorder import Recorder
+from orchestrator.tinyhold.wire.serve.relay import relayed
 from tests.wire.real_game import as_game, real_messages, turn_of, wait_for
 from tests.wire.support import KEY, plain, serving
 

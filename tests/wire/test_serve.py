@@ -17,8 +17,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from orchestrator.installed import installed_bots
 from orchestrator.tinyhold import Bot, load_rules
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tinyhold.wire import link, session
-from orchestrator.tinyhold.wire.conversation import Conversation
+from orchestrator.tinyhold.wire.host import link, session
+from orchestrator.tinyhold.wire.serve.conversation import Conversation
 from tests.wire.real_game import as_game, real_messages, turn_of, wait_for
 from tests.wire.support import KEY, PYTHON, built_in, outsider, play, served, setup_of
 

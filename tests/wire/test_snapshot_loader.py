@@ -9,8 +9,8 @@ import pytest
 from core_ext.tinyhold.entity import Entity
 from core_ext.tinyhold.snaps import Snapshot
 from orchestrator.tinyhold import Bot, Match
-from orchestrator.tinyhold.wire.broadcast import Broadcast
 from orchestrator.tinyhold.wire.following import FollowedGame
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from orchestrator.tinyhold.wire.messages import GameStarted
 from tests.wire.support import built_in
 

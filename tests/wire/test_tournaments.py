@@ -16,7 +16,7 @@ import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
 from orchestrator.system import ports
-from orchestrator.tinyhold.wire import session
+from orchestrator.tinyhold.wire.host import session
 from tests.wire.support import KEY, built_in, outsider, plain, play, served, setup_of
 
 pytestmark = pytest.mark.slow

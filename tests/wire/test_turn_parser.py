@@ -9,7 +9,7 @@ import pytest
 
 from core_ext.tinyhold import turn_parser
 from orchestrator.tinyhold import Match
-from orchestrator.tinyhold.wire.broadcast import Broadcast
+from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from tests.wire.support import built_in
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, GREY, INK
+from orchestrator.report.figures import canvas
+from orchestrator.report.figures.canvas import BLUE, GREY, INK
 
 
 def changes(title: str, unit: str, rows: pd.DataFrame, letters: Mapping[str, str]) -> Figure:

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from orchestrator.analysis.results import ENOUGH_SEEDS
-from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
+from orchestrator.report.wording import Sheet, listed, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import letters
 from orchestrator.studies.balancing import figures
@@ -20,6 +20,7 @@ from orchestrator.studies.balancing.notes import Fight, Notes
 from orchestrator.studies.balancing.tallies import tally
 from orchestrator.studies.findings import Findings, Section
 from orchestrator.studies.study import study_of
+from orchestrator.text import counted, printable
 
 
 class Look(NamedTuple):

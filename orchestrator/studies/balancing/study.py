@@ -20,10 +20,10 @@ from orchestrator.studies.balancing.variants import (
     conditions_of,
 )
 from orchestrator.studies.study import Study, earlier_study
+from orchestrator.studies.tournament.study import Tournament, announce
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.plan import Plan
-from orchestrator.tournament.tournament import Tournament, announce
 
 SEEDS = 100
 MAX_BOTS = 20  # each resample fits their ratings and mixture anew

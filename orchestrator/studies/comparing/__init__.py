@@ -1,1 +1,1 @@
-"""Counting the games of `orchestrate compare`, as they are played or from their run."""
+"""`orchestrate compare`: games until a sequential test can tell which of two bots is better."""

@@ -9,15 +9,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
-from orchestrator.analysis.wording import Sheet, counted, printable
 from orchestrator.errors import ArenaError
+from orchestrator.report.figures import canvas
+from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
+from orchestrator.report.wording import Sheet
 from orchestrator.store.records import GameRow
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.comparing.tally import Tally, notes_of
-from orchestrator.studies.drilling.result import Drilling
+from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.text import counted, printable
 
 MAX_POINTS = 400  # of a curve
 GAMES_PAGE = "games.html"  # the report that a tournament of the same games would get
@@ -54,7 +55,7 @@ class StoredComparison(Findings):
 
     def write_report(self) -> Path:
         """The verdict comes first, and links to a page about the games."""
-        from orchestrator.analysis.report import write_report
+        from orchestrator.studies.tournament.report import write_report
 
         if not self.tally.history and not self.tally.forfeits:
             self.page = Findings.page

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.score_test import ScoreTest
 from orchestrator.analysis.sequential import PairedTest, SequentialTest
 from orchestrator.errors import ArenaError
 from orchestrator.progress import Evidence
 from orchestrator.store.manifest import Manifest
 from orchestrator.store.records import GameRow
+from orchestrator.studies.forfeits import cause_of, forfeits_text
 
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun

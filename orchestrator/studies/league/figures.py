@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BOTTOM, GREY, PALETTE, TOP
 from orchestrator.analysis.league.standings import Standings
+from orchestrator.report.figures import canvas
+from orchestrator.report.figures.canvas import BOTTOM, GREY, PALETTE, TOP
 
 HEIGHT, LEFT, RIGHT = 3.2, 0.8, 1.2  # inches
 MAX_FAMILIES = 6

@@ -8,17 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orchestrator.analysis.league.standings import Standings
-from orchestrator.analysis.wording import (
-    Sheet,
-    counted,
-    interval_text,
-    listed,
-    percent,
-    printable,
-    signed,
-)
+from orchestrator.report.wording import Sheet, interval_text, listed, percent, signed
 from orchestrator.store.league import LEAGUE_FOLDER
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import GREY, INK, VERMILION
+from orchestrator.report.figures import canvas
+from orchestrator.report.figures.canvas import GREY, INK, VERMILION
 
 MAX_PANELS = 8
 

@@ -12,14 +12,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import betaincinv
 
-from orchestrator.analysis.forfeits import cause_of, forfeits_text
-from orchestrator.analysis.wording import Sheet, counted, percent, printable
 from orchestrator.replay.stored import page_path, write_pages
+from orchestrator.report.wording import Sheet, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.forfeits import cause_of, forfeits_text
 from orchestrator.studies.probing import figures
 from orchestrator.studies.probing.notes import Finalist, Notes
 from orchestrator.studies.study import study_of
+from orchestrator.text import counted, printable
 
 COLUMNS = ["game_id", "bot_a", "bot_b", "map", "seed", "score_a", "outcome", "ticks"]
 THIN = 5  # games for each opponent and map, below which a search is called thin

@@ -10,26 +10,26 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from orchestrator.analysis.forfeits import cause_of
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED, HasVariedMaps, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.progress import Progress
 from orchestrator.store.records import GameRow
+from orchestrator.studies.forfeits import cause_of
 from orchestrator.studies.probing.budget import MOST_GAMES, share_out
 from orchestrator.studies.probing.notes import CONFIRMATION, Finalist, Notes
 from orchestrator.studies.probing.result import Probe
 from orchestrator.studies.probing.search import Candidate, Search
 from orchestrator.studies.probing.variation import Changes, free_parameters
 from orchestrator.studies.study import Study, check_same_request, earlier_study, study_of
+from orchestrator.studies.tournament.study import Tournament, check_same_conditions
 from orchestrator.text import digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import GameSpec, MapNames, Plan, map_names
-from orchestrator.tournament.tournament import Tournament, check_same_conditions
 
 MINUTES = 3.0
 MAX_MINUTES = 1440

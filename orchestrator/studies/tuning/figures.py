@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from orchestrator.analysis.figures import canvas
-from orchestrator.analysis.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP
-from orchestrator.analysis.wording import counted
+from orchestrator.report.figures import canvas
+from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP
 from orchestrator.studies.tuning.influence import Influence
+from orchestrator.text import counted
 
 DOT = f"{GREY}70"  # see-through
 

@@ -11,20 +11,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import OPTIONAL, REQUIRED
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
-from orchestrator.analysis.wording import Sheet, counted, listed, percent, printable
 from orchestrator.installed import DEFAULT_GAME
+from orchestrator.report.wording import Sheet, listed, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import within
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.forfeits import cause_of, forfeits_text
 from orchestrator.studies.study import study_of
 from orchestrator.studies.tuning import figures
 from orchestrator.studies.tuning.influence import Influence, influences
 from orchestrator.studies.tuning.notes import TEST, Notes
+from orchestrator.text import counted, printable
 
 
 class Tuning(Findings):

@@ -10,12 +10,13 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from orchestrator.analysis.forfeits import cause_of, forfeits_text
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED
 from orchestrator.progress import Progress
+from orchestrator.studies.forfeits import cause_of, forfeits_text
 from orchestrator.studies.study import Study, check_same_request, earlier_study
+from orchestrator.studies.tournament.study import Tournament, announce, check_same_conditions
 from orchestrator.studies.tuning.notes import TEST, Notes
 from orchestrator.studies.tuning.search import Search
 from orchestrator.studies.tuning.writing import Destination
@@ -25,11 +26,6 @@ from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import Plan
-from orchestrator.tournament.tournament import (
-    Tournament,
-    announce,
-    check_same_conditions,
-)
 
 GAMES = 12_000
 MAX_PARAMETERS = 100

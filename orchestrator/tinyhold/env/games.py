@@ -9,12 +9,12 @@ from pathlib import Path
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup, check_seed
 from orchestrator.installed import load_game
+from orchestrator.studies.drills.freezing import find_drill
+from orchestrator.studies.drills.naming import DrillName
 from orchestrator.tinyhold.drill_match import DrillMatch
 from orchestrator.tinyhold.env.opponents import Opponents, Pool
 from orchestrator.tinyhold.match import Bots, Match
 from orchestrator.tinyhold.setups import engine_for
-from orchestrator.tournament.drills.freezing import find_drill
-from orchestrator.tournament.drills.naming import DrillName
 from orchestrator.tournament.options import check_range, make_conditions
 from orchestrator.tournament.plan import MapNames, find_maps
 

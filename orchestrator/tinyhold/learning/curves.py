@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.figures import canvas
+from orchestrator.report.figures import canvas
 from orchestrator.tinyhold.learning.history import RECENT_GAMES, History
 
 HEIGHT = 4.0  # inches

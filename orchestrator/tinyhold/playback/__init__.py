@@ -1,1 +1,1 @@
-"""Opens the recordings of served games. `recording.Recording` is the way in."""
+"""A recording for Python. The files themselves are read in `tinyhold.recordings`."""

@@ -10,14 +10,14 @@ import msgspec
 
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.match import DEFAULT_MAX_TICKS, Bots, Match
-from orchestrator.tinyhold.playback.file import RecordingFile
-from orchestrator.tinyhold.playback.playhead import Playhead
+from orchestrator.tinyhold.recordings.file import RecordingFile
+from orchestrator.tinyhold.recordings.playhead import Playhead
 from orchestrator.tinyhold.rules import Catalog, load_rules
 from orchestrator.tinyhold.wire import MAX_EVERY_TURNS, TICK_SECONDS, TICKS_PER_TURN
 from orchestrator.tinyhold.wire.following import NO_TICK_LIMIT
 
 if TYPE_CHECKING:
-    from orchestrator.analysis.game_explanation import ReviewExplanation
+    from orchestrator.explanations.game_explanation import ReviewExplanation
     from orchestrator.replay.replay import Replay
     from orchestrator.tinyhold.explaining.review import Review
 
@@ -70,7 +70,7 @@ class Recording(RecordingFile):
         )
 
     def explain(self) -> ReviewExplanation:
-        from orchestrator.analysis.game_explanation import ReviewExplanation
+        from orchestrator.explanations.game_explanation import ReviewExplanation
 
         playhead = Playhead(self)
         review, result = self._review(playhead, playhead.roll())

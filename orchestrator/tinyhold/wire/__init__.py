@@ -1,4 +1,4 @@
-"""The Bot API over WebSockets: the arena as the game (`hosting`), and as a bot (`server`)."""
+"""The Bot API over WebSockets: the arena as the game (`host`), and as a bot (`serve`)."""
 
 ORIGIN = "https://tinyhold.cz"
 TICK_SECONDS = 0.033

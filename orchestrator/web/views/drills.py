@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pandas as pd
 
-from orchestrator.analysis.wording import Sheet, printable
+from orchestrator.report.wording import Sheet
+from orchestrator.text import printable
 from orchestrator.web.views import games
 from orchestrator.web.visit import Values, Visit
 

@@ -10,12 +10,13 @@ from typing import cast
 import pandas as pd
 from markupsafe import Markup
 
-from orchestrator.analysis import wording
-from orchestrator.analysis.forfeits import cause_of
-from orchestrator.analysis.game_explanation import GameExplanation
 from orchestrator.analysis.ratings import rate
+from orchestrator.explanations.game_explanation import GameExplanation
 from orchestrator.replay.replay import verdict
+from orchestrator.report import wording
 from orchestrator.store.records import GameRow
+from orchestrator.studies.forfeits import cause_of
+from orchestrator.text import printable
 from orchestrator.web import selection
 from orchestrator.web.drawing import draw
 from orchestrator.web.logged import logged_names
@@ -97,7 +98,7 @@ def story(visit: Visit) -> Values:
 
     def with_links(sentence: str) -> Markup:
         """Each moment leads to its place in the replay."""
-        pieces: list[str] = _MOMENT.split(wording.printable(sentence))
+        pieces: list[str] = _MOMENT.split(printable(sentence))
         pieces[1::2] = [
             visit.link(f"tick {tick}", REPLAY, int(tick), id=found.row.game_id)
             for tick in pieces[1::2]

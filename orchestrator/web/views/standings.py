@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis import wording
-from orchestrator.analysis.figures import play, standings
 from orchestrator.analysis.league import Standings
+from orchestrator.report import wording
+from orchestrator.report.figures import play, standings
 from orchestrator.web.drawing import draw
 from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit

@@ -9,21 +9,22 @@ from math import log
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis import wording
-from orchestrator.analysis.bot_explanation import (
-    GLANCE,
-    BotExplanation,
-    explain_bot,
-    glance_at_bots,
-)
-from orchestrator.analysis.figures import play
-from orchestrator.analysis.forfeits import cause_of
 from orchestrator.analysis.summaries import (
     summarise_games,
     summarise_players,
     summarise_timeline,
 )
-from orchestrator.analysis.wording import Sheet, percent, printable
+from orchestrator.explanations.bot_explanation import (
+    GLANCE,
+    BotExplanation,
+    explain_bot,
+    glance_at_bots,
+)
+from orchestrator.report import wording
+from orchestrator.report.figures import play
+from orchestrator.report.wording import Sheet, percent
+from orchestrator.studies.forfeits import cause_of
+from orchestrator.text import printable
 from orchestrator.web.drawing import draw
 from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery

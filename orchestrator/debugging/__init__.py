@@ -1,0 +1,1 @@
+"""`orchestrate debug`: a stored game again, with an edited bot."""

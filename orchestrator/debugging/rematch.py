@@ -1,0 +1,118 @@
+"""Playing a stored game again, with the engine in this process and an edited bot."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.errors import ArenaError
+from orchestrator.game import Setup
+from orchestrator.store.manifest import FrozenBot
+from orchestrator.store.output import keep_written
+from orchestrator.store.records import GameRow, Record
+from orchestrator.store.stored_run import StoredRun
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.studies.drills.freezing import sample_of
+from orchestrator.tournament.bots import earlier
+from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.listing import outside_listings
+from orchestrator.tournament.bots.reach import check_sought
+from orchestrator.tournament.bots.registry import find_bots, tell
+from orchestrator.tournament.options import Limits
+from orchestrator.tournament.workers.messages import Side, Task
+from orchestrator.tournament.workers.pools import InProcess
+
+PATIENT = Limits(turn_timeout=86_400)  # for outside bots; Python bots have no limit here
+
+
+class Rematch(NamedTuple):
+    setup: Setup
+    before: GameRow
+    now: Record
+
+
+def play_again(
+    run: StoredRun, game_id: str, bot: str | None = None, side: int | None = None
+) -> Rematch:
+    """`bot` replaces the bot of the same name, or `side`. Its opponent plays as the run froze it.
+
+    Without `bot`, each side whose file or entry is still here plays as it is now.
+    """
+    row = run.row(game_id)
+    setup, labels = run.setup_of(row), (row.bot_a, row.bot_b)
+    if not set(labels) <= run.manifest.bots.keys():
+        raise ArenaError(f"The manifest of {run.path} lacks a bot of game {row.game_id}.")
+    frozen = [run.manifest.bots[label] for label in labels]
+    # A `name@RUN` was entered as an old version, and stays one unless `side` names it.
+    seats = [seat for seat in (0, 1) if "@" not in labels[seat].removeprefix(frozen[seat].name)]
+    seats = seats if side is None else [side]
+    sample = sample_of(run.game, setup)
+    if bot is None:
+        edited = {
+            seat: _find(run, name, sample) for seat in seats if (name := _source(run, frozen[seat]))
+        }
+        if not edited:
+            raise ArenaError(
+                f"Found no edited file of {' or '.join(labels)} here. "
+                "Name the edited bot after the game's id."
+            )
+    else:
+        entrant = _find(run, bot, sample)
+        seats = [seat for seat in seats if seat == side or frozen[seat].name == entrant.base]
+        if len(seats) != 1:
+            raise ArenaError(
+                f"Say whose place {entrant.name} takes: "
+                f"--side a for {labels[0]}, or --side b for {labels[1]}."
+            )
+        edited = {seats[0]: entrant}
+
+    (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), sample) for n in (0, 1))
+    task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
+    with closing(InProcess(run.game, PATIENT)) as pool:
+        pool.submit([task], {a.code: code_a, b.code: code_b})
+        [(_, reply)] = pool.collect()
+    result = reply if isinstance(reply, str) else reply.results[0]
+    if isinstance(result, str):
+        raise ArenaError(result)
+    for slot, patterns in result.sought:
+        check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
+    keep_written(run.path, result, f"{row.game_id}-debug")
+    return Rematch(setup, row, result)
+
+
+def _find(run: StoredRun, name: str, setup: Setup) -> Entrant:
+    return find_bots(run.game, [name], in_process=True, sample=setup)[0]
+
+
+def _source(run: StoredRun, bot: FrozenBot) -> str | None:
+    """What to call the bot as it is now, if it is the user's own."""
+    version = run.manifest.versions[bot.code]
+    if isinstance(version, OutsideVersion):
+        listed = outside_listings(run.game)
+        return bot.name if any(listing.name == bot.name for listing in listed) else None
+    if not version.main:
+        return None
+    main = Path(version.origin, version.main)
+    if version.is_folder:
+        return f"{main.parent}/" if main.is_file() else None
+    return next((f"./{path}" for path in (main, Path("bots", main.name)) if path.is_file()), None)
+
+
+def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
+    if bot.base != old.name:
+        return bot
+    kept = {name: value for name, value in old.settings.items() if name in bot.parameters}
+    return bot.with_settings({**kept, **bot.settings})
+
+
+def _side(run: StoredRun, label: str, edited: Entrant | None, setup: Setup) -> tuple[Side, Code]:
+    old = run.manifest.bots[label]
+    if edited:
+        bot = _edited(edited, old)
+        label = bot.name
+    else:
+        with closing(Checker(run.game, Limits(), in_process=True, notify=tell)) as checker:
+            bot = Entrant(old.name, *earlier.thaw(run, label, checker, setup), old.settings)
+    code = bot.code
+    return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code

@@ -1,0 +1,1 @@
+"""Findings drawn for the terminal, a notebook and a page."""

@@ -1,0 +1,1 @@
+"""Tournaments with `--drill`: naming, freezing and rehearsing a drill, and what it found."""

@@ -1,0 +1,1 @@
+"""The plain tournament: a round robin or a gauntlet, and its ratings."""

@@ -1,0 +1,89 @@
+"""An engine that follows a recording, snapshot by snapshot."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+
+from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.hindsight import Hindsight
+from core_ext.tinyhold.rules import RuleBook
+from core_ext.tinyhold.snaps import EntitySnap, Point, Snapshot
+from core_ext.tinyhold.snapshot_loader import SnapshotLoader
+from orchestrator.tinyhold.recordings.file import RecordingFile
+from orchestrator.tinyhold.rules import Catalog, load_rules
+from orchestrator.tinyhold.wire import messages as wire
+from orchestrator.tinyhold.wire.following import NO_TICK_LIMIT
+from orchestrator.tinyhold.wire.lenient import read
+from orchestrator.tinyhold.wire.terrain import layout_of
+
+# The catalog states neither limit, and a playhead must have room for all that was recorded.
+ROOMY = {"queueLimit": 10, "maxBuildings": 500}
+HEAD_LINES = 3  # up to the first `gameStarted`
+
+
+class _Shown(Snapshot):
+    steps: list[int] = msgspec.field(default_factory=list)  # see docs/protocol.md
+
+
+class Playhead:
+    def __init__(
+        self, file: RecordingFile, rules: Catalog | None = None, max_ticks: int = NO_TICK_LIMIT
+    ) -> None:
+        started, self._file = file.started, file
+        self.rules = load_rules(rules or file.rules | {"arena": file.rules["arena"] | ROOMY})
+        book, seed, online = RuleBook(self.rules), started.seed % 2**64, started.mode == "online"
+        try:
+            self.engine = Engine(book, layout_of(started), seed, max_ticks, online, bases=False)
+            self._loader = SnapshotLoader(self.engine, file.slots)
+        except (ValueError, OverflowError) as error:
+            raise file.unusable(error) from None
+        self.slot = file.slot  # that the bot had
+        self.ended: wire.GameEnded | None = None
+        self.sent: list[msgspec.Raw] = []  # by the bot, between the last two snapshots
+        self._entities: dict[int, EntitySnap] = {}
+        self._hindsight = Hindsight(self.engine)
+        self._load(started.snapshot)
+
+    def roll(self, until: int = NO_TICK_LIMIT) -> Iterator[int]:
+        """Load each snapshot up to that tick, and yield its tick. It can be called only once."""
+        for line, text in islice(self._file.lines(), HEAD_LINES, None):
+            shown = None
+            with suppress(ValueError):  # as `serve` did, pass over what cannot be read
+                if line.type in ("turn", "gameStarted"):
+                    shown = read(line.delta or line.snapshot, _Shown)
+                elif line.type == "gameEnded":
+                    self.ended = read(text, wire.GameEnded)
+                elif line.type == "bot":
+                    self.sent.append(line.message)
+            if shown is None:
+                continue
+            if shown.tick > until:
+                return
+            before = self.engine.tick
+            shown.entities += self._stepped(shown.steps)
+            self._load(shown)
+            if self.engine.tick > before:
+                yield self.engine.tick
+                self.sent = []
+
+    def game_id_of(self, actor_id: int) -> int:
+        """The id that the recorded game gave to an actor of `engine`."""
+        return int(self._loader.with_game_ids({"target": actor_id})["target"])
+
+    def _load(self, snapshot: Snapshot) -> None:
+        for entity in snapshot.entities:
+            self._entities[entity.id] = entity
+        self._loader.load(snapshot)
+        self._hindsight.catch_up()
+
+    def _stepped(self, steps: list[int]) -> Iterator[EntitySnap]:
+        for entity_id, hp, a, b, cooldown in zip(*[iter(steps)] * 5, strict=False):
+            old = self._entities.get(entity_id)
+            if old and old.origin:
+                production = old.production and replace(old.production, progress=b)
+                yield replace(old, hp=hp, build_progress=a, production=production)
+            elif old:
+                yield replace(old, hp=hp, pos=Point(a, b), cooldown=cooldown)

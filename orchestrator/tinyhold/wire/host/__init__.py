@@ -1,0 +1,1 @@
+"""The arena as the game: it starts outside bots, connects to them and gives them turns."""

@@ -1,0 +1,140 @@
+"""Finds out whether a bot plays the same at full speed as in real time."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from core_ext.tinyhold import staging
+from core_ext.tinyhold.engine import Engine
+from orchestrator.errors import ArenaError
+from orchestrator.game import Pace
+from orchestrator.tinyhold.match import Match
+from orchestrator.tinyhold.wire import MESSAGES_PER_SECOND, TICKS_PER_TURN, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire.host.link import Link, Restless
+from orchestrator.tinyhold.wire.host.seat import RemoteSeat
+
+MAP = "random-open-48"
+TURNS = 36
+TIMED_TURNS = 12
+GOODS = 1000
+BURST_SECONDS = 2.0
+GO_FAST = (
+    "To go fast, act when a `turn` arrives and count time in its `tick`; "
+    "or send `turnDone` (see docs/protocol.md)."
+)
+
+Trace = list[bytes]  # the commands that were accepted in each turn
+
+
+def find_pace(link: Link) -> Pace | None:
+    """None if the bot fails during the check, as it will then also do in its games."""
+    # A staged opening shows more of a bot. But its goods and pawns come from nowhere, so a bot that
+    # checks its sums may fail in it, or stop playing. Such a bot is judged by a real opening.
+    real: Trace = []
+    with suppress(BotFailure):
+        opening(link, real, staged=False)
+    link.close()
+    with suppress(BotFailure):
+        if pace := _judge(link, staged=True, to_match=real):
+            return pace
+    link.close()
+    with suppress(BotFailure):
+        return _judge(link, staged=False, to_match=[])
+    return None
+
+
+def _judge(link: Link, staged: bool, to_match: Trace) -> Pace | None:
+    """None if the bot does clearly less than in `to_match`, or hangs."""
+    first: Trace = []
+    try:
+        opening(link, first, staged)
+    except Restless:
+        link.close()
+        if not any(opening(link, [], staged, slowly=True, awaited=False)[len(first) + 1 :]):
+            return None
+        return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
+    if _is_busier(to_match, first):
+        return None
+    counts_ticks = link.session is not None and link.session.says_turn_done
+    slow = first if counts_ticks else opening(link, [], staged, slowly=True)
+    fast = [first, *([opening(link, [], staged)] if counts_ticks else _burst(link, staged))]
+    repeats = all(trace == first for trace in fast)
+    if repeats and slow == first:
+        return Pace(False, True, "")
+    if not counts_ticks and (repeats or _is_busier(slow, min(fast, key=_busy_turns))):
+        return Pace(True, False, f"plays differently when the game runs faster. {GO_FAST}")
+    return Pace(False, False, "plays one opening in different ways. Seed it from `gameStarted`.")
+
+
+def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) -> float:
+    """Raises ArenaError if the bot cannot start."""
+    seat = RemoteSeat(link, realtime, lambda link: None)
+    try:
+        seat.join(engine, 0, map_id)
+    except BotFailure as failure:
+        raise ArenaError(link.explain(failure)) from None
+    if realtime:
+        return TURN_SECONDS / TICKS_PER_TURN
+    times = []
+    with suppress(BotFailure):
+        for _ in range(TIMED_TURNS):
+            began = time.monotonic()
+            seat.on_turn(None)
+            engine.advance(engine.tick + TICKS_PER_TURN)
+            times.append(time.monotonic() - began)
+    return sum(times[2:]) / max(len(times) - 2, 1) / TICKS_PER_TURN
+
+
+def _burst(link: Link, staged: bool) -> list[Trace]:
+    """Play openings at full speed, until a bot that limits its rate by the clock would throttle."""
+    ends = time.monotonic() + BURST_SECONDS
+    traces = [opening(link, [], staged)]
+    while 0 < sum(map(_busy_turns, traces)) <= MESSAGES_PER_SECOND and time.monotonic() < ends:
+        traces.append(opening(link, [], staged))
+    return traces
+
+
+def _is_busier(one: Trace, other: Trace) -> bool:
+    """Whether the bot gave commands in more turns of `one`, by more than chance explains."""
+    more, fewer = _busy_turns(one), _busy_turns(other)
+    return more > (1.5 * fewer + 3 if fewer else 0)
+
+
+def _busy_turns(trace: Trace) -> int:
+    return sum(map(bool, trace))
+
+
+@contextmanager
+def _seated(link: Link, engine: Engine, map_id: str, realtime: bool) -> Iterator[RemoteSeat]:
+    link.program.reset_files(link.close)
+    seat = RemoteSeat(link, realtime, lambda link: None)
+    seat.join(engine, 0, map_id)
+    yield seat
+    if link.session:
+        link.session.end_game(set())
+
+
+def opening(
+    link: Link,
+    trace: Trace,
+    staged: bool,
+    slowly: bool = False,
+    awaited: bool = True,
+    map_id: str = MAP,
+) -> Trace:
+    """If `staged`, each turn adds gold, wood and an idle pawn, so that any bot has work to do."""
+    match = Match(map_id, seed=1)
+    engine, tile = match.engine, match.view(0).own("pawn")[0].tile
+    with _seated(link, engine, map_id, realtime=not awaited) as seat:
+        for _ in range(TURNS):
+            ends, recorded = time.monotonic() + TURN_SECONDS, len(engine.record(0))
+            seat.on_turn(None)
+            while slowly and link.session and (left := ends - time.monotonic()) > 0:
+                link.exchange(left)
+            trace.append(engine.record(0)[recorded:])
+            engine.advance(engine.tick + TICKS_PER_TURN)
+            if staged:
+                staging.set_goods(engine, 0, GOODS, GOODS)
+                with suppress(ValueError):  # the bot has built there
+                    staging.place(engine, "pawn", 0, *tile, None)
+    return trace

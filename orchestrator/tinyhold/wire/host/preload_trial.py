@@ -1,0 +1,76 @@
+"""Decides whether a bot gets the preload, by playing one opening with it and one without."""
+
+import re
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+from orchestrator.program import Trial
+from orchestrator.system.scratch import Scratch
+from orchestrator.tinyhold.wire import BotFailure
+from orchestrator.tinyhold.wire.host.link import Link
+from orchestrator.tinyhold.wire.host.pace_check import opening
+from orchestrator.tinyhold.wire.host.preload import ADDITIONS
+
+MAP = "random-forest-64"  # large enough for a turn to come in fragments
+GAIN = (
+    "With the extensions `deltas` and `turnDone`, a bot that thinks little plays some 50 times "
+    "as fast on a large map (see docs/protocol.md)."
+)
+PARSES_OTHERWISE = (
+    "the arena's preload does not see it parse its turns. That takes Node's own `JSON.parse`, or "
+    "`json.loads` without options in Python 3.10 or later, in the bot's main process"
+)
+_ENV_FILE = re.compile(r"\0--env-file(?:-if-exists)?[=\0]([^\0]+)")
+
+
+def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
+    if realtime:  # it has been told why, and how to go fast
+        return Trial(False)
+    link.wants_preload = False
+    try:
+        expected = opening(link, [], staged=False, map_id=MAP)
+    except BotFailure:
+        return Trial(False)
+    if link.session and link.session.wants_deltas:
+        return Trial(False)
+    if link.program.entry.url:
+        return _plain("the arena does not start it, and so cannot speed up its parser")
+    if name := _variable_set_on_the_way(link):
+        return _plain(f"its command sets {name}, which the preload needs. Set it in `env` instead")
+    link.wants_preload = True
+    with closing(Scratch()) as scratch:
+        link.note = scratch.path / "parsed"
+        try:
+            trace = opening(link, [], staged=False, map_id=MAP)
+        except BotFailure:
+            return _plain("it fails under the arena's preload")
+        if not link.note.exists():
+            return _plain(PARSES_OTHERWISE)
+    if repeatable and trace != expected:
+        return _plain("it plays differently under the arena's preload")
+    return Trial(True)
+
+
+def _variable_set_on_the_way(link: Link) -> str | None:
+    """One of the preload's variables that the command sets, in a bot that runs without it.
+
+    What the command sets may depend on what it finds, and that may show only late in a game. Node
+    ignores a variable in an `--env-file` if the variable is already set.
+    """
+    if not (link.process and (listener := link.listener())):
+        return None
+    with suppress(psutil.Error):
+        process = psutil.Process(listener)
+        found, given = process.environ(), link.process.variables
+        files = [Path(process.cwd(), f) for f in _ENV_FILE.findall("\0".join(process.cmdline()))]
+        text = b"".join(file.read_bytes() for file in files if file.is_file())
+        for name in ADDITIONS:
+            if found.get(name) != given.get(name) or name.encode() in text:
+                return name
+    return None
+
+
+def _plain(reason: str) -> Trial:
+    return Trial(False, f"gets the plain protocol, which is slow, because {reason}. {GAIN}")

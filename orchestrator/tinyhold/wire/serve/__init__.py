@@ -1,0 +1,1 @@
+"""`orchestrate serve`: our bots in the real game, which connects to them."""
