@@ -1,6 +1,7 @@
 """A headless arena for game bots. docs/architecture.md explains its layers."""
 
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if sys.platform == "win32":
@@ -10,15 +11,32 @@ if sys.platform == "win32":
     )
 
 if TYPE_CHECKING:
-    from orchestrator.runs import League, Run, balance, load, probe, run, tune
+    from orchestrator.commands.explaining import debug as debug
+    from orchestrator.commands.explaining import explain as explain
+    from orchestrator.comparison import compare as compare
+    from orchestrator.runs import League as League
+    from orchestrator.runs import Run as Run
+    from orchestrator.runs import balance as balance
+    from orchestrator.runs import load as load
+    from orchestrator.runs import probe as probe
+    from orchestrator.runs import run as run
+    from orchestrator.runs import tune as tune
 
-__all__ = ["League", "Run", "balance", "load", "probe", "run", "tune"]
+_MODULES = {
+    "commands.explaining": ("debug", "explain"),
+    "comparison": ("compare",),
+    "runs": ("League", "Run", "balance", "load", "probe", "run", "tune"),
+}
+__all__ = sorted(name for names in _MODULES.values() for name in names)
 
 
 def __getattr__(name: str) -> object:
     """Import lazily, since bots and workers import this package too and do not need pandas."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import orchestrator.runs
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    return getattr(orchestrator.runs, name)
+
+def __dir__() -> list[str]:
+    return __all__

@@ -91,6 +91,10 @@ class Run(StoredRun):
             return explain_bot(self, bot, variant)
         raise ArenaError("Name either a game or a bot to explain.")
 
+    def __fspath__(self) -> str:
+        """So a run will do wherever a function takes the path of one."""
+        return str(self.path)
+
     def __repr__(self) -> str:
         return f"<Run {str(self.path)!r}: {len(self.games):,} games of {self.manifest.game}>"
 

@@ -1,5 +1,8 @@
+from typing import Literal
+
 import click
 
+import orchestrator
 from orchestrator.text import inert
 
 
@@ -9,20 +12,17 @@ from orchestrator.text import inert
 @click.argument("bot", required=False)
 @click.option("--side", type=click.Choice(["a", "b"]), help="The side that BOT replaces.")
 @click.pass_context
-def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | None) -> None:
+def debug(
+    ctx: click.Context, run: str, game: str, bot: str | None, side: Literal["a", "b"] | None
+) -> None:
     """Play a stored game again with your edited bot.
 
     It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
     out if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
     """
-    from orchestrator.debugging.rematch import play_again
-    from orchestrator.replay.film import HasReplays
     from orchestrator.replay.replay import verdict
-    from orchestrator.replay.stored import page_path, replay_of_record
-    from orchestrator.runs import load
 
-    opened = load(run)
-    setup, before, now = play_again(opened, game, bot, "ab".index(side) if side else None)
+    _, before, now, page = orchestrator.debug(run, game, bot, side=side)
     for slot, output in now.output:  # of outside bots
         click.echo(inert(f"{now.seats[slot].bot} (slot {slot}) printed:\n{output.expandtabs()}"))
     failed = [seat for seat in now.seats if seat.error]
@@ -35,7 +35,6 @@ def debug(ctx: click.Context, run: str, game: str, bot: str | None, side: str | 
             before.outcome,
         )
         click.echo(inert(f"{label:8}{result}, at tick {row.ticks}{' (the same game)' * same}"))
-    if isinstance(opened.game, HasReplays):
-        path = page_path(opened.path, before.game_id, "-debug")
-        click.echo(inert(f"Replay: {replay_of_record(opened.game, setup, now).save(path)}"))
+    if page:
+        click.echo(inert(f"Replay: {page}"))
     ctx.exit(bool(failed))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+import orchestrator
+
 
 @click.command()
 @click.argument("run")
@@ -26,21 +28,12 @@ def explain(
     """
     from rich.console import Console
 
-    from orchestrator.report.sections import Sections
-    from orchestrator.runs import load
-
     is_recording = (game, bot, variant) == (None, None, None) and not Path(run).is_dir()
     if (game is None) == (bot is None) and not is_recording:
         raise click.UsageError("Name either a GAME or a bot with --bot.")
     if game is not None and variant is not None:
         raise click.UsageError("--variant chooses the games of a --bot. A GAME has its own rules.")
-    explanation: Sections
-    if is_recording:
-        from orchestrator.tinyhold.playback.recording import Recording
-
-        explanation = Recording(run).explain()
-    else:
-        explanation = load(run).explain(game, bot=bot, variant=variant)
+    explanation = orchestrator.explain(run, game, bot=bot, variant=variant)
     if as_json:
         click.echo(json.dumps(explanation.summary(), indent=2))
     else:

@@ -30,6 +30,7 @@ class Rematch(NamedTuple):
     setup: Setup
     before: GameRow
     now: Record
+    page: Path | None = None  # its replay
 
 
 def play_again(
