@@ -15,7 +15,7 @@ from orchestrator.reading import refuse_archive, refuse_recordings
 from orchestrator.store import format_1
 from orchestrator.store.versions import Version
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 ADDITIONS = "bots.jsonl"  # the bots that were added since the manifest was last written
 MAX_BYTES = 256 << 20

@@ -246,7 +246,7 @@ def test_a_file_managers_copy_of_a_part_does_not_count(play):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": 3, "game": []}', "needs a newer"),
+        ('{"format": 4, "game": []}', "needs a newer"),
         ('{"format": 1, "game": 5}', r"manifest.json is damaged.*\$.game"),
         ('{"format": 1, "x": ' + "[" * 100_000, "damaged"),
         ("", "damaged"),
