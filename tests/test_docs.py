@@ -16,7 +16,7 @@ FOLDERS = [
     "orchestrator",
     "tests",
 ]
-SUFFIXES = {".py", ".pyi", ".pyx", ".pxd", ".md", ".ipynb", ".js", ".mjs"}
+SUFFIXES = {".py", ".pyi", ".pyx", ".pxd", ".pxi", ".md", ".ipynb", ".js", ".mjs"}
 
 NUMBER = r"\d+(?:\.\d+)?"
 GAP = r"[\s#]+"  # a citation may run on into a comment's next line

@@ -4,8 +4,6 @@ The numbers come from another program, so each is clamped to a range that the si
 """
 from core_ext.grid.bitgrid cimport is_open
 from core_ext.grid.search cimport NO_LIMIT
-from core_ext.tinyhold.lifecycle cimport finish_building, set_hidden
-from core_ext.tinyhold.movement cimport STALL_TICKS, follow_route, start_walk, stop_walk
 from core_ext.tinyhold.rules cimport (
     GOLD,
     GOLDMINE,
@@ -17,11 +15,19 @@ from core_ext.tinyhold.rules cimport (
     WOOD,
     Stats,
 )
+from core_ext.tinyhold.simulation cimport (
+    STALL_TICKS,
+    finish_building,
+    follow_route,
+    set_hidden,
+    start_walk,
+    stop_walk,
+)
 from core_ext.tinyhold.sites cimport passable_tile_near
 from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, middle, reindex, tile_of
 from core_ext.tinyhold.state cimport (
-    AT_WORK,
     ATTACKING,
+    AT_WORK,
     BUILDING,
     GATHERING,
     IDLE,

@@ -7,7 +7,6 @@ from libc.string cimport memcmp
 from core_ext.numeric cimport length
 from core_ext.reel cimport NONE, Reel, Row, grow_array, plain_row
 from core_ext.rng cimport scramble
-from core_ext.tinyhold.economy cimport carries
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.rules cimport (
     GOLD,
@@ -22,6 +21,7 @@ from core_ext.tinyhold.rules cimport (
     Stats,
 )
 from core_ext.tinyhold.shown cimport shown_target, shows_goal
+from core_ext.tinyhold.simulation cimport carries, mana_now, run_until
 from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, middle
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -37,8 +37,6 @@ from core_ext.tinyhold.state cimport (
     is_unit,
     stats_of,
 )
-from core_ext.tinyhold.tick cimport run_until
-from core_ext.tinyhold.weapons cimport mana_now
 
 from core_ext.tinyhold.names import BUILDING_NAMES, ORDER_NAMES, TYPE_NAMES
 

@@ -1,4 +1,4 @@
-# The search of contacts.pyx for large armies, at a cost per unit that does not grow with them.
+# The search of contacts.pxi for large armies, at a cost per unit that does not grow with them.
 #
 # This is a spatial hash. Units are added to square cells one by one, and each restless one is
 # paired with the nearby units that were added before it.

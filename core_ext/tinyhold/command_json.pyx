@@ -3,10 +3,10 @@ from core_ext.tinyhold.commands cimport (
     ACCEPTED,
     BAD_SHAPE,
     FOREIGN_SLOT,
+    MAX_GROUP,
     RETURN_RESOURCES,
     UNKNOWN_KIND,
 )
-from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.state cimport NEVER, NOBODY
 
 from core_ext.tinyhold.names import COMMAND_FIELDS, COMMAND_NAMES, TYPE_NAMES

@@ -1,8 +1,9 @@
+# What a command is. systems/commands.pxi checks and applies it.
 from libc.stdint cimport int32_t
 
-from core_ext.tinyhold.groups cimport MAX_GROUP
-from core_ext.tinyhold.state cimport World
 
+cdef enum:
+    MAX_GROUP = 200
 
 cdef enum Kind:
     MOVE, STOP, HOLD, GATHER, BUILD, REPAIR, ATTACK, ATTACK_MOVE, HEAL, FOLLOW
@@ -41,7 +42,3 @@ cdef inline bint has_place(int32_t kind) noexcept nogil:
 
 cdef inline bint has_detail(int32_t kind) noexcept nogil:
     return kind in (BUILD, ATTACK_MOVE, TRAIN, CANCEL_TRAIN)
-
-
-cdef Refusal check_command(const World* w, int32_t slot, const Command* command) noexcept nogil
-cdef void apply_command(World* w, int32_t slot, Command* command) noexcept nogil

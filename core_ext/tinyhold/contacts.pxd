@@ -12,8 +12,5 @@ cdef struct Pair:
 ctypedef void (*PairHandler)(World* w, const Pair* pair, const Pair* end) noexcept nogil
 
 
-cdef void find_contacts(World* w, PairHandler handle) noexcept nogil
-
-
 cdef inline bint overlaps(const Rules* rules, const Actor* a, const Actor* b) noexcept nogil:
     return squared(a.x - b.x, a.y - b.y) < rules.overlap_below[a.type][b.type]

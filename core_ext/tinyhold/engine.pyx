@@ -4,13 +4,12 @@ from libc.stdlib cimport free
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.command_json cimport describe_command, parse_command
-from core_ext.tinyhold.commands cimport ACCEPTED, check_command
-from core_ext.tinyhold.construction cimport placement_problem
+from core_ext.tinyhold.commands cimport ACCEPTED
 from core_ext.tinyhold.journal cimport copy_pending, load_journal, read_command, write_command
 from core_ext.tinyhold.landscape cimport place_bases
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TICKS_PER_TURN, UNIT_TYPES, WOOD
+from core_ext.tinyhold.simulation cimport check_command, placement_problem, run_until
 from core_ext.tinyhold.state cimport DECIDED, NEVER, SIM_VERSION, Player, pop_cap, team_of
-from core_ext.tinyhold.tick cimport run_until
 from core_ext.tinyhold.world cimport (
     allocate_world,
     copy_world,

@@ -16,6 +16,7 @@ from core_ext.tinyhold.rules cimport (
     Stats,
 )
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
+from core_ext.tinyhold.simulation cimport mana_now
 from core_ext.tinyhold.space cimport deposit_area, deposit_type, footprint_at
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -27,7 +28,6 @@ from core_ext.tinyhold.state cimport (
     is_unit,
     stats_of,
 )
-from core_ext.tinyhold.weapons cimport mana_now
 
 from core_ext.tinyhold import names
 

@@ -2,9 +2,9 @@
 from cpython.unicode cimport PyUnicode_AsUTF8
 
 from core_ext.grid.bitgrid cimport Tile
-from core_ext.tinyhold.economy cimport carries
 from core_ext.tinyhold.rules cimport GOLD, MANA_ONE, TILE, TILE_SHIFT, TYPE_COUNT, WOOD
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
+from core_ext.tinyhold.simulation cimport carries, mana_now
 from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, footprint_of
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -20,7 +20,6 @@ from core_ext.tinyhold.state cimport (
     stats_of,
 )
 from core_ext.tinyhold.text cimport put, put_flag, put_number, put_word
-from core_ext.tinyhold.weapons cimport mana_now
 
 from core_ext.tinyhold import names
 

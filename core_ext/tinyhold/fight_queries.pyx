@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TYPE_COUNT, Stats
 from core_ext.tinyhold.shown cimport shown_target
+from core_ext.tinyhold.simulation cimport blow_damage, reach_for
 from core_ext.tinyhold.space cimport gap_between
 from core_ext.tinyhold.state cimport (
     FOLLOWING,
@@ -19,7 +20,6 @@ from core_ext.tinyhold.state cimport (
     stats_of,
     team_of,
 )
-from core_ext.tinyhold.weapons cimport blow_damage, reach_for
 
 
 cdef int32_t code_of(thing) except -1:

@@ -7,15 +7,14 @@ from libc.string cimport memset
 
 from core_ext.grid.search cimport NO_LIMIT
 from core_ext.rng cimport scramble
-from core_ext.tinyhold.economy cimport aim_at_deposit
 from core_ext.tinyhold.engine cimport MAX_TICKS, Engine
 from core_ext.tinyhold.entity_lists cimport EntityLists
-from core_ext.tinyhold.movement cimport start_walk
 from core_ext.tinyhold.rules cimport GOLD, GOODS, MANA_ONE, WOOD, Stats
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal
+from core_ext.tinyhold.simulation cimport aim_at_deposit, mana_now, start_walk
 from core_ext.tinyhold.state cimport (
-    AT_WORK,
     ATTACKING,
+    AT_WORK,
     BUILDING,
     GATHERING,
     JOSTLED,
@@ -37,7 +36,6 @@ from core_ext.tinyhold.state cimport (
     team_of,
     wake_at,
 )
-from core_ext.tinyhold.weapons cimport mana_now
 
 
 cdef uint64_t FORK_SALT = 0x666F726B  # keeps a fork's seeds apart from those of real games

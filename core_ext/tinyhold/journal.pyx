@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 from core_ext.tinyhold.commands cimport (
     BUILD,
     KIND_COUNT,
+    MAX_GROUP,
     TRAIN,
     has_building,
     has_detail,
@@ -13,7 +14,6 @@ from core_ext.tinyhold.commands cimport (
     has_target,
     has_units,
 )
-from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.rules cimport ACTOR_TYPES
 from core_ext.tinyhold.state cimport NEVER
 

@@ -3,9 +3,15 @@ from libc.stdint cimport uint8_t
 from libc.stdlib cimport calloc, free, malloc
 
 from core_ext.grid.bitgrid cimport bind_grid, grid_words, is_open, set_open
-from core_ext.tinyhold.lifecycle cimport add_site, add_unit, finish_building, free_place
-from core_ext.tinyhold.routing cimport ANYWHERE, tile_beside
 from core_ext.tinyhold.rules cimport CASTLE, GOLDMINE, GOODS, PAWN, TILE, TREE
+from core_ext.tinyhold.simulation cimport (
+    ANYWHERE,
+    add_site,
+    add_unit,
+    finish_building,
+    free_place,
+    tile_beside,
+)
 from core_ext.tinyhold.space cimport deposit_area, middle
 from core_ext.tinyhold.state cimport MAX_SIDE, NOBODY, Actor, Deposit, Player
 

@@ -5,10 +5,10 @@ from libc.stdint cimport int64_t
 
 from core_ext.grid.bitgrid cimport is_open
 from core_ext.numeric cimport clamp, squared
-from core_ext.tinyhold.economy cimport closest_tree
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity_lists cimport EVEN_SLOTS, type_mask
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, TILE, TILE_SHIFT, UNIT_TYPES
+from core_ext.tinyhold.simulation cimport closest_tree
 from core_ext.tinyhold.sites cimport passable_tile_near, search_site
 from core_ext.tinyhold.space cimport (
     Area,

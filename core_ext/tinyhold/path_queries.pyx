@@ -6,8 +6,8 @@ from core_ext.grid.bitgrid cimport is_open
 from core_ext.grid.distances cimport fill_distances
 from core_ext.grid.search cimport NO_LIMIT, STEP_COST, find_path
 from core_ext.numeric cimport clamp
-from core_ext.tinyhold.routing cimport region_at
 from core_ext.tinyhold.rules cimport UNIT_TYPES
+from core_ext.tinyhold.simulation cimport region_at
 from core_ext.tinyhold.sites cimport passable_tile_near
 from core_ext.tinyhold.space cimport Area, contains, cropped, grown, same_tile
 from core_ext.tinyhold.state cimport World

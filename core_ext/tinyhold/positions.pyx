@@ -8,12 +8,11 @@ from libc.stdint cimport int32_t, uint8_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.tinyhold.actor_loading cimport clamped, clamped_tile, load_building, load_unit
-from core_ext.tinyhold.economy cimport MAX_GOODS
 from core_ext.tinyhold.engine cimport MAX_TICKS, Engine, type_code
 from core_ext.tinyhold.entity_json cimport MAX_ACTOR_BYTES, put_actor
 from core_ext.tinyhold.landscape cimport facing_at
-from core_ext.tinyhold.lifecycle cimport add_site, add_unit, remove_deposit
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD
+from core_ext.tinyhold.simulation cimport MAX_GOODS, add_site, add_unit, remove_deposit
 from core_ext.tinyhold.space cimport Area, deposit_type, footprint_at
 from core_ext.tinyhold.state cimport (
     LIVING,

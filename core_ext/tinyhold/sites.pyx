@@ -2,10 +2,15 @@
 from libc.stdint cimport uint64_t
 
 from core_ext.grid.bitgrid cimport is_open, row_bits
-from core_ext.tinyhold.construction cimport NO_PROBLEM, placement_problem
 from core_ext.tinyhold.landscape cimport centred_on
-from core_ext.tinyhold.routing cimport ANYWHERE, region_at, tile_beside
 from core_ext.tinyhold.rules cimport TILE
+from core_ext.tinyhold.simulation cimport (
+    ANYWHERE,
+    NO_PROBLEM,
+    placement_problem,
+    region_at,
+    tile_beside,
+)
 from core_ext.tinyhold.space cimport grown, on_map, overlap
 from core_ext.tinyhold.state cimport MAX_SIDE, NEVER
 

@@ -7,13 +7,6 @@ from core_ext.tinyhold.actor_loading cimport clamped, clamped_tile, load_buildin
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.ground_loading cimport find_deposit, load_buildable, load_passable, restock
 from core_ext.tinyhold.landscape cimport facing_at
-from core_ext.tinyhold.lifecycle cimport (
-    add_site,
-    add_unit,
-    free_place,
-    remove_actor,
-    remove_deposit,
-)
 from core_ext.tinyhold.rules cimport (
     ACTOR_TYPES,
     CASTLE,
@@ -23,6 +16,13 @@ from core_ext.tinyhold.rules cimport (
     TYPE_COUNT,
     UNIT_TYPES,
     WOOD,
+)
+from core_ext.tinyhold.simulation cimport (
+    add_site,
+    add_unit,
+    free_place,
+    remove_actor,
+    remove_deposit,
 )
 from core_ext.tinyhold.state cimport (
     ALARM_SLOTS,

@@ -2,16 +2,16 @@
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
-from core_ext.tinyhold.economy cimport MAX_GOODS
 from core_ext.tinyhold.engine cimport Engine, type_code
-from core_ext.tinyhold.lifecycle cimport (
+from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.simulation cimport (
+    MAX_GOODS,
     add_site,
     add_unit,
     finish_building,
     free_place,
     remove_actor,
 )
-from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, UNIT_TYPES, WOOD, Stats
 from core_ext.tinyhold.space cimport (
     Area,
     Nearby,

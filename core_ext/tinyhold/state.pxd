@@ -5,7 +5,7 @@
 # index in `World.actors`; a dead actor's place is reused. A *slot* is a player's number.
 #
 # Positions and distances are in world units, 256 to a tile. A timer is stored as the tick at which
-# it ends, so nothing has to be counted down. To *think* is to decide what to do next (tick.pyx).
+# it ends, so nothing has to be counted down. To *think* is to decide what to do next (tick.pxi).
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from core_ext.grid.bitgrid cimport BitGrid, Tile
@@ -89,7 +89,7 @@ cdef struct Actor:
     int32_t nearest  # the shortest that the remaining path has been during this walk
     int32_t stalled  # ticks since `nearest` last shrank; the walk fails at STALL_TICKS
     int32_t rooted_until  # after a blow, it cannot walk up to and including this tick
-    int32_t push_x, push_y  # the sum of its neighbours' pushes during one pass of pushing.pyx
+    int32_t push_x, push_y  # the sum of its neighbours' pushes during one pass of pushing.pxi
     int32_t bar_x, bar_y  # the same for enemies on hold; if there is any, it replaces the push
     Tile destination  # where the walk ends
     Route route

@@ -6,6 +6,7 @@ from libc.string cimport memset
 
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, PAWN, TILE, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.simulation cimport run_until
 from core_ext.tinyhold.space cimport deposit_area, distance_to_area, middle
 from core_ext.tinyhold.state cimport (
     BUILDING,
@@ -28,7 +29,6 @@ from core_ext.tinyhold.state cimport (
     stats_of,
     team_of,
 )
-from core_ext.tinyhold.tick cimport run_until
 
 import numpy as np
 

@@ -6,6 +6,7 @@ from libc.string cimport memset
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.tinyhold.rules cimport GOLD, GOLDMINE, MANA_ONE, TILE, WOOD, Stats
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
+from core_ext.tinyhold.simulation cimport mana_now
 from core_ext.tinyhold.space cimport Area, deposit_area, footprint_of
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -32,7 +33,6 @@ from core_ext.tinyhold.unit_rows cimport (
     TARGETING_COUNT,
     Rows,
 )
-from core_ext.tinyhold.weapons cimport mana_now
 
 import numpy as np
 

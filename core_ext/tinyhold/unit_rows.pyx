@@ -1,9 +1,8 @@
 """Gives each entity its row, and says which orders and targets are open."""
 cimport cython
 
-from core_ext.tinyhold.economy cimport carries
-from core_ext.tinyhold.production cimport can_enqueue
 from core_ext.tinyhold.rules cimport GOLD, PAWN, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.simulation cimport can_enqueue, carries
 from core_ext.tinyhold.state cimport (
     LIVING,
     MAX_ACTORS,

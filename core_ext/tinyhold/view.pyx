@@ -14,6 +14,7 @@ from core_ext.tinyhold.commands cimport (
     GATHER,
     HEAL,
     HOLD,
+    MAX_GROUP,
     MOVE,
     RALLY,
     RALLY_CLEAR,
@@ -23,13 +24,11 @@ from core_ext.tinyhold.commands cimport (
     SURRENDER,
     TRAIN,
 )
-from core_ext.tinyhold.construction cimport NO_PROBLEM, own_site_at, placement_problem
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity cimport Entity
-from core_ext.tinyhold.groups cimport MAX_GROUP
 from core_ext.tinyhold.map_queries cimport point_of
-from core_ext.tinyhold.production cimport can_enqueue
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TILE, UNIT_TYPES, WOOD, Stats
+from core_ext.tinyhold.simulation cimport NO_PROBLEM, can_enqueue, own_site_at, placement_problem
 from core_ext.tinyhold.sites cimport MAX_ORDERED_SITES
 from core_ext.tinyhold.space cimport footprint_at, middle, on_map
 from core_ext.tinyhold.state cimport NEVER, NOBODY, Actor, World, actor_with_id

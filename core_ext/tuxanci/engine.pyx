@@ -5,10 +5,17 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
 from core_ext.rng cimport scramble
-from core_ext.tuxanci.items cimport add_pickup
-from core_ext.tuxanci.life cimport join, leave
-from core_ext.tuxanci.news cimport item_fields, near_others, tux_fields
 from core_ext.tuxanci.rules cimport FIRE, STAY, SWITCH, is_direction
+from core_ext.tuxanci.simulation cimport (
+    act,
+    add_pickup,
+    item_fields,
+    join,
+    leave,
+    near_others,
+    run_tick,
+    tux_fields,
+)
 from core_ext.tuxanci.state cimport (
     DECIDED,
     MAX_ITEMS,
@@ -21,7 +28,6 @@ from core_ext.tuxanci.state cimport (
     Shot,
     Status,
 )
-from core_ext.tuxanci.tick cimport act, run_tick
 
 MAX_PLAYERS = MAX_TUXES
 OUTCOMES = (None, "decided", "draw", "tick-limit")
@@ -160,7 +166,7 @@ cdef class Engine:
         return [tux.move] * (tux.move != STAY) + [tux.trigger] * (tux.trigger != NOBODY)
 
     def take_news(self):
-        """The messages since the last call (see news.pyx). None are kept before the first call."""
+        """The messages since the last call (see news.pxi). None are kept before the first call."""
         news, self.news = self.news or [], []
         self.world.news = <void*>self.news
         return news

@@ -2,7 +2,6 @@
 from libc.stdlib cimport abs
 
 from core_ext.tuxanci.field cimport NO_BLOCK, first_block
-from core_ext.tuxanci.movement cimport take_step
 from core_ext.tuxanci.rules cimport (
     DOWN,
     DUAL,
@@ -24,7 +23,7 @@ from core_ext.tuxanci.rules cimport (
     swept,
     tux_box,
 )
-from core_ext.tuxanci.shots cimport ignores_blocks
+from core_ext.tuxanci.simulation cimport ignores_blocks, take_step
 from core_ext.tuxanci.state cimport Shot, Status, step_of
 
 

@@ -6,8 +6,6 @@ from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
 from core_ext.tuxanci.engine cimport Engine
-from core_ext.tuxanci.items cimport item_list_for, remove_item
-from core_ext.tuxanci.life cimport claim_slot, die, leave
 from core_ext.tuxanci.rules cimport (
     FRAMES,
     GUNS,
@@ -20,6 +18,7 @@ from core_ext.tuxanci.rules cimport (
     shot_box,
     tux_box,
 )
+from core_ext.tuxanci.simulation cimport claim_slot, die, item_list_for, leave, remove_item
 from core_ext.tuxanci.state cimport (
     MAX_ITEMS,
     MAX_SHOTS,

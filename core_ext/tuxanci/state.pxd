@@ -99,7 +99,7 @@ cdef struct ItemList:
 # sharing.pyx copies the fields from `random` on, and relies on their order.
 cdef struct World:
     const Ground* ground  # the arena's size and blocks, owned by a Field
-    void* news  # a Python list of the messages that a server must send, or NULL; see news.pyx
+    void* news  # a Python list of the messages that a server must send, or NULL; see news.pxi
     uint64_t random  # the state of the random generator in rng.pxd
     int32_t tick  # how many ticks have been simulated
     int32_t max_ticks  # the game ends undecided at this tick

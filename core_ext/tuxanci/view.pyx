@@ -6,7 +6,6 @@ from core_ext.grid.bitgrid cimport Tile
 from core_ext.numeric cimport clamp
 from core_ext.tuxanci cimport foresight
 from core_ext.tuxanci.foresight cimport HORIZON as FORESIGHT_TICKS
-from core_ext.tuxanci.movement cimport take_step
 from core_ext.tuxanci.rules cimport (
     FIRE,
     GHOST,
@@ -20,6 +19,7 @@ from core_ext.tuxanci.rules cimport (
     is_direction,
     overlap,
 )
+from core_ext.tuxanci.simulation cimport take_step
 from core_ext.tuxanci.state cimport MAX_TUXES, NOBODY, is_nearby
 from core_ext.tuxanci.things cimport Shot
 
