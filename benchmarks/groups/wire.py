@@ -101,7 +101,7 @@ def write_starter(folder: Path) -> None:
 
 def full_turn() -> bytes:
     engine = Match(MAP, SEED, bots=[Economy(), Economy()]).step(TICKS // 2).engine
-    return b"".join([b'{"type":"turn"', *Broadcast(engine, 0, "g1", MAP).snapshot(False), b"}"])
+    return b"".join(Broadcast(engine, 0, "g1", MAP).turn(1))
 
 
 def parse_seconds() -> float:

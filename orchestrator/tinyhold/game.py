@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from mmap import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +17,6 @@ from core_ext.tinyhold.sharing import Borrower, Lender
 from core_ext.tinyhold.view import View
 from orchestrator.bot import BaseBot, Relayed, Remote
 from orchestrator.drill import BaseDrill, Moment
-from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
 from orchestrator.system.memory import SharedMemory
@@ -31,6 +29,7 @@ from orchestrator.tinyhold.position import moment_of
 from orchestrator.tinyhold.recordings import SUFFIX
 from orchestrator.tinyhold.rules import load_rules, rule_book
 from orchestrator.tinyhold.setups import engine_for, layout_for
+from orchestrator.tinyhold.starters import starter_files
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
 if TYPE_CHECKING:
@@ -109,16 +108,7 @@ class TinyHold:
         return draw_layout(layout_for(setup), f"{setup.map.name}, seed {setup.seed}")
 
     def starter(self, name: str, language: str) -> Mapping[str, str]:
-        starters = files(__package__) / "starters"
-        if language.lower() == "python":
-            return {f"{name}.py": (starters / "bot.py").read_text("utf-8")}
-        if language.lower() not in ("js", "javascript"):
-            raise ArenaError(f"There is no TinyHold starter in {language}. Choose python or js.")
-        scripts = (starters / "js").iterdir()
-        entry = f'["{name}"]\ncommand = "node bot.mjs {{port}} {{key}}"\ncwd = "bots/{name}"\n'
-        return {f"{name}/{script.name}": script.read_text("utf-8") for script in scripts} | {
-            "bots.toml": entry.replace('"', "", 2) if name.isascii() else entry
-        }
+        return starter_files(name, language)
 
     def play(self, setup: Setup, players: Sequence[Player], watch: memoryview) -> Played:
         return self.play_against(setup, players, watch, b"")

@@ -46,7 +46,7 @@ def _defaults() -> Catalog:
     return msgspec.json.decode(_DEFAULTS, type=Catalog)
 
 
-def _number(text: str) -> float:
+def read_number(text: str) -> float:
     """Read 12.0 as 12, so that both give the same rules hash and bots get an integer."""
     number = float(text)
     return int(number) if number.is_integer() else number
@@ -54,7 +54,7 @@ def _number(text: str) -> float:
 
 def _read(path: Path) -> Catalog:
     text = read_json_text(path, MAX_FILE_BYTES)
-    document = msgspec.json.Decoder(Catalog, float_hook=_number).decode(text)
+    document = msgspec.json.Decoder(Catalog, float_hook=read_number).decode(text)
     is_hello = document.get("type") == "hello" and isinstance(document.get("rules"), dict)
     return document["rules"] if is_hello else document
 
@@ -103,7 +103,7 @@ def _covers(given: Any, defaults: Any) -> bool:
 def _merged(defaults: Any, changes: Any, path: str) -> Any:
     if isinstance(changes, str) and not isinstance(defaults, str):
         with suppress(msgspec.ValidationError):  # a number in quotes
-            return _number(str(msgspec.convert(changes, float, strict=False)))
+            return read_number(str(msgspec.convert(changes, float, strict=False)))
     if not isinstance(defaults, dict) or not isinstance(changes, dict):
         return changes
     known = UNIT_NAMES + BUILDING_NAMES if path.endswith("bonusDamage.") else tuple(defaults)

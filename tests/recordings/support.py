@@ -1,6 +1,7 @@
 """The arena in the part of the real game: whole snapshots, and no word of its own numbers."""
 
 import json
+from itertools import count
 
 from orchestrator.tinyhold.recordings.recorder import Recorder
 from orchestrator.tinyhold.wire.host.broadcast import Broadcast
@@ -21,23 +22,19 @@ def host(folder, match, ticks, script=None, slot=0, every=4, deltas=False, catal
     catalog = catalog or json.loads(json.dumps(engine.rules.catalog, default=dict))
     catalog.pop("arena")
     recorder, paths = Recorder(folder, "my-secret-bot", lambda text: None), set(folder.glob("*"))
+    seq = count(2)
     with recorder.connection() as tap:
-
-        def send(kind, fields, pieces=()):
-            head = json.dumps({"type": kind, **fields}).encode()
-            tap.from_game(b"".join([head[:-1], *pieces, b"}"]))
-
-        send("hello", {"protocol": 1, "key": "k" * 16, "rules": catalog, "rulesHash": "9f2c01ab"})
-        send("gameStarted", broadcast.started(), broadcast.snapshot(deltas, steps=True))
+        hello = {"protocol": 1, "key": "k" * 16, "rules": catalog, "rulesHash": "9f2c01ab"}
+        tap.from_game(json.dumps({"type": "hello", **hello}).encode())
+        tap.from_game(b"".join(broadcast.started(next(seq), deltas, steps=True)))
         while match.tick < ticks and not match.outcome:
             for seat, command in script(match) if script else ():
                 match.command(seat, command)
                 if seat == slot:
                     tap.from_bot(json.dumps({"type": "commands", "commands": [command]}).encode())
             match.step(every)
-            state = broadcast.delta(steps=True) if deltas else broadcast.snapshot(False)
-            send("turn", broadcast.turn(), state)
+            tap.from_game(b"".join(broadcast.turn(next(seq), deltas, steps=True)))
         if match.outcome:
-            send("gameEnded", broadcast.ended(set()))
+            tap.from_game(b"".join(broadcast.ended(next(seq), set())))
     [path] = set(folder.glob("*")) - paths
     return path

@@ -15,9 +15,8 @@ def real_messages():
     match = Match("random-open-48", 1)
     rules = {key: value for key, value in load_rules().items() if key != "arena"}
     hello = {"type": "hello", "seq": 1, "protocol": 1, "key": KEY, "rulesHash": "../../x"}
-    started = Broadcast(match.engine, 0, "g1", "random-open-48").started()
-    started |= {"type": "gameStarted", "seq": 2, "snapshot": match.snapshot()}
-    return match, json.dumps(hello | {"rules": rules}), json.dumps(started)
+    started = Broadcast(match.engine, 0, "g1", "random-open-48").started(2)
+    return match, json.dumps(hello | {"rules": rules}), b"".join(started).decode()
 
 
 def turn_of(match):

@@ -214,7 +214,7 @@ def test_it_answers_every_snapshot_whatever_else_comes(seed):
     match = Match("random-open-32", seed, bots=[built_in("expert")(), built_in("rush")()])
     hello["rules"]["units"]["dragon"] = hello["rules"]["units"]["monk"]
     hello["rules"]["buildings"]["castle"]["trains"].append("dragon")
-    broadcast = Broadcast(match.engine, 0, "g1", "\ud83d")
+    broadcast = Broadcast(match.engine, 0, "g1", "map")
     others = [
         {"type": "weather", "snapshot": 1},
         {"type": "warning", "code": "new", "message": "\ud83d"},
@@ -236,13 +236,13 @@ def test_it_answers_every_snapshot_whatever_else_comes(seed):
             game.send(in_frames(stretched(message, chance, rate), chance))
 
         send(hello, 0.1)
-        send(broadcast.started() | {"type": "gameStarted", "snapshot": match.snapshot()})
+        send(json.loads(b"".join(broadcast.started(2))) | {"mapId": "\ud83d"})
         answer(game)
         for _ in range(8):
             send(chance.choice(others), 0.2)
             match.step(360)
-            if changed := broadcast.changed_grid():
-                send(changed | {"type": "navigationGrid"})
+            if changed := broadcast.changed_grid(3):
+                send(json.loads(b"".join(changed)))
             send(turn(match.snapshot()))
             wait_for(lambda: ticks[-1] == match.tick)
             answer(game)

@@ -21,7 +21,7 @@ FIELDS = [name for name in dir(Entity) if name[0] != "_" and name != "aim_left"]
 
 
 def started(match, slot=0):
-    return Broadcast(match.engine, slot, "g1", "map").started() | {"snapshot": match.snapshot()}
+    return msgspec.json.decode(b"".join(Broadcast(match.engine, slot, "g1", "map").started(2)))
 
 
 def follow(match, message):

@@ -24,8 +24,7 @@ def turns(seed, count, ticks_apart=100):
     game = Broadcast(match.engine, 0, "g1", "map")
     for _ in range(count):
         match.step(ticks_apart)
-        head = json.dumps({"type": "turn", "seq": 1, **game.turn()}, separators=(",", ":"))
-        yield b"".join([head[:-1].encode(), *game.snapshot(False), b"}"]).decode()
+        yield b"".join(game.turn(1)).decode()
 
 
 def dictionaries(message):

@@ -8,6 +8,7 @@ const SITE_RADIUS = 14;
 const BUILD_TICKS = 16; // longer than a command takes online, so that none is given twice
 
 // Count time in `game.tick`, not by the clock: the arena runs as fast as the bot thinks.
+/** @param {import("./api.mjs").Game} game */
 function makeBot(game) {
   return () => {
     const own = byType(game.own());

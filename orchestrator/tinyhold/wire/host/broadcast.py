@@ -1,16 +1,30 @@
 """The messages that the game sends to one seat without being asked (sections 5.1 and 6)."""
 
-from base64 import b64encode
-from typing import Any
+from typing import Any, Literal
+
+import msgspec
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.snapshot import DeltaWriter, SnapshotWriter
 from core_ext.tinyhold.view import TilePen
 from orchestrator.tinyhold.wire import TICKS_PER_TURN
+from orchestrator.tinyhold.wire.protocol.from_game import (
+    GameEnded,
+    GameStarted,
+    MapInfo,
+    NavigationGrid,
+    Seat,
+    Slot,
+    Spawn,
+    Turn,
+)
+from orchestrator.tinyhold.wire.protocol.words import Tile
+
+_FOLLOWS: Any = msgspec.UNSET  # leaves the snapshot out, for the core to write it
 
 
 class Broadcast:
-    """Lasts for a game, through any reconnection."""
+    """Lasts for a game, through any reconnection. Each method gives the pieces of one message."""
 
     def __init__(self, engine: Engine, slot: int, game_id: str, map_id: str) -> None:
         self.engine, self.slot, self.game_id, self._map_id = engine, slot, game_id, map_id
@@ -20,56 +34,54 @@ class Broadcast:
         self._grids, self._grids_seen = engine.grids(), engine.grid_revision
         self._revision = 0
 
-    def started(self) -> dict[str, Any]:
+    def started(self, seq: int, deltas: bool = False, steps: bool = False) -> list[bytes]:
         engine, layout = self.engine, self.engine.landscape.layout
         self._update_grids()
-        slots = range(engine.players)
-        spawns = [{"slot": s, "tile": {"tx": x, "ty": y}} for s, (x, y) in enumerate(layout.spawns)]
-        return {
-            "gameId": self.game_id,
-            "mode": "online" if engine.delay else "offline",
-            "seed": engine.seed,
-            "mapId": self._map_id,
-            "players": engine.players,
-            "you": {"slot": self.slot, "team": self.slot % 2},
-            "slots": [
-                {"slot": s, "team": s % 2, "controller": "you" if s == self.slot else "human"}
-                for s in slots
+        spawns = [Spawn(slot, Tile(*tile)) for slot, tile in enumerate(layout.spawns)]
+        message = GameStarted(
+            seq,
+            self.game_id,
+            mode="online" if engine.delay else "offline",
+            seed=engine.seed,
+            map_id=self._map_id,
+            players=engine.players,
+            you=Seat(self.slot, self.slot % 2),
+            slots=[
+                Slot(slot, slot % 2, "you" if slot == self.slot else "human")
+                for slot in range(engine.players)
             ],
-            "map": {**self._grid_fields(), "spawns": spawns},
-        }
+            map=MapInfo(self._revision, layout.width, layout.height, *self._grids, spawns),
+            snapshot=_FOLLOWS,
+        )
+        return self._with_snapshot(message, deltas, steps)
 
-    def changed_grid(self) -> dict[str, Any] | None:
+    def changed_grid(self, seq: int) -> list[bytes] | None:
         if not self._update_grids():
             return None
-        return {"gameId": self.game_id, "tick": self.engine.tick, **self._grid_fields()}
+        tick, layout = self.engine.tick, self.engine.landscape.layout
+        grid = self._revision, layout.width, layout.height, *self._grids
+        return [msgspec.json.encode(NavigationGrid(seq, self.game_id, tick, *grid))]
 
-    def turn(self) -> dict[str, Any]:
+    def turn(self, seq: int, deltas: bool = False, steps: bool = False) -> list[bytes]:
         tick = self.engine.tick
-        return {"gameId": self.game_id, "turn": tick // TICKS_PER_TURN, "tick": tick}
+        message = Turn(seq, self.game_id, tick // TICKS_PER_TURN, tick)
+        if deltas and self._deltas:
+            return [msgspec.json.encode(message)[:-1], b',"delta":', self._deltas.encode(), b"}"]
+        return self._with_snapshot(message, deltas, steps)
 
-    def snapshot(self, deltas_follow: bool, steps: bool = False) -> list[bytes]:
-        """The encoded `snapshot` field, to be appended to a message."""
-        self._deltas = DeltaWriter(self.engine, steps) if deltas_follow else None
-        return [b',"snapshot":', *self._snapshots.pieces()]
-
-    def delta(self, steps: bool = False) -> list[bytes]:
-        if not self._deltas:
-            return self.snapshot(True, steps)
-        return [b',"delta":', self._deltas.encode()]
-
-    def ended(self, forfeiters: set[int]) -> dict[str, Any]:
+    def ended(self, seq: int, forfeiters: set[int]) -> list[bytes]:
         """A forfeit is sent as a loss. The real game has no tick limit, so that is `abandoned`."""
         winner = self.engine.winner
         if winner is None and len(forfeiters) == 1:
             winner = 1 - min(forfeiters)
-        undecided = "draw" if self.engine.outcome == "draw" else "abandoned"
-        return {
-            "gameId": self.game_id,
-            "tick": self.engine.tick,
-            "result": undecided if winner is None else "decided",
-            "winnerTeam": winner,
-        }
+        result: Literal["decided", "draw", "abandoned"] = "decided"
+        if winner is None:
+            result = "draw" if self.engine.outcome == "draw" else "abandoned"
+        return [msgspec.json.encode(GameEnded(seq, self.game_id, self.engine.tick, result, winner))]
+
+    def _with_snapshot(self, message: GameStarted | Turn, deltas: bool, steps: bool) -> list[bytes]:
+        self._deltas = DeltaWriter(self.engine, steps) if deltas else None
+        return [msgspec.json.encode(message)[:-1], b',"snapshot":', *self._snapshots.pieces(), b"}"]
 
     def _update_grids(self) -> bool:
         if self._grids_seen == self.engine.grid_revision:
@@ -78,13 +90,3 @@ class Broadcast:
         self._grids, self._grids_seen = self.engine.grids(), self.engine.grid_revision
         self._revision += self._grids != before
         return self._grids != before
-
-    def _grid_fields(self) -> dict[str, Any]:
-        layout = self.engine.landscape.layout
-        return {
-            "revision": self._revision,
-            "width": layout.width,
-            "height": layout.height,
-            "passable": b64encode(self._grids[0]).decode(),
-            "buildable": b64encode(self._grids[1]).decode(),
-        }

@@ -26,9 +26,7 @@ class ClockedBot(Bot, Remote):
 
     def __init__(self, bot: Bot, engine: Engine, slot: int) -> None:
         self._engine, self._slot = engine, slot
-        broadcast = Broadcast(engine, slot, "", "")
-        head = msgspec.json.encode(broadcast.started())[:-1]
-        started = b"".join([head, *broadcast.snapshot(False), b"}"])
+        started = b"".join(Broadcast(engine, slot, "", "").started(1))
         self._game = FollowedGame(msgspec.json.decode(started, type=GameStarted), engine.rules, bot)
         self._deltas = DeltaWriter(engine)
         self._commands: list[dict[str, Any]] = []

@@ -3,18 +3,18 @@
 from collections import deque
 from collections.abc import Mapping
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec import UNSET
 
 from core_ext.tinyhold.names import BUILDING_NAMES
+from orchestrator.tinyhold.rules import read_number
 from orchestrator.tinyhold.wire import (
     EXTENSIONS,
     MAX_COMMANDS,
-    MAX_EVERY_TURNS,
     MAX_MESSAGE_BYTES,
     MESSAGES_PER_SECOND,
-    SWITCHES,
     TICK_SECONDS,
     TICKS_PER_TURN,
 )
@@ -22,11 +22,21 @@ from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from orchestrator.tinyhold.wire.host.connection import Connection
 from orchestrator.tinyhold.wire.host.drawing import use_pen
 from orchestrator.tinyhold.wire.host.preload import Shortener
+from orchestrator.tinyhold.wire.protocol.from_bot import Config, Draw, Log, QueryBuild, RequestId
+from orchestrator.tinyhold.wire.protocol.from_game import (
+    CommandError,
+    CommandResult,
+    ErrorMessage,
+    FromGame,
+    GameVersion,
+    Hello,
+    QueryBuildResult,
+    WarningMessage,
+)
 
 GAME_VERSION = "1.4.0"  # the first that has the Bot API
 MAX_BACKLOG = 2 << 20  # bytes, above which turns are skipped (section 4)
 REMEMBERED_REQUESTS = 256
-MAX_REQUEST_ID = 64
 EXPLANATIONS = {
     "unknown-kind": "There is no command of this kind.",
     "bad-shape": "A field is missing, has the wrong type or has too many items.",
@@ -45,7 +55,8 @@ EXPLANATIONS = {
 }
 
 Message = dict[str, Any]
-_DECODER = msgspec.json.Decoder(Message)
+T = TypeVar("T")
+_DECODER = msgspec.json.Decoder(Message, float_hook=read_number)
 
 
 class BadMessage(Exception):
@@ -71,24 +82,25 @@ class Session:
         catalog = msgspec.to_builtins(rules, enc_hook=dict)
         arena_rules = catalog.pop("arena")
         canonical = msgspec.json.encode(catalog, order="sorted")
-        hello = {
-            "protocol": 1,
-            "key": key,
-            "game": {"version": GAME_VERSION, "commit": "arena"},
-            "rules": catalog,
-            "rulesHash": blake2b(canonical, digest_size=4).hexdigest(),
-            "extensions": EXTENSIONS,
-            "arenaRules": arena_rules,
-        }
-        self._send("hello", hello)
+        hello = Hello(
+            self._next_seq(),
+            protocol=1,
+            key=key,
+            game=GameVersion(GAME_VERSION, commit="arena"),
+            rules=catalog,
+            rules_hash=blake2b(canonical, digest_size=4).hexdigest(),
+            extensions=list(EXTENSIONS),
+            arena_rules=arena_rules,
+        )
+        self._send(hello)
 
     def start_game(self, game: Broadcast) -> None:
         self.game = game
         self._last_games_requests = set(self._requests)
         self._requests.clear()
         self._message_ticks.clear()
-        snapshot = game.snapshot(self.wants_deltas, self._wants_steps)
-        self._show("gameStarted", game.started(), snapshot)
+        self._begin_turn(game)
+        self.connection.send(game.started(self._next_seq(), self.wants_deltas, self._wants_steps))
 
     def show_turn(self) -> bool:
         """False if the bot has asked not to see this turn, or is too far behind."""
@@ -100,16 +112,21 @@ class Session:
             self._skipped += 1
             return False
         self.send_warnings()
-        if grid := game.changed_grid():
-            self._send("navigationGrid", grid)
-        state = game.delta(self._wants_steps) if self.wants_deltas else game.snapshot(False)
-        self._show("turn", game.turn(), state)
+        if grid := game.changed_grid(self.sent + 1):
+            self.sent += 1
+            self.connection.send(grid)
+        self._begin_turn(game)
+        turn = game.turn(self._next_seq(), self.wants_deltas, self._wants_steps)
+        if self.shortener and not self.wants_deltas:
+            self.connection.send_shortened(self.shortener.shorten(turn))
+        else:
+            self.connection.send(turn)
         return True
 
     def end_game(self, forfeiters: set[int]) -> None:
         assert self.game
         self.send_warnings()
-        self._send("gameEnded", self.game.ended(forfeiters))
+        self.connection.send(self.game.ended(self._next_seq(), forfeiters))
         self.game, self.owes_turn_done = None, False
 
     def send_warnings(self) -> None:
@@ -120,13 +137,11 @@ class Session:
         """
         if self._skipped and self.connection.backlog <= MAX_BACKLOG:
             text = "Turns were skipped, because the bot did not read them."
-            self._send(
-                "warning", {"code": "skipped-turns", "message": text, "count": self._skipped}
-            )
+            self._send(WarningMessage(self._next_seq(), "skipped-turns", text, self._skipped))
             self._skipped = 0
         for request in self._dropped_requests:
             text = f"More than {MESSAGES_PER_SECOND} messages with commands in a second."
-            self._send("warning", {"code": "rate-limit", "message": text, "requestId": request})
+            self._send(WarningMessage(self._next_seq(), "rate-limit", text, request_id=request))
         self._dropped_requests.clear()
 
     def answer(self, data: bytes | None) -> None:
@@ -143,9 +158,11 @@ class Session:
                 case "queryBuild":
                     self._query_build(message)
                 case "config":
-                    self._config(message)
-                case "draw" | "log":
-                    self._use_pen(message)
+                    self._config(_checked(message, Config))
+                case "draw":
+                    self._use_pen(message, Draw)
+                case "log":
+                    self._use_pen(message, Log)
                 case str():
                     self._error("unknown-type", message)
                 case _:
@@ -154,6 +171,7 @@ class Session:
             self._error("bad-json", message, str(fault))
 
     def _commands(self, message: Message) -> None:
+        """It is checked piece by piece, since each kind of fault has an answer of its own."""
         request, commands, game = _request_id(message), message.get("commands"), self.game
         count = min(len(commands), MAX_COMMANDS) if isinstance(commands, list) else 1
         if game and self._exceeds_rate(game.engine.tick):
@@ -163,16 +181,15 @@ class Session:
         applied, errors = [], []
         if code := self._fault_of_whole(message):
             self.refused += count
-            errors.append({"index": -1, "code": code, "message": EXPLANATIONS[code]})
+            errors.append(CommandError(-1, code, EXPLANATIONS[code]))
         elif game:
             for index, command in enumerate(message["commands"]):
                 if code := game.engine.submit(game.slot, command):
-                    errors.append({"index": index, "code": code, "message": EXPLANATIONS[code]})
+                    errors.append(CommandError(index, code, EXPLANATIONS[code]))
                 else:
                     applied.append(index)
         tick = game.engine.tick if game else -1
-        result = {"requestId": request, "acceptedAtTick": tick, "applied": applied}
-        self._send("commandResult", {**result, "errors": errors})
+        self._send(CommandResult(self._next_seq(), request, tick, applied, errors))
 
     def _exceeds_rate(self, tick: int) -> bool:
         ticks = self._message_ticks
@@ -197,56 +214,50 @@ class Session:
         return None
 
     def _query_build(self, message: Message) -> None:
-        request, at, game = _request_id(message), message.get("at"), self.game
-        tile = [_whole(at.get(axis)) for axis in ("tx", "ty")] if isinstance(at, dict) else [None]
-        if message.get("what") not in BUILDING_NAMES or None in tile:
-            raise BadMessage("`what` must be a building, and `at` a tile {tx, ty}.")
+        # Any `gameId` but the right one is stale, whatever its type.
+        query, game = _checked(message | {"gameId": ""}, QueryBuild), self.game
+        if query.what not in BUILDING_NAMES:
+            raise BadMessage("`what` must be a building.")
         if not game or message.get("gameId") != game.game_id:
             return self._error("stale-game" if game else "no-game", message)
-        problem = game.engine.build_problem(message["what"], tile[0] or 0, tile[1] or 0)
-        result = {"ok": False, "problem": problem} if problem else {"ok": True}
-        self._send("queryBuildResult", {"requestId": request, **result})
+        problem = game.engine.build_problem(query.what, query.at.tx, query.at.ty) or UNSET
+        self._send(QueryBuildResult(self._next_seq(), query.request_id, problem is UNSET, problem))
 
-    def _use_pen(self, message: Message) -> None:
+    def _use_pen(self, message: Message, kind: type[Draw] | type[Log]) -> None:
         if not self.game:
             return self._error("no-game", message)
         try:
-            use_pen(self.game.pen, message)
+            use_pen(self.game.pen, msgspec.convert(message, kind))
         except ValueError as error:
             raise BadMessage(f"In `{message['type']}`: {error}") from None
 
-    def _config(self, message: Message) -> None:
-        asked = {name: message[name] for name in SWITCHES if type(message.get(name)) is bool}
-        turns = _whole(message.get("snapshotEveryTurns", self._every_turns if asked else None))
-        if turns is None or not 1 <= turns <= MAX_EVERY_TURNS:
-            raise BadMessage(f"`snapshotEveryTurns` must be from 1 to {MAX_EVERY_TURNS}.")
-        self._every_turns = turns
-        self.says_turn_done = asked.get("turnDone", self.says_turn_done)
-        self.owes_turn_done &= self.says_turn_done
-        self.wants_deltas = asked.get("deltas", self.wants_deltas)
-        if asked.get("deltas"):
-            self._wants_steps = message.get("steps") is True
+    def _config(self, config: Config) -> None:
+        if config.snapshot_every_turns is not UNSET:
+            self._every_turns = config.snapshot_every_turns
+        elif config.turn_done is UNSET and config.deltas is UNSET:
+            raise BadMessage("`config` needs `snapshotEveryTurns`.")
+        if config.turn_done is not UNSET:
+            self.says_turn_done = config.turn_done
+            self.owes_turn_done &= config.turn_done
+        if config.deltas is not UNSET:
+            self.wants_deltas, self._wants_steps = config.deltas, config.steps
 
     def _error(self, code: str, cause: Message, text: str = "") -> None:
-        fields = {"code": code, "message": text or EXPLANATIONS[code]}
+        error = ErrorMessage(self._next_seq(), code, text or EXPLANATIONS[code])
         if isinstance(cause.get("requestId"), str):
-            fields["requestId"] = cause["requestId"]
-        self._send("error", fields)
+            error.request_id = cause["requestId"]
+        self._send(error)
 
-    def _show(self, kind: str, fields: Message, state: list[bytes]) -> None:
-        assert self.game
-        self._shown_tick, self.owes_turn_done = self.game.engine.tick, self.says_turn_done
-        self.game.pen.start_turn(self._shown_tick)
-        self._send(kind, fields, *state)
+    def _begin_turn(self, game: Broadcast) -> None:
+        self._shown_tick, self.owes_turn_done = game.engine.tick, self.says_turn_done
+        game.pen.start_turn(self._shown_tick)
 
-    def _send(self, kind: str, fields: Message, *encoded_fields: bytes) -> None:
+    def _next_seq(self) -> int:
         self.sent += 1
-        text = msgspec.json.encode({"type": kind, "seq": self.sent, **fields})
-        pieces = [text[:-1], *encoded_fields, b"}"]
-        if self.shortener and kind == "turn" and not self.wants_deltas:
-            self.connection.send_shortened(self.shortener.shorten(pieces))
-        else:
-            self.connection.send(pieces)
+        return self.sent
+
+    def _send(self, message: FromGame) -> None:
+        self.connection.send([msgspec.json.encode(message)])
 
 
 def _decoded(data: bytes | None) -> Message:
@@ -258,14 +269,15 @@ def _decoded(data: bytes | None) -> Message:
         raise BadMessage(f"The message is not a JSON object: {error}") from None
 
 
+def _checked(message: Message, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(message, kind)
+    except msgspec.ValidationError as error:
+        raise BadMessage(f"In `{message['type']}`: {error}") from None
+
+
 def _request_id(message: Message) -> str:
-    request = message.get("requestId")
-    if not isinstance(request, str) or not 1 <= len(request) <= MAX_REQUEST_ID:
-        raise BadMessage(f"`requestId` must be a text of 1 to {MAX_REQUEST_ID} characters.")
-    return request
-
-
-def _whole(value: object) -> int | None:
-    """JSON may write a whole number as 3.0."""
-    is_whole = type(value) is int or (type(value) is float and value.is_integer())
-    return int(value) if is_whole else None  # type: ignore[call-overload]
+    try:
+        return str(msgspec.convert(message.get("requestId"), RequestId))
+    except msgspec.ValidationError as error:
+        raise BadMessage(f"In `requestId`: {error}") from None

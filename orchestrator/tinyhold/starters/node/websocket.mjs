@@ -6,23 +6,31 @@ const GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 const [TEXT, CLOSE, PING, PONG] = [1, 8, 9, 10];
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 
-/** `onConnection({ send, close })` returns the function that gets each text message. */
+/** @typedef {{ send: (...texts: string[]) => void, close: () => void }} Socket */
+
+/**
+ * @param {number} port
+ * @param {(origin: string) => boolean} acceptsOrigin
+ * @param {(socket: Socket) => (text: string) => void} onConnection
+ *   It returns the function that gets each text message.
+ */
 export function listen(port, acceptsOrigin, onConnection) {
   const server = createServer((_request, response) => response.writeHead(426).end());
   server.on("upgrade", (request, socket) => {
     socket.on("error", () => socket.destroy());
     socket.on("end", () => socket.end());
-    if (!acceptsOrigin(request.headers.origin)) {
+    if (!acceptsOrigin(request.headers.origin ?? "")) {
       socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
       return;
     }
     const accept = createHash("sha1").update(request.headers["sec-websocket-key"] + GUID);
-    socket.setNoDelay(true);
+    request.socket.setNoDelay(true);
     socket.write(
       "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
         `Sec-WebSocket-Accept: ${accept.digest("base64")}\r\n\r\n`,
     );
     // Messages that leave in one write wake the game only once.
+    /** @type {Socket["send"]} */
     const send = (...texts) => socket.write(Buffer.concat(texts.map((text) => frame(TEXT, text))));
     const close = () => socket.end(frame(CLOSE, ""));
     readFrames(socket, close, onConnection({ send, close }));
@@ -30,6 +38,7 @@ export function listen(port, acceptsOrigin, onConnection) {
   return server.listen(port, "127.0.0.1");
 }
 
+/** @param {number} opcode @param {string | Buffer} payload */
 function frame(opcode, payload) {
   const size = Buffer.byteLength(payload);
   const start = size < 126 ? 2 : size < 65536 ? 4 : 10;
@@ -43,10 +52,17 @@ function frame(opcode, payload) {
   return data;
 }
 
+/**
+ * @param {import("node:stream").Duplex} socket
+ * @param {() => void} close
+ * @param {(text: string) => void} onText
+ */
 function readFrames(socket, close, onText) {
+  /** @type {Buffer[]} */
   let chunks = [];
   let buffered = 0;
   let needed = 6; // the shortest header that a client can send
+  /** @type {Buffer[]} */
   let fragments = [];
   let messageBytes = 0;
 
@@ -77,10 +93,11 @@ function readFrames(socket, close, onText) {
       const opcode = data[0] & 0x0f;
       if (opcode === CLOSE) close();
       else if (opcode === PING) socket.write(frame(PONG, payload));
-      else if (opcode !== PONG) receive(payload, data[0] & 0x80);
+      else if (opcode !== PONG) receive(payload, data[0] >= 0x80);
     }
   });
 
+  /** @param {Buffer} payload @param {boolean} isLast */
   function receive(payload, isLast) {
     fragments.push(payload);
     messageBytes += payload.length;
@@ -91,6 +108,7 @@ function readFrames(socket, close, onText) {
   }
 }
 
+/** @param {Buffer} payload @param {Buffer} mask */
 function unmasked(payload, mask) {
   const words = new DataView(payload.buffer, payload.byteOffset, payload.length);
   const maskWord = mask.readInt32LE(0);

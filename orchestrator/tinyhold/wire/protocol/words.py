@@ -1,0 +1,48 @@
+"""What all messages are made of: places, sizes, and the protocol's sets of words."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from core_ext.tinyhold import names
+
+
+class Part(Struct, rename="camel", gc=False):
+    pass
+
+
+def one_of(title: str, words: Iterable[str | None]) -> Meta:
+    """Names a set of words in the schema. msgspec does not check a text against them."""
+    return Meta(title=title, extra_json_schema={"enum": list(filter(None, words))})
+
+
+UnitType = Annotated[str, one_of("UnitType", names.UNIT_NAMES)]
+BuildingType = Annotated[str, one_of("BuildingType", names.BUILDING_NAMES)]
+ResourceType = Annotated[str, one_of("ResourceType", names.RESOURCE_NAMES)]
+
+
+class Tile(Part):
+    """Counted from the top left of the map."""
+
+    tx: int
+    ty: int
+
+
+class Point(Part):
+    """In 256ths of a tile."""
+
+    x: int
+    y: int
+
+
+class Size(Part):
+    """In tiles."""
+
+    w: int
+    h: int
+
+
+class Goods(Part):
+    gold: int
+    wood: int
