@@ -11,7 +11,6 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -36,7 +35,6 @@ def _recordings() -> Iterator[Played]:
 
 def main(games: int, out: str) -> None:
     import orchestrator
-    from orchestrator.cli._tournament import show_results
     from orchestrator.tournament import arena
 
     arena.MAX_BATCH = BATCH_GAMES
@@ -44,8 +42,7 @@ def main(games: int, out: str) -> None:
     wall, cpu = time.perf_counter(), time.process_time()
     run = orchestrator.run("idle,idle", game="recorded", seeds=games // 2, out=f"{out}/run")
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    with redirect_stdout(sys.stderr):
-        show_results(run.path, with_report=True)
+    orchestrator.write_report(run)
     # getrusage would report the peak of the process that started this one, if that was larger.
     [peak_kb] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     print(json.dumps([wall, cpu, int(peak_kb) / 1000]))

@@ -12,6 +12,8 @@ import pyarrow.parquet
 from scipy.special import expit, ndtr
 
 from orchestrator.game import Game
+from orchestrator.store.stored_run import StoredRun
+from orchestrator.studies.tournament.result import Ranking
 
 UNITS = ("worker", "warrior", "archer", "spearman", "priest")
 SAMPLE_TICKS = 300
@@ -108,6 +110,9 @@ class SimulatedRun:
             for name, frame in {"games": part, "players": players, "timeline": timeline}.items():
                 (path / name).mkdir(parents=True, exist_ok=True)
                 frame.to_parquet(path / name / f"{start:09}.parquet", index=False)
+
+    def findings(self) -> Ranking:
+        return Ranking(cast(StoredRun, self))
 
     def batches(self, table: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for part in sorted((self.path / table).iterdir()):

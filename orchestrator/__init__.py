@@ -11,21 +11,48 @@ if sys.platform == "win32":
     )
 
 if TYPE_CHECKING:
+    from orchestrator.analysis.report import write_report as write_report
+    from orchestrator.commands.catalogue import bot_files as bot_files
+    from orchestrator.commands.catalogue import bots as bots
+    from orchestrator.commands.catalogue import draw_map as draw_map
+    from orchestrator.commands.catalogue import drills as drills
+    from orchestrator.commands.catalogue import maps as maps
     from orchestrator.commands.explaining import debug as debug
     from orchestrator.commands.explaining import explain as explain
+    from orchestrator.commands.league import League as League
+    from orchestrator.commands.pages import export_pages as export_pages
+    from orchestrator.commands.pages import serve_pages as serve_pages
+    from orchestrator.commands.playing import balance as balance
+    from orchestrator.commands.playing import probe as probe
+    from orchestrator.commands.playing import run as run
+    from orchestrator.commands.playing import tune as tune
+    from orchestrator.commands.reading import ratings as ratings
+    from orchestrator.commands.reading import save_replay as save_replay
+    from orchestrator.commands.reading import verify as verify
+    from orchestrator.commands.real_tinyhold import fidelity as fidelity
+    from orchestrator.commands.real_tinyhold import serve as serve
+    from orchestrator.commands.real_tuxanci import host as host
+    from orchestrator.commands.real_tuxanci import join as join
+    from orchestrator.commands.starting import new as new
+    from orchestrator.commands.training import train as train
     from orchestrator.comparison import compare as compare
-    from orchestrator.runs import League as League
     from orchestrator.runs import Run as Run
-    from orchestrator.runs import balance as balance
     from orchestrator.runs import load as load
-    from orchestrator.runs import probe as probe
-    from orchestrator.runs import run as run
-    from orchestrator.runs import tune as tune
 
 _MODULES = {
+    "analysis.report": ("write_report",),
+    "commands.catalogue": ("bot_files", "bots", "draw_map", "drills", "maps"),
     "commands.explaining": ("debug", "explain"),
+    "commands.league": ("League",),
+    "commands.pages": ("export_pages", "serve_pages"),
+    "commands.playing": ("balance", "probe", "run", "tune"),
+    "commands.reading": ("ratings", "save_replay", "verify"),
+    "commands.real_tinyhold": ("fidelity", "serve"),
+    "commands.real_tuxanci": ("host", "join"),
+    "commands.starting": ("new",),
+    "commands.training": ("train",),
     "comparison": ("compare",),
-    "runs": ("League", "Run", "balance", "load", "probe", "run", "tune"),
+    "runs": ("Run", "load"),
 }
 __all__ = sorted(name for names in _MODULES.values() for name in names)
 

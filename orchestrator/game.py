@@ -136,6 +136,12 @@ class Game(Protocol):
     unit_metrics: tuple[str, ...]  # the metrics that make up the unit mix
     maps: Mapping[str, str]  # a name or a pattern, and its description
 
+    # A game may leave these out. `load_game` then gives it the defaults.
+    # A built-in bot of fair strength that never changes, for a league to hold at 0 Elo.
+    anchor_bot: str = ""  # by default the first by name
+    varied_maps: tuple[str, ...] = ()  # of each kind and size, for `probe`; or the default map
+    strategies: tuple[str, ...] = ()  # the bots of `balance`; or every installed bot
+
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         """The checked and completed rules of a file, or the defaults."""
 
@@ -171,13 +177,6 @@ class ChecksMaps(Protocol):
 
     def check_map(self, source: MapSource, conditions: Conditions) -> None:
         """Raises ArenaError, before a run is begun."""
-
-
-@runtime_checkable
-class HasAnchor(Protocol):
-    """Optional. Without it, a league holds the first built-in bot by name at 0 Elo."""
-
-    anchor_bot: str  # a built-in bot of fair strength, whose play does not change between releases
 
 
 @runtime_checkable
@@ -259,20 +258,6 @@ class HasSmallMap(Protocol):
     """Optional: a map on which outside bots are checked more quickly than on the default one."""
 
     small_map: str
-
-
-@runtime_checkable
-class HasVariedMaps(Protocol):
-    """Optional: maps of each kind and size. Without it, `orchestrate probe` uses the default."""
-
-    varied_maps: tuple[str, ...]
-
-
-@runtime_checkable
-class HasStrategies(Protocol):
-    """Optional. Without it, `orchestrate balance` plays every installed bot."""
-
-    strategies: tuple[str, ...]
 
 
 @runtime_checkable

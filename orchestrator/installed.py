@@ -18,6 +18,9 @@ def load_game(name: str) -> Game:
     if name not in games.names:
         raise ArenaError(f"No game {name!r} is installed. {did_you_mean(name, games.names)}")
     game: Game = games[name].load()
+    for attribute in Game.__annotations__.keys() & vars(Game).keys():
+        if not hasattr(game, attribute):
+            vars(game)[attribute] = getattr(Game, attribute)
     return game
 
 

@@ -18,6 +18,11 @@ def inert(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def say(text: str) -> None:
+    """How a command that goes on for a while tells what happens, unless it is given another way."""
+    print(inert(text), flush=True)
+
+
 def printable(text: str) -> str:
     """The text on one line, with its control characters escaped."""
     return inert(text).replace("\n", r"\n")

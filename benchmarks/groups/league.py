@@ -13,7 +13,7 @@ from benchmarks.row import Row
 from benchmarks.simulated_league import Trial, trial
 from benchmarks.stored import make_run
 from orchestrator.game import MAX_SEED
-from orchestrator.store.league import COMMAND, LeagueRecord, Member, write_league
+from orchestrator.store.league import KIND, LeagueRecord, Member, write_league
 from orchestrator.store.manifest import StudyRecord, Subset
 from orchestrator.store.roster import Roster
 from orchestrator.studies.league.founding import MARGIN, MIN_GAMES, now
@@ -22,8 +22,8 @@ TRIALS, VERSIONS = 200, 50
 ORCHESTRATE = Path(sys.executable).with_name("orchestrate")
 RESUME = """
 import pathlib
-from orchestrator.studies.league.opening import Settings, open_league
-with open_league(pathlib.Path("results/league"), Settings(), workers=0) as league:
+from orchestrator.studies.league.opening import Limits, Settings, open_league
+with open_league(pathlib.Path("results/league"), Settings(), Limits(), workers=0) as league:
     next(league.play())
     print(flush=True)
 """
@@ -68,7 +68,7 @@ def make_league(path: Path) -> None:
     manifest = roster.manifest
     [(key, conditions)] = manifest.conditions.items()
     subset = Subset(key, [], [*manifest.maps], 0, MAX_SEED)
-    manifest.study = StudyRecord(COMMAND, {COMMAND: subset}, {})
+    manifest.study = StudyRecord(KIND, {KIND: subset}, {})
     for bot in manifest.bots.values():
         bot.repeatable = False
     roster.save_manifest()

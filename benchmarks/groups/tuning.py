@@ -8,8 +8,8 @@ import orchestrator
 from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
 from orchestrator.bot import param
+from orchestrator.commands.playing import TUNING_GAMES
 from orchestrator.studies.tuning.result import Tuning
-from orchestrator.studies.tuning.study import GAMES
 from tinyhold_bots.rush import Rush
 
 AGAINST = "rush,economy,spears"
@@ -21,7 +21,7 @@ class Placebo(Rush):
     colour = param(0.5, 0.0, 1.0)
 
 
-def measure(games: int = GAMES) -> Iterator[Row]:
+def measure(games: int = TUNING_GAMES) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         found = orchestrator.tune("rush", AGAINST, games=games, seed=FIRST_SEED, out=folder)

@@ -21,9 +21,11 @@ class Ratings(EloFit):
         return table.astype(object).where(table.notna(), None).to_dict("records")
 
     def _repr_html_(self) -> str:
-        from orchestrator.report.pages import render  # here, since it is slow to import
+        # Imported here, since they are slow and only a notebook calls this.
+        from orchestrator.report.pages import render_for_notebook
+        from orchestrator.report.ratings import overview
 
-        return render("notebook.html", ratings=self)
+        return render_for_notebook(overview(self), {})
 
 
 def rate(games: pd.DataFrame, anchor: str | None = None) -> Ratings:

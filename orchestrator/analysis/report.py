@@ -1,10 +1,17 @@
-"""The page about a run."""
+"""`orchestrate report`. A run draws its own findings, so nothing is imported for that here."""
 
 from pathlib import Path
-
-from orchestrator.analysis.summaries import RunTables
-from orchestrator.studies.tournament import report
+from typing import Protocol
 
 
-def write_report(run: RunTables) -> Path:
-    return report.write_report(run)
+class _Findings(Protocol):
+    def write_report(self) -> Path: ...
+
+
+class _Run(Protocol):
+    def findings(self) -> _Findings: ...
+
+
+def write_report(run: _Run) -> Path:
+    """Write `report.html` into the folder of a run of any kind, and return its path."""
+    return run.findings().write_report()

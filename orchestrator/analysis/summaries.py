@@ -57,14 +57,6 @@ class Play:
     unit_mix: pd.DataFrame  # by bot, the mean number of each unit on the field
 
 
-def condensed_games(run: RunTables) -> pd.DataFrame:
-    """A table of counts that gives the run's ratings, without holding every game in memory."""
-    condensed = pd.DataFrame()
-    for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL])):
-        condensed = condense(games, condensed)
-    return condensed
-
-
 def summarise_games(run: RunTables) -> Games:
     condensed = lengths = sample = losses = None
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL, "ticks"])):

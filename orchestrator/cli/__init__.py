@@ -15,10 +15,19 @@ from typing import Any, TextIO
 
 import click
 
-from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED
+from orchestrator.cli._playing import INCOMPLETE, INTERRUPTED
 from orchestrator.cli._tournament import play, tournament_options
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.text import did_you_mean, inert
+
+GROUPS = {
+    "Write a bot, and find out whether it is better": ("new", "compare", "league", "web"),
+    "Find out why it loses": ("explain", "replay", "debug"),
+    "Improve it": ("probe", "tune", "train"),
+    "Study results and rules": ("ratings", "report", "verify", "balance"),
+    "See what there is": ("bots", "maps", "drills"),
+    "Play the real games": ("serve", "fidelity", "host", "join"),
+}
 
 
 class _Commands(click.Group):
@@ -32,6 +41,19 @@ class _Commands(click.Group):
             ctx.fail(f"There is no command {name!r}. {did_you_mean(name, known)}")
         members = vars(import_module(f"{__name__}.{name}")).values()
         return next(member for member in members if isinstance(member, click.Command))
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first, by task, and then the options of a tournament."""
+        for title, names in GROUPS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [
+                        (name.ljust(8), each.get_short_help_str(86))
+                        for name, each in commands.items()
+                    ]
+                )
+        click.Command.format_options(self, ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -61,7 +83,7 @@ def orchestrate(ctx: click.Context, /, **options: Any) -> None:
         orchestrate --bots rush,economy,expert --maps random-forest-96
     """
     if ctx.invoked_subcommand is None:
-        play(ctx, options)
+        play(ctx, **options)
     elif any(
         ctx.get_parameter_source(key) != click.core.ParameterSource.DEFAULT for key in options
     ):

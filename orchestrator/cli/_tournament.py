@@ -5,14 +5,8 @@ from typing import Any
 
 import click
 
-from orchestrator.cli import _options
-from orchestrator.cli._stopping import (
-    INCOMPLETE,
-    INTERRUPTED,
-    how_to_resume,
-    skip_last_collection,
-    status_of,
-)
+import orchestrator
+from orchestrator.cli import _options, _playing
 from orchestrator.text import inert
 from orchestrator.tournament.options import DEFAULT_SEEDS
 
@@ -36,49 +30,32 @@ tournament_options = _options.together(
         help="A gauntlet plays the first bot against the rest.",
     ),
     _options.drill_option,
+    _playing.json_option,
     _options.game_option,
     _options.condition_options,
     _options.arena_options,
 )
 
 
-def play(ctx: click.Context, options: dict[str, Any]) -> None:
+def play(ctx: click.Context, as_json: bool, **options: Any) -> None:
     if options["bots"] is None:
         ctx.fail("Name the bots with --bots; `orchestrate bots` lists them.")
-    from orchestrator.studies.tournament.study import Tournament, play_missing
+    from orchestrator.studies.kinds import has_games, tournament_findings
+
+    def show_so_far(path: Path) -> None:
+        _playing.show(tournament_findings(orchestrator.load(path)), as_json)
+        click.echo(inert(f"\nResults: {path}"), err=as_json)
 
     if options["workers"] != 0:
-        skip_last_collection()
-    with Tournament(**options).open() as (arena, plan):
-        status = status_of(play_missing(arena, plan), arena, options)
-
-    if len(arena):
-        show_results(arena.path, with_report=status != INTERRUPTED)
-    if arena.unplayed or arena.withdrawn:
-        withdrawn = f" Withdrawn: {', '.join(sorted(arena.withdrawn))}." * bool(arena.withdrawn)
-        click.echo(inert(f"{arena.unplayed:,} games were left unplayed.{withdrawn}"), err=True)
-        status = status or INCOMPLETE
-    if status:
-        click.echo(inert(how_to_resume(arena, options)), err=True)
-    ctx.exit(status)
-
-
-def show_results(path: Path, with_report: bool) -> None:
-    from rich.console import Console
-
-    from orchestrator.analysis.summaries import condensed_games
-    from orchestrator.report.terminal import show_standings
-    from orchestrator.runs import Run
-    from orchestrator.studies.drills.result import Drilling, drill_of
-    from orchestrator.studies.tournament.report import write_report
-
-    run = Run(path)
-    drilled = Drilling(run) if drill_of(run) else None
-    if drilled:
-        drilled.show(Console())
-        click.echo()
+        _playing.skip_last_collection()
+    with _playing.resumable(options, show_so_far):
+        run = orchestrator.run(**options)
+    if not has_games(run):
+        show_so_far(run.path)
     else:
-        show_standings(condensed_games(run), Console())
-    click.echo(inert(f"Results: {path}"))
-    if with_report:
-        click.echo(inert(f"Report:  {drilled.write_report() if drilled else write_report(run)}"))
+        _playing.conclude(tournament_findings(run), as_json)
+    if run.unplayed or run.withdrawn:
+        withdrawn = f" Withdrawn: {', '.join(run.withdrawn)}." * bool(run.withdrawn)
+        click.echo(inert(f"{run.unplayed:,} games were left unplayed.{withdrawn}"), err=True)
+        click.echo(inert(_playing.how_to_resume(run.path, options)), err=True)
+        ctx.exit(_playing.INCOMPLETE)

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from orchestrator.cli import _options, _study
+import orchestrator
+from orchestrator.cli import _options, _playing
 
 
 @click.command()
@@ -18,7 +19,7 @@ from orchestrator.cli import _options, _study
 )
 @_options.list_option("--bots", "The strategies.  [default: the game's own]")
 @click.option("--seeds", type=int, metavar="N", help="Seeds per map and variant.  [default: 100]")
-@_study.json_option
+@_playing.json_option
 @_options.playing_options
 def balance(as_json: bool, **options: Any) -> None:
     """Play variants of the rules, and report what changed.
@@ -28,6 +29,4 @@ def balance(as_json: bool, **options: Any) -> None:
 
     Each variant is compared with the first; a lone one with the rules as they are.
     """
-    from orchestrator.studies.balancing.study import open_balance
-
-    _study.conduct(open_balance(**_options.given(options)), options, as_json)
+    _playing.play_study(orchestrator.balance, options, as_json)

@@ -1,7 +1,7 @@
 import click
 
+import orchestrator
 from orchestrator.cli._options import game_option
-from orchestrator.installed import load_game
 from orchestrator.text import inert
 
 
@@ -14,18 +14,14 @@ def bots(bot: str | None, game: str) -> None:
     For BOT it plays the first game, as a run does, and says why each file is part of its version.
     """
     if bot is not None:
-        from orchestrator.tournament.bots.contents import contents, contents_text
-        from orchestrator.tournament.bots.registry import find_bots
+        from orchestrator.tournament.bots.contents import contents_text
 
-        [entrant] = find_bots(load_game(game), [bot])
-        click.echo(inert(f"{entrant.name} has the fingerprint {entrant.fingerprint}."))
-        click.echo(inert(contents_text(contents(entrant.code))))
+        name, fingerprint, files = orchestrator.bot_files(bot, game=game)
+        click.echo(inert(f"{name} has the fingerprint {fingerprint}.\n{contents_text(files)}"))
         return
 
-    from orchestrator.tournament.bots.listing import listings
-
     rows = []
-    for name, summary, parameters in listings(load_game(game)):
+    for name, summary, parameters in orchestrator.bots(game=game):
         rows.append((inert(name), inert(summary)))
         if parameters:
             rows.append(

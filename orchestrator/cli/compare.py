@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import orchestrator
 from orchestrator.cli import _options
-from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, how_to_resume, status_of
+from orchestrator.cli._playing import INCOMPLETE, how_to_resume, resumable
 from orchestrator.text import inert
+
+if TYPE_CHECKING:
+    from orchestrator.studies.findings import Findings
 
 STATUS = {"better": 0, "worse": 4, "within-margin": 5, "undecided": 6}
 
@@ -39,29 +43,23 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     The exit status is 0 for better, 4 for worse, 5 for within the margin, 6 for undecided,
     and 3 if other bots' crashes leave no verdict.
     """
-    from orchestrator.studies.comparing.study import open_comparison
+    from orchestrator.studies.kinds import has_games
     from orchestrator.tournament.bots.contents import contents_text
 
-    with open_comparison(**_options.given(options)) as comparison:
-        arena = comparison.arena
-        stopped = status_of(comparison.play(), arena, options)
+    def show(found: Findings) -> None:
+        click.echo(json.dumps(found.summary(), indent=2) if as_json else inert(str(found)))
 
-    verdict = comparison.test.verdict
-    notes = []
-    if comparison.test.are_identical:
-        notes.append(f"Both consist of:\n{contents_text(comparison.files)}")
-    if verdict == "undecided" and comparison.test.pairs < comparison.max_pairs:
-        stopped = stopped or INCOMPLETE
-    if len(arena) and stopped != INTERRUPTED:
-        from orchestrator.runs import Run
-        from orchestrator.studies.comparing.result import StoredComparison
-
-        notes.append(f"Report: {StoredComparison(Run(arena.path)).write_report()}")
-    if comparison.is_blocked:
-        stopped = stopped or INCOMPLETE
-    elif stopped:
-        notes.append(how_to_resume(arena, options))
+    with resumable(options, lambda path: show(orchestrator.load(path).findings())):
+        found = orchestrator.compare(**_options.given(options))
+    test, notes = found.test, []
+    is_cut_short = test.verdict == "undecided" and test.pairs < found.max_pairs
+    if test.are_identical:
+        notes.append(f"Both consist of:\n{contents_text(found.notes.files)}")
+    if has_games(found.run):
+        notes.append(f"Report: {found.write_report()}")
+    if is_cut_short and not found.is_blocked:
+        notes.append(how_to_resume(found.run.path, options))
     for note in notes:
         click.echo(inert(note), err=True)
-    click.echo(json.dumps(comparison.summary(), indent=2) if as_json else inert(str(comparison)))
-    ctx.exit(stopped or STATUS[verdict])
+    show(found)
+    ctx.exit(INCOMPLETE if is_cut_short or found.is_blocked else STATUS[test.verdict])

@@ -2,6 +2,7 @@
 
 import click
 
+import orchestrator
 from orchestrator.cli import _options
 from orchestrator.text import inert
 
@@ -10,15 +11,7 @@ from orchestrator.text import inert
 @_options.game_option
 def drills(game: str) -> None:
     """List the drills that --drill takes by name. No drill's code is executed."""
-    import ast
-
-    from orchestrator.installed import load_game
-    from orchestrator.studies.drills.naming import drill_files
-    from orchestrator.tournament.bots.source_text import parse_file
-
-    files = drill_files(load_game(game))
-    for name, path in files.items():
-        classes = [node for node in parse_file(path).body if isinstance(node, ast.ClassDef)]
-        about = next(filter(None, map(ast.get_docstring, reversed(classes))), str(path))
-        click.echo(inert(f"{name:{max(map(len, files))}}  {about.splitlines()[0]}"))
+    found = orchestrator.drills(game=game)
+    for name, about in found.items():
+        click.echo(inert(f"{name:{max(map(len, found))}}  {about}"))
     click.echo("\nA file in drills/ adds one, and GAME:tick=N@RUN starts from a stored moment.")

@@ -1,11 +1,12 @@
 """`orchestrate fidelity`."""
 
-import json
 from pathlib import Path
 
 import click
 
-from orchestrator.text import digest, inert
+import orchestrator
+from orchestrator.cli._playing import show
+from orchestrator.text import inert
 
 
 @click.command()
@@ -24,21 +25,10 @@ def fidelity(recordings: tuple[str, ...], rules: str | None, out: Path, as_json:
 
     RECORDINGS are files that `serve` wrote, or folders of them; by default results/recordings.
     """
-    from rich.console import Console
-
-    from orchestrator.tinyhold.recordings.fidelity.report import Fidelity
-
-    found = Fidelity(recordings or "results/recordings", rules)
-    if as_json:
-        click.echo(json.dumps(found.summary(), indent=2))
-    else:
-        found.show(Console())
+    notes: list[str] = []
+    found = orchestrator.fidelity(*recordings, rules=rules, out=out, notify=notes.append)
+    show(found, as_json)
     for reason in found.skipped:
         click.echo(inert(f"Left out. {reason}"), err=True)
-    out.mkdir(parents=True, exist_ok=True)
-    (report := out / "report.txt").write_text(f"{found!r}\n", encoding="utf-8")
-    click.echo(inert(f"The report holds no personal data: {report}"), err=as_json)
-    if fitted := found.fitted_rules():
-        text = json.dumps(fitted, indent=2) + "\n"
-        (path := out / f"rules-{digest(text)[:8]}.json").write_text(text, encoding="utf-8")
-        click.echo(inert(f"To play with the fitted numbers, add --rules {path}"), err=as_json)
+    for note in notes:
+        click.echo(inert(note), err=as_json)

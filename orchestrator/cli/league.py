@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import json
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from orchestrator.cli import _options
-from orchestrator.cli._stopping import INCOMPLETE, INTERRUPTED, skip_last_collection
-from orchestrator.store.league import LEAGUE_FOLDER, RATED_COLUMNS, read_league
-from orchestrator.text import inert
-
-if TYPE_CHECKING:
-    from orchestrator.studies.league.founding import Settings
-    from orchestrator.studies.league.result import LeagueFindings
+import orchestrator
+from orchestrator.cli import _options, _playing
+from orchestrator.errors import Interrupted
+from orchestrator.store.league import LEAGUE_FOLDER
+from orchestrator.text import inert, say
 
 out_option = click.option(
     "--out",
@@ -57,12 +51,10 @@ def league() -> None:
 @click.option("--as", "family", metavar="NAME", help="Name it NAME-1, NAME-2 and so on.")
 @click.option("--note", default="", metavar="TEXT", help="What is new in this version.")
 @league_options
-def add(out: Path, bot: str, **options: Any) -> None:
+def add(bot: str, family: str | None, note: str, **options: Any) -> None:
     """Freeze BOT as its next version. The league may be running."""
-    from orchestrator.studies.league.membership import add_version
-
-    settings = _take_settings(options)
-    click.echo(inert(add_version(out, settings, bot, **_options.given(options)).message))
+    limits = _take(options, "turn_timeout", "memory_limit")
+    orchestrator.League(**options).add(bot, family, note, notify=say, **limits)
 
 
 @league.command()
@@ -73,22 +65,22 @@ def add(out: Path, bot: str, **options: Any) -> None:
 @click.option("--address", metavar="ADDR", help="An existing Ray cluster.")
 @league_options
 @click.pass_context
-def run(ctx: click.Context, /, out: Path, **options: Any) -> None:
+def run(ctx: click.Context, /, until_settled: bool, **options: Any) -> None:
     """Play the games that tell most. Once the top is settled, wait for a newcomer.
 
     With --until-settled, the exit status is 3 if --minutes or --games ended it first.
     """
-    from orchestrator.progress_bars import follow
-    from orchestrator.studies.league.opening import open_league
-
-    settings, status = _take_settings(options), 0
-    with open_league(out, settings, **_options.given(options)) as study:
-        try:
-            follow(study.play())
-        except KeyboardInterrupt:
-            status = INTERRUPTED
-    is_settled = _show(out).standings.is_settled
-    ctx.exit(status or (INCOMPLETE if options["until_settled"] and not is_settled else 0))
+    playing = _take(
+        options, "minutes", "games", "workers", "address", "turn_timeout", "memory_limit"
+    )
+    league, status = orchestrator.League(**options), 0
+    try:
+        league.run(until_settled, **playing)
+    except Interrupted:
+        status = _playing.INTERRUPTED
+    _playing.show(found := league.findings(), as_json=False)
+    is_short = until_settled and not found.standings.is_settled
+    ctx.exit(status or (_playing.INCOMPLETE if is_short else 0))
 
 
 @league.command()
@@ -97,11 +89,8 @@ def run(ctx: click.Context, /, out: Path, **options: Any) -> None:
 @out_option
 def show(out: Path, shows_all: bool, as_json: bool) -> None:
     """Show the standings, the leaders' losing match-ups, and any cycles."""
-    skip_last_collection()
-    if as_json:
-        click.echo(json.dumps(_findings(out).summary(), indent=2))
-    else:
-        _show(out, shows_all)
+    _playing.skip_last_collection()
+    _playing.show(orchestrator.League(out).findings(shows_all), as_json)
 
 
 @league.command()
@@ -109,33 +98,10 @@ def show(out: Path, shows_all: bool, as_json: bool) -> None:
 @out_option
 def retire(out: Path, names: tuple[str, ...]) -> None:
     """Give a version no more games. It keeps its games and its rating."""
-    from orchestrator.studies.league import membership
-
-    membership.retire(out, names)
+    orchestrator.League(out).retire(*names)
     for name in names:
         click.echo(inert(f"Retired {name}."))
 
 
-def _take_settings(options: dict[str, Any]) -> Settings:
-    from orchestrator.studies.league.founding import Settings
-
-    return Settings(**{field.name: options.pop(field.name) for field in fields(Settings)})
-
-
-def _findings(out: Path, shows_all: bool = False) -> LeagueFindings:
-    read_league(out)
-    from orchestrator.store.stored_run import StoredRun
-
-    run = StoredRun(out)
-    with ThreadPoolExecutor() as pool:  # the run keeps what is read during the slow import
-        pool.submit(run.game_columns, RATED_COLUMNS)
-        from orchestrator.studies.league.result import LeagueFindings
-
-    return LeagueFindings(run, shows_all)
-
-
-def _show(out: Path, shows_all: bool = False) -> LeagueFindings:
-    from rich.console import Console
-
-    (findings := _findings(out, shows_all)).show(Console())
-    return findings
+def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return _options.given({name: options.pop(name) for name in names})

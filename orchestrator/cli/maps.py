@@ -1,13 +1,9 @@
-from pathlib import Path
-
 import click
 
+import orchestrator
 from orchestrator.cli._options import game_option, teams_option
-from orchestrator.errors import ArenaError
-from orchestrator.game import Setup, check_seed
-from orchestrator.installed import load_game
 from orchestrator.text import inert
-from orchestrator.tournament.options import FIRST_SEED, make_conditions
+from orchestrator.tournament.options import FIRST_SEED
 
 
 @click.command()
@@ -18,18 +14,10 @@ from orchestrator.tournament.options import FIRST_SEED, make_conditions
 @game_option
 def maps(name: str | None, seed: int, teams: bool, out: str | None, game: str) -> None:
     """List the maps, or draw the one called NAME."""
-    played = load_game(game)
     if name is None:
         page = click.HelpFormatter(max_width=100)
-        page.write_dl(list(played.maps.items()))
+        page.write_dl(list(orchestrator.maps(game=game).items()))
         click.echo(page.getvalue(), nl=False)
-        return
-    check_seed(seed)
-    source = played.find_map(name)
-    figure = played.draw_map(Setup(source, seed, make_conditions(played, teams=teams)))
-    path = Path(out or f"{Path(source.name).stem}-{seed}.png")
-    try:
-        figure.savefig(path)
-    except (OSError, ValueError) as error:
-        raise ArenaError(f"Cannot write {path}: {error}") from None
-    click.echo(inert(str(path)))
+    else:
+        path = orchestrator.draw_map(name, seed=seed, teams=teams, out=out, game=game)
+        click.echo(inert(str(path)))

@@ -4,14 +4,15 @@ from typing import Any
 
 import click
 
-from orchestrator.cli import _options, _study
+import orchestrator
+from orchestrator.cli import _options, _playing
 
 
 @click.command()
 @click.argument("bot")
 @click.option("--minutes", type=float, metavar="N", help="How long to take.  [default: 3]")
 @_options.list_option("--against", "The opponents to vary.  [default: the built-in bots]")
-@_study.json_option
+@_playing.json_option
 @_options.playing_options
 def probe(as_json: bool, **options: Any) -> None:
     """Search for the opponents and maps that beat BOT.
@@ -22,6 +23,4 @@ def probe(as_json: bool, **options: Any) -> None:
     It tries the built-in bots with many settings, on maps of each kind and size, and confirms what
     it finds on fresh seeds.
     """
-    from orchestrator.studies.probing.study import open_probe
-
-    _study.conduct(open_probe(**_options.given(options)), options, as_json)
+    _playing.play_study(orchestrator.probe, options, as_json)

@@ -3,14 +3,17 @@
 import json
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
+
+import orchestrator
 
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--anchor", metavar="BOT", help="Hold this bot at 0.  [default: the mean is 0]")
-@click.option("--map", "map_name", metavar="NAME", help="Rate only the games on this map.")
+@click.option("--map", metavar="NAME", help="Rate only the games on this map.")
 @click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
 @click.option(
     "--columns",
@@ -21,13 +24,7 @@ import click
 @click.option("--json", "as_json", is_flag=True, help="Print the ratings as JSON.")
 @click.option("--csv", type=click.Path(path_type=Path), metavar="FILE", help="Also save them.")
 def ratings(
-    sources: tuple[Path, ...],
-    anchor: str | None,
-    map_name: str | None,
-    variant: str | None,
-    columns: tuple[str, ...],
-    as_json: bool,
-    csv: Path | None,
+    sources: tuple[Path, ...], columns: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:
     """Rate the bots of runs or of results files.
 
@@ -37,25 +34,17 @@ def ratings(
     \b
         --columns bot_a=home_team,bot_b=away_team,score_a=home_score,score_b=away_score
     """
-    from orchestrator.analysis import rate
-    from orchestrator.analysis.files import write_csv
-    from orchestrator.analysis.headings import Headings
-    from orchestrator.analysis.sources import read_sources, usual_anchor
-    from orchestrator.report import wording
+    from rich.console import Console
 
-    headings = Headings.parse(",".join(columns))
+    from orchestrator.report import terminal, wording
+    from orchestrator.report.links import Links
+    from orchestrator.report.ratings import overview
+
     tell = partial(click.echo, err=True)
-    games = read_sources(sources, map_name, variant, headings, tell)
-    rated = rate(games, usual_anchor(sources, games) if anchor is None else anchor)
-    if csv:
-        write_csv(rated.full_table, csv, headings)
+    rated = orchestrator.ratings(*sources, columns=",".join(columns), notify=tell, **options)
     if as_json:
         click.echo(json.dumps(rated.records(), indent=2))
         for gap in wording.gaps(rated):
             tell(gap)
     else:
-        from rich.console import Console
-
-        from orchestrator.report.terminal import show_ratings
-
-        show_ratings(rated, Console())
+        terminal.show(overview(rated), Console(), Links())

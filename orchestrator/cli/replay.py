@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+import orchestrator
 from orchestrator.text import inert
 
 
@@ -35,23 +36,12 @@ def replay(
 
     GAME is a game_id, or the start of one. A recording of `serve` stands for both RUN and GAME.
     """
-    from orchestrator.replay.stored import page_path
-    from orchestrator.runs import load
-
     if game is None and Path(run).is_dir():
         raise click.UsageError(f"Name a GAME of {run}, or one recording.")
     if len(area) not in (0, 4):
         raise click.BadParameter("give left, top, right and bottom.", param_hint="--area")
-    if game is None:
-        from orchestrator.tinyhold.playback.recording import Recording
-
-        recording = Recording(run)
-        found, path = recording.replay(), recording.path.with_name(f"{recording.name}.html")
-    else:
-        opened = load(run)
-        found, path = opened.replay(game), page_path(opened.path, opened.row(game).game_id)
     edges = (area[0], area[1], area[2], area[3]) if area else None
-    path = found.save(out or path, at, size=size, area=edges)
+    path = orchestrator.save_replay(run, game, out=out, at=at, size=size, area=edges)
     click.echo(inert(str(path)))
     if launch:
         click.launch(path.resolve().as_uri())

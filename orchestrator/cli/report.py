@@ -2,6 +2,7 @@
 
 import click
 
+import orchestrator
 from orchestrator.text import inert
 
 
@@ -9,11 +10,4 @@ from orchestrator.text import inert
 @click.argument("run")
 def report(run: str) -> None:
     """Write a run's report again, and print its path."""
-    from orchestrator.runs import load
-    from orchestrator.studies.tournament.report import write_report
-    from orchestrator.studies.tournaments import tournament_findings
-
-    opened = load(run)
-    findings = opened.findings() if opened.manifest.study else tournament_findings(opened)
-    path = findings.write_report() if findings else write_report(opened)
-    click.echo(inert(str(path)))
+    click.echo(inert(str(orchestrator.write_report(orchestrator.load(run)))))

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from orchestrator.cli import _options, _study
+import orchestrator
+from orchestrator.cli import _options, _playing
 
 
 @click.command()
@@ -16,7 +17,7 @@ from orchestrator.cli import _options, _study
     "--test-games", type=int, metavar="N", help="For the final test.  [default: a third as many]"
 )
 @click.option("--write", is_flag=True, help="Keep values that prove better as the bot's defaults.")
-@_study.json_option
+@_playing.json_option
 @_options.drill_option
 @_options.playing_options
 def tune(as_json: bool, **options: Any) -> None:
@@ -25,6 +26,4 @@ def tune(as_json: bool, **options: Any) -> None:
     \b
         orchestrate tune rush --against economy,archers,spears
     """
-    from orchestrator.studies.tuning.study import open_tuning
-
-    _study.conduct(open_tuning(**_options.given(options)), options, as_json)
+    _playing.play_study(orchestrator.tune, options, as_json)

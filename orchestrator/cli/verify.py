@@ -1,5 +1,8 @@
+from collections.abc import Sequence
+
 import click
 
+import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.text import inert
 
@@ -14,37 +17,21 @@ def verify(ctx: click.Context, run: str) -> None:
 
     No bot's code is executed. The exit status is 1 if a file is damaged or a game differs.
     """
-    from rich.console import Console
-    from rich.progress import track
-
-    from orchestrator.replay import stored
-    from orchestrator.runs import load
-    from orchestrator.store.parts import part_path
-
-    opened, console = load(run), Console(stderr=True)
-    if damage := opened.faults():
-        raise ArenaError("\n".join(_first_of(damage)))
-    total = sum(len(batch) for batch in opened.batches("games", ["game_id"]))
-    checks = track(
-        stored.verify(opened),
-        "Replaying",
-        total,
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
-    faults = list(filter(None, checks))
-    for fault in _first_of(faults):
+    found = orchestrator.verify(run)
+    if found.damage:
+        raise ArenaError("\n".join(_first_of(found.damage)))
+    for fault in _first_of(found.differing):
         click.echo(inert(fault))
-    click.echo(f"{total - len(faults):,} of {total:,} games replay to their stored hashes.")
-    if gaps := [part_path(opened.path, "games", n).name for gap in opened.gaps for n in gap]:
+    sound = found.games - len(found.differing)
+    click.echo(f"{sound:,} of {found.games:,} games replay to their stored hashes.")
+    if gaps := found.lost_parts:
         click.echo(
             f"The run lacks {', '.join(gaps[:MAX_NAMED])}. Unless it was resumed after that loss, "
             "games are missing, and resuming it plays them again."
         )
-    ctx.exit(bool(faults))
+    ctx.exit(not found)
 
 
-def _first_of(faults: list[str]) -> list[str]:
+def _first_of(faults: Sequence[str]) -> list[str]:
     more = len(faults) - MAX_NAMED
-    return faults[:MAX_NAMED] + [f"And {more:,} more."] * (more > 0)
+    return [*faults[:MAX_NAMED]] + [f"And {more:,} more."] * (more > 0)

@@ -2,27 +2,23 @@
 
 import os
 import signal
-from pathlib import Path
 
 import click
 
-from orchestrator.cli._stopping import INTERRUPTED
-from orchestrator.errors import ArenaError
-from orchestrator.store.manifest import MANIFEST
+import orchestrator
+from orchestrator.cli._playing import INTERRUPTED
+from orchestrator.commands.pages import PORT, REPLAYS
+from orchestrator.store.league import LEAGUE_FOLDER
 from orchestrator.text import inert
-
-DEFAULT_RUN = "results/league"
-DEFAULT_PORT = 8600
-DEFAULT_REPLAYS = 100
 
 
 @click.command()
-@click.argument("run", default=DEFAULT_RUN)
+@click.argument("run", default=str(LEAGUE_FOLDER))
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
     metavar="N",
-    help=f"On 127.0.0.1; 0 takes any free one.  [default: {DEFAULT_PORT}]",
+    help=f"On 127.0.0.1; 0 takes any free one.  [default: {PORT}]",
 )
 @click.option("--open", "launch", is_flag=True, help="Open the first page in a browser.")
 @click.option("--export", "folder", metavar="DIR", help="Write a static site, and serve nothing.")
@@ -31,7 +27,7 @@ DEFAULT_REPLAYS = 100
     "--replays",
     type=click.IntRange(0),
     metavar="N",
-    help=f"The most replays to export.  [default: {DEFAULT_REPLAYS}]",
+    help=f"The most replays to export.  [default: {REPLAYS}]",
 )
 def web(
     run: str,
@@ -51,36 +47,20 @@ def web(
         raise click.UsageError("--export serves nothing, so it takes no --port.")
     if folder == "":
         raise click.UsageError("--export needs the name of a folder.")
-    path = Path(os.path.expanduser(run))  # noqa: PTH111 (Path's raises for ~nobody)
-    if not path.exists():
-        raise ArenaError(_no_run(path))
     if folder is None:
-        _serve(path, DEFAULT_PORT if port is None else port, launch)
-    else:
-        site = Path(os.path.expanduser(folder))  # noqa: PTH111
-        _export(path, site, with_source, DEFAULT_REPLAYS if replays is None else replays)
-        if launch:
-            click.launch((site / "index.html").resolve().as_uri())
+        _serve(run, PORT if port is None else port, launch)
+        return
+    most = REPLAYS if replays is None else replays
+    first = orchestrator.export_pages(run, folder, with_source=with_source, replays=most)
+    click.echo(inert(f"Exported {'with' if with_source else 'without'} the bots' source: {first}"))
+    if launch:
+        click.launch(first.resolve().as_uri())
 
 
-def _export(path: Path, site: Path, with_source: bool, replays: int) -> None:
-    from rich.console import Console
-
-    from orchestrator.web.export import export
-
-    with Console(stderr=True).status("Exporting") as status:
-        for count, _ in enumerate(export(path, site, with_source, replays), 1):
-            status.update(f"Exporting: {count:,} pages written")
-    source = "with" if with_source else "without"
-    click.echo(inert(f"Exported {source} the bots' source: {site / 'index.html'}"))
-
-
-def _serve(path: Path, port: int, launch: bool) -> None:
-    from orchestrator.web.server import serving
-
-    with serving(path, port) as address:
+def _serve(run: str, port: int, launch: bool) -> None:
+    with orchestrator.serve_pages(run, port=port) as address:
         try:
-            click.echo(inert(f"Serving {path} at {address} until Ctrl-C."))
+            click.echo(inert(f"Serving {run} at {address} until Ctrl-C."))
             if launch:
                 click.launch(address)
             while True:
@@ -88,12 +68,3 @@ def _serve(path: Path, port: int, launch: bool) -> None:
         except KeyboardInterrupt:
             # Nothing is being written, so there is no reason to wait for a slow page.
             os._exit(INTERRUPTED)
-
-
-def _no_run(path: Path) -> str:
-    runs = sorted(Path("results").glob(f"*/{MANIFEST}"), key=lambda found: found.stat().st_mtime)
-    advice = ["Start a league with `orchestrate league add BOT`."] * (path == Path(DEFAULT_RUN))
-    advice += [
-        f"The newest run here opens with `orchestrate web {new.parent}`." for new in runs[-1:]
-    ]
-    return " ".join([f"There is no run {path}.", *advice])

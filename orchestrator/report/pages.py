@@ -1,7 +1,7 @@
 """HTML from the templates. Whatever is put into one is escaped."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from orchestrator.errors import ArenaError
 from orchestrator.report import wording
+from orchestrator.report.links import Links
+from orchestrator.report.parts import Section
 from orchestrator.store.drafts import write_atomically
 from orchestrator.text import counted, printable
 
@@ -45,13 +47,17 @@ def render(template: str, **values: object) -> str:
     return TEMPLATES.get_template(template).render(values)
 
 
-def save_report(run: Path, page: str, images: Mapping[str, Image]) -> Path:
-    path, folder = run / "report.html", run / "figures"
+def render_for_notebook(sections: Iterable[Section], images: Mapping[str, Image]) -> str:
+    return render("sections.html", sections=sections, images=images, links=Links())
+
+
+def save_report(path: Path, page: str, images: Mapping[str, Image]) -> None:
+    """The images go into figures/ beside the page."""
+    folder = path.with_name("figures")
     try:
         folder.mkdir(exist_ok=True)
         for name, image in images.items():
             (folder / f"{name}.svg").write_bytes(image.svg)
         write_atomically(path, page.encode())
     except OSError as error:
-        raise ArenaError(f"Cannot write the report in {run}: {error}") from None
-    return path
+        raise ArenaError(f"Cannot write the report in {path.parent}: {error}") from None

@@ -22,6 +22,8 @@ class Sheet:
 
     header: list[str]
     sections: list[list[list[str]]]
+    tags: Sequence[Sequence[str]] = ()  # words after each row's bot, in a sheet of one section
+    has_notes: bool = False  # the last column is free text, which is cut where it does not fit
 
 
 def signed(value: float) -> str:
@@ -110,10 +112,6 @@ def record(ratings: EloFit, bot: str) -> Sheet:
     return Sheet(["#", "Opponent", "Wins", "Draws", "Losses", "Score"], [rows])
 
 
-def record_title(bot: str) -> str:
-    return f"Results of {printable(bot)} against each opponent"
-
-
 def elo_by_map(ratings: EloFit) -> Sheet:
     rows = {bot: [str(number), printable(bot)] for number, bot in enumerate(ratings.bots, 1)}
     for on_map in ratings.by_map.values():
@@ -177,6 +175,6 @@ def side_advantage(ratings: EloFit) -> str:
     if side is None:
         return ""
     return (
-        f"The first side (bot_a) is worth {signed(side.elo)} Elo "
+        f"Side A (bot_a) is worth {signed(side.elo)} Elo "
         f"({interval_text(side.low, side.high, '')})."
     )

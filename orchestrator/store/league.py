@@ -17,7 +17,7 @@ from orchestrator.text import did_you_mean
 LEAGUE = "league.json"
 LEAGUE_FOLDER = Path("results", "league")  # by default
 MAX_VERSIONS = 1000
-COMMAND = "league"  # of the manifest's study
+KIND = "league"
 RATED_COLUMNS = ("bot_a", "bot_b", "score_a", "map", "seed", "outcome", "conditions")
 MAX_BYTES = 64 << 20
 

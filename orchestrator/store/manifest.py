@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions, MapSource
+from orchestrator.game import Conditions, FrozenDrill, MapSource
 from orchestrator.reading import refuse_archive, refuse_recordings
 from orchestrator.store import format_1
 from orchestrator.store.versions import Version
@@ -19,6 +19,7 @@ FORMAT = 3
 MANIFEST = "manifest.json"
 ADDITIONS = "bots.jsonl"  # the bots that were added since the manifest was last written
 MAX_BYTES = 256 << 20
+COMPARISON = "comparison"  # the key under which a plan holds the notes of `compare`
 
 Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
 
@@ -51,7 +52,7 @@ class Subset(msgspec.Struct):
 
 
 class StudyRecord(msgspec.Struct):
-    """What `tune` or `balance` needs, beside the games, to say what it found."""
+    """What a command that keeps a run to itself needs, beside the games, to say what it found."""
 
     command: str
     subsets: dict[str, Subset]  # by name
@@ -70,6 +71,28 @@ class Manifest(msgspec.Struct):
     # The run has at least this many commits, numbered without gaps. Format 1 has 0 here.
     commits: int = 0
     edition: str = ""  # stays the same for as long as games are only added to the run
+
+    @property
+    def kind(self) -> str:
+        """One of tournament, drill, compare, tune, balance, probe and league.
+
+        It follows from what the manifest holds, in every format.
+        """
+        if self.study:
+            return self.study.command
+        if self.comparison is not None:
+            return "compare"
+        return "drill" if self.drill else "tournament"
+
+    @property
+    def comparison(self) -> object:
+        """The notes of the latest comparison, whatever was played into the run after it."""
+        return next((plan[COMPARISON] for plan in self.plans[::-1] if COMPARISON in plan), None)
+
+    @property
+    def drill(self) -> FrozenDrill | None:
+        """A run holds the games of one drill, or of none."""
+        return next(filter(None, (given.drill for given in self.conditions.values())), None)
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

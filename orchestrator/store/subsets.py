@@ -33,12 +33,11 @@ def to_rate(
     games: pd.DataFrame, study: StudyRecord | None, run: Path, variant: str | None = None
 ) -> pd.DataFrame:
     """All of a tournament's games, the final test of a tuning, or one variant of the rules."""
-    for conditions in read_manifest(run).conditions.values():
-        if conditions.drill:
-            raise ArenaError(
-                f"{run} holds the drill {conditions.drill.name}, and a drill's games are never "
-                f"rated or pooled with other games. `orchestrate report {run}` gives its scores."
-            )
+    if drill := read_manifest(run).drill:
+        raise ArenaError(
+            f"{run} holds the drill {drill.name}, and a drill's games are never rated or pooled "
+            f"with other games. `orchestrate report {run}` gives its scores."
+        )
     if study is None or len(study.subsets) < 2:
         if variant is not None:
             raise ArenaError(f"{run} has no variants of the rules.")

@@ -9,17 +9,18 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from orchestrator.errors import ArenaError
+from orchestrator.errors import ArenaError, Interrupted, NoVerdict, Unfinished
 from orchestrator.progress import Progress
-from orchestrator.store.league import is_league
+from orchestrator.progress_bars import follow
 from orchestrator.store.manifest import MANIFEST, StudyRecord
 from orchestrator.store.records import GameRow
+from orchestrator.studies.kinds import findings_class
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName
@@ -29,10 +30,11 @@ if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
 Notes = TypeVar("Notes")
+StudyT = TypeVar("StudyT", bound="Study")
 
 
 class Study(ABC):
-    command: str
+    kind: str  # of its run
 
     def __init__(self, arena: Arena, total: int) -> None:
         """`total` is the most games that it will ask for."""
@@ -55,7 +57,7 @@ class Study(ABC):
     def save(self, notes: msgspec.Struct, plans: Mapping[str, Plan]) -> None:
         """Store what its findings need beside the games. Each plan's games are rated together."""
         subsets = {name: self.arena.subset(plan) for name, plan in plans.items()}
-        self.arena.note_study(StudyRecord(self.command, subsets, msgspec.to_builtins(notes)))
+        self.arena.note_study(StudyRecord(self.kind, subsets, msgspec.to_builtins(notes)))
 
     def entry(self, given: BotName, bot: Entrant) -> str:
         """A bot as the user named it, with the settings that it has now."""
@@ -68,14 +70,24 @@ class Study(ABC):
         return replace(bot, base=name, copy=1).name + run
 
 
-def earlier_study(arena: Arena, command: str) -> StudyRecord | None:
-    """The study that is being resumed. A run of any other kind is refused."""
-    study = arena.manifest.study
-    is_taken = len(arena) or is_league(arena.path)
-    if is_taken and (study is None or study.command != command):
-        owner = f"`orchestrate {study.command}`" if study else "a tournament"
-        raise ArenaError(f"{arena.path} belongs to {owner}. Use another --out.")
-    return study if len(arena) else None
+def conduct(opening: AbstractContextManager[StudyT]) -> StudyT:
+    """Play a study to its end, with a progress bar. If it stops early, the error names its run."""
+    with opening as study:
+        try:
+            findings_class(study.kind)  # slow to import, and Ray is still starting
+            follow(study.play())
+        except KeyboardInterrupt:
+            raise Interrupted(study.arena.path) from None
+        except ArenaError as error:
+            if not len(study.arena) or isinstance(error, NoVerdict):
+                raise
+            raise Unfinished(str(error), study.arena.path) from None
+    return study
+
+
+def earlier_study(arena: Arena) -> StudyRecord | None:
+    """The study that is being resumed."""
+    return arena.manifest.study if len(arena) else None
 
 
 def check_same_request(arena: Arena, earlier: StudyRecord, now: dict[str, Any], verb: str) -> None:
@@ -88,10 +100,10 @@ def check_same_request(arena: Arena, earlier: StudyRecord, now: dict[str, Any], 
         )
 
 
-def study_of(run: StoredRun, command: str, notes: type[Notes]) -> tuple[StudyRecord, Notes]:
+def study_of(run: StoredRun, kind: str, notes: type[Notes]) -> tuple[StudyRecord, Notes]:
     study = run.manifest.study
-    if study is None or study.command != command:
-        raise ArenaError(f"{run.path} is not a run of `orchestrate {command}`.")
+    if study is None or study.command != kind:
+        raise ArenaError(f"{run.path} is not a run of `orchestrate {kind}`.")
     try:
         return study, msgspec.convert(study.notes, notes)
     except msgspec.ValidationError as error:

@@ -77,7 +77,8 @@ class TinyHold:
     }
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
-    strategies = ("rush", "economy", "turtle", "archers", "spears")  # expert counters them all
+    # `expert` is left out, since it counters them all.
+    strategies: tuple[str, ...] = ("rush", "economy", "turtle", "archers", "spears")
     recording_suffix = SUFFIX
     drill_class: type[BaseDrill] = Drill
     drills: Mapping[str, Path] = {

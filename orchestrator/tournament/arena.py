@@ -114,10 +114,9 @@ class Arena:
         self._labeller.enter(label, entrant)
 
     def note_plan(self, plan: dict[str, Any]) -> None:
-        """Keep what was asked for in the manifest."""
-        if plan not in self.manifest.plans:
-            self.manifest.plans.append(plan)
-            self.roster.save_manifest()
+        """Keep what was asked for as the last of the manifest's plans."""
+        self.manifest.plans = [*(other for other in self.manifest.plans if other != plan), plan]
+        self.roster.save_manifest()
 
     def note_study(self, study: StudyRecord) -> None:
         self.manifest.study = study

@@ -52,7 +52,7 @@ class Tuxanci:
     }
     unit_metrics: tuple[str, ...] = ()
     maps = ARENAS
-    strategies = ("hunter", "sniper", "collector")
+    strategies: tuple[str, ...] = ("hunter", "sniper", "collector")
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
         return msgspec.structs.asdict(load_rules(path))

@@ -14,7 +14,7 @@ from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot
 from orchestrator.web.visit import HOME, REPLAY, Site, Visit
 
-RECORD = ".exported"  # names the files of the last export, which the next one may replace
+RECORD = ".exported"  # a line for each file of the last export, with its name and its hash
 
 
 class StaticSite(Site):
@@ -63,10 +63,11 @@ def export(run: Path, folder: Path, with_source: bool, replays: int) -> Iterator
             text = rendering.render_page(page, visit)
         except ArenaError as error:
             text = rendering.render_failure(visit, "This page could not be made", str(error))
+        content = text.encode(errors="backslashreplace")
         with (folder / RECORD).open("a", encoding="utf-8") as record:
-            print(name, file=record)
-        with (folder / name).open("x", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
+            print(name, digest(content), file=record)
+        with (folder / name).open("xb") as file:
+            file.write(content)
         yield name
 
 
@@ -74,12 +75,12 @@ def _clear(folder: Path) -> None:
     """Remove the last export, which may have had source in it, and nothing else."""
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / RECORD
-    exported = set(record.read_text("utf-8").split()) if record.exists() else set()
+    exported = set(record.read_text("utf-8").splitlines()) if record.exists() else set()
     pages = list(folder.glob("*.html"))
-    if foreign := [page for page in pages if page.name not in exported]:
+    if foreign := [p for p in pages if f"{p.name} {digest(p.read_bytes())}" not in exported]:
         raise ArenaError(
-            f"{folder} has pages that no export wrote, such as {min(foreign).name}. "
-            "Choose another folder."
+            f"{folder} has pages that are not as an export left them, such as "
+            f"{min(foreign).name}. Move them away, or choose another folder."
         )
     for page in pages:
         page.unlink()

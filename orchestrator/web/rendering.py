@@ -28,6 +28,7 @@ class Panel(NamedTuple):
     stamp: Callable[[Visit], Hashable] = lambda visit: visit.snapshot.edition
     is_costly: bool = False  # it keeps every core busy, so only one is made at a time
     preview: str = ""  # a quick panel that a browser shows until this one has come
+    template: str = ""  # if it is not the one of its name
 
 
 # Each has a template of its name.
@@ -41,10 +42,10 @@ PAGES: dict[str, View] = {
 PANELS = {
     "ranking": Panel(standings.ranking, is_live=True),
     "league": Panel(standings.league, is_live=True),
-    "warnings": Panel(standings.warnings, is_live=True),
+    "warnings": Panel(standings.warnings, is_live=True, template="findings"),
     "findings": Panel(standings.findings, "Weighing the games…", is_live=True),
     "chart": Panel(standings.chart, "Drawing the chart…", is_live=True),
-    "scores": Panel(standings.scores, "Adding up the match-ups…", is_live=True),
+    "scores": Panel(standings.scores, "Adding up the match-ups…", True, template="findings"),
     "record": Panel(version.record, is_live=True),
     "explanation": Panel(
         version.explanation,
@@ -85,7 +86,8 @@ def render_page(name: str, visit: Visit) -> str:
 
 
 def render_panel(name: str, visit: Visit) -> str:
-    return _render(f"panels/{name}.html", visit, **PANELS[name].view(visit))
+    panel = PANELS[name]
+    return _render(f"panels/{panel.template or name}.html", visit, **panel.view(visit))
 
 
 def render_failure(visit: Visit, title: str, message: str) -> str:

@@ -17,11 +17,10 @@ from orchestrator.replay.film import HasReplays
 from orchestrator.replay.review import HasReviews
 from orchestrator.report import wording
 from orchestrator.runs import Run
-from orchestrator.store.league import Member, is_league, read_league
+from orchestrator.store.league import KIND, Member, read_league
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, within
-from orchestrator.studies.comparing.tally import notes_of
-from orchestrator.studies.drills.result import Drilling, drill_of
+from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.league.result import LeagueFindings
 from orchestrator.text import counted, did_you_mean, printable
 from orchestrator.web.memo import Memo
@@ -43,21 +42,17 @@ class Snapshot:
         self.games: pd.DataFrame = run.game_columns(COLUMNS).to_pandas()
         self._ids = run.game_columns(["game_id"])["game_id"].combine_chunks()
         self.has_replays = isinstance(run.game, HasReplays)
-        self.drill = drill_of(run)
+        self.kind, self.drill, study = run.kind, run.manifest.drill, run.manifest.study
         self.has_reviews = isinstance(run.game, HasReviews) and not self.drill
-        self.is_comparison = notes_of(run.manifest) is not None
 
-        study = run.manifest.study
-        self.command = study.command if study else ""
         names = {letter: name for name, letter in letters(study).items()} if study else {}
         self.variants = names if len(names) > 1 else {}  # of the rules, by their letters
         subsets = study.subsets if study else {}
         self._rated = {n: within(self.games, subsets[names[n]]).to_numpy() for n in names}
         self._ratings: Memo[Ratings | None] = Memo(len(names) + 1)
 
-        self.league = LeagueFindings(run) if is_league(run.path) else None
-        self.weaknesses = list(self.league.weaknesses()) if self.league else []
-        self.outlook = self.league.outlook() if self.league else None
+        self.league = LeagueFindings(run, shows_all=True) if self.kind == KIND else None
+        self.league_sections = list(self.league.sections()) if self.league else []
         members = self.league.standings.record.members if self.league else []
         self.members: dict[str, Member] = {member.name: member for member in members}
         if (ratings := self.ratings()) and not self.league:
@@ -101,7 +96,7 @@ class Snapshot:
 
     def is_candidate(self, bot: str, variant: str = "") -> bool:
         """Whether it played only in a study's search, where there may be thousands."""
-        if not self.command or self.league:
+        if not self.run.manifest.study or self.league:
             return False
         rated = self.games.loc[self.rated(variant), ["bot_a", "bot_b"]]
         return not (rated == bot).to_numpy().any()
@@ -121,7 +116,7 @@ class Snapshot:
     def rated(self, variant: str = "") -> Flags:
         """The games that may be rated together, which leaves out those of a study's search."""
         rated = self._rated.get(self.variant(variant) or "A")
-        return np.full(len(self.games), not self.command) if rated is None else rated
+        return np.full(len(self.games), not self.run.manifest.study) if rated is None else rated
 
     def ratings(self, variant: str = "") -> Ratings | None:
         def fit() -> Ratings | None:

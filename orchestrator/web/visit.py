@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
+from orchestrator.report.links import Links
 from orchestrator.report.wording import Sheet
 from orchestrator.text import printable
 from orchestrator.web.query import Query
@@ -31,10 +32,16 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Visit:
+class Visit(Links):
     site: Site
     snapshot: Snapshot
     query: Query
+
+    is_private = False  # a version's own page has its errors, where the site shows source
+
+    @property
+    def shows_commands(self) -> bool:
+        return self.site.is_live  # they hold the run's path
 
     def address(self, page: str, **parameters: Any) -> str | None:
         """Pages about many games stay with the chosen variant."""
@@ -53,10 +60,19 @@ class Visit:
         return self.link(printable(bot), "version", bot=bot)
 
     def linked(self, sheet: Sheet) -> Sheet:
-        """The sheet, with the bots in its second column as links."""
         bots = self.snapshot.bots_by_text
         sections = [
             [[rank, self.bot_link(bots[n]) if n in bots else n, *rest] for rank, n, *rest in rows]
             for rows in sheet.sections
         ]
-        return Sheet(sheet.header, sections)
+        return replace(sheet, sections=sections)
+
+    def games(self, bot: str, by: str, name: str) -> str | None:
+        return self.address("games", bot=bot, **{by: name})
+
+    def errors(self, bot: str) -> str | None:
+        address = self.address("version", bot=bot)
+        return address and f"{address}#errors"
+
+    def replay(self, game_id: str) -> str | None:
+        return self.address(REPLAY, id=game_id)

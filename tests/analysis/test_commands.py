@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.analysis import rate
 from orchestrator.analysis.sources import read_sources
-from orchestrator.analysis.summaries import condensed_games
+from orchestrator.analysis.summaries import summarise_games
 from orchestrator.cli import orchestrate
 
 BOT = "from auction import Bot\nclass B(Bot):\n  def bid(self, view):\n    return {}\n"
@@ -160,7 +160,7 @@ def test_a_run_rates_alike_in_every_form(play):
     shown = command("ratings", "run").stdout
     assert "Elo on each map" in shown
     assert command("ratings", "run/games").stdout == command("ratings", "games.csv").stdout == shown
-    pd.testing.assert_frame_equal(rate(condensed_games(run)).table, run.ratings().table)
+    pd.testing.assert_frame_equal(summarise_games(run).ratings.table, run.ratings().table)
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.comparison import compare
-from orchestrator.studies.comparing.result import StoredComparison
 from orchestrator.studies.comparing.study import open_comparison
+from orchestrator.studies.options import Options
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +25,10 @@ def options(auction, tmp_path, monkeypatch):
 def command(*arguments, workers=0):
     options = ["--game", "auction", "--workers", str(workers), "--out", "run"]
     return CliRunner().invoke(orchestrate, ["compare", *arguments, *options])
+
+
+def opened(new, old, options, margin=None, error_rate=0.05, max_pairs=20_000, **more):
+    return open_comparison(new, old, Options(**options, **more), (), margin, error_rate, max_pairs)
 
 
 def write_bot(path, body):
@@ -63,7 +67,7 @@ def test_a_terminal_shows_the_evidence_while_it_plays(options, monkeypatch):
 
 
 def test_it_stops_as_soon_as_it_knows(options):
-    with open_comparison("fair", "even", margin=50, **options) as comparison:
+    with opened("fair", "even", options, margin=50) as comparison:
         verdicts = [comparison.test.verdict for _ in comparison.play()]
     assert set(verdicts[:-1]) == {"undecided"} != {verdicts[-1]}
 
@@ -95,10 +99,10 @@ def test_opponents_may_be_one_text_as_on_the_command_line(options):
 
 
 def test_pairs_count_in_seed_order_whichever_ends_first(options):
-    options["error_rate"] = 1e-9  # so that it reaches the cap
+    capped = {"error_rate": 1e-9, "max_pairs": 25}  # so that it reaches the cap
 
     def trace(order):
-        with open_comparison("random", "even", maps="short,long", max_pairs=25, **options) as run:
+        with opened("random", "even", options, maps="short,long", **capped) as run:
             play = run.arena.play
             run.arena.play = lambda specs: (game for game in order(list(play(specs))))
             return [list(run.test.counts) for _ in run.play()]
@@ -108,12 +112,12 @@ def test_pairs_count_in_seed_order_whichever_ends_first(options):
 
 
 def test_a_stopped_comparison_resumes_to_its_cap(options):
-    options["error_rate"] = 1e-9
-    with open_comparison("random", "even", max_pairs=20, **options) as stopped:
+    capped = {"error_rate": 1e-9, "max_pairs": 20}
+    with opened("random", "even", options, **capped) as stopped:
         for _ in stopped.play():
             if stopped.test.pairs == 7:
                 break
-    assert compare("random", "even", max_pairs=20, **options).test.pairs == 20
+    assert compare("random", "even", **capped, **options).test.pairs == 20
     seeds = orchestrator.load(options["out"]).games["seed"]
     assert seeds.value_counts().to_dict() == dict.fromkeys(range(1, 21), 2)
 
@@ -216,7 +220,25 @@ def test_a_run_gives_its_comparison_again(options, tmp_path, arguments):
     write_bot(tmp_path / "broken.py", "import os; os.abort()")
     orchestrator.run(["fair", "random", "even"], seeds=2, **options)
     live = json.loads(command(*arguments, "--json").stdout)
-    assert StoredComparison(orchestrator.load("run")).summary() == live
+    assert orchestrator.load("run").findings().summary() == live
+
+
+def test_the_verdict_that_is_read_from_the_run_is_the_one_that_ended_the_games(options):
+    with opened("random", "even", options, margin=60) as study:
+        list(study.play())
+    assert study.test.verdict != "undecided"
+    assert orchestrator.load("run").findings().summary() == study.summary() | {"run": "run"}
+
+
+def test_a_comparison_stays_readable_when_a_tournament_is_played_into_its_run(options):
+    verdict = compare("fair", TIMID, **options).sentence()
+    words = ["--game=auction", "--bots=fair,even,random", "--seeds=2", "--workers=0", "--out=run"]
+    shown = CliRunner().invoke(orchestrate, words).stdout
+    assert re.search(r"Ratings from(.|\n)* random (.|\n)*Report: +run/games.html", shown)
+    run = orchestrator.load("run")
+    assert (run.kind, run.findings().sentence()) == ("compare", verdict)
+    assert verdict in orchestrator.write_report(run).read_text()
+    assert "random" in Path("run/games.html").read_text()
 
 
 def test_the_report_opens_with_the_verdict_and_its_evidence(options):

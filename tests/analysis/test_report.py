@@ -154,5 +154,6 @@ def test_the_least_of_runs_get_a_report_without_nan(tmp_path, rows):
 
 def test_a_run_without_games_is_refused(run):
     run.batches = lambda table, columns: []
+    assert "No games" in repr(run.findings())
     with pytest.raises(ArenaError, match="no games"):
         write_report(run)

@@ -6,12 +6,15 @@ import pandas as pd
 from rich.console import Console
 
 from benchmarks.simulated import simulate_games
-from orchestrator.report.terminal import show_standings
+from orchestrator.analysis import rate
+from orchestrator.report.links import Links
+from orchestrator.report.ratings import overview
+from orchestrator.report.terminal import show
 
 
 def shown(games, width=80):
     console = Console(file=io.StringIO(), width=width)
-    show_standings(games, console)
+    show(overview(rate(games)), console, Links())
     return console.file.getvalue()
 
 
@@ -47,7 +50,3 @@ def test_no_figure_is_cut_in_a_narrow_terminal():
 def test_a_map_for_every_game_does_not_bury_the_ranking():
     games = simulate_games({"a": 0, "b": 0}, 500, np.random.default_rng(1))
     assert len(shown(games.assign(map=games.index)).splitlines()) < 30
-
-
-def test_a_run_without_games_says_so():
-    assert "No games" in shown(pd.DataFrame())

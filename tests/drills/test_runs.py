@@ -252,7 +252,7 @@ def test_a_wrong_option_is_named(options, message):
 
 
 def test_other_studies_take_no_drill():
-    with pytest.raises(ArenaError, match="Only tournaments, compare and tune take a drill"):
+    with pytest.raises(TypeError, match="drill"):
         orchestrator.probe("rush", drill="fight", workers=0)
 
 

@@ -142,7 +142,7 @@ def test_a_game_without_reviews_says_so_and_still_gets_its_report(auction, play)
     run = play("even,fair", game="auction", seeds=2)
     for argument in ("--bot=even", run.games.game_id[0]):
         assert "cannot explain" in command("explain", run.path, argument).output
-    assert 'class="causes"' not in write_report(run).read_text()
+    assert "did not win" not in write_report(run).read_text()
 
 
 @pytest.mark.slow

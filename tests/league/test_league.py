@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -160,7 +161,7 @@ def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version,
     assert (table["forfeits"]["mine-1"], table["problem"]["mine-1"]) == (pytest.approx(1, 0.2), "")
     assert "hung or crashed" in table["problem"]["mine-2"]
     assert "reached for" in table["problem"]["mine-3"]
-    assert "forfeited a share of their games: mine-" in repr(league)
+    assert re.search(r"mine-\d has forfeited \d+% of its games", repr(league))
 
 
 @pytest.mark.slow

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from orchestrator.errors import ArenaError
-from orchestrator.studies.tournament.study import Tournament
+from orchestrator.studies.options import Options
+from orchestrator.studies.tournament.study import open_tournament
 from orchestrator.tournament.bots.code import MAX_BYTES
 from tests.tournament.support import spent, stored, write
 
@@ -104,7 +105,8 @@ def test_a_file_at_an_absolute_path_counts(
 def test_no_game_is_stored_once_such_a_file_has_changed(write_bot, far):
     (far / "net.txt").write_text("1")
     write_bot("mine", 'return int((Path.home() / "net.txt").read_text())', TOP)
-    with Tournament("mine,even", game="auction", workers=0, out="run").open() as (arena, plan):
+    with open_tournament("mine,even", Options(game="auction", workers=0, out="run")) as study:
+        arena, plan = study.arena, study.plan
         next(games := arena.play(plan))
         (far / "net.txt").write_text("22")
         with pytest.raises(ArenaError, match="which has changed"):

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from orchestrator.errors import ArenaError
-from orchestrator.studies.tournament.study import Tournament
+from orchestrator.studies.options import Options
+from orchestrator.studies.tournament.study import open_tournament
 from orchestrator.tournament.bots import built_in, code
 from orchestrator.tournament.bots.naming import split_names
 from tests.tournament.support import errors, orchestrate, rows, spent, write
@@ -98,7 +99,8 @@ def test_an_installed_bot_that_has_changed_plays_from_its_frozen_source(play, mo
 def test_editing_during_a_run_changes_nothing(auction, write_bot):
     write_bot("mine", "import helper\nreturn helper.SIZE + int(open('bots/size.txt').read())")
     write({"bots/helper.py": "SIZE = 2", "bots/size.txt": "1"})
-    with Tournament("mine,even", game="auction", seeds=2, workers=0).open() as (arena, plan):
+    with open_tournament("mine,even", Options(game="auction", workers=0), seeds=2) as study:
+        arena, plan = study.arena, study.plan
         write({"bots/helper.py": "SIZE = 9", "bots/size.txt": "9", "bots/mine.py": ""})
         list(arena.play(plan))
         assert spent(arena.run(), "mine") == {3}

@@ -51,6 +51,12 @@ def test_other_pages_are_never_overwritten(export, tmp_path):
     assert export(status=1) == {"index.html": "the club's own"}
 
 
+def test_an_exported_page_that_the_user_has_rewritten_is_kept(export, tmp_path):
+    pages = export("--replays", "0")
+    (tmp_path / "index.html").write_text("the club's own")
+    assert export(status=1) == pages | {"index.html": "the club's own"}
+
+
 @pytest.mark.slow
 def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import HasFights, HasMicroFights, HasStrategies
-from orchestrator.installed import DEFAULT_GAME, installed_bots, load_game
+from orchestrator.game import HasFights, HasMicroFights
+from orchestrator.installed import installed_bots, load_game
 from orchestrator.progress import Progress
 from orchestrator.studies.balancing.notes import Fight, Notes
 from orchestrator.studies.balancing.variants import (
@@ -19,13 +18,12 @@ from orchestrator.studies.balancing.variants import (
     combinations_of,
     conditions_of,
 )
-from orchestrator.studies.study import Study, earlier_study
-from orchestrator.studies.tournament.study import Tournament, announce
+from orchestrator.studies.options import Options
+from orchestrator.studies.study import Study
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.naming import BotName
-from orchestrator.tournament.plan import Plan
+from orchestrator.tournament.plan import FORMATS, Plan
 
-SEEDS = 100
 MAX_BOTS = 20  # each resample fits their ratings and mixture anew
 FIGHT_SEEDS = 100  # at most; a fight varies far less than a game
 MICRO_FIGHT_SEEDS = 20  # fewer, since these fights take much longer
@@ -35,31 +33,29 @@ Staging = Callable[[str, int], Mapping[tuple[str, str], float]]
 
 @contextmanager
 def open_balance(
-    changes: Changes = (),
-    variants: Variants | None = None,
-    bots: str | Sequence[BotName] | None = None,
-    seeds: int = SEEDS,
-    **options: Any,
+    changes: Changes,
+    options: Options,
+    variants: Variants | None,
+    bots: str | Sequence[BotName] | None,
+    seeds: int,
 ) -> Iterator[BalanceStudy]:
-    game = load_game(options.get("game", DEFAULT_GAME))
+    game = load_game(options.game)
     if bots is None:
-        bots = game.strategies if isinstance(game, HasStrategies) else sorted(installed_bots(game))
+        bots = game.strategies or sorted(installed_bots(game))
     wanted = {**combinations_of(changes), **(variants or {})}
-    tournament = Tournament(bots, seeds=seeds, format="round-robin", **options)
-    _, entrants, plan = tournament.check()
+    entrants, plan = options.plan(bots, seeds, FORMATS["round-robin"])
     if len(entrants) > MAX_BOTS:
         raise ArenaError(f"{len(entrants):,} strategies are more than the limit of {MAX_BOTS}.")
     conditions = conditions_of(game, plan.conditions, wanted)
-    with tournament.arena(game) as arena:
-        earlier_study(arena, "balance")
-        announce(arena, replace(plan, seeds=range(len(conditions) * seeds)), tournament.workers)
+    with options.arena("balance") as arena:
+        options.announce(arena, replace(plan, seeds=range(len(conditions) * seeds)))
         yield BalanceStudy(
             arena, {name: replace(plan, conditions=c) for name, c in conditions.items()}
         )
 
 
 class BalanceStudy(Study):
-    command = "balance"
+    kind = "balance"
 
     def __init__(self, arena: Arena, plans: Mapping[str, Plan]) -> None:
         super().__init__(arena, sum(map(len, plans.values())))

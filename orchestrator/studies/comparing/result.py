@@ -2,96 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from orchestrator.errors import ArenaError
 from orchestrator.report.figures import canvas
 from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
 from orchestrator.report.wording import Sheet
 from orchestrator.store.records import GameRow
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.comparing.tally import Tally, notes_of
-from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.kinds import GAMES_PAGE, has_games, tournament_findings
 from orchestrator.text import counted, printable
 
 MAX_POINTS = 400  # of a curve
-GAMES_PAGE = "games.html"  # the report that a tournament of the same games would get
 
 
-class StoredComparison(Findings):
-    """The run's latest comparison, finished or not. `tally` has the verdict and the evidence."""
-
-    page = "comparison.html"
+class Comparison(Tally, Findings):
+    """A run's latest comparison, finished or not. `test` has the verdict and the evidence."""
 
     def __init__(self, run: StoredRun) -> None:
-        if (notes := notes_of(run.manifest)) is None:
-            raise ArenaError(f"{run.path} is not a run of `orchestrate compare`.")
-        self.run, self.tally = run, Tally(notes, lambda: self.run)
-        for batch in run.batches("games"):
+        super().__init__(notes_of(run.manifest), lambda: run)
+        self.run = run
+        for batch in takewhile(lambda _: not self.is_over, run.batches("games")):
             for row in batch.to_pylist():
-                self.tally.add(GameRow(**row))
-        if notes.withdrawn:
-            self.tally.note_unfinished()
-
-    @property
-    def is_blocked(self) -> bool:
-        return self.tally.is_blocked
+                self.add(GameRow(**row))
+        if self.notes.withdrawn:
+            self.note_unfinished()
 
     def summary(self) -> dict[str, object]:
-        return self.tally.summary() | {"run": str(self.run.path)}
+        files = {"files": self.notes.files} if self.test.are_identical else {}
+        return super().summary() | files | {"run": str(self.run.path)}
 
     def sections(self) -> Iterator[Section]:
-        return sections_of(self.tally)
+        test = self.test
+        yield Section("Verdict", sentences=(self.sentence(),))
+        if not self.history:
+            return
+        yield Section(
+            "Lead and margin",
+            sentences=(
+                f"The lead of {self.new} is {self.lead()}, over {counted(test.pairs, 'pair')}.",
+                f"The margin is {test.margin_text}: a smaller lead may be called no difference. "
+                f"Equal bots are told apart in at most {100 * test.error_rate:g}% of comparisons.",
+            ),
+        )
+        bounds = f"{test.upper:+.2f} settles a question as yes, and {test.lower:+.2f} as no"
+        yield Section("Evidence", self._sheet(), (f"Evidence of {bounds}.",), figures=("evidence",))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
-        if self.tally.history:
-            yield "evidence", evidence_figure(self.tally)
+        if self.history:
+            yield "evidence", evidence_figure(self)
+
+    @cached_property
+    def other_pages(self) -> Mapping[str, str]:
+        return {GAMES_PAGE: "The games in detail, with replays"} if has_games(self.run) else {}
 
     def write_report(self) -> Path:
-        """The verdict comes first, and links to a page about the games."""
-        from orchestrator.studies.tournament.report import write_report
-
-        if not self.tally.history and not self.tally.forfeits:
-            self.page = Findings.page
-        elif self.tally.notes.drill:
-            Drilling(self.run).write_report().replace(self.run.path / GAMES_PAGE)
-        else:
-            write_report(self.run).replace(self.run.path / GAMES_PAGE)
+        if self.other_pages:
+            tournament_findings(self.run).write_report()
         return super().write_report()
 
+    def __repr__(self) -> str:
+        return self.sentence()
 
-def sections_of(tally: Tally) -> Iterator[Section]:
-    test = tally.test
-    yield Section("Verdict", sentences=(tally.sentence(),))
-    if not tally.history:
-        return
-    yield Section(
-        "Lead and margin",
-        sentences=(
-            f"The lead of {tally.new} is {tally.lead()}, over {counted(test.pairs, 'pair')}.",
-            f"The margin is {test.margin_text}: a smaller lead may be called no difference. "
-            f"Equal bots are told apart in at most {100 * test.error_rate:g}% of comparisons.",
-        ),
-    )
-    rows: list[list[str]] = []
-    for question, weight in zip(("better", "worse"), test.standing, strict=True):
-        answer = "yes" if weight >= test.upper else "no" if weight <= test.lower else "open"
-        answer = "no" if test.verdict == "within-margin" else answer
-        answer = "no" if test.verdict in ("better", "worse") and answer == "open" else answer
-        cells = [printable(f"Is {tally.new} {question}?"), answer, f"{weight:+.2f}"]
-        rows.append([str(len(rows) + 1), *cells])
-    yield Section(
-        "Evidence",
-        Sheet(["#", "Question", "Answer", "Evidence"], [rows]),
-        (f"Evidence of {test.upper:+.2f} settles a question as yes, and {test.lower:+.2f} as no.",),
-        figures=("evidence",),
-    )
+    def _sheet(self) -> Sheet:
+        test = self.test
+        rows: list[list[str]] = []
+        for question, weight in zip(("better", "worse"), test.standing, strict=True):
+            answer = "yes" if weight >= test.upper else "no" if weight <= test.lower else "open"
+            answer = "no" if test.verdict == "within-margin" else answer
+            answer = "no" if test.verdict in ("better", "worse") and answer == "open" else answer
+            cells = [printable(f"Is {self.new} {question}?"), answer, f"{weight:+.2f}"]
+            rows.append([str(len(rows) + 1), *cells])
+        return Sheet(["#", "Question", "Answer", "Evidence"], [rows])
 
 
 def evidence_figure(tally: Tally) -> Figure:

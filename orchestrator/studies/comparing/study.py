@@ -11,19 +11,19 @@ from typing import Any
 import msgspec
 
 from orchestrator.progress import Progress
-from orchestrator.studies.comparing.tally import NOTES, Notes, Tally, make_test
+from orchestrator.store.manifest import COMPARISON
+from orchestrator.studies.comparing.tally import Notes, Tally, make_test
+from orchestrator.studies.options import Options, check_same_conditions
 from orchestrator.studies.study import Study
-from orchestrator.studies.tournament.study import Tournament, announce, note_latest
+from orchestrator.studies.tournament.study import request_of
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.contents import contents
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
-from orchestrator.tournament.plan import Plan
+from orchestrator.tournament.plan import FORMATS, Plan
 
 MARGIN = 10.0  # Elo
 DRILL_MARGIN = 2.0  # points of score
-ERROR_RATE = 0.05
-MAX_PAIRS = 20_000
 USUAL_PAIRS = 100  # the time estimate assumes this many pairs
 
 
@@ -31,34 +31,43 @@ USUAL_PAIRS = 100  # the time estimate assumes this many pairs
 def open_comparison(
     new: BotName,
     old: BotName,
-    against: str | Sequence[BotName] = (),
-    margin: float | None = None,
-    error_rate: float = ERROR_RATE,
-    max_pairs: int = MAX_PAIRS,
-    **options: Any,
-) -> Iterator[Comparison]:
-    is_drill = options.get("drill") is not None
+    options: Options,
+    against: str | Sequence[BotName],
+    margin: float | None,
+    error_rate: float,
+    max_pairs: int,
+) -> Iterator[ComparisonStudy]:
+    is_drill = options.drill is not None
     margin = (DRILL_MARGIN if is_drill else MARGIN) if margin is None else margin
     make_test(margin, error_rate, 0, is_drill)  # refuses bad values before anything starts
     check_range("--max-pairs", max_pairs, 1, MAX_SEEDS)
-    gauntlet = Tournament([], seeds=max_pairs, format="gauntlet", **options)
-    gauntlet.name_bots([new, old, *(split_names(against) or gauntlet.drill_opponent)])
-    with gauntlet.open(estimates_time=False) as (arena, plan):
-        comparison = Comparison(arena, plan, margin, error_rate)
-        if not comparison.test.are_identical:
-            announce(arena, replace(plan, seeds=plan.seeds[:USUAL_PAIRS]), gauntlet.workers)
-        yield comparison
+    names = [new, old, *(split_names(against) or options.drill_opponent)]
+    bots, plan = options.plan(names, max_pairs, FORMATS["gauntlet"])
+    with options.arena("compare") as arena:
+        check_same_conditions(arena, plan.conditions)
+        request = request_of(arena, "gauntlet", bots, plan)
+        study = ComparisonStudy(arena, plan, request, margin, error_rate)
+        if not study.test.are_identical:
+            options.announce(arena, replace(plan, seeds=plan.seeds[:USUAL_PAIRS]))
+        yield study
 
 
-class Comparison(Tally, Study):
+class ComparisonStudy(Tally, Study):
     """A tally that plays the games which it needs."""
 
-    command = "compare"
+    kind = "compare"
 
-    def __init__(self, arena: Arena, gauntlet: Plan, margin: float, error_rate: float) -> None:
+    def __init__(
+        self,
+        arena: Arena,
+        gauntlet: Plan,
+        request: dict[str, Any],
+        margin: float,
+        error_rate: float,
+    ) -> None:
         (new, old), *others = gauntlet.pairs
         meetings = [(bot, opponent) for _, opponent in others for bot in (new, old)]
-        self._code = new.code
+        self._request = request
         self._plan = replace(gauntlet, pairs=meetings) if meetings else gauntlet
         drill, old_fails = gauntlet.conditions.drill, old.code.version.fails_first_game
         notes = Notes(
@@ -75,15 +84,12 @@ class Comparison(Tally, Study):
             old_fails,
             are_identical=new.fingerprint == old.fingerprint and not old_fails,
         )
+        if notes.are_identical:
+            notes.files = contents(new.code)
         Tally.__init__(self, notes, arena.run)
         Study.__init__(self, arena, self.max_pairs * self.games_per_pair)
         arena.never_withdrawn.add(self.new)  # its forfeits are losses, however many there are
         self._save_notes()
-
-    @property
-    def files(self) -> dict[str, str]:
-        """The new bot's files, each with the reason why it is part of the version."""
-        return contents(self._code)
 
     def play(self) -> Generator[Progress, None, None]:
         """Yields after each pair that is counted, until the verdict or the cap."""
@@ -96,17 +102,9 @@ class Comparison(Tally, Study):
                 yield Progress("Comparing", self.test.pairs, self.max_pairs, self.evidence)
             if self.is_over:
                 return
-        self.note_unfinished()
+        self.arena.manifest.plans.pop()  # the same notes, from before any withdrawal
         self.notes.withdrawn = sorted(self.arena.withdrawn)
         self._save_notes()
 
-    def summary(self) -> dict[str, object]:
-        files = {"files": self.files} if self.test.are_identical else {}
-        return super().summary() | files | {"run": str(self.arena.path)}
-
-    def __repr__(self) -> str:
-        return self.sentence()
-
     def _save_notes(self) -> None:
-        request = self.arena.manifest.plans.pop()
-        note_latest(self.arena, request | {NOTES: msgspec.to_builtins(self.notes)})
+        self.arena.note_plan(self._request | {COMPARISON: msgspec.to_builtins(self.notes)})

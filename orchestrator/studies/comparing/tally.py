@@ -21,8 +21,6 @@ from orchestrator.studies.forfeits import cause_of, forfeits_text
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
-NOTES = "comparison"  # the key of the `Notes` in one of the manifest's plans
-
 
 class Notes(msgspec.Struct):
     """What a comparison keeps in its run, beside the games. Bots and maps are given by label."""
@@ -40,14 +38,13 @@ class Notes(msgspec.Struct):
     # If the old bot always fails, the new bot may forfeit only because it failed first.
     old_fails: bool = False
     are_identical: bool = False
+    files: dict[str, str] = {}  # of identical versions, each with the reason why it counts
     withdrawn: list[str] = []
 
 
-def notes_of(manifest: Manifest) -> Notes | None:
-    """None unless the run's latest command was `compare`."""
-    notes = manifest.plans[-1].get(NOTES) if manifest.plans else None
+def notes_of(manifest: Manifest) -> Notes:
     try:
-        return msgspec.convert(notes, Notes | None)
+        return msgspec.convert(manifest.comparison, Notes)
     except msgspec.ValidationError as error:
         raise ArenaError(f"The manifest's record of the comparison is damaged: {error}") from None
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,12 +13,11 @@ from matplotlib.figure import Figure
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.errors import ArenaError
-from orchestrator.game import FrozenDrill
-from orchestrator.replay.stored import page_path, write_pages
 from orchestrator.report.figures import canvas
+from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, listed
 from orchestrator.store.stored_run import StoredRun
-from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.findings import Chapters, Findings, Section
 from orchestrator.studies.forfeits import cause_of, forfeits_text
 from orchestrator.text import counted, printable
 
@@ -29,19 +26,13 @@ MAX_COLUMNS = 40  # of the cross table
 MAX_REPLAYS = 12
 
 
-def drill_of(run: StoredRun) -> FrozenDrill | None:
-    """A run holds the games of one drill, or of none."""
-    return next(filter(None, (given.drill for given in run.manifest.conditions.values())), None)
-
-
 class Drilling(Findings):
     """`table` has each bot's mean, `scores` every score, and `lead` compares two bots."""
 
     def __init__(self, run: StoredRun) -> None:
-        if (drill := drill_of(run)) is None:
+        if (drill := run.manifest.drill) is None:
             raise ArenaError(f"{run.path} is not a run with --drill.")
         self.run, self.drill = run, drill
-        self._replays: dict[str, str] = {}  # the pages that have been written, by game
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -98,26 +89,22 @@ class Drilling(Findings):
         yield Section(title, self._sheet(), tuple(self._remarks()), figures=("scores",))
         if self._sides["opponent"].nunique() > 2 and len(self.table) <= MAX_COLUMNS:
             yield Section("Score of the row's bot against the column's", self._cross_sheet())
-        for game in self._worst[self._worst["game_id"].isin(self._replays)].to_dict("records"):
-            points = f"{100 * game['score']:.0f} points"
-            yield Section(
-                f"The worst game of {game['bot']}",
-                sentences=(f"Seed {game['seed']} against {game['opponent']}: {points}.",),
-                command=shlex.join(["orchestrate", "replay", str(self.run.path), game["game_id"]]),
-                replay=self._replays[game["game_id"]],
+
+    def chapters(self) -> Chapters:
+        worst = self.scores.sort_values(["score", "seed", "game_id"]).drop_duplicates("bot")
+        items = tuple(
+            Item(
+                f"{game['bot']} scored {100 * game['score']:.0f} points against "
+                f"{game['opponent']} on seed {game['seed']}.",
+                game["game_id"],
             )
+            for game in worst.sort_values("bot").head(MAX_REPLAYS).to_dict("records")
+        )
+        return {"": [*self.sections(), Section("The worst game of each bot", items=items)]}
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         if len(self.scores):
             yield "scores", self._figure()
-
-    def write_report(self) -> Path:
-        write_pages(self.run, game_ids := set(self._worst["game_id"]))
-        pages = {game_id: page_path(Path(), game_id) for game_id in game_ids}
-        self._replays = {
-            id: str(page) for id, page in pages.items() if (self.run.path / page).exists()
-        }
-        return super().write_report()
 
     @cached_property
     def _sides(self) -> pd.DataFrame:
@@ -137,11 +124,6 @@ class Drilling(Findings):
                 )
             )
         return pd.concat(frames, ignore_index=True)
-
-    @cached_property
-    def _worst(self) -> pd.DataFrame:
-        worst = self.scores.sort_values(["score", "seed", "game_id"]).drop_duplicates("bot")
-        return worst.sort_values("bot").head(MAX_REPLAYS)
 
     def _remarks(self) -> Iterator[str]:
         sides = self._sides

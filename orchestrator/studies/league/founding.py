@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, HasAnchor, Setup
+from orchestrator.game import Game, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.store.league import (
-    COMMAND,
+    KIND,
     LeagueRecord,
     Member,
     changing_league,
@@ -67,10 +67,11 @@ class Charter:
             self.game, self.record = load_game(read_manifest(path).game), read_league(path)
             self._check_unchanged()
             return
-        study = read_manifest(path).study if (path / MANIFEST).exists() else None
-        if (path / "games").exists() and study and study.command == COMMAND:
-            raise ArenaError(f"{path} has lost its league.json. Restore it, or use another --out.")
         if (path / "games").exists() and (path / MANIFEST).exists():
+            if read_manifest(path).kind == KIND:
+                raise ArenaError(
+                    f"{path} has lost its league.json. Restore it, or use another --out."
+                )
             raise ArenaError(f"{path} is a run, but not a league. Use another --out.")
         self.game = game = load_game(settings.game or DEFAULT_GAME)
         flags = {flag: getattr(settings, flag) for flag in FLAGS}
@@ -95,9 +96,7 @@ class Charter:
                 self._check_unchanged()
             else:
                 roster.manifest.bots.clear()  # of such a start
-                roster.manifest.study = StudyRecord(
-                    COMMAND, {COMMAND: Subset("", [], [], 0, 0)}, {}
-                )
+                roster.manifest.study = StudyRecord(KIND, {KIND: Subset("", [], [], 0, 0)}, {})
                 roster.save_manifest()
                 for bot in self._founders:
                     store_version(roster, name := _first_name(bot), bot)
@@ -178,8 +177,7 @@ def _first_name(bot: Entrant) -> str:
 
 def _anchor(game: Game, given: str | None, founders: list[str]) -> str:
     if given is None:
-        usual = game.anchor_bot if isinstance(game, HasAnchor) else ""
-        return usual if usual in founders else founders[0]
+        return game.anchor_bot if game.anchor_bot in founders else founders[0]
     if given not in founders:
         hint = did_you_mean(given, founders)
         raise ArenaError(f"The anchor must be a bot that the league starts with. {hint}")

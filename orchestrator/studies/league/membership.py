@@ -44,19 +44,14 @@ class Addition(NamedTuple):
 
 
 def add_version(
-    path: Path,
-    settings: Settings,
-    bot: BotName,
-    family: str | None = None,
-    note: str = "",
-    **limit_options: float,
+    path: Path, settings: Settings, limits: Limits, bot: BotName, family: str | None, note: str
 ) -> Addition:
     if family is not None and not FAMILY.fullmatch(family):
         raise ArenaError(f"--as takes up to 100 letters, digits and . _ + -, not {family!r}.")
     if len(note) > MAX_NOTE:
         raise ArenaError(f"A note has at most {MAX_NOTE:,} characters, not {len(note):,}.")
     note = " ".join(note.encode(errors="replace").decode().split())
-    charter = Charter(path, settings, limits := Limits(**limit_options))
+    charter = Charter(path, settings, limits)
     game = charter.game
     target = resolve(game, bot).target
     [entrant] = find_bots(game, [bot], limits, sample=charter.sample)

@@ -25,19 +25,19 @@ MAX_MINUTES, MAX_GAMES = 1_000_000, 10**10
 def open_league(
     path: Path,
     settings: Settings,
+    limits: Limits,
     until_settled: bool = False,
     minutes: float | None = None,
     games: int | None = None,
     workers: int | None = None,
     address: str | None = None,
-    **limit_options: float,
 ) -> Iterator[LeagueStudy]:
     if minutes is not None:
         check_range("--minutes", minutes, 0.001, MAX_MINUTES)
     if games is not None:
         check_range("--games", games, 2, MAX_GAMES)
     deadline = time.monotonic() + 60 * (minutes or math.inf)
-    charter = Charter(path, settings, limits := Limits(**limit_options))
+    charter = Charter(path, settings, limits)
     charter.establish()
     with (
         Arena(charter.game, path, workers, address, limits) as arena,

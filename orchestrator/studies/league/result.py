@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orchestrator.analysis.league.standings import Standings
-from orchestrator.report.wording import Sheet, interval_text, listed, percent, signed
+from orchestrator.report.parts import Item
+from orchestrator.report.wording import Sheet, interval_text, percent, signed
 from orchestrator.store.league import LEAGUE_FOLDER
 from orchestrator.studies.findings import Findings, Section
 from orchestrator.text import counted, printable
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
 TOP, NEWEST = 15, 5  # the versions that are shown, beside the built-in bots and each family's best
-MAX_NOTE = 28  # characters in the table
 MAX_LOSSES = 5  # named for one version
 MAX_FAMILIES = 10
+MAX_FAILING = 12
 
 
 class LeagueFindings(Findings):
@@ -34,26 +35,30 @@ class LeagueFindings(Findings):
         return self.standings.ratings.records() if self.standings.ratings else []
 
     def sections(self) -> Iterator[Section]:
+        yield self.table()
+        yield from self.warnings()
+        yield self.outlook()
+
+    def table(self) -> Section:
         standings, record = self.standings, self.standings.record
         games = standings.ratings.total_games if standings.ratings else 0
         title = f"{counted(len(record.members), 'version')} after {counted(games, 'game')}"
-        yield Section(
+        return Section(
             f"{title}, with {record.anchor} at 0",
             self._sheet(),
             tuple(self._remarks()),
             figures=("strength",),
         )
-        yield from self.weaknesses()
-        if failures := tuple(self._failures()):
-            yield Section("Failures", sentences=failures)
-        yield self.outlook()
 
-    def weaknesses(self) -> Iterator[Section]:
+    def warnings(self) -> Iterator[Section]:
         """What the ratings alone would hide."""
         if losses := tuple(self._losses()):
             yield Section("Losing match-ups", sentences=losses)
         if cycles := tuple(self._cycles()):
             yield Section("Cycles, which no single rating shows", sentences=cycles)
+        if failures := tuple(self._failures()):
+            command = shlex.join(["orchestrate", "web", str(self.run.path)])
+            yield Section("Failures", command=command, items=failures)
 
     def outlook(self) -> Section:
         """Which versions are best, and what is left to play."""
@@ -84,18 +89,24 @@ class LeagueFindings(Findings):
         return table[is_shown | (table.index < TOP) | self._shows_all]
 
     def _sheet(self) -> Sheet:
-        rows = []
+        rows, tags = [], []
         for place, row in zip(self._shown.index, self._shown.to_dict("records"), strict=True):
-            state = " (retired)" if row["retired"] else " (set aside)" if row["problem"] else ""
-            note = printable(row["note"])
-            rated = ["·", "·", "·"]
+            rank = elo = interval = "·"
             if row["games"]:
-                elo = signed(row["elo"]) + "*" * bool(row["bound"])
-                rated = [str(place + 1), elo, interval_text(row["low"], row["high"], row["bound"])]
-            note = note if len(note) <= MAX_NOTE else f"{note[: MAX_NOTE - 1]}…"
-            name = printable(row["bot"]) + state
-            rows.append([rated[0], name, *rated[1:], f"{row['games']:,}", note])
-        return Sheet(["#", "Version", "Elo", "95% interval", "Games", "Note"], [rows])
+                rank, elo = str(place + 1), signed(row["elo"]) + "*" * bool(row["bound"])
+                interval = interval_text(row["low"], row["high"], row["bound"])
+            if row["bot"] == self.standings.record.anchor:
+                interval = "the anchor"
+            name, note = printable(row["bot"]), printable(row["note"])
+            rows.append([rank, name, elo, interval, f"{row['games']:,}", note])
+            marks = {
+                "built in": row["built_in"] and self._shows_all,
+                "retired": row["retired"],
+                "set aside": row["problem"],
+            }
+            tags.append([tag for tag, applies in marks.items() if applies])
+        header = ["#", "Version", "Elo", "95% interval", "Games", "Note"]
+        return Sheet(header, [rows], tags, has_notes=True)
 
     def _remarks(self) -> Iterator[str]:
         if hidden := len(self.standings.table) - len(self._shown):
@@ -128,15 +139,15 @@ class LeagueFindings(Findings):
             for cycle in circle.cycles:
                 yield f"{' beats '.join((*cycle, cycle[0]))}."
 
-    def _failures(self) -> Iterator[str]:
+    def _failures(self) -> Iterator[Item]:
         table = self.standings.table
         table = table[~table["retired"]].sort_values(["forfeits", "added"], ascending=False)
         failing = table[table["forfeits"] > 0].to_dict("records")
-        if shares := [f"{row['bot']} ({percent(row['forfeits'])})" for row in failing]:
-            yield (
-                f"These have forfeited a share of their games: {listed(shares)}. "
-                f"`orchestrate web {shlex.quote(str(self.run.path))}` shows the errors."
-            )
+        for row in failing[:MAX_FAILING]:
+            text = f"{row['bot']} has forfeited {percent(row['forfeits'])} of its games."
+            yield Item(text, failing_bot=row["bot"])
+        if more := len(failing[MAX_FAILING:]):
+            yield Item(f"{more:,} more have forfeited a smaller share.")
         for name, problem in zip(table["bot"], table["problem"], strict=True):
             if problem:
-                yield f"{name} is set aside. {' '.join(problem.split())}"
+                yield Item(f"{name} is set aside.", failing_bot=name, error=problem)

@@ -15,7 +15,7 @@ from orchestrator.analysis.league.standings import Standings
 from orchestrator.errors import BotError
 from orchestrator.game import MAX_SEED, Setup
 from orchestrator.progress import Progress
-from orchestrator.store.league import COMMAND, changing_league, league_stamp, read_league
+from orchestrator.store.league import KIND, changing_league, league_stamp, read_league
 from orchestrator.store.manifest import StudyRecord
 from orchestrator.studies.league.entrants import Entrants
 from orchestrator.studies.league.schedule import Schedule
@@ -34,7 +34,7 @@ POLL_SECONDS = 0.25  # how often a resting league looks for newcomers
 class LeagueStudy(Study):
     """It keeps nothing but the games, from which it finds again what is left to do."""
 
-    command = COMMAND
+    kind = KIND
 
     def __init__(
         self, arena: Arena, checker: Checker, waits: bool, deadline: float, max_games: int
@@ -116,7 +116,7 @@ class LeagueStudy(Study):
     def _note_subset(self, plan: Plan) -> None:
         """Say which games are rated: all that today's simulation has played."""
         subset = msgspec.structs.replace(self.arena.subset(plan), bots=[], seed=0, seeds=MAX_SEED)
-        if (study := StudyRecord(COMMAND, {COMMAND: subset}, {})) != self.arena.manifest.study:
+        if (study := StudyRecord(KIND, {KIND: subset}, {})) != self.arena.manifest.study:
             self.arena.note_study(study)
         self._has_subset = True
 

@@ -6,13 +6,13 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import betaincinv
 
 from orchestrator.replay.stored import page_path, write_pages
+from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.findings import Findings, Section
@@ -134,8 +134,8 @@ class Probe(Findings):
         for number, shown in enumerate(self._shown, 1):
             title = f"Weakness {number}" if shown.beats else "The strongest opponent"
             lines = tuple(one.line() for one in (shown, *shown.elsewhere))
-            replay = page_path(Path(), shown.game_id).as_posix() if shown.replay else ""
-            yield Section(f"{title}: {shown.family}", sentences=lines, replay=replay)
+            example = Item("Its most telling game:", shown.game_id)
+            yield Section(f"{title}: {shown.family}", sentences=lines, items=(example,))
         shown_families = {shown.family for shown in self._shown}
         if others := [one.line() for one in self._others if one.family not in shown_families]:
             yield Section("Other finalists", sentences=tuple(others))
@@ -146,10 +146,6 @@ class Probe(Findings):
 
     def write_replays(self) -> None:
         write_pages(self.run, [shown.game_id for shown in self._shown if not shown.replay])
-
-    def write_report(self) -> Path:
-        self.write_replays()
-        return super().write_report()
 
     @property
     def _shown(self) -> list[Matchup]:

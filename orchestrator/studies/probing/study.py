@@ -8,30 +8,28 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
-from orchestrator.game import MAX_SEED, HasVariedMaps, Setup
+from orchestrator.game import MAX_SEED, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.progress import Progress
 from orchestrator.store.records import GameRow
 from orchestrator.studies.forfeits import cause_of
+from orchestrator.studies.options import Options, check_same_conditions
 from orchestrator.studies.probing.budget import MOST_GAMES, share_out
 from orchestrator.studies.probing.notes import CONFIRMATION, Finalist, Notes
 from orchestrator.studies.probing.result import Probe
 from orchestrator.studies.probing.search import Candidate, Search
 from orchestrator.studies.probing.variation import Changes, free_parameters
 from orchestrator.studies.study import Study, check_same_request, earlier_study, study_of
-from orchestrator.studies.tournament.study import Tournament, check_same_conditions
 from orchestrator.text import digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
-from orchestrator.tournament.plan import GameSpec, MapNames, Plan, map_names
+from orchestrator.tournament.plan import FORMATS, GameSpec, Plan, map_names
 
-MINUTES = 3.0
 MAX_MINUTES = 1440
 # Shares of the time. The search explores at first, and the rest is left for the report.
 EXPLORING, SEARCHING, CONFIRMING = 0.55, 0.68, 0.26
@@ -41,17 +39,12 @@ HOPELESS = 30  # forfeits, after which a bot that has finished no game is given 
 
 @contextmanager
 def open_probe(
-    bot: BotName,
-    against: str | Sequence[BotName] = (),
-    minutes: float = MINUTES,
-    maps: MapNames | None = None,
-    **options: Any,
+    bot: BotName, options: Options, against: str | Sequence[BotName], minutes: float
 ) -> Iterator[ProbeStudy]:
     began = time.monotonic()
     check_range("--minutes", minutes, 0.01, MAX_MINUTES)
-    game = load_game(options.get("game", DEFAULT_GAME))
-    if maps is None:
-        maps = game.varied_maps if isinstance(game, HasVariedMaps) else game.default_map
+    game = load_game(options.game)
+    maps = (game.varied_maps or game.default_map) if options.maps is None else options.maps
     names = given = list(split_names(against))
     if not names:
         built_in = {
@@ -60,9 +53,10 @@ def open_probe(
         names = [*sorted(built_in)]
         # By class, since a user's file may have the same name as one.
         given = [built_in[name].load() for name in sorted(built_in)]
-    gauntlet = Tournament([bot, *given], maps, seeds=1, format="gauntlet", **options)
-    check_range("--seed", gauntlet.seed, 0, MAX_SEED - 2 * MAX_SEEDS)
-    _, (probed, *others), plan = gauntlet.check()
+    check_range("--seed", options.seed, 0, MAX_SEED - 2 * MAX_SEEDS)
+    (probed, *others), plan = replace(options, maps=maps).plan(
+        [bot, *given], 1, FORMATS["gauntlet"]
+    )
     families = _families(probed, others, names)
     plan = replace(plan, pairs=[(probed, opponent) for opponent in families])
     request = {
@@ -71,8 +65,8 @@ def open_probe(
         "--maps": [digest(source.name, source.content) for source in plan.maps],
         "--seed": plan.seeds.start,
     }
-    with gauntlet.arena(game) as arena:
-        if earlier := earlier_study(arena, "probe"):
+    with options.arena("probe") as arena:
+        if earlier := earlier_study(arena):
             check_same_conditions(arena, plan.conditions)
             check_same_request(arena, earlier, request, "probed")
         notes = Notes(request, arena.label(probed), plan.seeds.start + MAX_SEEDS)
@@ -82,7 +76,7 @@ def open_probe(
                 raise ArenaError(
                     f"{notes.bot} no longer plays as in {arena.path}. Use another --out."
                 )
-        notes.options = _condition_options(gauntlet)
+        notes.options = _condition_options(options)
         map_entries = {game.find_map(name).identity: name for name in map_names(maps)}
         entries = [map_entries[source.identity] for source in plan.maps]
         yield ProbeStudy(
@@ -91,7 +85,7 @@ def open_probe(
 
 
 class ProbeStudy(Study):
-    command = "probe"
+    kind = "probe"
 
     def __init__(
         self,
@@ -274,11 +268,11 @@ def _from_its_settings(bot: Entrant) -> dict[str, Parameter]:
     }
 
 
-def _condition_options(tournament: Tournament) -> list[str]:
-    options = [] if tournament.game == DEFAULT_GAME else ["--game", tournament.game]
-    if tournament.rules is not None:
-        options += ["--rules", os.fspath(tournament.rules)]
-    if tournament.max_ticks is not None:
-        options += ["--max-ticks", str(tournament.max_ticks)]
+def _condition_options(options: Options) -> list[str]:
+    words = [] if options.game == DEFAULT_GAME else ["--game", options.game]
+    if options.rules is not None:
+        words += ["--rules", os.fspath(options.rules)]
+    if options.max_ticks is not None:
+        words += ["--max-ticks", str(options.max_ticks)]
     flags = ("teams", "online", "realtime")
-    return options + [f"--{flag}" for flag in flags if getattr(tournament, flag)]
+    return words + [f"--{flag}" for flag in flags if getattr(options, flag)]

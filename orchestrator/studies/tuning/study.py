@@ -8,15 +8,15 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
 from orchestrator.game import MAX_SEED
+from orchestrator.installed import load_game
 from orchestrator.progress import Progress
 from orchestrator.studies.forfeits import cause_of, forfeits_text
+from orchestrator.studies.options import Options, check_same_conditions
 from orchestrator.studies.study import Study, check_same_request, earlier_study
-from orchestrator.studies.tournament.study import Tournament, announce, check_same_conditions
 from orchestrator.studies.tuning.notes import TEST, Notes
 from orchestrator.studies.tuning.search import Search
 from orchestrator.studies.tuning.writing import Destination
@@ -25,9 +25,8 @@ from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
-from orchestrator.tournament.plan import Plan
+from orchestrator.tournament.plan import FORMATS, Plan
 
-GAMES = 12_000
 MAX_PARAMETERS = 100
 FIRST_GAMES = 8  # for each candidate of the first generation
 GROWTH = 1.1  # as candidates grow alike, it takes more games to tell them apart
@@ -41,25 +40,23 @@ Names = str | Sequence[BotName]
 @contextmanager
 def open_tuning(
     bot: BotName,
-    against: Names = (),
-    params: str | Sequence[str] = (),
-    games: int = GAMES,
-    test_games: int | None = None,
-    write: bool = False,
-    **options: Any,
+    options: Options,
+    against: Names,
+    params: str | Sequence[str],
+    games: int,
+    test_games: int | None,
+    write: bool,
 ) -> Iterator[TuningStudy]:
     check_range("--games", games, 1, MAX_SEEDS)
     test_games = math.ceil(games / 3) if test_games is None else test_games
     check_range("--test-games", test_games, 1, MAX_SEEDS)
-    gauntlet = Tournament([], seeds=1, format="gauntlet", **options)
-    names = [bot, *(split_names(against) or gauntlet.drill_opponent or [bot])]
-    gauntlet.name_bots(names)
-    check_range("--seed", gauntlet.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
-    game, bots, plan = gauntlet.check()
+    names = [bot, *(split_names(against) or options.drill_opponent or [bot])]
+    check_range("--seed", options.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
+    bots, plan = options.plan(names, 1, FORMATS["gauntlet"])
     bots[1:] = [_set_apart(opponent, bots[0]) for opponent in bots[1:]]
     plan = replace(plan, pairs=[(bots[0], opponent) for opponent in bots[1:]])
     parameters = _tunable(bots[0], params)
-    destination = Destination(game, bot, bots[0].parameters) if write else None
+    destination = Destination(load_game(options.game), bot, bots[0].parameters) if write else None
     search = Search(parameters, plan.seeds.start)
     generations = _generations(plan, search.population, games)
     # Against itself alone the original scores a half, which takes no games to find out.
@@ -73,8 +70,8 @@ def open_tuning(
         "--maps": [digest(source.name, source.content) for source in plan.maps],
         "--seed": plan.seeds.start,
     }
-    with gauntlet.arena(game) as arena:
-        if earlier := earlier_study(arena, "tune"):
+    with options.arena("tune") as arena:
+        if earlier := earlier_study(arena):
             check_same_conditions(arena, plan.conditions)
             check_same_request(arena, earlier, request, "tuned")
         start, *others = map(arena.label, bots)
@@ -84,12 +81,12 @@ def open_tuning(
         notes.drill = plan.conditions.drill.name if plan.conditions.drill else ""
         tuner = TuningStudy(arena, plan, names, search, generations, test_seeds, notes)
         tuner.destination = destination
-        announce(arena, replace(plan, seeds=range(tuner.rounds)), gauntlet.workers)
+        options.announce(arena, replace(plan, seeds=range(tuner.rounds)))
         yield tuner
 
 
 class TuningStudy(Study):
-    command = "tune"
+    kind = "tune"
     destination: Destination | None = None  # of --write
 
     def __init__(

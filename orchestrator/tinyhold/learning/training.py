@@ -3,7 +3,7 @@
 import io
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -40,7 +40,7 @@ class Training:
     """The options of `orchestrate train`, by the same names."""
 
     name: str
-    against: str = OPPONENTS
+    against: str | Sequence[str] = OPPONENTS
     minutes: float | None = None
     steps: int | None = None
     seed: int | None = None

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from orchestrator.analysis.league import Standings
+from orchestrator.report import ratings as told
 from orchestrator.report import wording
 from orchestrator.report.figures import play, standings
+from orchestrator.report.parts import Section
 from orchestrator.web.drawing import draw
 from orchestrator.web.query import NotFound
 from orchestrator.web.visit import Values, Visit
@@ -27,43 +27,29 @@ def page(visit: Visit) -> Values:
 
 def ranking(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
-    return {"ratings": ratings, "table": ratings and visit.linked(wording.ranking(ratings))}
+    return {"sections": [told.ranking(ratings)] if ratings else [], "images": {}}
 
 
 def league(visit: Visit) -> Values:
-    league = _league_of(visit)
-    rows = league.table.to_dict("records")
-    for row in rows:
-        tags = {"built in": row["built_in"], "retired": row["retired"], "set aside": row["problem"]}
-        row["tags"] = [tag for tag, applies in tags.items() if applies]
-    return {
-        "rows": rows,
-        "newest": [m.name for m in reversed(league.record.members) if not m.built_in][:NEWEST],
-        "anchor": league.record.anchor,
-        "stands": visit.snapshot.outlook,
-    }
+    table, *_, outlook = _league_sections(visit)
+    members = reversed(visit.snapshot.members.values())
+    newest = [member.name for member in members if not member.built_in][:NEWEST]
+    return {"outlook": outlook, "newest": newest, "sections": [table], "images": {}}
 
 
 def warnings(visit: Visit) -> Values:
-    """The warnings of `league show`. Its failures may quote source, so here they are links."""
-    table = _league_of(visit).table
-    failing = table[(table["forfeits"] > 0) & ~table["retired"]]
-    return {
-        "sections": [(section, "") for section in visit.snapshot.weaknesses],
-        "images": {},
-        "failing": failing[:LEADERS].to_dict("records"),
-        "more": max(len(failing) - LEADERS, 0),
-    }
+    _, *sections, _ = _league_sections(visit)
+    # Their command would only open these pages.
+    return {"sections": [section._replace(command="") for section in sections], "images": {}}
 
 
 def findings(visit: Visit) -> Values:
-    snapshot = visit.snapshot
-    if snapshot.games.empty and snapshot.command:
+    run = visit.snapshot.run
+    if visit.snapshot.games.empty and run.manifest.study:
         return {"sections": [], "images": {}}
-    found = snapshot.run.findings()
-    sections = [(part, PurePosixPath(part.replay).stem) for part in found.sections()]
     # A study's figures have several panels side by side, so on a phone they scroll.
-    return {"sections": sections, "images": draw(found.figures, narrow=not snapshot.command)}
+    found, narrow = run.findings(), not run.manifest.study
+    return {"sections": list(found.sections()), "images": draw(found.figures, narrow)}
 
 
 def chart(visit: Visit) -> Values:
@@ -81,7 +67,7 @@ def chart(visit: Visit) -> Values:
 def scores(visit: Visit) -> Values:
     snapshot, variant = visit.snapshot, visit.query.variant
     if (ratings := snapshot.ratings(variant)) is None:
-        return {"ratings": None}
+        return {"sections": [], "images": {}}
     members, challenger = snapshot.members, wording.challenger(ratings)
     own = [bot for bot in ratings.bots if bot in members and not members[bot].built_in]
     leaders = ([bot for bot in own if members[bot].is_active] or ratings.bots)[:LEADERS]
@@ -94,23 +80,21 @@ def scores(visit: Visit) -> Values:
         yield "lengths", play.lengths(lengths, snapshot.run.game.tick_seconds)
 
     lengths = _lengths(snapshot.games.loc[snapshot.rated(variant), ["outcome", "ticks"]])
-    return {
-        "ratings": ratings,
-        "leaders": leaders,
-        "cross_table": ratings.cross_table.loc[leaders, list(dict.fromkeys(leaders + styles))],
-        "challenger": challenger,
-        "by_map": standings.scores_by_map(ratings).loc[leaders],
-        "link_match_up": lambda text, bot, to: visit.link(text, "games", bot=bot, opponent=to),
-        "link_map": lambda text, bot, name: visit.link(text, "games", bot=bot, map=name),
-        "images": draw(figures),
-    }
+    match_ups = told.match_ups(ratings, leaders, list(dict.fromkeys(leaders + styles)))
+    if match_ups.grid and len(leaders) < len(ratings.bots):
+        rest = "The rows are the leaders; each version's own page has all of its match-ups."
+        match_ups = match_ups._replace(sentences=(rest,))
+    maps = [told.score_by_map(ratings, leaders)] if len(ratings.maps) > 1 else []
+    course = Section("How the games went", figures=("lengths",))
+    return {"sections": [match_ups, *maps, course], "images": draw(figures)}
 
 
 def _lengths(games: pd.DataFrame) -> pd.DataFrame:
     return games.groupby(["outcome", "ticks"], observed=True).size().reset_index(name="games")
 
 
-def _league_of(visit: Visit) -> Standings:
-    if visit.snapshot.league is None:
+def _league_sections(visit: Visit) -> list[Section]:
+    """Its table, any warnings, and its outlook."""
+    if not visit.snapshot.league_sections:
         raise NotFound("This run is not a league. Load the page again.")
-    return visit.snapshot.league.standings
+    return visit.snapshot.league_sections
