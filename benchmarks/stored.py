@@ -2,7 +2,8 @@
 
 A few real games are stored over and over, under other ids, bots and scores. So every game
 replays to its hash, but its score is drawn from its bots' made-up strengths. The repetition makes
-the files about a quarter of their real size.
+the files about a quarter of their real size. They are those of a month of unbroken play, at its
+worst moment: the writer has been killed just before it would have published the last hour.
 """
 
 import sys
@@ -17,19 +18,20 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 import orchestrator
-from orchestrator.store.merge import GROUP_BYTES
-from orchestrator.store.parts import TABLES, part_path, write_groups
+from orchestrator.store.parts import TABLES, part_path, write_part
+from orchestrator.store.pending import GROUP_BYTES, write_pending
+from orchestrator.store.publishing import Backlog
 from orchestrator.store.roster import Roster
 from orchestrator.store.stored_run import StoredRun
+from orchestrator.store.tables import as_tables
+from orchestrator.store.writer import COMMIT_SECONDS
 from orchestrator.text import digest
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.labels import enrol
 
 Ints = NDArray[np.int64]
 
-GAMES_PER_COMMIT = 200
-COMMITS_PER_PART = 125  # as compaction leaves them, at 2.5 kB a game
-LOOSE_COMMITS = 15  # at the end, not yet merged
+MONTH = 30 * 24 * 3600  # seconds
 SOURCE = """import random
 
 from tinyhold_bots.rush import Rush
@@ -45,13 +47,7 @@ class Mine(Rush):
 """
 
 
-def make_run(
-    path: Path,
-    games: int = 2_000_000,
-    versions: int = 500,
-    per_commit: int = GAMES_PER_COMMIT,
-    per_part: int = COMMITS_PER_PART,
-) -> None:
+def make_run(path: Path, games: int = 2_000_000, versions: int = 500) -> None:
     rng = np.random.default_rng(games)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "mine.py").write_text(SOURCE)
@@ -66,12 +62,15 @@ def make_run(
     labels = pa.array(roster.manifest.bots)
     fingerprints = pa.array(bot.fingerprint for bot in roster.manifest.bots.values())
     elo = rng.normal(1, 25, versions).cumsum()
-    commits = games // per_commit
-    loose = max(commits - LOOSE_COMMITS, 0)
-    for first, stop in pairwise([*range(0, loose, per_part), *range(loose, commits + 1)]):
-        count = (stop - first) * per_commit
+    commits = min(int(MONTH / COMMIT_SECONDS), games)
+    starts = np.arange(commits + 1) * games // commits  # the position of each commit's first game
+    edges = _publications(np.diff(starts))
+    for first, stop in pairwise(edges):
+        count = starts.item(stop) - starts.item(first)
+        commit_of_game = np.arange(stop - first).repeat(np.diff(starts[first : stop + 1]))
+        tables: dict[str, tuple[pa.Table, Ints]] = {}
         # Versions arrive one by one, and each meets earlier ones.
-        newest = 1 + (first * per_commit + np.arange(count)) * (versions - 1) // games
+        newest = 1 + (starts[first] + np.arange(count)) * (versions - 1) // games
         sides = rng.permuted(np.column_stack([newest, rng.integers(newest)]), axis=1)
         chance = 1 / (1 + 10 ** ((elo[sides[:, 1]] - elo[sides[:, 0]]) / 400))
         ids = _hexadecimal(rng.bytes(8 * count))
@@ -90,11 +89,26 @@ def make_run(
                 changed[f"bot{suffix}"] = labels.take(bot)
                 changed[f"fingerprint{suffix}"] = fingerprints.take(bot)
             rows = pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
-            counts = np.bincount(owners // per_commit, minlength=stop - first)
-            _write(part_path(path, table, first), rows, counts)
+            tables[table] = rows, np.bincount(commit_of_game[owners], minlength=stop - first)
+        if stop < edges[-1]:
+            for table, (rows, counts) in tables.items():
+                _write_part(part_path(path, table, first), rows, counts)
+        else:
+            _write_pending(path, range(first, stop), tables, as_tables(real.game, []))
     roster.manifest.maps, roster.manifest.conditions = real.manifest.maps, real.manifest.conditions
-    roster.manifest.commits = commits
+    roster.manifest.commits = edges[-2]
     roster.save_manifest()
+
+
+def _publications(games_by_commit: Ints) -> list[int]:
+    """The edges of the parts. The commits after the last edge are left out of the run."""
+    edges, backlog, total = [0], Backlog(0), 0
+    for number, games in enumerate(games_by_commit.tolist(), 1):
+        backlog.add(games, 0, now := number * COMMIT_SECONDS)
+        if backlog.is_due(total := total + games, now):
+            edges.append(number)
+            backlog = Backlog(now)
+    return edges
 
 
 class _Samples:
@@ -117,12 +131,26 @@ def _hexadecimal(packed: bytes) -> pa.Array:
     return pa.array(np.frombuffer(packed.hex().encode(), "S16")).cast(pa.string())
 
 
-def _write(path: Path, rows: pa.Table, counts: Ints) -> None:
-    step = max(len(counts) * GROUP_BYTES // (rows.nbytes + 1), 1)
-    edges = [0, *counts.cumsum()[step - 1 : -1 : step], len(rows)]
-    groups = (rows[start:stop] for start, stop in pairwise(edges) if stop > start)
+def _write_part(path: Path, rows: pa.Table, counts: Ints) -> None:
+    step, ends = max(len(counts) * GROUP_BYTES // (rows.nbytes + 1), 1), np.cumsum([0, *counts])
+    groups = (
+        (rows[ends[first] : ends[stop]], counts[first:stop].tolist())
+        for first, stop in pairwise([*range(0, len(counts), step), len(counts)])
+    )
     path.parent.mkdir(exist_ok=True)
-    write_groups(path, rows.schema, groups, counts.tolist())
+    write_part(path, rows.schema, groups)
+
+
+def _write_pending(
+    run: Path, commits: range, tables: dict[str, tuple[pa.Table, Ints]], empty: dict[str, pa.Table]
+) -> None:
+    ends = {table: np.cumsum([0, *counts]) for table, (_, counts) in tables.items()}
+    for at, number in enumerate(commits):
+        commit = {
+            table: rows[ends[table][at] : ends[table][at + 1]].cast(empty[table].schema)
+            for table, (rows, _) in tables.items()
+        }
+        write_pending(run, number, commit)
 
 
 if __name__ == "__main__":

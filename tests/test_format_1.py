@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +16,10 @@ import orchestrator
 from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import verify
-from orchestrator.store import compactor, merge
-from orchestrator.store.parts import TABLES, encode_part
+from orchestrator.store.parts import TABLES
 from orchestrator.store.writer import Writer
 from orchestrator.text import digest
-from tests.store.support import record
+from tests.store.support import public_parts, record, rewrite, states_of
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
 RUSH = "rush:wave=3"
@@ -145,7 +143,7 @@ def test_it_can_be_extended(run):
 @pytest.mark.parametrize("table", TABLES)
 def test_other_programs_read_every_column_once_it_is_extended(run, table):
     before = run.table(table)
-    writer = Writer(run.path, run.game, pytest.fail)
+    writer = Writer(run.path, run.game)
     writer.add([(new := record(1))._replace(logs=new.logs._replace(drawings="[]"))])
     writer.close()
     after, folder = orchestrator.load(run.path), run.path / table
@@ -162,72 +160,50 @@ def test_other_programs_read_every_column_once_it_is_extended(run, table):
 
 def test_every_part_gets_the_new_column_when_the_first_was_lost(run):
     (run.path / "games/part-000000.parquet").unlink()
-    Writer(run.path, run.game, pytest.fail).close()
+    Writer(run.path, run.game).close()
     assert pl.read_parquet(run.path / "commands").columns == ["game_id", "commands", "drawings"]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("step", "calls"), [("write_groups", 1), ("exchange", 2), ("exchange", 3)])
-def test_it_opens_whole_after_a_kill_while_it_gets_the_new_column(run, step, calls):
+@pytest.mark.parametrize("kind", ["", "-tuned"])
+def test_it_opens_whole_after_a_kill_while_it_gets_the_new_column(tmp_path, kind):
+    run = copy_of(kind, tmp_path)
     before = run.table("commands")
-    script = f"""if True:
-        import itertools, os, pathlib
-        from orchestrator.installed import load_game
-        from orchestrator.store import merge, writer
-        step, calls = merge.{step}, itertools.count(1)
-        def step_and_die(*arguments):
-            step(*arguments)
-            if next(calls) == {calls}:
-                os.kill(os.getpid(), 9)
-        merge.{step} = step_and_die
-        writer.Writer(pathlib.Path({str(run.path)!r}), load_game("tinyhold"), print)
-    """
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -9
-    for _ in range(2):
-        after = orchestrator.load(run.path)
-        assert after.faults() == []
-        assert after.table("commands")[before.columns].equals(before)
-        assert len(pl.read_parquet(run.path / "commands")) == len(before)
-        Writer(run.path, run.game, pytest.fail).close()
-    assert "drawings" in after.table("commands")
-    assert not (run.path / merge.STAGE).exists()
-
-
-def test_it_is_extended_where_folders_cannot_be_exchanged(run, monkeypatch):
-    def refuse(*_):
-        raise OSError(22, "The cause")
-
-    monkeypatch.setattr(merge, "exchange", refuse)
-    writer = Writer(run.path, run.game, (told := []).append)
-    writer.add([record(1)])
-    writer.close()
-    assert told == [
-        f"The column 'drawings' cannot be added to the earlier parts of {run.path}/commands. "
-        "The cause."
-    ]
-    assert orchestrator.load(run.path).table("commands").shape == (7, 3)
+    with states_of(run.path) as states:
+        Writer(run.path, run.game).close()
+    assert len(states) > 3
+    for state in states:
+        for _ in range(2):
+            after = orchestrator.load(state)
+            assert after.faults() == []
+            assert after.table("commands")[before.columns].equals(before)
+            assert pd.read_parquet(state / "commands")[before.columns].equals(before)
+            Writer(state, run.game).close()
+        assert pl.read_parquet(state / "commands").shape == (len(before), 3)
 
 
 def test_it_opens_with_the_gap_that_playing_a_lost_part_again_left(run):
     for table in TABLES:
-        path = run.path / table / "part-000005.parquet"
-        path.write_bytes(encode_part(path, pq.read_table(path.with_name("part-000001.parquet"))))
-        path.with_name("part-000001.parquet").unlink()
-    assert len(orchestrator.load(run.path).games) == 6
+        path = run.path / table / "part-000001.parquet"
+        rewrite(path, pq.read_table(path), to=path.with_name("part-000005.parquet"))
+        path.unlink()
+    opened = orchestrator.load(run.path)
+    assert (len(opened.games), opened.gaps, opened.faults()) == (6, [range(1, 5)], [])
+    Writer(run.path, run.game).close()
+    resumed = orchestrator.load(run.path)
+    assert (resumed.games.equals(opened.games), resumed.gaps, resumed.faults()) == (True, [], [])
 
 
 @pytest.mark.parametrize("kind", ["", "-tuned"])
-def test_it_is_compacted_when_it_is_resumed(tmp_path, monkeypatch, kind):
-    for name, value in {"MIN_PARTS": 2, "GROWTH": 1, "GRACE_SECONDS": 0}.items():
-        monkeypatch.setattr(compactor, name, value)
-    monkeypatch.setattr("orchestrator.store.lull.LONGEST", 0)
+def test_resuming_it_rewrites_only_its_commands_and_only_once(tmp_path, kind):
     run = copy_of(kind, tmp_path)
-    before = {table: run.table(table) for table in TABLES}
-    Writer(run.path, run.game, print).close()
-    after = orchestrator.load(run.path)
+    before, old_parts = {table: run.table(table) for table in TABLES}, public_parts(run.path)
+    Writer(run.path, run.game).close()
+    after, parts = orchestrator.load(run.path), public_parts(run.path)
+    assert {path.parent.name for path in parts if parts[path] != old_parts[path]} == {"commands"}
     before["commands"]["drawings"] = pd.Series(index=before["commands"].index, dtype="str")
     for table in TABLES:
-        assert len(list((run.path / table).iterdir())) == 1
         assert after.table(table).equals(before[table])
         assert pd.read_parquet(run.path / table).equals(before[table])
-    assert list(verify(after)) == [None] * len(after.games)
+    assert (after.manifest.format, list(verify(after))) == (3, [None] * len(after.games))
+    Writer(run.path, run.game).close()
+    assert public_parts(run.path) == parts

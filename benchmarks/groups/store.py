@@ -1,4 +1,4 @@
-"""The store at 500 versions and two million games, and a run of 5,000 parts before and after."""
+"""The store at 500 versions and two million games, in the files that a month of play leaves."""
 
 import tempfile
 import time
@@ -11,9 +11,9 @@ import pandas as pd
 import orchestrator
 from benchmarks.row import Row
 from benchmarks.stored import make_run
-from orchestrator.analysis.report import write_report
 from orchestrator.installed import load_game
 from orchestrator.store.parts import TABLES, list_parts
+from orchestrator.store.pending import list_pending
 from orchestrator.store.roster import Roster
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
@@ -25,10 +25,8 @@ RATED = ["bot_a", "bot_b", "score_a", "map", "seed", "outcome", "conditions"]
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        make_run(large := Path(folder, "large"))
-        yield from large_run(large)
-        make_run(loose := Path(folder, "loose"), 100_000, 6, per_commit=20, per_part=1)
-        yield from loose_run(loose)
+        make_run(path := Path(folder))
+        yield from large_run(path)
 
 
 def large_run(path: Path) -> Iterator[Row]:
@@ -36,10 +34,11 @@ def large_run(path: Path) -> Iterator[Row]:
     [bot] = find_bots(GAME, "rush")
     seconds = _seconds(lambda: enrol(Roster(path, GAME.name), replace(bot, base="late")))
     yield Row(f"{what}: storing one more version", seconds, "s", at_most=0.1)
-    start = time.perf_counter()
-    with Arena(GAME, path, workers=0):
-        seconds = time.perf_counter() - start
-    yield Row(f"{what}: opening the run to resume it", seconds, "s", at_most=1)
+    files = f"{len(list_parts(path))} parts and {len(list_pending(path)):,} pending commits"
+    seconds = _seconds(lambda: orchestrator.load(path).game_columns(RATED).to_pandas())
+    yield Row(f"{what}: the columns for ratings, with an hour pending", seconds, "s", detail=files)
+    yield Row(f"{what}: opening it after a kill, which publishes that hour", _opening(path), "s")
+    yield Row(f"{what}: opening the run to resume it", _opening(path), "s", at_most=1)
     ours = _seconds(lambda: orchestrator.load(path).game_columns(RATED).to_pandas())
     theirs = _seconds(lambda: pd.read_parquet(path / "games", columns=RATED))
     yield _ratio(f"{what}: the columns for ratings, against pandas", theirs, ours, 1)
@@ -54,18 +53,10 @@ def large_run(path: Path) -> Iterator[Row]:
     yield _ratio(f"{what}: a game's rows of all tables, against pandas on one", theirs, ours, 5)
 
 
-def loose_run(path: Path) -> Iterator[Row]:
-    what = "100,000 games in 5,000 parts"
-    jobs: dict[str, Callable[[], object]] = {
-        "loading `games`": lambda: orchestrator.load(path).games,
-        "the report": lambda: write_report(orchestrator.load(path)),
-    }
-    before = {name: _seconds(job) for name, job in jobs.items()}
-    seconds = _seconds(lambda: Arena(GAME, path, workers=0).__exit__(None, None, None))
-    left = f"parts left: {len(list_parts(path))}"
-    yield Row(f"{what}: resuming and compacting", seconds, "s", detail=left)
-    for name, job in jobs.items():
-        yield _ratio(f"{what}: {name}, compacted against not", before[name], _seconds(job), 3)
+def _opening(path: Path) -> float:
+    start = time.perf_counter()
+    with Arena(GAME, path, workers=0):
+        return time.perf_counter() - start
 
 
 def _ratio(what: str, slow: float, fast: float, at_least: float) -> Row:

@@ -8,16 +8,21 @@ from pathlib import Path
 from orchestrator.errors import ArenaError
 
 
-def write_draft(draft: Path, data: bytes) -> None:
-    with draft.open("wb") as file:
+def write_atomically(path: Path, data: bytes) -> None:
+    with (draft := path.with_name(f".{path.name}.draft")).open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    write_draft(draft := path.with_name(f".{path.name}.draft"), data)
     draft.replace(path)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the names in it outlast a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

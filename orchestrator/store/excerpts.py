@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from orchestrator.store.layout import parts_with
 from orchestrator.store.parts import COMMIT
+from orchestrator.store.tables import with_coded
 
 THREADS = min(os.cpu_count() or 1, 4)  # each holds one row group
 
@@ -29,7 +30,8 @@ def read_games(
     def pick(read: Callable[[], pa.Table], wanted: pa.Array) -> pa.Table:
         group = read()
         rows = group.filter(_is_in(group["game_id"].combine_chunks(), wanted))
-        return _as_text(rows.select(columns or rows.column_names))
+        rows = rows.select(columns or rows.column_names)
+        return rows.cast(with_coded(rows.schema, ()))
 
     reading: deque[Future[pa.Table]] = deque()
     with ThreadPoolExecutor(THREADS) as pool:
@@ -48,8 +50,3 @@ def _is_in(ids: pa.Array, wanted: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(ids.type):
         return pc.is_in(ids.dictionary, wanted).take(ids.indices)
     return pc.is_in(ids, wanted)
-
-
-def _as_text(rows: pa.Table) -> pa.Table:
-    types = (pa.string() if pa.types.is_dictionary(kind) else kind for kind in rows.schema.types)
-    return rows.cast(pa.schema(zip(rows.column_names, types, strict=True)))

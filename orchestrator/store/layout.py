@@ -1,43 +1,106 @@
-"""Which parts hold which commits. Any of this may run while a writer commits and merges.
+"""Which files hold which commits. Any of this may run while a writer commits and publishes.
 
-A commit counts once the `games` table has it. A merge changes the parts of one table at a time,
-so rows are always asked for by commit, and each table's part for that commit is looked up anew.
+A commit is first pending, then also in each table's parts, and at last only there. So a reader
+that misses it among the pending commits finds it by listing the parts again.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 
 from orchestrator.errors import ArenaError
 from orchestrator.store import format_1
 from orchestrator.store.parts import TABLES, Part, draft_of, list_parts, lost_part, part_path
+from orchestrator.store.pending import PendingPart, list_pending
 
 MAX_MISSING = 1_000_000  # commits
 
 
-def part_with(run: Path, table: str, commit: int) -> Part | None:
-    number, tried = commit, None
-    while number != tried:
-        with suppress(FileNotFoundError):
-            if commit in (part := Part(run, table, number)).commits:
-                return part
-        earlier = [listed for listed in list_parts(run, table) if listed <= commit]
-        number, tried = max(earlier, default=commit), number
-    return None
+class Listing(NamedTuple):
+    """The numbers of a run's files at one moment."""
+
+    run: Path
+    pending: list[int]
+    players: list[int]
+    games: list[int]
+
+    @classmethod
+    def of(cls, run: Path) -> Self:
+        return cls(run, list_pending(run), list_parts(run, "players"), list_parts(run, "games"))
+
+    def commits(self, at_least: int) -> Sequence[int]:
+        """The run's commits. Raises if the names show that some are lost; reading finds the rest.
+
+        `at_least` is the manifest's count. Format 1 has 0 there, and a part for each commit. It may
+        have harmless gaps, left when a lost part's games were played again.
+        """
+        end = Part(self.run, "games", self.games[-1]).commits.stop if self.games else 0
+        gaps_between(self.run, [range(end), range(at_least, at_least)])  # refuses an absurd count
+        end = end_of_row(self.pending, max(end, at_least))
+        expected = [n for n in set(self.players).difference(self.games) if self._was_committed(n)]
+        if self.pending and self.pending[-1] > end:
+            expected.append(end)
+        deque(parts_with(self.run, "games", sorted(expected)), 0)
+        return range(end) if at_least else self.games
+
+    def _was_committed(self, number: int) -> bool:
+        """In formats 1 and 2, a kill could leave a `players` part beside a draft for `games`."""
+        path = part_path(self.run, "games", number)
+        # Check the drafts first, since a writer may be discarding both.
+        is_draft = draft_of(path).exists() or format_1.draft_of(path).exists()
+        return not is_draft and part_path(self.run, "players", number).exists()
 
 
-def parts_with(run: Path, table: str, commits: Sequence[int]) -> Iterator[Part]:
-    """The parts in order. After a merge, one may start with commits that the one before it had."""
+def end_of_row(numbers: Sequence[int], start: int) -> int:
+    """The first number from `start` on that is not among them."""
+    present = set(numbers)
+    while start in present:
+        start += 1
+    return start
+
+
+def gaps_between(run: Path, held: Sequence[range]) -> list[range]:
+    edges = pairwise([range(0), *held])
+    gaps = list(filter(None, (range(before.stop, after.start) for before, after in edges)))
+    if (missing := sum(gap.stop - gap.start for gap in gaps)) > MAX_MISSING:
+        raise ArenaError(f"{run} is damaged: {missing:,} of its commits are missing.")
+    return gaps
+
+
+def parts_with(run: Path, table: str, commits: Sequence[int]) -> Iterator[Part | PendingPart]:
+    """The parts in order. One that is published meanwhile may repeat the commits before it."""
+    listed: list[int] = []
     while commits:
-        if (part := part_with(run, table, commits[0])) is None:
+        part = (
+            _published(run, table, commits[0], listed)
+            or _pending(run, table, commits)
+            or _published(run, table, commits[0], listed := list_parts(run, table))
+        )
+        if part is None:
             raise lost_part(run, table, commits[0], "missing")
         yield part
         commits = commits[bisect_left(commits, part.commits.stop) :]
+
+
+def _pending(run: Path, table: str, commits: Sequence[int]) -> PendingPart | None:
+    with suppress(FileNotFoundError):
+        return PendingPart(run, table, commits)
+    return None
+
+
+def _published(run: Path, table: str, commit: int, listed: Sequence[int]) -> Part | None:
+    with suppress(FileNotFoundError):
+        if (at := bisect_right(listed, commit)) and (
+            commit in (part := Part(run, table, listed[at - 1])).commits
+        ):
+            return part
+    return None
 
 
 def read_commits(
@@ -48,75 +111,27 @@ def read_commits(
     coded: Sequence[str] = (),
 ) -> Iterator[pa.Table]:
     for part in parts_with(run, table, commits):
-        yield from part.groups(commits, columns, coded)
+        yield from (read() for read in part.readers(commits, columns, coded))
         commits = commits[bisect_left(commits, part.commits.stop) :]
 
 
-def stored_commits(run: Path, listed: Sequence[int]) -> list[range]:
-    """The unbroken stretches of commits in the games table, whose parts were just `listed`."""
-    stretches: list[range] = []
-    names, end = set(listed), 0
-    for number in listed:
-        if number < end:
-            continue
-        start = stretches.pop().start if stretches and number == end else number
-        end = number
-        # Open as few files as possible: a part that has a direct successor holds one commit.
-        while end + 1 in names:
-            end += 1
-        while (end in names or end < listed[-1]) and (part := part_with(run, "games", end)):
-            end = part.commits.stop
-            if end in names:
-                break
-        if end > start:
-            stretches.append(range(start, end))
-    return stretches
-
-
-def gaps_between(run: Path, stretches: Sequence[range], at_least: int) -> list[range]:
-    edges = pairwise([range(0), *stretches, range(at_least, at_least)])
-    gaps = list(filter(None, (range(before.stop, after.start) for before, after in edges)))
-    if (missing := sum(gap.stop - gap.start for gap in gaps)) > MAX_MISSING:
-        raise ArenaError(f"{run} is damaged: {missing:,} of its parts are missing.")
-    return gaps
-
-
-def check_complete(run: Path, stretches: Sequence[range], at_least: int) -> None:
-    """Raise if a part of the games table is missing. Other tables are checked when they are read.
-
-    Runs of format 1 may have harmless gaps, left when a lost part's games were played again. They
-    pass 0 for `at_least`, which allows gaps.
-    """
-    gaps = [gap.start for gap in gaps_between(run, stretches, at_least)] if at_least else []
-    others = [n for n in list_parts(run, TABLES[0]) if not any(n in held for held in stretches)]
-    for number in sorted({*gaps, *others}):
-        path = part_path(run, "games", number)
-        # Check the draft first, since a writer may be committing or discarding the part.
-        drafts = draft_of(path), format_1.draft_of(path)
-        is_gone = not any(map(Path.exists, drafts)) and not part_with(run, "games", number)
-        if is_gone and (number in gaps or part_path(run, TABLES[0], number).exists()):
-            raise ArenaError(f"{path} is missing. Resume the run to play its games again.")
-
-
-def find_faults(run: Path, stretches: Sequence[range]) -> list[str]:
+def find_faults(run: Path, commits: Sequence[int]) -> list[str]:
     """Check every byte of every table, and say what is wrong with each part."""
     faults = []
     for table in TABLES:
         end = 0
         for number in list_parts(run, table):
             try:
-                if any(number in held for held in stretches):
-                    (part := Part(run, table, number)).check()
-                    if number < end:
-                        faults.append(f"{part.path} repeats games. Resume the run to remove it.")
-                    end = max(end, part.commits.stop)
+                (part := Part(run, table, number)).check()
+                if number < end:
+                    faults.append(f"{part.path} repeats games. Resume the run to remove it.")
+                end = max(end, part.commits.stop)
             except FileNotFoundError:
-                continue  # merged meanwhile
+                continue  # a repair has removed it meanwhile
             except ArenaError as error:
                 faults.append(str(error))
-        for commits in stretches:
-            try:
-                deque(parts_with(run, table, commits), 0)
-            except ArenaError as error:
-                faults.append(str(error))
+        try:
+            deque(parts_with(run, table, commits), 0)
+        except ArenaError as error:
+            faults.append(str(error))
     return list(dict.fromkeys(faults))

@@ -8,25 +8,23 @@ import mmap
 from pathlib import Path
 from zlib import crc32
 
-Content = bytearray | mmap.mmap
-
 WHOLE, FOOTER = b"tinyhold-arena crc32 ", b"tinyhold-arena footer crc32 "
 _DIGITS = 8
 BLANK_SEALS = {"footer": FOOTER + b"0" * _DIGITS, "checksum": WHOLE + b"0" * _DIGITS}
 
 
-def seal(path: Path, content: Content) -> None:
+def seal(path: Path, content: mmap.mmap) -> None:
     for kind in (FOOTER, WHOLE):
         digits, checksum = _checksum(path, content, kind)
         content[digits] = checksum
 
 
-def is_sealed(path: Path, content: Content, kind: bytes) -> bool:
+def is_sealed(path: Path, content: mmap.mmap, kind: bytes) -> bool:
     digits, checksum = _checksum(path, content, kind)
     return content[digits] == checksum
 
 
-def _checksum(path: Path, content: Content, kind: bytes) -> tuple[slice, bytes]:
+def _checksum(path: Path, content: mmap.mmap, kind: bytes) -> tuple[slice, bytes]:
     """Its place and its value."""
     place = max(content.rfind(kind), 0)
     digits = slice(place + len(kind), place + len(kind) + _DIGITS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,18 +16,11 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
 from orchestrator.store.excerpts import read_games
-from orchestrator.store.layout import (
-    check_complete,
-    find_faults,
-    gaps_between,
-    part_with,
-    read_commits,
-    stored_commits,
-)
+from orchestrator.store.layout import Listing, find_faults, gaps_between, parts_with, read_commits
 from orchestrator.store.manifest import manifest_stamp, read_manifest
-from orchestrator.store.parts import COMMIT, list_parts
+from orchestrator.store.parts import COMMIT
 from orchestrator.store.records import GameRow
-from orchestrator.store.tables import as_tables
+from orchestrator.store.tables import as_tables, with_coded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,26 +35,25 @@ _MAX_CHUNKS = 1000  # of a cached column
 class StoredRun:
     """The games that a run's folder held when it was opened. No bot's code is executed.
 
-    It stays valid while the run is played and compacted, and threads may share it.
+    It stays valid while the run is played, and threads may share it.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._stamp = list_parts(path), manifest_stamp(path)
+        listing = Listing.of(path)
+        self._stamp = listing, manifest_stamp(path)
         # A writer saves the manifest before the rows that refer to it, so a manifest that is read
-        # last covers every commit found here.
-        self._stretches = stored_commits(path, self._stamp[0])
-        self._end = self._stretches[-1].stop if self._stretches else 0
+        # last covers every commit in the listing.
         self.manifest = read_manifest(path)
-        check_complete(path, self._stretches, self.manifest.commits)
+        self._commits = listing.commits(self.manifest.commits)
+        self._end = self._commits[-1] + 1 if self._commits else 0
         # Columns of the games table, each with the commit at which it ends.
         self._columns: dict[str, tuple[int, pa.ChunkedArray]] = {}
         self._places: dict[str, list[tuple[int, str]]] = {}  # (commit, full id) by id prefix
 
     def refreshed(self) -> Self:
         """The run as it is now, which is this very object if nothing has changed."""
-        listed, stamp = list_parts(self.path), manifest_stamp(self.path)
-        if (listed, stamp) == self._stamp and not part_with(self.path, "games", self._end):
+        if (Listing.of(self.path), manifest_stamp(self.path)) == self._stamp:
             return self
         newer = type(self)(self.path)
         if newer.continues(self):
@@ -74,11 +67,11 @@ class StoredRun:
     @property
     def gaps(self) -> list[range]:
         """The commits that are lost from every table, which only format 1 allows."""
-        return gaps_between(self.path, self._stretches, 0)
+        return gaps_between(self.path, [range(n, n + 1) for n in self._commits])
 
     def faults(self) -> list[str]:
         """Check every byte, and name the parts that are damaged or missing."""
-        return find_faults(self.path, self._stretches)
+        return find_faults(self.path, self._commits)
 
     @cached_property
     def game(self) -> Game:
@@ -128,9 +121,8 @@ class StoredRun:
 
     def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """A table piece by piece, for runs that do not fit in memory."""
-        for commits in self._stretches:
-            for piece in read_commits(self.path, table, commits, columns):
-                yield from piece.to_batches()
+        for piece in read_commits(self.path, table, self._commits, columns):
+            yield from piece.to_batches()
 
     def batches_of(
         self, table: str, game_ids: Collection[str], columns: Sequence[str] | None = None
@@ -205,21 +197,16 @@ class StoredRun:
     def _read(
         self, table: str, columns: Sequence[str] | None, start: int, coded: Sequence[str]
     ) -> pa.Table:
-        later = (range(max(start, held.start), held.stop) for held in self._stretches)
-        pieces = [
-            piece
-            for commits in later
-            for piece in read_commits(self.path, table, commits, columns, coded)
-        ]
+        later = self._commits[bisect_left(self._commits, start) :]
+        pieces = list(read_commits(self.path, table, later, columns, coded))
         if not pieces:
             return self._empty(table, columns, coded)
         return pa.concat_tables(pieces, promote_options="default")
 
     def _empty(self, table: str, columns: Sequence[str] | None, coded: Sequence[str]) -> pa.Table:
-        part = part_with(self.path, table, self._end - 1) if self._end else None
+        part = next(parts_with(self.path, table, self._commits), None)
         schema = part.schema if part else as_tables(self.game, [])[table].schema
-        types = {field.name: field.type for field in schema} | {COMMIT: pa.int64()}
-        types |= dict.fromkeys(types.keys() & coded, pa.dictionary(pa.int32(), pa.string()))
+        types = {f.name: f.type for f in with_coded(schema, coded)} | {COMMIT: pa.int64()}
         return pa.schema((name, types[name]) for name in columns or schema.names).empty_table()
 
 

@@ -1,6 +1,6 @@
 """The tables' columns, and records as Arrow tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -12,6 +12,7 @@ from orchestrator.store.records import GameRow, Record
 GAME_ID = ("game_id", pa.string())
 SLOT = ("slot", pa.int32())
 TICK = ("tick", pa.int32())
+CODED = pa.dictionary(pa.int32(), pa.string())  # repetitive text in memory; in Parquet it is text
 _TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 GAMES = pa.schema(
@@ -30,7 +31,7 @@ PLAYERS = pa.schema(
 )
 COMMANDS = pa.schema([GAME_ID, ("commands", pa.binary()), ("drawings", pa.string())])
 LOGS = pa.schema(
-    [GAME_ID, SLOT, TICK, ("name", pa.string()), ("value", pa.float64()), ("text", pa.string())]
+    [("game_id", CODED), SLOT, TICK, ("name", CODED), ("value", pa.float64()), ("text", CODED)]
 )
 
 
@@ -46,6 +47,13 @@ def as_tables(game: Game, records: Sequence[Record]) -> dict[str, pa.Table]:
         "commands": _table(COMMANDS, commands),
         "logs": _logs(records),
     }
+
+
+def with_coded(schema: pa.Schema, coded: Collection[str]) -> pa.Schema:
+    """The same columns, with dictionaries for those in `coded` and plain text for the others."""
+    plain = (pa.string() if kind == CODED else kind for kind in schema.types)
+    columns = zip(schema.names, plain, strict=True)
+    return pa.schema((name, CODED if name in coded else kind) for name, kind in columns)
 
 
 def _table(schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> pa.Table:

@@ -14,8 +14,8 @@ from PIL import Image
 import orchestrator
 from orchestrator.analysis.losses import telling_losses
 from orchestrator.replay.stills import Stills
-from orchestrator.store.parts import encode_part
 from tests.replay.conftest import WITNESS, command
+from tests.store.support import rewrite
 from tests.wire.support import PROGRAMS, plain
 
 
@@ -24,7 +24,7 @@ def alter(run, table, column, change):
         part = pq.read_table(path)
         values = pa.array(map(change, part[column].to_pylist()), part[column].type)
         altered = part.set_column(part.column_names.index(column), column, values)
-        path.write_bytes(encode_part(path, altered))
+        rewrite(path, altered)
 
 
 def test_a_page_lands_in_the_run_and_is_small(run, game):

@@ -2,39 +2,37 @@ import shutil
 
 import pytest
 
-from orchestrator.store import compactor, lull
-from tests.store.support import merge_now, store
-
-
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr(compactor, "GRACE_SECONDS", 0)
-    monkeypatch.setattr(lull, "LONGEST", 0)
+from tests.store.support import commit, open_writer, store
 
 
 @pytest.fixture(scope="session")
-def _loose(tmp_path_factory):
+def _runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    for _ in range(20):
+        store(folder / "loose", 1)
+    for commits in (4, 7):
+        store(folder / "closed", commits)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compactor, "MIN_PARTS", 1000)
-        return store(tmp_path_factory.mktemp("loose") / "run", 20).path
+        patch.setattr("orchestrator.store.publishing.SHORTEST_PAUSE", float("inf"))
+        commit(writer := open_writer(folder / "closed"), 9)
+        shutil.copytree(folder / "closed", folder / "killed")
+        writer.close()
+    return folder
 
 
 @pytest.fixture
-def loose(_loose, tmp_path):
-    """A run of 40 games in 21 parts, which its next writer will merge."""
-    return shutil.copytree(_loose, tmp_path / "run")
-
-
-@pytest.fixture(scope="session")
-def _merged(_loose, tmp_path_factory):
-    path = shutil.copytree(_loose, tmp_path_factory.mktemp("merged") / "run")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lull, "LONGEST", 0)
-        merge_now(path, 0, 5, 12, 21)
-    return path
+def closed(_runs, tmp_path):
+    """A run of 40 games in 20 commits, which are in the parts 1, 5 and 12. Part 0 is empty."""
+    return shutil.copytree(_runs / "closed", tmp_path / "closed")
 
 
 @pytest.fixture
-def merged(_merged, tmp_path):
-    """The same games, in the parts 0, 5 and 12."""
-    return shutil.copytree(_merged, tmp_path / "run")
+def killed(_runs, tmp_path):
+    """The same games, with the commits from 12 on still pending."""
+    return shutil.copytree(_runs / "killed", tmp_path / "killed")
+
+
+@pytest.fixture
+def loose(_runs, tmp_path):
+    """The same games, with a part for each commit."""
+    return shutil.copytree(_runs / "loose", tmp_path / "loose")

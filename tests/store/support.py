@@ -1,41 +1,35 @@
 """Made-up games, numbered from 0, so that a table's right content follows from its last game.
 
-As a program, it stores such games for ever: RUN [the exchange of folders after which it is killed].
+As a program, it stores such games for ever in the run that it is given, and publishes them often.
 """
 
-import os
-import signal
+import shutil
 import sys
-import threading
 import time
 from array import array
-from itertools import count, pairwise
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import pandas as pd
 import polars as pl
+import pytest
 
 from orchestrator.installed import load_game
-from orchestrator.store import lull, merge
-from orchestrator.store.parts import TABLES
+from orchestrator.store import publishing
+from orchestrator.store.parts import TABLES, Part, write_part
 from orchestrator.store.records import GameRow, Logs, Record, SeatRow
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.writer import Writer
 
 GAME = load_game("tinyhold")
-# Each takes a table's folder, or a list of its files.
 LIBRARIES = {
-    "pandas": lambda source: list(pd.read_parquet(source)["game_id"]),
-    "polars": lambda source: list(pl.read_parquet(source)["game_id"]),
-    "duckdb": lambda source: [
-        row[0]
-        for row in duckdb.read_parquet(
-            source if isinstance(source, list) else f"{source}/*.parquet"
-        ).fetchall()
+    "pandas": lambda folder: list(pd.read_parquet(folder)["game_id"]),
+    "polars": lambda folder: list(pl.read_parquet(folder)["game_id"]),
+    "duckdb": lambda folder: [
+        row[0] for row in duckdb.read_parquet(f"{folder}/*.parquet").fetchall()
     ],
 }
-GONE = (FileNotFoundError, duckdb.IOException)
 
 
 def game_id(number):
@@ -72,10 +66,7 @@ def commit(writer, times=1, games=2):
 
 
 def open_writer(path):
-    def notify(message):
-        raise SystemExit(message)
-
-    return Writer(path, GAME, notify)
+    return Writer(path, GAME)
 
 
 def store(path, commits):
@@ -85,10 +76,34 @@ def store(path, commits):
     return StoredRun(path)
 
 
-def merge_now(path, *edges):
-    for start, stop in pairwise(edges):
-        never = threading.Event()
-        merge.merge(path, range(start, stop), threading.Lock(), never, lull.Lull([path], never))
+def rewrite(path, rows, to=None):
+    """Give a part other rows, as many as it had, with a checksum that fits."""
+    part = Part(path.parents[1], path.parent.name, int(path.stem.removeprefix("part-")))
+    write_part(to or path, rows.schema, [(rows, part.counts)])
+
+
+def public_parts(path):
+    """What would tell if one of them were changed or replaced."""
+    parts = (part for table in TABLES for part in (path / table).iterdir())
+    return {part: (part.read_bytes(), part.stat().st_ino) for part in parts}
+
+
+@contextmanager
+def states_of(path):
+    """Copies of the run before each rename and removal: whatever a kill can leave."""
+    copies = []
+
+    def copy():
+        copies.append(shutil.copytree(path, path.with_name(f"state-{len(copies)}")))
+
+    def after_copy(step):
+        return lambda *arguments, **options: copy() or step(*arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("replace", "unlink"):
+            patch.setattr(Path, name, after_copy(getattr(Path, name)))
+        yield copies
+    copy()
 
 
 def assert_whole(path, games):
@@ -100,15 +115,8 @@ def assert_whole(path, games):
             assert read(path / table) == expected(table, games)
 
 
-def _store_for_ever(path, fatal=0):
-    exchanges, exchange = count(1), merge.exchange
-
-    def exchange_and_die(*folders):
-        exchange(*folders)
-        if next(exchanges) == fatal:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    merge.exchange, lull.LONGEST = exchange_and_die, 0
+def _store_for_ever(path):
+    publishing.SHORTEST_PAUSE, publishing.LONGEST_WAIT = 0, 0.1
     writer = open_writer(path)
     while True:
         commit(writer)
@@ -117,4 +125,4 @@ def _store_for_ever(path, fatal=0):
 
 
 if __name__ == "__main__":
-    _store_for_ever(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    _store_for_ever(Path(sys.argv[1]))

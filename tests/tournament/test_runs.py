@@ -188,8 +188,10 @@ def test_a_run_has_one_writer_and_any_readers(play, auction):
 
 @pytest.mark.parametrize("renames", range(len(parts.TABLES)))
 @pytest.mark.parametrize("draft_of", [parts.draft_of, format_1.draft_of])
-def test_a_part_that_was_half_committed_is_played_again(play, renames, draft_of):
+def test_a_part_that_an_earlier_release_half_committed_is_played_again(play, renames, draft_of):
     whole = rows(play("even,fair", out="run"))
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    Path("run/manifest.json").write_text(json.dumps(manifest | {"format": 2, "commits": 1}))
     name = last_part("games").name
     for table in parts.TABLES[renames:]:
         Path("run", table, name).rename(draft_of(Path("run", table, name)))
@@ -371,8 +373,8 @@ def test_a_closed_pipe_does_not_keep_a_run_from_its_report(workers):
 
 
 @pytest.mark.parametrize("workers", [0, 2])
-def test_many_logged_values_are_stored_whole_in_parts_of_bounded_size(play, monkeypatch, workers):
-    monkeypatch.setattr("orchestrator.store.writer.PART_BYTES", 1 << 20)
+def test_many_logged_values_are_stored_whole_in_commits_of_bounded_size(play, monkeypatch, workers):
+    monkeypatch.setattr("orchestrator.store.writer.COMMIT_BYTES", 1 << 20)
     Path("chatty.py").write_text(
         "from orchestrator.tinyhold import Bot\nclass Chatty(Bot):\n    def on_turn(self, view):\n"
         "        view.log(**{f'n{n}': view.tick + n for n in range(20)}, text=str(view.turn % 3))\n"
@@ -383,4 +385,4 @@ def test_many_logged_values_are_stored_whole_in_parts_of_bounded_size(play, monk
     assert (numbers["value"] == numbers["tick"] + numbers["name"].str[1:].astype(int)).all()
     assert (texts["text"] == (texts["tick"] // 4 % 3).astype(str)).all()
     assert (numbers["text"].isna().all(), texts["value"].isna().all()) == (True, True)
-    assert len(list(run.path.glob("logs/*.parquet"))) > 3
+    assert run.manifest.commits > 3
