@@ -69,7 +69,7 @@ class Ranking(Findings):
         maps = [told.score_by_map(ratings, ratings.bots)]
         if len(ratings.maps) > 1:
             maps.append(told.elo_by_map(ratings))
-        maps.append(Section("Sides", sentences=(side,) if side else (), figures=("sides",)))
+        maps.append(Section("", sentences=(side,) if side else (), figures=("sides",)))
         course = [Section("", figures=("lengths", *map(_chart_name, game.charts), "unit-mix"))]
         if game.totals:
             totals = wording.means(players.means.reindex(ratings.bots)[list(game.totals)])
