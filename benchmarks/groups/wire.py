@@ -67,9 +67,9 @@ def timed_turns() -> Iterator[list[float]]:
     def timed(self: session.Session) -> bool:
         began = time.thread_time()
         shown = show_turn(self)
+        self.connection.flush()
         while self.connection.backlog:
-            for message in self.connection.exchange(1):
-                self.answer(message)
+            self.hear(1)
         seconds.append(time.thread_time() - began)
         return shown
 

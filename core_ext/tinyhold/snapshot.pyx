@@ -1,24 +1,27 @@
 """The Snapshot of section 6.2 as JSON, whole or as the changes since the last one."""
-from libc.stdint cimport int32_t, uint16_t
-from libc.string cimport memcmp, memcpy, memset
+from cpython.mem cimport PyMem_Free
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcmp, memcpy
 
+from core_ext.buffer cimport Buffer, room_in
+from core_ext.grid.bitgrid cimport load_word
 from core_ext.tinyhold.engine cimport Engine
 from core_ext.tinyhold.entity_json cimport (
     MAX_ACTOR_BYTES,
     MAX_DEPOSIT_BYTES,
+    STEP,
+    Lasting,
+    Shown,
     put_actor,
     put_deposit,
-    put_lasting,
+    show_actor,
 )
 from core_ext.tinyhold.rules cimport GOLD, TICKS_PER_TURN, WOOD
-from core_ext.tinyhold.shown cimport cooldown_left, train_progress
 from core_ext.tinyhold.state cimport (
     LIVING,
-    Actor,
     Members,
     Player,
     World,
-    is_unit,
     members_of,
     next_member,
     pop_cap,
@@ -30,15 +33,14 @@ from core_ext.tinyhold.text cimport put, put_flag, put_number
 cdef enum:
     CHUNK = 64  # how many deposits share one cached piece of text
     MAX_HEAD_BYTES = 1024
-    STEP = 5  # numbers
-    MAX_STEP_BYTES = 12 * STEP
+    MAX_NUMBER_BYTES = 12  # with its comma
+    BLOCK = 256  # how many deposits a delta compares at once
 
 
-cdef bytes head_text(const World* w):
-    cdef char[MAX_HEAD_BYTES] text
-    cdef char* out = put_number(text, '{"tick":', w.tick)
+cdef char* put_head(char* out, const World* w) noexcept nogil:
     cdef const Player* player
     cdef int32_t slot
+    out = put_number(out, '{"tick":', w.tick)
     out = put(put_number(out, ',"turn":', w.tick // TICKS_PER_TURN), ',"players":[')
     for slot in range(w.player_count):
         player = &w.players[slot]
@@ -48,8 +50,7 @@ cdef bytes head_text(const World* w):
         out = put_number(out, ',"wood":', player.goods[WOOD])
         out = put_number(put_number(out, ',"pop":', player.pop), ',"popCap":', pop_cap(w, player))
         out = put(put_flag(out, ',"alive":', player.buildings > 0), "}")
-    out = put(out, '],"entities":[')
-    return text[:out - text]
+    return put(out, '],"entities":[')
 
 
 cdef bytes deposits_text(const World* w, int32_t first, int32_t end):
@@ -91,6 +92,7 @@ cdef class SnapshotWriter:
         """The text, not yet joined, so that it can go to a socket without being copied."""
         cdef const World* w = self.engine.ready()
         cdef uint16_t* written = <uint16_t*><char*>self.written_amounts
+        cdef char[MAX_HEAD_BYTES] text
         cdef int32_t chunk, first, count
         for chunk in range(len(self.chunks)):
             first = chunk * CHUNK
@@ -98,28 +100,40 @@ cdef class SnapshotWriter:
             if memcmp(written + first, w.amounts + first, count * sizeof(uint16_t)):
                 memcpy(written + first, w.amounts + first, count * sizeof(uint16_t))
                 self.chunks[chunk] = deposits_text(w, first, first + count)
-        parts = [head_text(w), *filter(None, self.chunks), *filter(None, [actors_text(w)])]
+        head = text[:put_head(text, w) - text]
+        parts = [head, *filter(None, self.chunks), *filter(None, [actors_text(w)])]
         parts[len(parts) - 1] = parts[len(parts) - 1].removesuffix(b",")
         return [*parts, b"]}"]
 
 
-cdef struct Written:  # what a bot knows of an actor; all zeros if its place is free
-    int32_t[STEP] step
-    int32_t size
-    char[MAX_ACTOR_BYTES] lasting
+cdef inline bint differ(const void* one, const void* other, size_t size) noexcept nogil:
+    """For eight bytes or a few more, where a call of memcmp would cost more than the comparing."""
+    cdef const uint8_t* a = <const uint8_t*>one
+    cdef const uint8_t* b = <const uint8_t*>other
+    cdef uint64_t bits = load_word(a + size - 8) ^ load_word(b + size - 8)
+    cdef size_t i
+    for i in range((size - 1) // 8):
+        bits |= load_word(a + 8 * i) ^ load_word(b + 8 * i)
+    return bits != 0
 
 
-cdef void describe(Written* out, const World* w, int32_t place) noexcept nogil:
-    cdef const Actor* a = &w.actors[place]
-    memset(out.step, 0, sizeof(out.step))
-    out.size = 0
-    if a.uid:
-        out.size = put_lasting(out.lasting, w, a) - &out.lasting[0]
-        out.step[0], out.step[1] = w.first_actor_id + place, a.hp
-        if is_unit(a):
-            out.step[2], out.step[3], out.step[4] = a.x, a.y, cooldown_left(w, a)
-        else:
-            out.step[2], out.step[3] = a.progress, train_progress(w, a)
+cdef inline int add_number(Buffer* items, int32_t number) except -1:
+    return end_item(items, put_number(room_in(items, MAX_NUMBER_BYTES), "", number))
+
+
+cdef inline int end_item(Buffer* items, char* end) noexcept:
+    items.end = put(end, ",") - items.data
+    return 0
+
+
+cdef char* put_items(char* out, const char* label, Buffer* items) noexcept:
+    """Write them without the last comma, and empty the buffer."""
+    out = put(out, label)
+    if items.end:
+        memcpy(out, items.data, items.end - 1)
+        out += items.end - 1
+    items.end = 0
+    return put(out, "]")
 
 
 cdef class DeltaWriter:
@@ -129,67 +143,77 @@ cdef class DeltaWriter:
     """
     cdef Engine engine
     cdef bint has_steps
-    cdef bytearray actors  # a `Written` for each place
+    cdef bytearray actors  # the last `Shown` of each place
     cdef bytearray amounts
+    cdef Buffer changed, removed, steps  # the items of each list, each followed by a comma
+    cdef Buffer text
 
     def __cinit__(self, Engine engine not None, bint steps=False):
         cdef const World* w = engine.ready()
         self.engine, self.has_steps, self.actors = engine, steps, bytearray()
         self.amounts = bytearray((<char*>w.amounts)[:w.first_actor_id * sizeof(uint16_t)])
-        self.compare_actors(w, [], [])
+        self.encode()
 
-    cdef int compare_deposits(self, const World* w, list changed, list removed) except -1:
+    def __dealloc__(self):
+        PyMem_Free(self.changed.data)
+        PyMem_Free(self.removed.data)
+        PyMem_Free(self.steps.data)
+        PyMem_Free(self.text.data)
+
+    cdef int compare_deposits(self, const World* w) except -1:
         cdef uint16_t* written = <uint16_t*><char*>self.amounts
-        cdef char[MAX_DEPOSIT_BYTES] text
-        cdef int32_t chunk, first, end, deposit
-        for chunk in range((w.first_actor_id + CHUNK - 1) // CHUNK):
-            first, end = chunk * CHUNK, min((chunk + 1) * CHUNK, w.first_actor_id)
+        cdef int32_t block, first, end, deposit
+        cdef char* out
+        for block in range((w.first_actor_id + BLOCK - 1) // BLOCK):
+            first, end = block * BLOCK, min((block + 1) * BLOCK, w.first_actor_id)
             if not memcmp(written + first, w.amounts + first, (end - first) * sizeof(uint16_t)):
                 continue
             for deposit in range(first, end):
-                if written[deposit] != w.amounts[deposit]:
-                    written[deposit] = w.amounts[deposit]
-                    if written[deposit]:
-                        changed.append(text[:put_deposit(text, w, deposit) - text])
-                    else:
-                        removed.append(b"%d" % deposit)
+                if written[deposit] == w.amounts[deposit]:
+                    continue
+                written[deposit] = w.amounts[deposit]
+                if written[deposit]:
+                    out = room_in(&self.changed, MAX_DEPOSIT_BYTES)
+                    end_item(&self.changed, put_deposit(out, w, deposit))
+                else:
+                    add_number(&self.removed, deposit)
         return 0
 
-    cdef bytes compare_actors(self, const World* w, list changed, list removed):
-        """Returns the steps, each number after a comma."""
-        cdef Py_ssize_t missing = w.actor_end * <Py_ssize_t>sizeof(Written) - len(self.actors)
+    cdef int compare_actors(self, const World* w) except -1:
+        cdef Py_ssize_t missing = w.actor_end * <Py_ssize_t>sizeof(Shown) - len(self.actors)
         if missing > 0:
             self.actors.extend(bytes(missing))
-        cdef bytearray buffer = bytearray(w.actor_end * MAX_STEP_BYTES + 1)
-        cdef char* steps = buffer
-        cdef char* out = steps
-        cdef Written now
-        cdef Written* before
-        cdef char[MAX_ACTOR_BYTES] text
-        cdef int32_t place, index
+        cdef Shown* before = <Shown*><char*>self.actors
+        cdef Shown now
+        cdef int32_t place, i
         cdef bint lasts
+        cdef char* out
         for place in range(w.actor_end):
-            before = <Written*><char*>self.actors + place
-            describe(&now, w, place)
-            lasts = now.size == before.size and not memcmp(now.lasting, before.lasting, now.size)
-            if lasts and not memcmp(now.step, before.step, sizeof(now.step)):
+            show_actor(&now, w, &w.actors[place])
+            lasts = not differ(&now.lasting, &before[place].lasting, sizeof(Lasting))
+            if lasts and not differ(now.step, before[place].step, sizeof(now.step)):
                 continue
-            if not now.size:
-                removed.append(b"%d" % (w.first_actor_id + place))
+            if not now.lasting.uid:
+                add_number(&self.removed, w.first_actor_id + place)
             elif lasts and self.has_steps:
-                for index in range(STEP):
-                    out = put_number(out, ",", now.step[index])
+                out = put_number(room_in(&self.steps, STEP * MAX_NUMBER_BYTES), "", now.step[0])
+                for i in range(1, STEP):
+                    out = put_number(out, ",", now.step[i])
+                end_item(&self.steps, out)
             else:
-                changed.append(text[:put_actor(text, w, &w.actors[place]) - text])
-            memcpy(before, &now, sizeof(Written) - MAX_ACTOR_BYTES + now.size)
-        return steps[:out - steps]
+                out = room_in(&self.changed, MAX_ACTOR_BYTES)
+                end_item(&self.changed, put_actor(out, w, &w.actors[place]))
+            memcpy(&before[place], &now, sizeof(Shown))
+        return 0
 
     def encode(self):
         cdef const World* w = self.engine.ready()
-        changed, removed = [], []
-        self.compare_deposits(w, changed, removed)
-        steps = self.compare_actors(w, changed, removed)
-        parts = [head_text(w), b",".join(changed), b'],"removed":[', b",".join(removed)]
+        self.compare_deposits(w)
+        self.compare_actors(w)
+        cdef Py_ssize_t size = self.changed.end + self.removed.end + self.steps.end
+        cdef char* text = room_in(&self.text, MAX_HEAD_BYTES + size)
+        cdef char* out = put_items(put_head(text, w), "", &self.changed)
+        out = put_items(out, ',"removed":[', &self.removed)
         if self.has_steps:
-            parts += [b'],"steps":[', steps[1:]]
-        return b"".join([*parts, b"]}"])
+            out = put_items(out, ',"steps":[', &self.steps)
+        return text[:put(out, "}") - text]

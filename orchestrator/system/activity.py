@@ -136,7 +136,7 @@ class Activity:
     def _processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
             if top := self._parent or self._root:
-                return [psutil.Process(top), *psutil.Process(top).children(recursive=True)]
+                return [psutil.Process(top), *_descendants(top)]
         return []
 
     def _roots(self) -> Iterable[int]:
@@ -172,6 +172,20 @@ class Activity:
         if (before := known.get(folder)) and before.switches == switches:
             return before
         return Thread(switches, list(map(int, self._files.read(folder + "/children").split())))
+
+
+def _descendants(top: int) -> list[psutil.Process]:
+    """psutil reads every process of the machine for this, so /proc's own lists are faster."""
+    if not HAS_PROC:
+        return psutil.Process(top).children(recursive=True)
+    found = []
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{top}/task"):  # noqa: PTH208
+            with suppress(OSError), open(f"/proc/{top}/task/{thread}/children", "rb", 0) as file:  # noqa: PTH123
+                for child in map(int, file.read().split()):
+                    with suppress(psutil.Error):
+                        found += [psutil.Process(child), *_descendants(child)]
+    return found
 
 
 def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:

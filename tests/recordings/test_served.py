@@ -17,8 +17,10 @@ def test_the_served_example_shows_the_queue_limit_and_the_refund(tmp_path, monke
     monkeypatch.setattr(link, "CONFIG_SECONDS", 60)
     send = Session._send
 
-    def keep_secret(session, kind, fields, *rest):
-        send(session, kind, fields | ({"arenaRules": {}} if kind == "hello" else {}), *rest)
+    def keep_secret(session, message):
+        if hasattr(message, "arena_rules"):
+            message.arena_rules = {}
+        send(session, message)
 
     monkeypatch.setattr(Session, "_send", keep_secret)
     Path("rules.json").write_text('{"arena": {"queueLimit": 4, "refundPercent": 50}}')

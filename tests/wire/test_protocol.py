@@ -28,6 +28,9 @@ class Wire:
     def send(self, pieces):
         self.messages.append(json.loads(b"".join(pieces)))
 
+    def flush(self):
+        pass
+
 
 class Table:
     def __init__(self, online=False, start=True):

@@ -146,18 +146,18 @@ def test_a_command_has_the_schemas_shape_just_if_the_core_takes_it(kind):
 def test_what_passes_between_the_starter_and_the_arena_fits(node, monkeypatch):
     for path, text in GAME.starter("mine", "js").items():
         Path(Path(path).name).write_text(text)
-    sent, received, send, answer = [], [], Connection.send, Session.answer
+    sent, received, send, exchange = [], [], Connection.send, Connection.exchange
 
     def tapped_send(self, pieces):
         sent.append(json.loads(b"".join(pieces)))
         send(self, pieces)
 
-    def tapped_answer(self, data):
-        received.append(json.loads(data))
-        answer(self, data)
+    def tapped_exchange(self, seconds):
+        received.extend(map(json.loads, messages := exchange(self, seconds)))
+        return messages
 
     monkeypatch.setattr(Connection, "send", tapped_send)
-    monkeypatch.setattr(Session, "answer", tapped_answer)
+    monkeypatch.setattr(Connection, "exchange", tapped_exchange)
     with outsider(command="node bot.mjs {port} {key}", preload=False) as bot:
         assert play(setup_of(max_ticks=20_000), bot, built_in("idle")).score_a == 1
     assert ("GameEnded", "winnerTeam") in check_game_messages(sent)

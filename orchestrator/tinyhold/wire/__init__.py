@@ -14,7 +14,3 @@ MESSAGES_PER_SECOND = 20
 MAX_EVERY_TURNS = 30
 
 MAX_GAME_MESSAGE_BYTES = 32 << 20  # our own limit, far above any snapshot
-
-
-class BotFailure(Exception):
-    """The text completes "The bot ..."."""

@@ -5,9 +5,8 @@ from typing import Any, Literal
 import msgspec
 
 from core_ext.tinyhold.engine import Engine
-from core_ext.tinyhold.snapshot import DeltaWriter, SnapshotWriter
+from core_ext.tinyhold.turns import TurnWriter
 from core_ext.tinyhold.view import TilePen
-from orchestrator.tinyhold.wire import TICKS_PER_TURN
 from orchestrator.tinyhold.wire.protocol.from_game import (
     GameEnded,
     GameStarted,
@@ -16,23 +15,19 @@ from orchestrator.tinyhold.wire.protocol.from_game import (
     Seat,
     Slot,
     Spawn,
-    Turn,
 )
 from orchestrator.tinyhold.wire.protocol.words import Tile
 
 _FOLLOWS: Any = msgspec.UNSET  # leaves the snapshot out, for the core to write it
 
 
-class Broadcast:
+class Broadcast(TurnWriter):
     """Lasts for a game, through any reconnection. Each method gives the pieces of one message."""
 
     def __init__(self, engine: Engine, slot: int, game_id: str, map_id: str) -> None:
-        self.engine, self.slot, self.game_id, self._map_id = engine, slot, game_id, map_id
-        self.pen = TilePen(slot, engine.tick, [])
-        self._snapshots = SnapshotWriter(engine)
-        self._deltas: DeltaWriter | None = None
-        self._grids, self._grids_seen = engine.grids(), engine.grid_revision
-        self._revision = 0
+        super().__init__(engine, game_id, TilePen(slot, engine.tick, []))
+        self.slot, self.game_id, self._map_id = slot, game_id, map_id
+        self._grids, self._revision = engine.grids(), 0
 
     def started(self, seq: int, deltas: bool = False, steps: bool = False) -> list[bytes]:
         engine, layout = self.engine, self.engine.landscape.layout
@@ -53,7 +48,7 @@ class Broadcast:
             map=MapInfo(self._revision, layout.width, layout.height, *self._grids, spawns),
             snapshot=_FOLLOWS,
         )
-        return self._with_snapshot(message, deltas, steps)
+        return self.with_snapshot(msgspec.json.encode(message)[:-1], deltas, steps)
 
     def changed_grid(self, seq: int) -> list[bytes] | None:
         if not self._update_grids():
@@ -61,13 +56,6 @@ class Broadcast:
         tick, layout = self.engine.tick, self.engine.landscape.layout
         grid = self._revision, layout.width, layout.height, *self._grids
         return [msgspec.json.encode(NavigationGrid(seq, self.game_id, tick, *grid))]
-
-    def turn(self, seq: int, deltas: bool = False, steps: bool = False) -> list[bytes]:
-        tick = self.engine.tick
-        message = Turn(seq, self.game_id, tick // TICKS_PER_TURN, tick)
-        if deltas and self._deltas:
-            return [msgspec.json.encode(message)[:-1], b',"delta":', self._deltas.encode(), b"}"]
-        return self._with_snapshot(message, deltas, steps)
 
     def ended(self, seq: int, forfeiters: set[int]) -> list[bytes]:
         """A forfeit is sent as a loss. The real game has no tick limit, so that is `abandoned`."""
@@ -79,14 +67,10 @@ class Broadcast:
             result = "draw" if self.engine.outcome == "draw" else "abandoned"
         return [msgspec.json.encode(GameEnded(seq, self.game_id, self.engine.tick, result, winner))]
 
-    def _with_snapshot(self, message: GameStarted | Turn, deltas: bool, steps: bool) -> list[bytes]:
-        self._deltas = DeltaWriter(self.engine, steps) if deltas else None
-        return [msgspec.json.encode(message)[:-1], b',"snapshot":', *self._snapshots.pieces(), b"}"]
-
     def _update_grids(self) -> bool:
-        if self._grids_seen == self.engine.grid_revision:
+        if self.grid_revision == self.engine.grid_revision:
             return False
         before = self._grids
-        self._grids, self._grids_seen = self.engine.grids(), self.engine.grid_revision
+        self._grids, self.grid_revision = self.engine.grids(), self.engine.grid_revision
         self._revision += self._grids != before
         return self._grids != before

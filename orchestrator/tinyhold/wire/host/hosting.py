@@ -6,9 +6,10 @@ from functools import partial
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
+from core_ext.websocket import BotFailure
 from orchestrator.game import Setup
 from orchestrator.seating import show_life
-from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire import TICK_SECONDS, TURN_SECONDS
 from orchestrator.tinyhold.wire.host.clocked import ClockedBot
 from orchestrator.tinyhold.wire.host.seat import RemoteSeat
 

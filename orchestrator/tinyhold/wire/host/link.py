@@ -8,18 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from core_ext.websocket import BotFailure, Closed
 from orchestrator.outside.process import BotProcess, fresh_key
 from orchestrator.program import Program
 from orchestrator.system.activity import Activity, listener_on
 from orchestrator.system.ports import Lease, claim_port
 from orchestrator.system.processes import let_others_run
 from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
-from orchestrator.tinyhold.wire import BotFailure
-from orchestrator.tinyhold.wire.host.connection import Closed, Connection, connect
+from orchestrator.tinyhold.wire.host.connection import Connection, connect
 from orchestrator.tinyhold.wire.host.preload import Shortener, with_preload
 from orchestrator.tinyhold.wire.host.session import Session
 
-MAX_MESSAGES_PER_TURN = 10_000
 RETRY_SECONDS = 0.01
 KEY_SECONDS = 2.0  # from listening to printing its key
 REST_SECONDS = 1.0  # to finish with `hello` or `gameEnded`
@@ -40,7 +39,6 @@ class Link:
         self.session: Session | None = None
         self.on_wait: Callable[[], None] = lambda: None  # sends the supervisor a heartbeat
         self.games = 0
-        self.received = 0  # messages in this turn
         self.activity = Activity()
         self.wants_preload = program.entry.preload
         self.note: Path | None = None  # for the preload to create
@@ -82,22 +80,11 @@ class Link:
         self.session = Session(connection, self.key, rules)
         try:
             self.rest(seconds)
-            self._await_config()
+            self._await_config(self.session)
         except Closed as failure:
             raise Closed(f"{failure} right after `hello`, as a bot does on a wrong key") from None
         if connection.takes_shortened:
             self.session.shortener = Shortener()
-
-    def exchange(self, seconds: float) -> None:
-        """Answer what arrives, waiting for it at most that long."""
-        assert self.session
-        for message in self.session.connection.exchange(seconds):
-            self.session.answer(message)
-            self.received += 1
-        if self.received > MAX_MESSAGES_PER_TURN:
-            raise BotFailure(
-                f"flooded the game with over {MAX_MESSAGES_PER_TURN:,} messages a turn"
-            )
 
     def await_turn(self) -> None:
         """Wait for the end of the bot's turn.
@@ -105,14 +92,13 @@ class Link:
         A bot that uses `turnDone` ends the turn itself. Any other has finished once it has read all
         our messages, is asleep, and has sent nothing more that needs an answer.
         """
-        session, seconds = self.session, self.program.turn_timeout
+        session = self.session
         assert session
-        self.received = 0
-        waiting = self._waiting(seconds, "timed out: it did not finish a turn")
+        waiting = self._waiting(self.program.turn_timeout, "timed out: it did not finish a turn")
         if session.owes_turn_done:
             while session.owes_turn_done:
                 next(waiting)
-                self.exchange(SLICE_SECONDS)
+                session.hear(SLICE_SECONDS)
             return
         sent = None
         while sent != session.sent:
@@ -124,7 +110,8 @@ class Link:
 
     def rest(self, seconds: float | None = None) -> None:
         """Let the bot finish what it does between games."""
-        self.received = 0
+        assert self.session
+        self.session.received = 0
         waiting = self._waiting(seconds or self.program.turn_timeout, NO_PONG)
         self._round_trip(waiting)
         with suppress(Restless):
@@ -217,16 +204,16 @@ class Link:
                 time.sleep(RETRY_SECONDS)
             self.key = self.process.key
 
-    def _await_config(self) -> None:
+    def _await_config(self, session: Session) -> None:
         """Wait briefly for `config` from a bot whose process we cannot watch.
 
         If the bot has threads, its answer to `hello` may come after its pongs.
         """
-        if not self.received and not self.activity.includes(self.listener()):
+        if not session.received and not self.activity.includes(self.listener()):
             time_limit = TimeLimit(self.activity, CONFIG_SECONDS)
-            while not self.received and not time_limit.is_spent():
+            while not session.received and not time_limit.is_spent():
                 self.on_wait()
-                self.exchange(SLICE_SECONDS)
+                session.hear(SLICE_SECONDS)
 
     def _waiting(self, seconds: float, complaint: str) -> Iterator[None]:
         """Call `next` on the result in each round of a wait. It raises when the time is up."""
@@ -242,7 +229,7 @@ class Link:
         connection.ping()
         while connection.awaits_pong or not connection.is_open:
             next(waiting)
-            self.exchange(SLICE_SECONDS)
+            self.session.hear(SLICE_SECONDS)
 
     def _await_sleep(self, waiting: Iterator[None]) -> None:
         nap = FIRST_NAP

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 
+from core_ext.websocket import BotFailure
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace, Setup
 from orchestrator.program import Program, Trial
 from orchestrator.system.ports import reserved
 from orchestrator.tinyhold.rules import rule_book
 from orchestrator.tinyhold.setups import engine_for
-from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.host import pace_check, preload_trial
 from orchestrator.tinyhold.wire.host.link import Link
 from orchestrator.tinyhold.wire.host.seat import RemoteSeat

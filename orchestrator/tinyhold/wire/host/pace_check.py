@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 
 from core_ext.tinyhold import staging
 from core_ext.tinyhold.engine import Engine
+from core_ext.websocket import BotFailure
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace
 from orchestrator.tinyhold.match import Match
-from orchestrator.tinyhold.wire import MESSAGES_PER_SECOND, TICKS_PER_TURN, TURN_SECONDS, BotFailure
+from orchestrator.tinyhold.wire import MESSAGES_PER_SECOND, TICKS_PER_TURN, TURN_SECONDS
 from orchestrator.tinyhold.wire.host.link import Link, Restless
 from orchestrator.tinyhold.wire.host.seat import RemoteSeat
 
@@ -130,7 +131,7 @@ def opening(
             ends, recorded = time.monotonic() + TURN_SECONDS, len(engine.record(0))
             seat.on_turn(None)
             while slowly and link.session and (left := ends - time.monotonic()) > 0:
-                link.exchange(left)
+                link.session.hear(left)
             trace.append(engine.record(0)[recorded:])
             engine.advance(engine.tick + TICKS_PER_TURN)
             if staged:

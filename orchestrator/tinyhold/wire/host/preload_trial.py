@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 
+from core_ext.websocket import BotFailure
 from orchestrator.program import Trial
 from orchestrator.system.scratch import Scratch
-from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire.host.link import Link
 from orchestrator.tinyhold.wire.host.pace_check import opening
 from orchestrator.tinyhold.wire.host.preload import ADDITIONS

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from core_ext.tinyhold.engine import Engine
+from core_ext.websocket import BotFailure, Closed
 from orchestrator.bot import Remote
 from orchestrator.errors import ArenaError
-from orchestrator.system.time_limit import TimeLimit
-from orchestrator.tinyhold.wire import BotFailure
+from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
 from orchestrator.tinyhold.wire.host.broadcast import Broadcast
-from orchestrator.tinyhold.wire.host.connection import Closed, Connection, connect
+from orchestrator.tinyhold.wire.host.connection import Connection, connect
 from orchestrator.tinyhold.wire.host.link import NO_PONG, Link
 from orchestrator.tinyhold.wire.host.session import Session
 
@@ -58,10 +58,22 @@ class RemoteSeat(Remote):
         pass
 
     def on_turn(self, view: object) -> None:
-        self.link.received = 0
-        while self.link.session or not self.realtime:
+        link = self.link
+        while link.session or not self.realtime:
             try:
-                return self._take_turn()
+                session = link.session or self._reconnect()
+                if session.reuses_request_ids:
+                    link.program.on_remark(REUSED_IDS)
+                if session.game is None:
+                    assert self._game
+                    session.start_game(self._game)
+                elif not session.show_turn():
+                    return
+                if self.realtime:
+                    self._watch_for_hang(session)
+                elif not session.hears_turn_done(SLICE_SECONDS):  # most need no time limit
+                    link.await_turn()
+                return
             except Closed as failure:
                 self._lose_connection(failure)
 
@@ -71,10 +83,8 @@ class RemoteSeat(Remote):
         if not session:
             return self._redial()
         try:
-            received = None
-            while received != link.received:
-                received = link.received
-                link.exchange(0)
+            while session.hear(0):
+                pass
         except Closed as failure:
             return self._lose_connection(failure)
         session.send_warnings()
@@ -103,20 +113,11 @@ class RemoteSeat(Remote):
         else:
             self.output = link.close()
 
-    def _take_turn(self) -> None:
-        session = self.link.session or self._reconnect()
-        assert self._game
-        if session.reuses_request_ids:
-            self.link.program.on_remark(REUSED_IDS)
-        if session.game is None:
-            session.start_game(self._game)
-        elif not session.show_turn():
-            return
-        if not self.realtime:
-            self.link.await_turn()
-        elif not session.connection.awaits_pong:
+    def _watch_for_hang(self, session: Session) -> None:
+        if not session.connection.awaits_pong:
             self._time_limit = TimeLimit(self.link.activity, self.link.program.turn_timeout)
             session.connection.ping()
+        session.connection.flush()
 
     def _reconnect(self) -> Session:
         assert self._game

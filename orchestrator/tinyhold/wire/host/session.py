@@ -9,6 +9,7 @@ import msgspec
 from msgspec import UNSET
 
 from core_ext.tinyhold.names import BUILDING_NAMES
+from core_ext.tinyhold.turns import TurnTaker
 from orchestrator.tinyhold.rules import read_number
 from orchestrator.tinyhold.wire import (
     EXTENSIONS,
@@ -16,13 +17,17 @@ from orchestrator.tinyhold.wire import (
     MAX_MESSAGE_BYTES,
     MESSAGES_PER_SECOND,
     TICK_SECONDS,
-    TICKS_PER_TURN,
 )
 from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from orchestrator.tinyhold.wire.host.connection import Connection
 from orchestrator.tinyhold.wire.host.drawing import use_pen
-from orchestrator.tinyhold.wire.host.preload import Shortener
-from orchestrator.tinyhold.wire.protocol.from_bot import Config, Draw, Log, QueryBuild, RequestId
+from orchestrator.tinyhold.wire.protocol.from_bot import (
+    MAX_REQUEST_ID,
+    Config,
+    Draw,
+    Log,
+    QueryBuild,
+)
 from orchestrator.tinyhold.wire.protocol.from_game import (
     CommandError,
     CommandResult,
@@ -35,7 +40,6 @@ from orchestrator.tinyhold.wire.protocol.from_game import (
 )
 
 GAME_VERSION = "1.4.0"  # the first that has the Bot API
-MAX_BACKLOG = 2 << 20  # bytes, above which turns are skipped (section 4)
 REMEMBERED_REQUESTS = 256
 EXPLANATIONS = {
     "unknown-kind": "There is no command of this kind.",
@@ -63,17 +67,14 @@ class BadMessage(Exception):
     """Answered with the error `bad-json`."""
 
 
-class Session:
+class Session(TurnTaker):
+    connection: Connection
+    game: Broadcast | None
+
     def __init__(self, connection: Connection, key: str, rules: Mapping[str, Any]) -> None:
-        self.connection, self.rules = connection, rules
-        self.game: Broadcast | None = None
-        self.sent = 0
+        super().__init__(connection)
+        self.rules = rules
         self.refused = 0  # commands in messages that never reached the validator
-        self.owes_turn_done = False
-        self.says_turn_done = self.wants_deltas = self._wants_steps = False
-        self.shortener: Shortener | None = None
-        self._every_turns = 1
-        self._skipped = self._shown_tick = 0
         self._requests: deque[str] = deque(maxlen=REMEMBERED_REQUESTS)
         self._last_games_requests: set[str] = set()
         self.reuses_request_ids = False
@@ -83,7 +84,7 @@ class Session:
         arena_rules = catalog.pop("arena")
         canonical = msgspec.json.encode(catalog, order="sorted")
         hello = Hello(
-            self._next_seq(),
+            self.next_seq(),
             protocol=1,
             key=key,
             game=GameVersion(GAME_VERSION, commit="arena"),
@@ -99,34 +100,21 @@ class Session:
         self._last_games_requests = set(self._requests)
         self._requests.clear()
         self._message_ticks.clear()
-        self._begin_turn(game)
-        self.connection.send(game.started(self._next_seq(), self.wants_deltas, self._wants_steps))
+        self.received = 0
+        self.begin_turn()
+        self.connection.send(game.started(self.next_seq(), self.wants_deltas, self.wants_steps))
 
-    def show_turn(self) -> bool:
-        """False if the bot has asked not to see this turn, or is too far behind."""
-        game = self.game
-        assert game
-        if game.engine.tick // TICKS_PER_TURN % self._every_turns:
-            return False
-        if self.connection.backlog > MAX_BACKLOG:
-            self._skipped += 1
-            return False
-        self.send_warnings()
-        if grid := game.changed_grid(self.sent + 1):
-            self.sent += 1
+    def send_changed_grid(self) -> None:
+        assert self.game
+        if grid := self.game.changed_grid(self.sent + 1):
+            self.next_seq()
             self.connection.send(grid)
-        self._begin_turn(game)
-        turn = game.turn(self._next_seq(), self.wants_deltas, self._wants_steps)
-        if self.shortener and not self.wants_deltas:
-            self.connection.send_shortened(self.shortener.shorten(turn))
-        else:
-            self.connection.send(turn)
-        return True
 
     def end_game(self, forfeiters: set[int]) -> None:
         assert self.game
         self.send_warnings()
-        self.connection.send(self.game.ended(self._next_seq(), forfeiters))
+        self.connection.send(self.game.ended(self.next_seq(), forfeiters))
+        self.connection.flush()
         self.game, self.owes_turn_done = None, False
 
     def send_warnings(self) -> None:
@@ -135,14 +123,16 @@ class Session:
         They are queued because game time stands still during a turn, so a bot that retries after
         each warning would never finish.
         """
-        if self._skipped and self.connection.backlog <= MAX_BACKLOG:
+        if self.skipped and not self.is_behind():
             text = "Turns were skipped, because the bot did not read them."
-            self._send(WarningMessage(self._next_seq(), "skipped-turns", text, self._skipped))
-            self._skipped = 0
+            self._send(WarningMessage(self.next_seq(), "skipped-turns", text, self.skipped))
+            self.skipped = 0
         for request in self._dropped_requests:
             text = f"More than {MESSAGES_PER_SECOND} messages with commands in a second."
-            self._send(WarningMessage(self._next_seq(), "rate-limit", text, request_id=request))
+            self._send(WarningMessage(self.next_seq(), "rate-limit", text, request_id=request))
         self._dropped_requests.clear()
+        self.has_warnings = self.skipped > 0
+        self.connection.flush()
 
     def answer(self, data: bytes | None) -> None:
         message: Message = {}
@@ -154,7 +144,7 @@ class Session:
                 case "commands":
                     self._commands(message)
                 case "turnDone" if self.says_turn_done:
-                    self.owes_turn_done &= message.get("tick") != self._shown_tick
+                    self.owes_turn_done &= message.get("tick") != self.shown_tick
                 case "queryBuild":
                     self._query_build(message)
                 case "config":
@@ -177,6 +167,7 @@ class Session:
         if game and self._exceeds_rate(game.engine.tick):
             self.refused += count
             self._dropped_requests.append(request)
+            self.has_warnings = True
             return
         applied, errors = [], []
         if code := self._fault_of_whole(message):
@@ -189,7 +180,7 @@ class Session:
                 else:
                     applied.append(index)
         tick = game.engine.tick if game else -1
-        self._send(CommandResult(self._next_seq(), request, tick, applied, errors))
+        self._send(CommandResult(self.next_seq(), request, tick, applied, errors))
 
     def _exceeds_rate(self, tick: int) -> bool:
         ticks = self._message_ticks
@@ -221,7 +212,7 @@ class Session:
         if not game or message.get("gameId") != game.game_id:
             return self._error("stale-game" if game else "no-game", message)
         problem = game.engine.build_problem(query.what, query.at.tx, query.at.ty) or UNSET
-        self._send(QueryBuildResult(self._next_seq(), query.request_id, problem is UNSET, problem))
+        self._send(QueryBuildResult(self.next_seq(), query.request_id, problem is UNSET, problem))
 
     def _use_pen(self, message: Message, kind: type[Draw] | type[Log]) -> None:
         if not self.game:
@@ -233,28 +224,20 @@ class Session:
 
     def _config(self, config: Config) -> None:
         if config.snapshot_every_turns is not UNSET:
-            self._every_turns = config.snapshot_every_turns
+            self.every_turns = config.snapshot_every_turns
         elif config.turn_done is UNSET and config.deltas is UNSET:
             raise BadMessage("`config` needs `snapshotEveryTurns`.")
         if config.turn_done is not UNSET:
             self.says_turn_done = config.turn_done
             self.owes_turn_done &= config.turn_done
         if config.deltas is not UNSET:
-            self.wants_deltas, self._wants_steps = config.deltas, config.steps
+            self.wants_deltas, self.wants_steps = config.deltas, config.steps
 
     def _error(self, code: str, cause: Message, text: str = "") -> None:
-        error = ErrorMessage(self._next_seq(), code, text or EXPLANATIONS[code])
+        error = ErrorMessage(self.next_seq(), code, text or EXPLANATIONS[code])
         if isinstance(cause.get("requestId"), str):
             error.request_id = cause["requestId"]
         self._send(error)
-
-    def _begin_turn(self, game: Broadcast) -> None:
-        self._shown_tick, self.owes_turn_done = game.engine.tick, self.says_turn_done
-        game.pen.start_turn(self._shown_tick)
-
-    def _next_seq(self) -> int:
-        self.sent += 1
-        return self.sent
 
     def _send(self, message: FromGame) -> None:
         self.connection.send([msgspec.json.encode(message)])
@@ -277,7 +260,7 @@ def _checked(message: Message, kind: type[T]) -> T:
 
 
 def _request_id(message: Message) -> str:
-    try:
-        return str(msgspec.convert(message.get("requestId"), RequestId))
-    except msgspec.ValidationError as error:
-        raise BadMessage(f"In `requestId`: {error}") from None
+    request = message.get("requestId")
+    if not isinstance(request, str) or not 1 <= len(request) <= MAX_REQUEST_ID:
+        raise BadMessage(f"`requestId` must be a text of 1 to {MAX_REQUEST_ID} characters.")
+    return request

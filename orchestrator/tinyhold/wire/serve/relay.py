@@ -9,12 +9,11 @@ from websockets.frames import EXTERNAL_CLOSE_CODES, CloseCode
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin
 
+from core_ext.websocket import MAX_READ_BYTES, BotFailure
 from orchestrator.errors import ArenaError
 from orchestrator.program import Program
-from orchestrator.tinyhold.wire import BotFailure
 from orchestrator.tinyhold.wire import messages as wire
 from orchestrator.tinyhold.wire.host.connection import dial
-from orchestrator.tinyhold.wire.host.frames import MAX_READ_BYTES
 from orchestrator.tinyhold.wire.host.link import Link
 from orchestrator.tinyhold.wire.serve.page import Page
 

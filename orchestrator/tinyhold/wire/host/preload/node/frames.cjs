@@ -3,7 +3,7 @@
 "use strict";
 
 const [CONTINUATION, TEXT, SHORTENED, PING, PONG] = [0, 1, 3, 9, 10];
-// These two are as in connection.py.
+// These two are as in connection.py and websocket.pyx.
 const OFFER = Buffer.from("shorten");
 const FRAGMENT_BYTES = 1 << 16;
 const HEADER_BYTES = 14; // the longest
@@ -29,7 +29,7 @@ function maskedHeader(firstByte, size) {
 }
 
 /**
- * The very fragments that `Connection.send` makes, since a bot's library may limit a frame's size.
+ * The very fragments that `Channel.send` makes, since a bot's library may limit a frame's size.
  * New memory keeps the garbage collector busy, so an unchanged fragment of the message `before` is
  * used again. The first holds `seq` and is always new; a library copies the others to join them.
  */
