@@ -30,13 +30,22 @@ OPTIMIZATION = {
     "core_ext.tinyhold.entity*": "-O3",
     "core_ext.tinyhold.map_queries": "-O3",
     "core_ext.tinyhold.unit_*": "-O3",
+    SHARED_UTILITY: "-O1",
+    "core_ext.*.rules": "-O1",
+    "core_ext.*.staging": "-O1",
+    "core_ext.*.pickling": "-O1",
+    "core_ext.*.positions": "-O1",
+    "core_ext.*.command_json": "-O1",
+    "core_ext.pen": "-O1",
     "core_ext.*": "-O2",
+    "tinyhold_bots.playbook.profiles": "-O1",
     "tinyhold_bots.playbook.*": "-O2",
     "*": "-O1",
 }
 
 # Fused multiply-adds would make a bot's arithmetic differ between ARM and x86-64.
 compile_flags = ["-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
+compile_flags.append("-Wno-all")  # looking for warnings in generated code takes 7% of the time
 link_flags = []
 if os.environ.get("ARENA_SANITIZE"):
     link_flags = ["-fsanitize=address,undefined"]

@@ -49,8 +49,9 @@ cdef dict KINDS = {TYPE_NAMES[code]: 1 << code for code in range(ACTOR_TYPES)} |
 
 
 # Python interns a bot's string literals too, so comparing addresses finds them faster than a dict.
-cdef tuple KIND_NAMES = tuple(map(intern, KINDS))
-cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = list(KINDS.values())
+# The kinds that bots ask for most come first.
+cdef tuple KIND_NAMES = tuple(map(intern, dict.fromkeys(["army", "building", "castle", *KINDS])))
+cdef uint32_t[ACTOR_TYPES + 4] KIND_TYPES = [KINDS[name] for name in KIND_NAMES]
 
 
 cdef uint32_t type_mask(kind) except? 0:
