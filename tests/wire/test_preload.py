@@ -173,6 +173,14 @@ def test_the_trial_says_why_a_bot_gets_the_plain_protocol(command, reason):
     assert (reason in trial.remark and "`deltas`" in trial.remark) if reason else not trial.remark
 
 
+def test_a_bot_in_another_language_is_told_of_the_extensions_and_of_no_parser(home):
+    shutil.copy(Path(shutil.which("node")).resolve(), "compiled")  # stands for any other program
+    with outsider(command=witness("node", "worker").replace("node", "./compiled", 1)) as bot:
+        remark = bot.try_preload(realtime=False, repeatable=True).remark
+    assert "`deltas` and `turnDone`" in remark
+    assert not any(word in remark.lower() for word in ("node", "python", "preload", "json"))
+
+
 def test_a_bot_that_uses_deltas_needs_no_preload_and_no_remark():
     with served(built_in("idle")) as (port, _):
         entry = {"url": f"ws://127.0.0.1:{port}", "key": KEY}

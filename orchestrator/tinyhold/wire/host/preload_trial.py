@@ -15,13 +15,15 @@ from orchestrator.tinyhold.wire.host.preload import ADDITIONS
 
 MAP = "random-forest-64"  # large enough for a turn to come in fragments
 GAIN = (
-    "With the extensions `deltas` and `turnDone`, a bot that thinks little plays some 50 times "
-    "as fast on a large map (see docs/protocol.md)."
+    "With the extensions `deltas` and `turnDone`, which take six lines, a bot that thinks little "
+    "plays 50 to 250 times as fast on a large map (see docs/protocol.md)."
 )
+NO_DELTAS = "it does not ask for deltas"
 PARSES_OTHERWISE = (
     "the arena's preload does not see it parse its turns. That takes Node's own `JSON.parse`, or "
     "`json.loads` without options in Python 3.10 or later, in the bot's main process"
 )
+_INTERPRETER = re.compile("node|python", re.IGNORECASE)
 _ENV_FILE = re.compile(r"\0--env-file(?:-if-exists)?[=\0]([^\0]+)")
 
 
@@ -36,7 +38,7 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
     if link.session and link.session.wants_deltas:
         return Trial(False)
     if link.program.entry.url:
-        return _plain("the arena does not start it, and so cannot speed up its parser")
+        return _plain(NO_DELTAS)
     if name := _variable_set_on_the_way(link):
         return _plain(f"its command sets {name}, which the preload needs. Set it in `env` instead")
     link.wants_preload = True
@@ -47,10 +49,18 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
         except BotFailure:
             return _plain("it fails under the arena's preload")
         if not link.note.exists():
-            return _plain(PARSES_OTHERWISE)
+            return _plain(PARSES_OTHERWISE if _runs_in_node_or_python(link) else NO_DELTAS)
     if repeatable and trace != expected:
         return _plain("it plays differently under the arena's preload")
     return Trial(True)
+
+
+def _runs_in_node_or_python(link: Link) -> bool:
+    """Whether the process that listens is one for which advice on the preload makes sense."""
+    with suppress(psutil.Error):
+        if listener := link.listener():
+            return bool(_INTERPRETER.match(Path(psutil.Process(listener).exe()).name))
+    return False
 
 
 def _variable_set_on_the_way(link: Link) -> str | None:
