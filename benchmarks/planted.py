@@ -8,11 +8,12 @@ import msgspec
 from benchmarks.lineup import SERIOUS_BOTS
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
-from orchestrator.explanations.causes import Measured
+from orchestrator.explanations.measuring import Measured, measure
 from orchestrator.game import Conditions, MapSource, Setup
 from orchestrator.tinyhold import Bot, Entity, View, load_rules
-from orchestrator.tinyhold.explaining.review import Review
+from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
+from orchestrator.tinyhold.playback.recording import RecordedResult
 from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tournament.bots.in_process import new_bot
 from orchestrator.tournament.bots.naming import BotName
@@ -190,9 +191,10 @@ def play(
     plant: Plant | None = None,
     map_name: str = DEFAULT_MAP,
     teams: bool = False,
+    rules: str = RULES,
 ) -> Recorded:
     """One game, with the fault in slot 0."""
-    setup = Setup(MapSource(map_name), seed, Conditions(RULES, DEFAULT_MAX_TICKS, teams))
+    setup = Setup(MapSource(map_name), seed, Conditions(rules, DEFAULT_MAX_TICKS, teams))
     engine = engine_for(setup)
     players = [new_bot("tinyhold", bots[slot % 2]) for slot in range(engine.players)]
     if plant:
@@ -214,15 +216,21 @@ def play(
 
 
 def measured(
-    bot: BotName, plant: Plant | None, seeds: range, opponents: Sequence[str] = SERIOUS_BOTS
+    bot: BotName,
+    plant: Plant | None,
+    seeds: range,
+    opponents: Sequence[BotName] = SERIOUS_BOTS,
+    rules: str = RULES,
 ) -> list[Measured]:
     """A game for each seed, against each opponent in turn."""
     games = []
     for seed in seeds:
         opponent = Raider if plant is no_guard else opponents[seed % len(opponents)]
-        setup, commands, ticks, score = play((bot, opponent), seed, plant)
-        measures = Review(setup, commands, ticks).measures(0)
-        games.append(Measured(str(seed), DEFAULT_MAP, seed, str(opponent), score, measures, []))
+        setup, commands, ticks, score = play((bot, opponent), seed, plant, rules=rules)
+        outcome = "draw" if score == 0.5 else "decided"
+        row = RecordedResult(str(seed), str(bot), str(opponent), score, outcome, ticks)
+        review = GAME.review(setup, commands, ticks)
+        games.append(measure(review, row, DEFAULT_MAP, seed, GAME.tick_seconds)[0])
     return games
 
 

@@ -5,6 +5,8 @@ _Logs: TypeAlias = list[tuple[int, int, str, float | str]]
 
 DRAWING: str
 MARK: str
+REFUSAL: str
+MAX_REFUSALS: int
 COLOURS: dict[str, str]
 
 class Pen(Generic[_Place]):

@@ -6,6 +6,8 @@ import re
 from msgspec.json import encode
 
 DRAWING, MARK = "(drawing)", "(mark)"
+# Only under `debug`: a refused order, as its reason, a space and its JSON.
+REFUSAL, MAX_REFUSALS = "(refusal)", 100_000
 COLOURS = {
     "red": "#d7191c",
     "orange": "#e69f00",

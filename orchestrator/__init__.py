@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from orchestrator.commands.catalogue import maps as maps
     from orchestrator.commands.explaining import debug as debug
     from orchestrator.commands.explaining import explain as explain
+    from orchestrator.commands.explaining import games as games
     from orchestrator.commands.league import League as League
     from orchestrator.commands.pages import export_pages as export_pages
     from orchestrator.commands.pages import serve_pages as serve_pages
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "analysis.report": ("write_report",),
     "commands.catalogue": ("bot_files", "bots", "draw_map", "drills", "maps"),
-    "commands.explaining": ("debug", "explain"),
+    "commands.explaining": ("debug", "explain", "games"),
     "commands.league": ("League",),
     "commands.pages": ("export_pages", "serve_pages"),
     "commands.playing": ("balance", "probe", "run", "tune"),

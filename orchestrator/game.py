@@ -93,6 +93,7 @@ class Setup:
     seed: int
     conditions: Conditions
     sim_version: int | None = None  # set to replay an older stored game; see `KeepsVersions`
+    keeps_refusals: bool = False  # under `debug`, the logs list each order that is refused
 
 
 @dataclass

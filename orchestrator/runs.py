@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,18 +55,55 @@ class Run(StoredRun):
         return replay_of(self, game_id)
 
     def explain(
-        self, game_id: str | None = None, *, bot: str | None = None, variant: str | None = None
+        self,
+        game_id: str | None = None,
+        *,
+        bot: str | None = None,
+        against: str | None = None,
+        map: str | None = None,
+        variant: str | None = None,
+        timeline: bool = False,
     ) -> GameExplanation | BotExplanation:
         """Why one game was lost, or why a bot loses over the whole run."""
-        if game_id is not None and bot is None:
-            from orchestrator.explanations.game_explanation import GameExplanation
+        from orchestrator.explanations.bot_explanation import explain_bot
+        from orchestrator.explanations.game_explanation import GameExplanation
 
-            return GameExplanation(self, game_id)
-        if bot is not None and game_id is None:
-            from orchestrator.explanations.bot_explanation import explain_bot
+        if (game_id is None) == (bot is None):
+            raise ArenaError("Name either a game or a bot to explain.")
+        if game_id is not None:
+            if {against, map, variant} != {None}:
+                raise ArenaError(
+                    "--against, --map and --variant choose the games of a --bot. "
+                    "A GAME has its own rules, map and bots."
+                )
+            return GameExplanation(self, game_id, timeline)
+        if timeline:
+            raise ArenaError("--timeline is for one game. `orchestrate games` lists them.")
+        return explain_bot(self, str(bot), variant, against, map)
 
-            return explain_bot(self, bot, variant)
-        raise ArenaError("Name either a game or a bot to explain.")
+    def events(self, game_ids: Iterable[str] | None = None) -> pd.DataFrame:
+        """Each site begun, building built, unit trained and death, in those games or in all."""
+        from orchestrator.replay.facts import frame_of, replayed
+
+        return frame_of("events", replayed(self, "events", game_ids))
+
+    def orders(self, game_ids: Iterable[str] | None = None) -> pd.DataFrame:
+        """Each order with its fate, in those games or in all."""
+        from orchestrator.replay.facts import frame_of, replayed
+
+        return frame_of("orders", replayed(self, "orders", game_ids))
+
+    def event_batches(self, game_ids: Iterable[str] | None = None) -> Iterator[pd.DataFrame]:
+        """As `events`, a few whole games at a time, for runs that do not fit in memory."""
+        from orchestrator.replay.facts import batches
+
+        return batches(self, "events", game_ids)
+
+    def order_batches(self, game_ids: Iterable[str] | None = None) -> Iterator[pd.DataFrame]:
+        """As `orders`, a few whole games at a time."""
+        from orchestrator.replay.facts import batches
+
+        return batches(self, "orders", game_ids)
 
     def __fspath__(self) -> str:
         """So a run will do wherever a function takes the path of one."""

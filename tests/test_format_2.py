@@ -208,6 +208,6 @@ def test_the_recording_is_watched_explained_and_taken_over():
         ("human", "my-secret-bot"),
         "human wins",
     )
-    assert "4 pawns met 8 warriors" in str(recording.explain())
+    assert "its 4 pawns met the enemy's 8 warriors" in str(recording.explain())
     view = recording.match(2000, ["idle", "idle"]).view(0)
     assert (view.tick, view.gold, view.count("warrior")) == (2000, 70, 5)

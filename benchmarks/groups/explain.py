@@ -1,29 +1,30 @@
-"""Whether `orchestrate explain` is right, on seeds that nothing was fitted to, and how quick."""
+"""Whether `orchestrate explain` is right, on seeds that no limit was chosen with, and how quick."""
 
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
-from itertools import permutations
+from itertools import product
 from pathlib import Path
-
-import numpy as np
 
 import orchestrator
 from benchmarks.faulty_bots import FAULTY_BOTS
 from benchmarks.lineup import FIRST_SEED, SERIOUS_BOTS, SHARED_OPPONENTS
-from benchmarks.planted import PLANTS, Plant, Recorded, measured, play
+from benchmarks.planted import PLANTS, RULES, Plant, measured
+from benchmarks.planted_accounts import BY_PARAMETER, BY_SUBCLASS, CHANGED_RULES, WITH_SIDE_EFFECTS
 from benchmarks.row import Row
 from orchestrator.explanations.causes import weigh
-from orchestrator.tinyhold.explaining.review import Review
+from orchestrator.explanations.losses import mean_accounts
+from orchestrator.replay.stored import verify
+from orchestrator.runs import Run
 from orchestrator.tournament.bots.naming import BotName
 
 STARTER = str(files("orchestrator.tinyhold") / "starters" / "bot.py")
 KITER = [str(path) for path in SHARED_OPPONENTS.glob("kiter.py")]  # if it is there
-HELD_OUT = "master", STARTER, *KITER  # the chance to win was fitted without them
 # `rush` is not among the sound bots, since it really does lose most of the fights that it starts.
 SOUND = (*(bot for bot in SERIOUS_BOTS if bot != "rush"), "master", *KITER)
 GAMES = 24  # for each planted fault in each bot
@@ -31,9 +32,10 @@ ENOUGH_LOSSES = 6  # with fewer, the fault did that bot no harm
 
 
 def measure() -> Iterator[Row]:
+    yield from account_rows()
     yield from planted_rows()
     yield from sound_rows()
-    yield from chance_rows()
+    yield from fact_rows()
     yield from speed_rows()
 
 
@@ -68,38 +70,45 @@ def sound_rows() -> Iterator[Row]:
     yield Row(what, len(invented), "causes", at_most=0, detail=", ".join(invented))
 
 
-def chance_rows() -> Iterator[Row]:
-    six = [*permutations(SERIOUS_BOTS, 2)] * 60
-    brier, gaps = judge(play(pair, FIRST_SEED + n) for n, pair in enumerate(six))
-    yield Row("Brier score over the six bots' round robin", brier, "", at_most=0.1)
-    yield from _calibration("held-out seeds", gaps)
-    others = [(bot, opponent) for bot in HELD_OUT for opponent in SERIOUS_BOTS] * 30
-    brier, gaps = judge(play(pair, FIRST_SEED + n) for n, pair in enumerate(others))
-    yield Row("Brier score of held-out bots against the six", brier, "")
-    yield from _calibration("held-out bots", gaps)
+def account_rows() -> Iterator[Row]:
+    seeds = range(FIRST_SEED, FIRST_SEED + GAMES)
+    for how, plantings, target in (
+        ("by a subclass", BY_SUBCLASS, 90),
+        ("by a parameter", BY_PARAMETER, 90),
+        ("with a side effect on another", WITH_SIDE_EFFECTS, None),
+    ):
+        cases, missed = 0, []
+        for rules, (account, bots) in product((RULES, CHANGED_RULES), plantings.items()):
+            for bot in bots:
+                mean = mean_accounts(measured(bot, None, seeds, rules=rules))
+                cases += mean.games >= ENOUGH_LOSSES
+                if mean.games >= ENOUGH_LOSSES and mean.accounts[0].account != account:
+                    name = getattr(bot, "__name__", bot)
+                    missed.append(f"{name}{' under changed rules' * (rules != RULES)}")
+        what, detail = (
+            f"An account planted {how} comes first",
+            f"of {cases}; not {', '.join(missed)}",
+        )
+        yield Row(what, 100 * (1 - len(missed) / cases), "%", at_least=target, detail=detail)
 
 
-def judge(games: Iterable[Recorded]) -> tuple[float, list[tuple[float, float]]]:
-    """The Brier score over all moments, and the calibration.
+def fact_rows() -> Iterator[Row]:
+    for game, bots in (
+        ("tinyhold", (*SERIOUS_BOTS, "master")),
+        ("tuxanci", "hunter,sniper,collector"),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            run = orchestrator.run(
+                bots, seeds=4 if game == "tinyhold" else 60, game=game, out=folder
+            )
+            bare = _cpu_seconds(lambda run: list(verify(run)), run)
+            for facts in (Run.events, Run.orders):
+                what = f"{facts.__name__}() of {game}, over a bare replay"
+                yield Row(what, _cpu_seconds(facts, run) / bare, "×", at_most=2)
 
-    That is, for each band of ten points of the underdog's chance, its share of the moments, and by
-    how much the real results exceeded the chance.
-    """
-    curves = [(np.array(Review(*game[:3]).chance()[1]), game.score_a) for game in games]
-    chance = np.concatenate([curve for curve, _ in curves])
-    error = np.concatenate([score - curve for curve, score in curves])
-    band = np.minimum(10 * np.minimum(chance, 1 - chance), 4).astype(int)
-    moments = np.bincount(band)
-    gaps = np.bincount(band, error * np.sign(0.5 - chance)) / np.maximum(moments, 1)
-    return float((error**2).mean()), list(zip(moments / len(band), gaps, strict=True))
 
-
-def _calibration(what: str, gaps: list[tuple[float, float]]) -> Iterator[Row]:
-    mean = 100 * sum(share * abs(gap) for share, gap in gaps)
-    detail = "by band, from 0 to 50%: " + ", ".join(f"{100 * gap:+.1f}" for _, gap in gaps)
-    yield Row(f"Mean calibration error on {what}", mean, "points", at_most=5)
-    worst = 100 * max(abs(gap) for _, gap in gaps)
-    yield Row(f"The worst band's error on {what}", worst, "points", at_most=5, detail=detail)
+def _cpu_seconds(work: Callable[[Run], object], run: Run) -> float:
+    return min(timeit.repeat(lambda: work(run), timer=time.process_time, repeat=3, number=1))
 
 
 def speed_rows() -> Iterator[Row]:

@@ -1,15 +1,32 @@
 """Converts commands from and to the protocol's JSON objects (section 7)."""
 from core_ext.tinyhold.commands cimport (
     ACCEPTED,
+    ATTACK_MOVE,
     BAD_SHAPE,
+    BUILD,
+    CANCEL_TRAIN,
     FOREIGN_SLOT,
-    MAX_GROUP,
+    KIND_COUNT,
+    MOVE,
     RETURN_RESOURCES,
+    TRAIN,
     UNKNOWN_KIND,
+    has_building,
+    has_place,
+    has_target,
+    has_units,
 )
+from core_ext.tinyhold.rules cimport TYPE_COUNT
 from core_ext.tinyhold.state cimport NEVER, NOBODY
+from core_ext.tinyhold.text cimport point_at, put, put_flag, put_number, put_word
 
 from core_ext.tinyhold.names import COMMAND_FIELDS, COMMAND_NAMES, TYPE_NAMES
+
+cdef const char* KINDS[KIND_COUNT]
+cdef const char* TYPES[TYPE_COUNT]
+
+point_at(KINDS, COMMAND_NAMES)
+point_at(TYPES, TYPE_NAMES)
 
 
 cdef int read_whole(value, int32_t* number) except -1:
@@ -84,22 +101,34 @@ cdef int parse_command(message, int32_t slot, Command* command) except -1:
     return ACCEPTED if player == slot else FOREIGN_SLOT
 
 
-cdef dict describe_command(const Command* command):
-    cdef int32_t i
-    message = {"kind": COMMAND_NAMES[command.kind]}
-    for field in COMMAND_FIELDS[message["kind"]]:
-        if field == "units":
-            message[field] = [command.units[i] for i in range(command.unit_count)]
-        elif field == "point":
-            message["to"] = {"x": command.x, "y": command.y}
-        elif field == "to" or field == "at":
-            message[field] = {"tx": command.x, "ty": command.y}
-        elif field == "index":
-            message[field] = command.detail
-        elif field == "sweep":
-            message[field] = command.detail != 0
-        elif field == "what":
-            message[field] = TYPE_NAMES[command.detail]
-        elif command.subject != NOBODY:
-            message[field] = command.subject
-    return message
+cdef char* put_command(char* out, const Command* command) noexcept nogil:
+    """The fields come in the order of `COMMAND_FIELDS`."""
+    cdef int32_t kind = command.kind, i
+    out = put_word(out, '{"kind":', KINDS[kind])
+    if has_units(kind):
+        out = put(out, ',"units":[')
+        for i in range(command.unit_count):
+            out = put_number(out if i == 0 else put(out, ","), "", command.units[i])
+        out = put(out, "]")
+    if has_building(kind):
+        out = put_number(out, ',"building":', command.subject)
+    elif has_target(kind) and command.subject != NOBODY:
+        out = put_number(out, ',"target":', command.subject)
+    if kind == BUILD or kind == TRAIN:
+        what = TYPES[command.detail] if 0 <= command.detail < TYPE_COUNT else <const char*>"unknown"
+        out = put_word(out, ',"what":', what)
+    if kind == MOVE:
+        out = put(put_number(put_number(out, ',"to":{"x":', command.x), ',"y":', command.y), "}")
+    elif has_place(kind):
+        out = put(out, ',"at":') if kind == BUILD else put(out, ',"to":')
+        out = put(put_number(put_number(out, '{"tx":', command.x), ',"ty":', command.y), "}")
+    if kind == ATTACK_MOVE:
+        out = put_flag(out, ',"sweep":', command.detail != 0)
+    elif kind == CANCEL_TRAIN:
+        out = put_number(out, ',"index":', command.detail)
+    return put(out, "}")
+
+
+cdef bytes command_text(const Command* command):
+    cdef char[MAX_COMMAND_TEXT] text
+    return text[:put_command(text, command) - <char*>text]

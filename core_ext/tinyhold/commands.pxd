@@ -12,7 +12,14 @@ cdef enum Kind:
 
 cdef enum Refusal:
     ACCEPTED, UNKNOWN_KIND, BAD_SHAPE, FOREIGN_SLOT, UNKNOWN_ENTITY, NOT_OWNER
-    NOT_CARRYING, BAD_TARGET, OUT_OF_MAP
+    NOT_CARRYING, BAD_TARGET, OUT_OF_MAP, TURN_BUDGET, TURN_LIMIT
+
+# A command's *fate* is a Refusal or one of these, in the order of `FATE_NAMES` in names.py.
+cdef enum:
+    REPLACED = TURN_LIMIT + 1
+    MERGED, GAME_OVER, NO_UNIT_ABLE, CANNOT_AFFORD
+    CANNOT_TRAIN, QUEUE_FULL, POPULATION_CAP, NOT_QUEUED
+    BUILDING_LIMIT  # those that follow are this plus a placement's Problem
 
 # A field that the command's kind does not use is 0.
 cdef struct Command:

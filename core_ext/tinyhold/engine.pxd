@@ -15,6 +15,7 @@ cdef class Engine:
     cdef World world
     cdef Journal journals[MAX_PLAYERS]
     cdef int32_t rejections[MAX_PLAYERS]
+    cdef list refusals  # entries for the logs, if the World `keeps_refusals`
     cdef int32_t budget[MAX_PLAYERS]  # online, the bytes left for commands due at `budget_due`
     cdef int32_t budget_due[MAX_PLAYERS]
     cdef bint running  # the game is being stepped, perhaps by another thread, so `ready` raises
@@ -28,6 +29,7 @@ cdef class Engine:
     cdef World* ready(self) except NULL
     cdef int32_t checked_slot(self, slot) except -1
     cdef int32_t due_tick(self) noexcept
+    cdef int refuse(self, int32_t slot, int refusal, const Command* command, message) except -1
     cdef int queue_command(self, int32_t slot, const Command* command) except -1
     cpdef int advance(self, long long tick) except -1
 

@@ -3,8 +3,8 @@ from libc.stdlib cimport free
 
 from core_ext.grid.bitgrid cimport Tile, is_open
 from core_ext.rng cimport scramble
-from core_ext.tinyhold.command_json cimport describe_command, parse_command
-from core_ext.tinyhold.commands cimport ACCEPTED
+from core_ext.tinyhold.command_json cimport command_text, parse_command
+from core_ext.tinyhold.commands cimport ACCEPTED, TURN_BUDGET
 from core_ext.tinyhold.journal cimport copy_pending, load_journal, read_command, write_command
 from core_ext.tinyhold.landscape cimport place_bases
 from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOLD, TICKS_PER_TURN, UNIT_TYPES, WOOD
@@ -19,8 +19,9 @@ from core_ext.tinyhold.world cimport (
     hash_world,
 )
 
-import msgspec
+from msgspec.json import decode, encode
 
+from core_ext.pen import MAX_REFUSALS, REFUSAL
 from core_ext.tinyhold.names import (
     ERROR_NAMES,
     OUTCOME_NAMES,
@@ -35,7 +36,6 @@ cdef enum:
     ONLINE_DELAY = 2 * TICKS_PER_TURN
     ONLINE_BUDGET = 8192  # bytes of commands, as JSON, in one turn (section 5.2)
 
-cdef int OVER_BUDGET = ERROR_NAMES.index("turn-budget")
 cdef tuple NAMES = TYPE_NAMES
 
 
@@ -51,6 +51,9 @@ cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
 
 
 cdef class Engine:
+    def __cinit__(self):
+        self.refusals = []
+
     def __init__(
         self,
         RuleBook rules not None,
@@ -147,25 +150,37 @@ cdef class Engine:
         cdef int refusal = check_command(self.ready(), slot, command)
         cdef int32_t size, left, due = self.due_tick()
         if refusal == ACCEPTED and self.delay:
-            size = len(msgspec.json.encode(describe_command(command)))
+            size = len(command_text(command))
             left = self.budget_left(slot)
             if size > left:
-                refusal = OVER_BUDGET
+                refusal = TURN_BUDGET
             else:
                 self.budget[slot], self.budget_due[slot] = left - size, due
-        if refusal == ACCEPTED:
-            write_command(journal, max(due, journal.written_tick), command)
-        else:
-            self.rejections[slot] += 1
+        if refusal != ACCEPTED:
+            return self.refuse(slot, refusal, command, None)
+        write_command(journal, max(due, journal.written_tick), command)
+        return ACCEPTED
+
+    cdef int refuse(self, int32_t slot, int refusal, const Command* command, message) except -1:
+        """Count the refusal, and return it. `command` is NULL if the message is no command."""
+        self.rejections[slot] += 1
+        if self.world.keeps_refusals and len(self.refusals) < MAX_REFUSALS:
+            text = (command_text(command) if command else encode(message)).decode()
+            self.refusals.append((slot, self.world.tick, REFUSAL, f"{ERROR_NAMES[refusal]} {text}"))
         return refusal
+
+    def keep_refusals(self):
+        """From now on, each view's `logs` lists the commands that are refused to its slot."""
+        self.world.keeps_refusals = True
 
     def submit(self, slot, message):
         """Queue a command in the protocol's form; returns None or the error code."""
         cdef Command command
         cdef int32_t seat = self.checked_slot(slot)
         cdef int refusal = parse_command(message, seat, &command)
-        self.rejections[seat] += refusal != ACCEPTED
-        return ERROR_NAMES[refusal or self.queue_command(seat, &command)]
+        if refusal != ACCEPTED:
+            return ERROR_NAMES[self.refuse(seat, refusal, NULL, message)]
+        return ERROR_NAMES[self.queue_command(seat, &command)]
 
     def take_commands(self, slot):
         """Remove the slot's queued commands, and return them in the protocol's form."""
@@ -175,7 +190,7 @@ cdef class Engine:
         commands = []
         while journal.due != NEVER:
             read_command(journal, &command)
-            commands.append(describe_command(&command))
+            commands.append(decode(command_text(&command)))
         return commands
 
     def record(self, slot):

@@ -1,5 +1,4 @@
 """An entity as the JSON of section 6.2."""
-from cpython.unicode cimport PyUnicode_AsUTF8
 from libc.string cimport memcpy, memset
 
 from core_ext.tinyhold.rules cimport (
@@ -29,21 +28,13 @@ from core_ext.tinyhold.state cimport (
     is_unit,
     stats_of,
 )
-from core_ext.tinyhold.text cimport put, put_flag, put_number, put_word
+from core_ext.tinyhold.text cimport point_at, put, put_flag, put_number, put_word
 
 from core_ext.tinyhold import names
 
 cdef const char* TYPES[TYPE_COUNT]
 cdef const char* ORDERS[FOLLOWING + 1]
 cdef const char* PHASES[TO_DROPOFF + 1]
-
-
-cdef int point_at(const char** words, tuple texts) except -1:
-    # The pointers stay valid: they point into the strings themselves, which `names` keeps alive.
-    for index, text in enumerate(texts):
-        words[index] = PyUnicode_AsUTF8(text)
-    return 0
-
 
 point_at(TYPES, names.TYPE_NAMES)
 point_at(ORDERS, names.ORDER_NAMES)

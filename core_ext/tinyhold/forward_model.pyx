@@ -9,7 +9,7 @@ from core_ext.grid.search cimport NO_LIMIT
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.engine cimport MAX_TICKS, Engine
 from core_ext.tinyhold.entity_lists cimport EntityLists
-from core_ext.tinyhold.rules cimport GOLD, GOODS, MANA_ONE, WOOD, Stats
+from core_ext.tinyhold.rules cimport GOLD, GOODS, MANA_ONE, WOOD, Stats, worth_at
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal
 from core_ext.tinyhold.simulation cimport aim_at_deposit, mana_now, start_walk
 from core_ext.tinyhold.state cimport (
@@ -32,6 +32,7 @@ from core_ext.tinyhold.state cimport (
     is_unit,
     members_of,
     next_member,
+    queue_price,
     stats_of,
     team_of,
     wake_at,
@@ -134,13 +135,9 @@ def team_worth(Engine engine not None, int32_t team):
     cdef const World* w = engine.ready()
     cdef Members living = members_of(LIVING)
     cdef const Actor* a
-    cdef const Stats* stats
     cdef int64_t total = 0
-    cdef int32_t i
     while next_member(w, &living):
-        a, stats = living.actor, stats_of(w, living.actor)
+        a = living.actor
         if team_of(a.owner) == team:
-            total += <int64_t>(stats.cost[GOLD] + stats.cost[WOOD]) * a.hp // stats.max_hp
-            for i in range(a.queue_length):
-                total += w.rules.stats[a.queue[i]].cost[GOLD] + w.rules.stats[a.queue[i]].cost[WOOD]
+            total += worth_at(stats_of(w, a), a.hp) + queue_price(w, a)
     return total

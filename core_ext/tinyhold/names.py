@@ -43,4 +43,16 @@ ERROR_NAMES = (
     "bad-target",
     "out-of-map",
     "turn-budget",
+    "turn-limit",
 )
+FATE_NAMES = (
+    "carried out",
+    *(f"dropped: {error}" for error in ERROR_NAMES[1:]),
+    "replaced",
+    "merged",
+    *(f"dropped: {reason}" for reason in ("game-over", "no-unit-able", "cannot-afford")),
+    *(f"dropped: {reason}" for reason in ("cannot-train", "queue-full", "population-cap")),
+    *(f"dropped: {reason}" for reason in ("not-queued", "building-limit")),
+    *(f"dropped: site-{problem}" for problem in PROBLEM_NAMES[1:]),
+)
+EVENT_NAMES = ("began", "built", "trained", "died")

@@ -1,5 +1,5 @@
 # The rules as integers. Distances are world units (256 to a tile) and times are ticks.
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 
 cdef enum:
@@ -67,3 +67,11 @@ cdef class RuleBook:
     cdef Rules rules
     cdef object source  # the catalog as it was given; the read-only `catalog` cannot be pickled
     cdef readonly object catalog
+
+
+cdef inline int32_t price_of(const Stats* stats) noexcept nogil:
+    return stats.cost[GOLD] + stats.cost[WOOD]
+
+
+cdef inline int64_t worth_at(const Stats* stats, int32_t hp) noexcept nogil:
+    return <int64_t>price_of(stats) * hp // stats.max_hp

@@ -56,7 +56,8 @@ cdef class SnapshotLoader:
     """
     cdef Engine engine
     cdef dict slots
-    cdef dict our_ids, their_ids
+    cdef readonly dict our_ids  # by the game's id
+    cdef dict their_ids
     cdef dict actor_snaps  # the latest EntitySnap of each actor, by the game's id
     cdef dict deposit_uids  # the game's uid of each deposit, by the game's id
     cdef int32_t placed_mines  # the mines from this id on are spare, and have no place yet

@@ -12,7 +12,16 @@ from core_ext.grid.bitgrid cimport BitGrid, Tile
 from core_ext.grid.regions cimport Regions
 from core_ext.grid.search cimport Search
 from core_ext.numeric cimport leading_zeros, lowest_bit
-from core_ext.tinyhold.rules cimport ACTOR_TYPES, GOODS, MAX_QUEUE, UNIT_TYPES, Rules, Stats
+from core_ext.tinyhold.notes cimport Notes
+from core_ext.tinyhold.rules cimport (
+    ACTOR_TYPES,
+    GOODS,
+    MAX_QUEUE,
+    UNIT_TYPES,
+    Rules,
+    Stats,
+    price_of,
+)
 
 
 cdef enum:
@@ -212,6 +221,8 @@ cdef struct World:
     # These are not part of the state: dropping them does not change the game.
     Search* search  # working memory for the path search
     Regions* regions  # a cache of which passable tiles are connected
+    Notes* notes  # NULL, unless a Chronicle is watching
+    bint keeps_refusals  # `Engine.refusals` lists each command that is refused, for `debug`
 
 # An iterator over one set of actors, in the order of their ids; see `next_member`.
 cdef struct Members:
@@ -243,6 +254,13 @@ cdef inline int32_t id_of(const World* w, const Actor* a) noexcept nogil:
 
 cdef inline int32_t pop_cap(const World* w, const Player* player) noexcept nogil:
     return max(0, min(player.housing, w.rules.max_pop_cap))
+
+
+cdef inline int32_t queue_price(const World* w, const Actor* a) noexcept nogil:
+    cdef int32_t total = 0, i
+    for i in range(a.queue_length):
+        total += price_of(&w.rules.stats[a.queue[i]])
+    return total
 
 
 cdef inline uint64_t bit_of(const Actor* a) noexcept nogil:

@@ -1,4 +1,5 @@
 # These append text to a buffer, which the caller has made large enough, and return its new end.
+from cpython.unicode cimport PyUnicode_AsUTF8
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, strlen
 
@@ -28,3 +29,10 @@ cdef inline char* put_word(char* out, const char* label, const char* word) noexc
 
 cdef inline char* put_flag(char* out, const char* label, bint flag) noexcept nogil:
     return put(put(out, label), "true") if flag else put(put(out, label), "false")
+
+
+cdef inline int point_at(const char** words, tuple texts) except -1:
+    # The pointers stay valid: they point into the strings themselves, which `names` keeps alive.
+    for index, text in enumerate(texts):
+        words[index] = PyUnicode_AsUTF8(text)
+    return 0

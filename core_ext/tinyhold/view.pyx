@@ -23,6 +23,7 @@ from core_ext.tinyhold.commands cimport (
     STOP,
     SURRENDER,
     TRAIN,
+    TURN_LIMIT,
 )
 from core_ext.tinyhold.engine cimport type_code
 from core_ext.tinyhold.entity cimport Entity
@@ -104,7 +105,7 @@ cdef class View(FightQueries):
 
     cdef bint give(self, Command* command) except -1:
         if self.commands_left <= 0:
-            self.engine.rejections[self.slot] += 1
+            self.engine.refuse(self.slot, TURN_LIMIT, command, None)
             return False
         self.commands_left -= 1
         return self.engine.queue_command(self.slot, command) == ACCEPTED
@@ -234,7 +235,8 @@ cdef class View(FightQueries):
 
     @property
     def logs(self):
-        return self.draw.flush()
+        logs, refusals = self.draw.flush(), self.engine.refusals
+        return logs + [entry for entry in refusals if entry[0] == self.slot] if refusals else logs
 
     @property
     def random(self):

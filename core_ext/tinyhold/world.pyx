@@ -96,7 +96,7 @@ cdef void copy_fields(World* w, const World* original) noexcept:
     w[0] = original[0]
     w.rules, w.terrain, w.search, w.regions = own.rules, own.terrain, own.search, own.regions
     w.amounts, w.passable, w.trees = own.amounts, own.passable, own.trees
-    w.pages, w.actors = own.pages, own.actors
+    w.pages, w.actors, w.notes = own.pages, own.actors, own.notes
 
 
 cdef int allocate_world(World* w) except -1:
@@ -112,6 +112,7 @@ cdef int copy_world(World* copy, const World* original) except -1:
     copy[0] = original[0]
     copy.search = NULL
     copy.regions = NULL
+    copy.notes, copy.keeps_refusals = NULL, False
     allocate_block(copy)
     copy_block(copy, original)
     ensure_caches(copy)

@@ -32,19 +32,6 @@ from core_ext.tuxanci.state cimport (
 MAX_PLAYERS = MAX_TUXES
 OUTCOMES = (None, "decided", "draw", "tick-limit")
 
-cdef enum:
-    MOVES = 5  # STAY and the directions, which are 2, 4, 6 and 8
-    ORDERS = 15
-
-
-cdef inline uint8_t packed_orders(const Tux* tux) noexcept:
-    return tux.move // 2 + MOVES * ((tux.trigger == FIRE) + 2 * (tux.trigger == SWITCH))
-
-
-cdef inline void unpack_orders(Tux* tux, uint8_t orders) noexcept:
-    tux.move = orders % MOVES * 2
-    tux.trigger = NOBODY if orders < MOVES else FIRE if orders < 2 * MOVES else SWITCH
-
 
 cdef uint64_t mix(uint64_t hash_so_far, const void* words, size_t size) noexcept:
     cdef size_t index
@@ -122,6 +109,10 @@ cdef class Engine:
         while self.world.tick < tick and self.world.outcome == RUNNING:
             self.run_one()
         return 0
+
+    def keep_refusals(self):
+        """From now on, each view's `logs` lists the orders that it refuses."""
+        self.world.keeps_refusals = True
 
     def record(self):
         return bytes(self.journal)

@@ -14,3 +14,18 @@ KIND_NAMES = (
     *("mine", "small explosion", "explosion"),
     *("speed", "ammo", "teleport", "ghost", "four-way", "hidden"),
 )
+
+# By an action's code. The protocol has only the codes, so the JSON is the arena's own.
+_MOVES = {DOWN: "down", LEFT: "left", RIGHT: "right", UP: "up"}
+ACTION_KINDS = tuple({SWITCH: "switch", FIRE: "fire"}.get(code, "move") for code in range(UP + 1))
+ACTION_TEXTS = tuple(
+    f'{{"kind":"move","direction":"{_MOVES[code]}"}}' if code in _MOVES else f'{{"kind":"{kind}"}}'
+    for code, kind in enumerate(ACTION_KINDS)
+)
+FATE_NAMES = (
+    "carried out",
+    *(
+        f"dropped: {reason}"
+        for reason in ("dead", "blocked", "cooldown", "no-ammo", "no-other-gun")
+    ),
+)

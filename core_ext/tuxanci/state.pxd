@@ -107,6 +107,7 @@ cdef struct World:
     int32_t max_items  # no pickup is added while this many items, hazards included, lie about
     Outcome outcome
     bint predicting  # this is a client's copy of a game that runs on a server
+    bint keeps_refusals  # views log each order that they refuse, for `debug`
     bint disturbed  # something in this substep may have put an obstacle in a quiet shot's way
     int64_t ids_issued  # the counter from which `new_id` computes ids
     int64_t unit_ticks  # tuxes, shots and items summed over all ticks, as a measure of work

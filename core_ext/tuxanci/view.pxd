@@ -25,7 +25,8 @@ cdef class View:
     cdef int refresh(self) except -1
     cdef void follow(self, Tux other, const state.Tux* tux) noexcept
     cdef int32_t id_in(self, int32_t slot) noexcept
-    cdef bint set_trigger(self, int32_t trigger) noexcept
+    cdef bint refuse(self, int32_t action) except -1
+    cdef bint set_trigger(self, int32_t trigger) except -1
     cpdef list items(self)
     cpdef list shots(self)
     cpdef Tux nearest_enemy(self)

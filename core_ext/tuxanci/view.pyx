@@ -25,6 +25,9 @@ from core_ext.tuxanci.things cimport Shot
 
 from random import Random
 
+from core_ext.pen import MAX_REFUSALS, REFUSAL
+from core_ext.tuxanci.names import ACTION_TEXTS
+
 HORIZON = FORESIGHT_TICKS
 
 cdef enum:
@@ -166,15 +169,19 @@ cdef class View:
         if checked(direction) == STAY:
             return False
         if self.own.move != STAY:
-            self.own.rejected += 1
-            return False
+            return self.refuse(direction)
         self.own.move = direction
         return True
 
-    cdef bint set_trigger(self, int32_t trigger) noexcept:
+    cdef bint refuse(self, int32_t action) except -1:
+        self.own.rejected += 1
+        if self.world.keeps_refusals and self.own.rejected <= MAX_REFUSALS:
+            self.draw.note(REFUSAL, f"turn-limit {ACTION_TEXTS[action]}")
+        return False
+
+    cdef bint set_trigger(self, int32_t trigger) except -1:
         if self.own.trigger != NOBODY:
-            self.own.rejected += 1
-            return False
+            return self.refuse(trigger)
         self.own.trigger = trigger
         return True
 

@@ -22,7 +22,7 @@ from orchestrator.text import did_you_mean, inert
 
 GROUPS = {
     "Write a bot, and find out whether it is better": ("new", "compare", "league", "web"),
-    "Find out why it loses": ("explain", "replay", "debug"),
+    "Find out why it loses": ("games", "explain", "replay", "debug"),
     "Improve it": ("probe", "tune", "train"),
     "Study results and rules": ("ratings", "report", "verify", "balance"),
     "See what there is": ("bots", "maps", "drills"),

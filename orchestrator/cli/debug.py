@@ -20,9 +20,10 @@ def debug(
     It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
     out if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
     """
+    from orchestrator.debugging.orders import lines_of
     from orchestrator.replay.replay import verdict
 
-    _, before, now, page = orchestrator.debug(run, game, bot, side=side)
+    _, before, now, sides, orders, page = orchestrator.debug(run, game, bot, side=side)
     for slot, output in now.output:  # of outside bots
         click.echo(inert(f"{now.seats[slot].bot} (slot {slot}) printed:\n{output.expandtabs()}"))
     failed = [seat for seat in now.seats if seat.error]
@@ -36,5 +37,7 @@ def debug(
         )
         click.echo(inert(f"{label:8}{result}, at tick {row.ticks}{' (the same game)' * same}"))
     if page:
+        for line in lines_of(orders, now, sides, page.with_suffix(".csv")):
+            click.echo(inert(line))
         click.echo(inert(f"Replay: {page}"))
     ctx.exit(bool(failed))

@@ -12,10 +12,20 @@ import orchestrator
 @click.argument("run")
 @click.argument("game", required=False)
 @click.option("--bot", metavar="BOT", help="Explain this bot's losses over the whole run.")
+@click.option("--against", metavar="BOT", help="With --bot: only its games against this opponent.")
+@click.option("--map", metavar="MAP", help="With --bot: only its games on this map.")
 @click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
+@click.option("--timeline", is_flag=True, help="With GAME: show both sides over time.")
 @click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON.")
 def explain(
-    run: str, game: str | None, bot: str | None, variant: str | None, as_json: bool
+    run: str,
+    game: str | None,
+    bot: str | None,
+    against: str | None,
+    map: str | None,
+    variant: str | None,
+    timeline: bool,
+    as_json: bool,
 ) -> None:
     """Say why a game was lost, or why a bot loses.
 
@@ -24,7 +34,7 @@ def explain(
 
     \b
         orchestrate explain results/today --bot mine
-        orchestrate explain results/today 4b9198
+        orchestrate explain results/today 4b9198 --timeline
     """
     from rich.console import Console
 
@@ -33,7 +43,9 @@ def explain(
         raise click.UsageError("Name either a GAME or a bot with --bot.")
     if game is not None and variant is not None:
         raise click.UsageError("--variant chooses the games of a --bot. A GAME has its own rules.")
-    explanation = orchestrator.explain(run, game, bot=bot, variant=variant)
+    explanation = orchestrator.explain(
+        run, game, bot=bot, against=against, map=map, variant=variant, timeline=timeline
+    )
     if as_json:
         click.echo(json.dumps(explanation.summary(), indent=2))
     else:

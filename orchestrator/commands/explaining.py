@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from orchestrator.debugging.rematch import Rematch
     from orchestrator.explanations.bot_explanation import BotExplanation
     from orchestrator.explanations.game_explanation import ReviewExplanation
+    from orchestrator.explanations.listing import ListedGame
 
 
 def explain(
@@ -20,16 +23,34 @@ def explain(
     game: str | None = None,
     *,
     bot: str | None = None,
+    against: str | None = None,
+    map: str | None = None,
     variant: str | None = None,
+    timeline: bool = False,
 ) -> ReviewExplanation | BotExplanation:
     """Why one game was lost, or why a bot loses. A recording stands for both `run` and `game`."""
-    if (game, bot, variant) == (None, None, None) and not Path(run).is_dir():
+    if {game, bot, against, map, variant} == {None} and not Path(run).is_dir():
         from orchestrator.tinyhold.playback.recording import Recording
 
-        return Recording(Path(run)).explain()
-    if game is not None and variant is not None:
-        raise ArenaError("--variant chooses the games of a --bot. A GAME has its own rules.")
-    return load(run).explain(game, bot=bot, variant=variant)
+        return Recording(Path(run)).explain(timeline)
+    return load(run).explain(
+        game, bot=bot, against=against, map=map, variant=variant, timeline=timeline
+    )
+
+
+def games(
+    run: str | PathLike[str],
+    *,
+    bot: str | None = None,
+    against: str | None = None,
+    map: str | None = None,
+    result: Literal["win", "draw", "loss"] | None = None,
+    limit: int | None = None,
+) -> Iterator[ListedGame]:
+    """A run's games, the newest first, each with how it was lost. `pandas.DataFrame` takes them."""
+    from orchestrator.explanations.listing import list_games
+
+    return islice(list_games(load(run), bot, against, map, result), limit)
 
 
 def debug(
@@ -50,6 +71,7 @@ def debug(
     rematch = play_again(opened, game, bot, "ab".index(side) if side else None)
     if not isinstance(opened.game, HasReplays):
         return rematch
-    replay = replay_of_record(opened.game, rematch.setup, rematch.now)
-    page = replay.save(page_path(opened.path, rematch.before.game_id, "-debug"))
+    page = page_path(opened.path, rematch.before.game_id, "-debug")
+    replay_of_record(opened.game, rematch.setup, rematch.now).save(page)
+    rematch.orders.to_csv(page.with_suffix(".csv"), index=False)
     return rematch._replace(page=page)

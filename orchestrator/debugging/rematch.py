@@ -1,9 +1,13 @@
 """Playing a stored game again, with the engine in this process and an edited bot."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
+from orchestrator.debugging.orders import failed_orders
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup
 from orchestrator.store.manifest import FrozenBot
@@ -30,6 +34,8 @@ class Rematch(NamedTuple):
     setup: Setup
     before: GameRow
     now: Record
+    sides: tuple[int, ...]  # that the edited bots took
+    orders: pd.DataFrame  # theirs that were rejected, replaced or dropped
     page: Path | None = None  # its replay
 
 
@@ -69,6 +75,7 @@ def play_again(
         edited = {seats[0]: entrant}
 
     (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), sample) for n in (0, 1))
+    setup = replace(setup, keeps_refusals=True)
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})
@@ -79,7 +86,9 @@ def play_again(
     for slot, patterns in result.sought:
         check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
     keep_written(run.path, result, f"{row.game_id}-debug")
-    return Rematch(setup, row, result)
+    return Rematch(
+        setup, row, result, tuple(edited), failed_orders(run.game, setup, result, edited)
+    )
 
 
 def _find(run: StoredRun, name: str, setup: Setup) -> Entrant:

@@ -3,144 +3,228 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from statistics import median_low
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from orchestrator.errors import ArenaError
-from orchestrator.explanations.causes import Cause, Measured, measure_sides, weigh
+from orchestrator.explanations import sheets
+from orchestrator.explanations.causes import Cause, weigh
+from orchestrator.explanations.listing import sides_of
+from orchestrator.explanations.losses import (
+    Accounts,
+    DecidingBattles,
+    MeanAccount,
+    accounts_by,
+    deciding_battles,
+    mean_accounts,
+)
+from orchestrator.explanations.measuring import Measured, measure_sides
 from orchestrator.replay.review import HasReviews
 from orchestrator.report.sections import Section, Sections
-from orchestrator.report.wording import Sheet, clock, percent
 from orchestrator.store.subsets import to_rate
-from orchestrator.text import counted, did_you_mean
+from orchestrator.text import clock, counted, joined
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from orchestrator.store.stored_run import StoredRun
 
-MAX_LOSSES, MAX_WINS = 1000, 200  # that are replayed for one bot
+MAX_LOSSES, MAX_WINS = 1000, 200  # that are replayed for one bot; draws count as losses here
 GLANCE, MAX_GLANCED = 24, 150  # the games that the report replays for each bot, and in all
+
+
+class Point(NamedTuple):
+    """A finding, with the moment that shows it."""
+
+    text: str
+    game_id: str
+    tick: int
 
 
 class BotExplanation(Sections):
     """`causes` are the faults that stand out, weightiest first, and `others` are the rest."""
 
-    def __init__(self, run: StoredRun, bot: str, games: Sequence[Measured]) -> None:
-        self.run, self.bot = run, bot
-        self.games = sum(game.score < 1 for game in games)
+    def __init__(self, run: StoredRun, bot: str, games: Sequence[Measured], not_won: int) -> None:
+        """`games` may be a sample. `not_won` is the number of its losses and draws in the run."""
+        self.run, self.bot, self.not_won = run, bot, not_won
+        self._lost = [game for game in games if game.score == 0]
+        self._drawn = [game for game in games if game.score == 0.5]
+        self.games = len(self._lost) + len(self._drawn)
+        self._mean = mean_accounts(self._lost)
+        self.accounts, self.force = self._mean.accounts, self._mean.force
+        self.deciding_battles = deciding_battles(self._lost)
         faults = weigh(games)
         self.causes = [cause for cause in faults if cause.is_named]
         self.others = [cause for cause in faults if not cause.is_named]
+        self.points = [*self._losses(), *self._draws()]
 
     @property
     def headline(self) -> str:
         if not self.games:
             return f"{self.bot} won every game, so there is nothing to explain."
-        games = f"{counted(self.games, 'game')} that {self.bot} did not win"
-        if self.causes:
-            stand = "these stand out, weightiest first" if self.causes[1:] else "this stands out"
-            return f"In {games}, {stand}."
-        nearest = self.others[0]
-        if nearest.size > nearest.limit:
-            return (
-                f"In {games}, no cause is certain, "
-                f"but more seeds may confirm {nearest.cause}: {nearest.text}."
-            )
-        return (
-            f"In {games}, no fault stands out from sound play. "
-            f"The nearest is {nearest.cause}: {nearest.text}."
-        )
+        numbers = {"lost": len(self._lost), "drew": len(self._drawn)}
+        results = joined([f"{verb} {number:,}" for verb, number in numbers.items() if number])
+        games = f"{counted(self.not_won, 'game')} that {self.bot} did not win"
+        if self.games < self.not_won:
+            return f"In a sample of {self.games:,} of the {games}, it {results}."
+        return f"{self.bot} {results} of its games."
 
     @property
     def command(self) -> str:
         return shlex.join(["orchestrate", "explain", str(self.run.path), f"--bot={self.bot}"])
 
-    def sentence(self, cause: Cause) -> str:
-        follows = f" It may follow from {cause.follows}." if cause.follows else ""
-        return (
-            f"{cause.cause}: {cause.text} ({_interval(cause)}).{follows} "
-            f"Game {cause.game_id} shows it at {clock(cause.tick * self.run.game.tick_seconds)} "
-            f"(tick {cause.tick})."
-        )
+    @property
+    def sentences(self) -> list[str]:
+        return [self.headline, *map(self.sentence, self.points)]
+
+    def sentence(self, point: Point) -> str:
+        moment = f"{self._clock(point.tick)} (tick {point.tick})"
+        return f"{point.text} Game {point.game_id} shows it at {moment}."
 
     def summary(self) -> dict[str, object]:
+        battles, groups = self.deciding_battles, {}
+        for name in ("opponent", "map"):
+            groups[f"by_{name}"] = {key: asdict(mean) for key, mean in self._by(name).items()}
         return {
             "bot": self.bot,
             "games": self.games,
+            "not_won": self.not_won,
+            "losses": len(self._lost),
+            "draws": len(self._drawn),
+            "idle_draws": sum(game.idle[0] > 0 for game in self._drawn),
+            "force": self.force,
+            "accounts": [asdict(account) for account in self.accounts],
+            **groups,
+            "deciding_battles": battles and asdict(battles),
             "causes": [asdict(cause) for cause in self.causes],
             "others": [asdict(cause) for cause in self.others],
             "sentences": self.sentences,
         }
 
-    @property
-    def sentences(self) -> list[str]:
-        return [self.headline, *map(self.sentence, self.causes)]
-
     def sections(self) -> Iterator[Section]:
-        command = ""
-        if faults := self.causes + self.others:
-            title = f"Each fault in the games that {self.bot} did not win"
-            yield Section(title, _sheet(self.causes, self.others), figures=("faults",))
-            command = shlex.join(["orchestrate", "explain", str(self.run.path), faults[0].game_id])
+        if self.accounts:
+            title = f"Why {self.bot} had the force that it had when it lost (- is against it)"
+            yield Section(title, sheets.mean_accounts(self._mean), figures=("accounts",))
+            for name in ("opponent", "map"):
+                if len(groups := self._by(name)) > 1:
+                    yield Section(f"The same by {name}", sheets.grouped(name, groups, self._mean))
+        for result, plural in (("loss", "losses"), ("draw", "draws")):
+            if faults := [cause for cause in self.causes + self.others if cause.result == result]:
+                yield Section(f"Each fault in its {plural}", sheets.faults(faults))
+        shown = [str(self.run.path), self.points[0].game_id] if self.points else []
+        command = shlex.join(["orchestrate", "explain", *shown]) if shown else ""
         yield Section(f"Why {self.bot} loses", sentences=tuple(self.sentences), command=command)
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
-        from orchestrator.explanations.figures import faults
+        from orchestrator.explanations.figures import accounts
 
-        if self.games:
-            yield "faults", faults(self.bot, self.causes + self.others)
+        if self.accounts:
+            yield "accounts", accounts(self.bot, self.accounts)
+
+    def _by(self, name: str) -> Mapping[str, Accounts]:
+        return accounts_by(self._lost, lambda game: getattr(game, name))
+
+    def _losses(self) -> Iterator[Point]:
+        """The accounts that are worst, most often worst, or certain, each with its faults."""
+        causes = [cause for cause in self.causes if cause.result == "loss"]
+        against = [account for account in self.accounts if account.amount < 0]
+        usual = max(against, key=lambda account: account.worst_in, default=None)
+        named = [a for a in against if a in (against[0], usual) or (a.high or 0) < 0]
+        yield from (self._cause(cause) for cause in causes if not cause.account)
+        for account in named:
+            yield self._account(account)
+            yield from (self._cause(cause) for cause in causes if cause.account == account.account)
+        if self.deciding_battles:
+            yield self._battles(self.deciding_battles)
+        told = {None, *(account.account for account in named)}
+        yield from (self._cause(cause) for cause in causes if cause.account not in told)
+
+    def _draws(self) -> Iterator[Point]:
+        if idle := [game for game in self._drawn if game.idle[0]]:
+            usual = median_low(game.idle[0] for game in idle)
+            shown = next(game for game in idle if game.idle[0] == usual)
+            draws = counted(len(self._drawn), "draw")
+            yield Point(
+                f"It stood idle at the end of {len(idle):,} of {draws}, "
+                f"typically for {self._clock(usual)} and with {shown.holding}. "
+                f"The enemy stood idle in {sum(game.idle[1] > 0 for game in self._drawn):,}.",
+                shown.game_id,
+                shown.ticks - usual,
+            )
+        yield from (self._cause(cause) for cause in self.causes if cause.result == "draw")
+
+    def _account(self, account: MeanAccount) -> Point:
+        assert isinstance(self.run.game, HasReviews)
+        meaning = self.run.game.accounts[account.account].format(f"{-account.amount:,.0f}")
+        text = f"{account.account}: when it lost, {meaning} on average"
+        if account.low is not None and account.high is not None:
+            text += f" ({-account.high:z,.0f} to {-account.low:z,.0f})"
+        text += f". That was the worst account in {account.worst_in:,} of its losses"
+        if account.reason:
+            text += f", and in {account.reason_in:,} it was {account.reason}"
+        return Point(f"{text}.", account.game_id, account.tick)
+
+    def _battles(self, battles: DecidingBattles) -> Point:
+        first, middle, last = map(self._clock, battles.ticks)
+        spread = f" (half of them from {first} to {last})" * (first != last)
+        text = f"The deciding moment of {battles.games:,} of its losses came at {middle}{spread}"
+        if battles.force:
+            places = joined([f"{number:,} {place}" for place, number in battles.places.items()])
+            own, enemy = battles.force
+            text += f": {places}. On average it had {own:,.0f} of force there against {enemy:,.0f}"
+        lost, destroyed = (f"{cost:,.{0 if battles.force else 1}f}" for cost in battles.cost)
+        text += ", and lost" if battles.force else ". On average it then lost"
+        text += f" {lost} where the enemy lost {destroyed}."
+        return Point(text, battles.game_id, battles.ticks[1])
+
+    def _cause(self, cause: Cause) -> Point:
+        where = " in its draws" * (cause.result == "draw")
+        follows = f" It may follow from {cause.follows}." if cause.follows else ""
+        text = f"{cause.cause}: {cause.text} ({sheets.interval(cause)}){where}.{follows}"
+        return Point(text, cause.game_id, cause.tick)
+
+    def _clock(self, tick: int) -> str:
+        return clock(tick * self.run.game.tick_seconds)
 
 
-def explain_bot(run: StoredRun, bot: str, variant: str | None = None) -> BotExplanation:
+def explain_bot(
+    run: StoredRun,
+    bot: str,
+    variant: str | None = None,
+    against: str | None = None,
+    map_name: str | None = None,
+) -> BotExplanation:
     columns = ["game_id", "bot_a", "bot_b", "score_a", "conditions", "map", "seed"]
     games = to_rate(run.game_columns(columns).to_pandas(), run.manifest.study, run.path, variant)
-    bots = {*games["bot_a"].unique(), *games["bot_b"].unique()}
-    games = games[(games["bot_a"] == bot) | (games["bot_b"] == bot)]
-    seats = ((0, games["bot_a"], games["score_a"]), (1, games["bot_b"], 1 - games["score_a"]))
-    sides = pd.concat(games.assign(side=side, bot=bots, score=score) for side, bots, score in seats)
     # An id is a hash, so the lowest ids are a fair sample.
-    sides = sides[sides["bot"] == bot].sort_values("game_id")
-    if sides.empty:
-        raise ArenaError(f"{bot!r} played no game in {run.path}. {did_you_mean(bot, bots)}")
+    sides = sides_of(run, games, bot, against, map_name).sort_values("game_id")
     if sides["conditions"].nunique() > 1:
         raise ArenaError(f"The games of {bot} had different conditions, so they cannot be pooled.")
     won = sides["score"] == 1
-    return _explain(run, pd.concat([sides[~won][:MAX_LOSSES], sides[won][:MAX_WINS]]))[bot]
+    sample = pd.concat([sides[~won][:MAX_LOSSES], sides[won][:MAX_WINS]])
+    return _explain(run, sample, {bot: int((~won).sum())})[bot]
 
 
-def glance_at_bots(run: StoredRun, sample: pd.DataFrame) -> dict[str, BotExplanation]:
+def glance_at_bots(
+    run: StoredRun, sample: pd.DataFrame, not_won: Mapping[str, int]
+) -> dict[str, BotExplanation]:
     """For the report, from a few of the games in `summaries.Games.sample` that each did not win."""
     lost = sample[sample["score"] < 1].sort_values("game_id")
     if lost.empty or not isinstance(run.game, HasReviews):
         return {}
     each = min(GLANCE, MAX_GLANCED // lost["bot"].nunique())
     try:
-        return _explain(run, lost.groupby("bot").head(each))
+        return _explain(run, lost.groupby("bot").head(each), not_won)
     except ArenaError:  # a run that no longer replays still gets the rest of its report
         return {}
 
 
-def _explain(run: StoredRun, sides: pd.DataFrame) -> dict[str, BotExplanation]:
+def _explain(
+    run: StoredRun, sides: pd.DataFrame, not_won: Mapping[str, int]
+) -> dict[str, BotExplanation]:
     measured = measure_sides(run, set(zip(sides["game_id"], sides["side"], strict=True)))
-    return {bot: BotExplanation(run, bot, games) for bot, games in measured.items()}
-
-
-def _interval(cause: Cause) -> str:
-    if cause.low is None or cause.high is None:
-        return "not measured"
-    return f"{percent(cause.low)} to {percent(cause.high)}"
-
-
-def _sheet(causes: list[Cause], others: list[Cause]) -> Sheet:
-    def row(number: str, cause: Cause) -> list[str]:
-        shares = cause.limit, cause.in_wins, cause.in_opponents
-        context = ("·" if share is None else percent(share) for share in shares)
-        return [number, cause.cause, percent(cause.size), _interval(cause), *context]
-
-    named = [row(str(number), cause) for number, cause in enumerate(causes, 1)]
-    header = ["#", "Fault", "Size", "95% interval", "Sound up to", "In its wins", "Its opponents"]
-    return Sheet(header, list(filter(None, [named, [row("", cause) for cause in others]])))
+    return {bot: BotExplanation(run, bot, games, not_won[bot]) for bot, games in measured.items()}

@@ -21,6 +21,7 @@ class Fault:
     limit: float  # the most that sound play shows
     unit: str = ""  # of `Measure.amount`
     leads_to: tuple[str, ...] = ()  # all the faults that it can bring about, directly or not
+    account: str | None = None  # that it drains
 
 
 class Measure(NamedTuple):
@@ -36,38 +37,77 @@ class Measure(NamedTuple):
 class Battle:
     """Each pair holds side A's value and then side B's."""
 
-    tick: int
-    end: int
-    tile: tuple[int, int]  # in the tiles of the game's `Film`
-    home: int | None  # the side at whose home it was fought
-    forces: tuple[Mapping[str, int], ...]  # at its height, by kind
+    tick: int  # the last before its first death
+    end: int  # the tick of its last death
+    tile: tuple[int, int]  # of its first death, in the tiles of the game's `Film`
+    home: int | None  # the side at whose home it began
+    worth: tuple[int, ...]  # of each whole side at `tick`
+    forces: tuple[Mapping[str, int], ...]  # that were there at `tick`, by kind
     losses: tuple[Mapping[str, int], ...]
-    cost: tuple[float, ...]  # what the losses were worth
-    told: tuple[str, ...]  # one clause on how it began, from that side's point of view
+    cost: tuple[int, ...]  # what the losses were worth
+    told: tuple[str, ...]  # one clause about it, from that side's point of view
+
+
+class Account(NamedTuple):
+    """One part of the difference in force. A negative amount is against the side."""
+
+    name: str
+    amount: int
+    told: str  # a clause with the amount, such as "800 stood 60 tiles away"
+    reason: str = ""  # one of a few fixed phrases, such as "for want of wood"
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    """Why one side had the force that it had, at one time and place."""
+
+    tick: int
+    tile: tuple[int, int] | None  # None for the whole map
+    force: tuple[int, int]  # its own, and the enemy's
+    accounts: Sequence[Account]  # worst first; they add up to the difference in force
+    trade: int | None  # the force that it destroyed in the battle, less the force that it lost
+    occasion: str = ""  # if it is not the start of a battle, such as "its first building fell"
 
 
 class Review(Protocol):
     """A stored game, simulated again. Side 0 is A, with the even slots, and side 1 is B."""
 
     battle_word: str  # what the game calls a `Battle`
+    unit: str  # of worth, in the plural
     state_hash: str  # at the last tick
 
-    def chance(self) -> tuple[ArrayLike, ArrayLike]:
-        """Rising ticks from 0 to the last, and side A's chance to win at each."""
+    def lead(self) -> tuple[ArrayLike, ArrayLike]:
+        """Rising ticks from the first to the last, and side A's worth less side B's at each."""
 
-    def battles(self, tick: int, end: int) -> Sequence[Battle]:
-        """What was fought after `tick` and up to `end`, in the order in which it began."""
+    def battles(self) -> Sequence[Battle]:
+        """In the order in which they began."""
+
+    def swings(self) -> Sequence[Battle]:
+        """The battles as they count for turning points. A game may join some of them."""
+
+    def reckoning(self, side: int, deciding: Battle | None) -> Reckoning | None:
+        """For the loser. None in a game that has no accounts."""
 
     def measures(self, side: int) -> Sequence[Measure]:
         """One for each of the game's faults, always in the same order."""
 
-    def standing(self, tick: int, side: int) -> str:
-        """A clause that compares the side with its enemy, such as "it had 3 points against 5"."""
+    def holding(self, side: int) -> str:
+        """What the side had at the end, or when it gave up, such as "30 archers and 90 gold"."""
+
+    def has_given_up(self, side: int) -> bool: ...
+
+    def last_attack(self, side: int) -> int | None:
+        """The last tick at which the side was attacking, if it ever was."""
+
+    def timeline(self) -> Sequence[Mapping[str, object]]:
+        """Rows of `tick`, `side`, and then numbers, texts or counts by kind."""
 
 
 @runtime_checkable
 class HasReviews(Protocol):
     """Optional for a `Game`: it gives `orchestrate explain`, and its parts of the pages."""
+
+    accounts: Mapping[str, str]  # for each account, a clause with {} for an amount against "it"
 
     def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
         """It is called from several threads at once, so simulate without the GIL if you can."""

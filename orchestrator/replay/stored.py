@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
+from core_ext.pen import REFUSAL
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.replay.film import HasReplays
@@ -21,7 +22,13 @@ from orchestrator.replay.story import story_of
 from orchestrator.store.records import GameRow, Record, drawn_entries
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from orchestrator.store.stored_run import StoredRun
+
+T = TypeVar("T")
+GAMES_AT_ONCE = 256
 
 
 def replay_of(run: StoredRun, game_id: str) -> Replay:
@@ -41,7 +48,7 @@ def replay_of(run: StoredRun, game_id: str) -> Replay:
 
 def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
     errors = {seat.slot: seat.error for seat in record.seats}
-    logs = list(record.logs.entries()) if record.logs else []
+    logs = [entry for entry in record.logs.entries() if entry[2] != REFUSAL] if record.logs else []
     return _replay(game, setup, record.row, record.commands, errors, logs)
 
 
@@ -53,6 +60,24 @@ def review_of(run: StoredRun, row: GameRow, commands: bytes) -> Review:
     review = run.game.review(run.setup_of(row), commands, row.ticks)
     check_hash(row, review.state_hash)
     return review
+
+
+def map_games(
+    work: Callable[[GameRow, bytes], T], run: StoredRun, positions: NDArray[np.int64]
+) -> Iterator[T]:
+    """Call `work` with the row and the commands of each game, in that order and on every core."""
+
+    def rows(table: str, some: NDArray[np.int64], *columns: str) -> dict[str, dict[str, Any]]:
+        batches = run.batches_at(table, some, columns or None)
+        return {row["game_id"]: row for batch in batches for row in batch.to_pylist()}
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for start in range(0, len(positions), GAMES_AT_ONCE):
+            some = positions[start : start + GAMES_AT_ONCE]
+            ids = run.game_columns(["game_id"])["game_id"].take(some).to_pylist()
+            games, stored = rows("games", some), rows("commands", some, "game_id", "commands")
+            commands = (stored.get(game_id, {}).get("commands", b"") for game_id in ids)
+            yield from pool.map(work, (GameRow(**games[game_id]) for game_id in ids), commands)
 
 
 def page_path(run: Path, game_id: str, suffix: str = "") -> Path:

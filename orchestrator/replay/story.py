@@ -1,21 +1,20 @@
-"""How a game went: the chance to win, where it turned, and the battles."""
+"""How a game went: the lead, the battles that moved it, and the moment that decided it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from orchestrator.replay.review import Battle, Review
+from orchestrator.replay.review import Battle, Reckoning, Review
+from orchestrator.text import clock, joined
 
-OPENING_SECONDS = 60
-SWING = 0.12  # the least change in the chance that is a turning point
-SWING_SECONDS = 30  # within which it happens
 MAX_TURNING_POINTS = 6
+IDLE_SECONDS = 60  # without an attack before the end of a draw
+WORTH_NAMING = 0.2  # of the worst account
 
 
 class Result(Protocol):
@@ -36,71 +35,149 @@ class Result(Protocol):
 
 
 @dataclass(frozen=True)
-class TurningPoint:
-    tick: int
-    end: int
-    before: float  # side A's chance to win
-    after: float
-    against: int  # the side whose chance fell
-    told: str  # a clause from that side's point of view
-    battle: Battle | None  # the fighting within the span that cost that side most
-
-
-@dataclass(frozen=True)
 class Story:
-    ticks: Sequence[int]
-    chance: Sequence[float]  # side A's, at each of the ticks
-    turning_points: Sequence[TurningPoint]
-    battles: Sequence[Battle]
+    unit: str  # of the lead
     battle_word: str
+    ticks: Sequence[int]
+    lead: Sequence[int]  # side A's, at each of the ticks
+    battles: Sequence[Battle]
+    turning_points: Sequence[Battle]
+    loser: int | None
+    deciding: Battle | None
+    reckoning: Reckoning | None  # from the loser's side
+    tick: int  # the deciding moment, or else the end
+    tile: tuple[int, int] | None
+    sentences: Sequence[str]  # how it was lost, or why it was drawn
 
 
 def story_of(review: Review, row: Result, tick_seconds: float) -> Story:
-    ticks, chance = (np.array(values) for values in review.chance())
-    greatest = islice(_turning_points(review, ticks, chance, tick_seconds), MAX_TURNING_POINTS)
-    points = sorted(greatest, key=lambda point: point.tick)
-    battles = review.battles(0, row.ticks)
-    if row.outcome not in ("forfeit", "drill", "unfinished"):
-        chance[-1] = row.score_a
-    return Story(ticks.tolist(), chance.round(3).tolist(), points, battles, review.battle_word)
+    ticks, lead = (np.asarray(values) for values in review.lead())
+    loser = None if row.score_a == 0.5 else int(row.score_a == 1)
+    swings, deciding, reckoning = review.swings(), None, None
+    teller = _Teller(review, row, tick_seconds)
+    if row.outcome == "forfeit":
+        sentences = teller.forfeit(loser)
+    elif loser is None:
+        sentences = teller.draw()
+    else:
+        deciding = deciding_battle(swings, ticks, lead, loser)
+        reckoning = review.reckoning(loser, deciding)
+        sentences = teller.loss(loser, deciding, reckoning)
+    moment = deciding or reckoning
+    return Story(
+        unit=review.unit,
+        battle_word=review.battle_word,
+        ticks=ticks.tolist(),
+        lead=lead.tolist(),
+        battles=review.battles(),
+        turning_points=_turning_points(swings, deciding),
+        loser=loser,
+        deciding=deciding,
+        reckoning=reckoning,
+        tick=moment.tick if moment else row.ticks,
+        tile=moment.tile if moment else None,
+        sentences=list(sentences),
+    )
 
 
-def _turning_points(
-    review: Review, ticks: NDArray[np.int64], chance: NDArray[np.float64], tick_seconds: float
-) -> Iterator[TurningPoint]:
-    """The swings that came from a fight, or of which half was never undone.
-
-    In the opening the chance moves as it learns how each side plays, so only fights count there.
-    """
-    for first, last in swings(ticks * tick_seconds, chance):
-        tick, end = int(ticks[first]), int(ticks[last])
-        before, after = (round(float(chance[at]), 3) for at in (first, last))
-        side = int(after > before)
-        costly = [battle for battle in review.battles(tick, end) if battle.cost[side]]
-        if battle := max(costly, key=lambda battle: battle.cost[side], default=None):
-            yield TurningPoint(tick, end, before, after, side, battle.told[side], battle)
-        elif tick * tick_seconds < OPENING_SECONDS:
-            continue
-        elif np.all((chance[last:] > (before + after) / 2) == side):
-            told = f"{(end - tick) * tick_seconds:.0f} s later {review.standing(end, side)}"
-            yield TurningPoint(tick, end, before, after, side, told, None)
+def deciding_battle(
+    battles: Sequence[Battle], ticks: NDArray[np.int64], lead: NDArray[np.int64], loser: int
+) -> Battle | None:
+    """The first that cost the loser a tenth of its worth more than the winner, for good."""
+    own_lead = -lead if loser else lead
+    for battle in battles:
+        net_cost = battle.cost[loser] - battle.cost[1 - loser]
+        if net_cost > 0 and 10 * net_cost >= battle.worth[loser]:
+            before = battle.worth[loser] - battle.worth[1 - loser]
+            if (own_lead[ticks >= battle.end] < before).all():
+                return battle
+    return None
 
 
-def swings(seconds: NDArray[np.floating], chance: NDArray[np.float64]) -> Iterator[tuple[int, int]]:
-    """The first and last index of the greatest changes, which do not overlap, greatest first."""
-    starts = np.arange(len(chance))[:, None]
-    reach = np.searchsorted(seconds, seconds + SWING_SECONDS, "right")[:, None] - 1
-    # A game with few readings may have none within reach, and then the next one counts.
-    reach = np.minimum(np.maximum(reach, starts + 1), len(chance) - 1)
-    ends = np.minimum(starts + np.arange((reach - starts).max() + 1), reach)
-    change = np.abs(chance[ends] - chance[starts])
-    # Between two spans with nearly the same change, the shorter one is the better place to look.
-    merit = change * (1 - 0.25 * np.minimum((seconds[ends] - seconds[starts]) / SWING_SECONDS, 1))
-    merit[change < SWING] = 0
-    while True:
-        first, length = divmod(int(merit.argmax()), merit.shape[1])
-        if not merit[first, length]:
-            return
-        last = int(ends[first, length])
-        yield first, last
-        merit[(starts < last) & (ends > first)] = 0
+def idle_ticks(review: Review, side: int, ticks: int, tick_seconds: float) -> int:
+    """For how long the side had not attacked when the game ended; 0 for a mere pause."""
+    idle = ticks - (review.last_attack(side) or 0)
+    return idle if idle * tick_seconds >= IDLE_SECONDS else 0
+
+
+def names_of(row: Result) -> tuple[str, str]:
+    if row.bot_a == row.bot_b:
+        return f"{row.bot_a} (A)", f"{row.bot_b} (B)"
+    return row.bot_a, row.bot_b
+
+
+def _turning_points(battles: Sequence[Battle], deciding: Battle | None) -> list[Battle]:
+    """The deciding battle, and those that moved the lead by at least a tenth of the most."""
+
+    def swing(battle: Battle) -> int:
+        return abs(battle.cost[0] - battle.cost[1])
+
+    least = max(map(swing, battles), default=0) / 10
+    great = [battle for battle in battles if swing(battle) > least or battle is deciding]
+    great.sort(key=lambda battle: (battle is not deciding, -swing(battle)))
+    return sorted(great[:MAX_TURNING_POINTS], key=lambda battle: battle.tick)
+
+
+class _Teller:
+    def __init__(self, review: Review, row: Result, tick_seconds: float) -> None:
+        self.review, self.row, self.tick_seconds = review, row, tick_seconds
+        self.names = names_of(row)
+
+    def forfeit(self, loser: int | None) -> Iterator[str]:
+        if loser is None:
+            yield f"Both sides forfeited at {self._clock(self.row.ticks)}."
+        else:
+            yield f"Forfeited at {self._clock(self.row.ticks)}. {self._holdings(loser)}"
+
+    def draw(self) -> Iterator[str]:
+        for side, name in enumerate(self.names):
+            holding, last = self.review.holding(side), self.review.last_attack(side)
+            if idle := idle_ticks(self.review, side, self.row.ticks, self.tick_seconds):
+                since = (
+                    "never attacked" if last is None else f"last attacked at {self._clock(last)}"
+                )
+                yield f"{name} {since}, and stood idle for {self._clock(idle)} with {holding}."
+            else:
+                yield f"{name} ended with {holding}{', still attacking' * (last is not None)}."
+
+    def loss(self, side: int, deciding: Battle | None, found: Reckoning | None) -> Iterator[str]:
+        unit = self.review.unit
+        if self.review.has_given_up(side):
+            yield f"Gave up at {self._clock(self.row.ticks)}. {self._holdings(side)}"
+        if found:
+            own, enemy = found.force
+            when = f", when {found.occasion}" if found.occasion else ""
+            having = "with" if own <= enemy else "although it had"
+            force = f"{having} {own:,} {unit} of force against {enemy:,}"
+            yield f"Lost at {self._clock(found.tick)}{when}, {force}.{_gap(found)}"
+            if deciding:
+                yield f"{self._place(deciding)}, {deciding.told[side]}."
+        elif deciding:
+            score = f"{deciding.worth[side]} {unit} against {deciding.worth[1 - side]}"
+            yield f"Lost at {self._clock(deciding.tick)}, with {score}: {deciding.told[side]}."
+        else:
+            yield f"No single {self.review.battle_word} decided it. {self._holdings(side)}"
+
+    def _place(self, battle: Battle) -> str:
+        return (
+            "In the field" if battle.home is None else f"At the home of {self.names[battle.home]}"
+        )
+
+    def _holdings(self, side: int) -> str:
+        own, enemy = (self.review.holding(team) for team in (side, 1 - side))
+        return f"It had {own}; the enemy had {enemy}."
+
+    def _clock(self, tick: int) -> str:
+        return clock(tick * self.tick_seconds)
+
+
+def _gap(found: Reckoning) -> str:
+    """The accounts that made the gap, and the best that narrowed it, if they clearly exceed it."""
+    if (gap := found.force[1] - found.force[0]) <= 0:
+        return ""
+    worst, best = found.accounts[0], found.accounts[-1]
+    named = [account for account in found.accounts if account.amount <= WORTH_NAMING * worst.amount]
+    told = f" Of the gap, {joined([account.told for account in named])}."
+    if -sum(account.amount for account in named) > 1.1 * gap:
+        told += f" In its favour, {best.told}."
+    return told

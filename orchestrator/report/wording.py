@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from orchestrator.text import printable
+from orchestrator.text import clock as clock
+from orchestrator.text import joined, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,15 +38,11 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))
-
-
 def listed(names: Sequence[str]) -> str:
     shown = [printable(name) for name in names[:MAX_NAMES]]
     if len(names) > MAX_NAMES:
         shown.append(f"{len(names) - MAX_NAMES} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return joined(shown)
 
 
 def interval_text(low: float, high: float, bound: str) -> str:

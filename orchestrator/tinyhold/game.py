@@ -24,6 +24,7 @@ from orchestrator.tinyhold import fights, maps
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.drill import Drill
 from orchestrator.tinyhold.drill_match import DrillMatch, Staged
+from orchestrator.tinyhold.explaining import ACCOUNTS
 from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.position import moment_of
 from orchestrator.tinyhold.recordings import SUFFIX
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
     from orchestrator.game import Outsider
     from orchestrator.program import Program
+    from orchestrator.replay.facts import Facts, Table
     from orchestrator.replay.film import Film
     from orchestrator.tinyhold.explaining.review import Review
 
@@ -77,6 +79,7 @@ class TinyHold:
     }
     unit_metrics: tuple[str, ...] = UNIT_NAMES
     maps = maps.MAPS
+    accounts: Mapping[str, str] = ACCOUNTS
     # `expert` is left out, since it counters them all.
     strategies: tuple[str, ...] = ("rush", "economy", "turtle", "archers", "spears")
     recording_suffix = SUFFIX
@@ -120,6 +123,8 @@ class TinyHold:
         staged = Staged(setup) if setup.conditions.drill and not commands else None
         commands = msgspec.msgpack.encode([staged.position]) if staged else commands
         engine = engine_for(setup, commands, [slot for slot, bot in enumerate(players) if bot])
+        if setup.keeps_refusals:
+            engine.keep_refusals()
         bots, failures = seat_players(players, watch)
         if setup.conditions.realtime:
             from orchestrator.tinyhold.wire.host.clocked import on_the_clock
@@ -189,9 +194,18 @@ class TinyHold:
         return film_record(engine_for(setup, commands), ticks)
 
     def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
+        from core_ext.tinyhold.chronicle import Chronicle
         from orchestrator.tinyhold.explaining.review import Review
 
-        return Review(setup, commands, ticks)
+        chronicle = Chronicle(engine_for(setup, commands), surveys=True)
+        return Review(chronicle.play(ticks), setup.conditions.rules)
+
+    def facts(self, table: Table, setup: Setup, commands: bytes, ticks: int) -> Facts:
+        from core_ext.tinyhold.chronicle import Chronicle
+        from orchestrator.tinyhold.explaining.facts import events_of, orders_of
+
+        chronicle = Chronicle(engine_for(setup, commands), orders=table == "orders").play(ticks)
+        return orders_of(chronicle) if table == "orders" else events_of(chronicle)
 
 
 GAME = TinyHold()

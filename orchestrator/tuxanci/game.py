@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
     from orchestrator.game import Outsider
     from orchestrator.program import Program
+    from orchestrator.replay.facts import Facts, Table
     from orchestrator.replay.film import Film
     from orchestrator.tuxanci.review import Review
 
@@ -52,6 +53,7 @@ class Tuxanci:
     }
     unit_metrics: tuple[str, ...] = ()
     maps = ARENAS
+    accounts: Mapping[str, str] = {}
     strategies: tuple[str, ...] = ("hunter", "sniper", "collector")
 
     def load_rules(self, path: Path | None) -> dict[str, Any]:
@@ -82,6 +84,8 @@ class Tuxanci:
     ) -> Played:
         engine = engine_for(setup)
         engine.load_record(commands, free_slot=0 if players[0] else 1)
+        if setup.keeps_refusals:
+            engine.keep_refusals()
         bots, failures = seat_players(players, watch)
         is_clocked = setup.conditions.realtime or any(isinstance(bot, Remote) for bot in bots)
         relayed = [slot for slot, bot in enumerate(bots) if isinstance(bot, Relayed)]
@@ -118,7 +122,12 @@ class Tuxanci:
     def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
         from orchestrator.tuxanci.review import Review
 
-        return Review(setup, commands, ticks)
+        return Review(engine_for(setup, commands), ticks)
+
+    def facts(self, table: Table, setup: Setup, commands: bytes, ticks: int) -> Facts:
+        from orchestrator.tuxanci.review import events_of, orders_of
+
+        return (orders_of if table == "orders" else events_of)(engine_for(setup, commands), ticks)
 
 
 GAME = Tuxanci()

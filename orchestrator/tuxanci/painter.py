@@ -3,8 +3,8 @@
 from array import array
 
 from core_ext.reel import Reel
+from core_ext.tuxanci.chronicle import find_kills
 from core_ext.tuxanci.engine import Engine
-from core_ext.tuxanci.kills import find_kills
 from core_ext.tuxanci.names import KIND_NAMES, NO_BONUS
 from core_ext.tuxanci.view import View
 from orchestrator.replay.film import Detail, Film, Look, frame_step
@@ -29,7 +29,7 @@ class _Camera:
         self._things: dict[object, int] = {}
         # A shot at point-blank range is fired and spent within one tick, so no frame holds it.
         self._kills: list[list[tuple[int, int, int]]] = [[] for _ in self.views]  # by victim
-        for tick, victim, killer, gun, *_ in find_kills(engine.clone(), ticks):
+        for tick, victim, killer, gun, *_ in find_kills(engine.clone(), ticks)[0]:
             self._kills[victim].append((tick, killer, gun))
 
     def capture(self) -> None:

@@ -1,20 +1,23 @@
-"""Tuxánci behind the `Review` protocol. Each kill is a battle."""
+"""Tuxánci behind the `Review` protocol, and its facts. Each kill is a battle."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_ext.tuxanci.kills import find_kills
-from core_ext.tuxanci.names import KIND_NAMES, MINES
-from orchestrator.game import Setup
+from core_ext.tuxanci.chronicle import find_kills, find_orders
+from core_ext.tuxanci.engine import Engine
+from core_ext.tuxanci.names import ACTION_KINDS, ACTION_TEXTS, FATE_NAMES, KIND_NAMES, MINES
+from orchestrator.replay.facts import Facts, named
 from orchestrator.replay.review import Battle, Fault, Measure
+from orchestrator.text import counted, joined
 from orchestrator.tuxanci.looks import TILE
-from orchestrator.tuxanci.setups import engine_for
 
 SUICIDES = Fault("suicides", "it killed itself in {} of all deaths", 0.1, "deaths")
 MINED = Fault("enemy-mines", "it died on an enemy's mine in {} of all deaths", 0.15, "deaths")
@@ -24,8 +27,6 @@ UNARMED = Fault(
 OUTSHOT = Fault(
     "outshot", "it lost more duels than it won, by {} of all deaths", 0.5, "more duels lost"
 )
-PRIOR = 2  # points that each side is assumed to have had before the game, in judging its skill
-MAX_RACE = 400  # points
 
 
 class Kill(NamedTuple):
@@ -43,31 +44,66 @@ class Kill(NamedTuple):
             return SUICIDES
         return MINED if self.gun == MINES else OUTSHOT if self.was_armed else UNARMED
 
+    @property
+    def weapon(self) -> str:
+        return "mine" if self.gun == MINES else KIND_NAMES[self.gun]
+
+
+def events_of(engine: Engine, ticks: int) -> Facts:
+    kills = [Kill(*kill) for kill in find_kills(engine, ticks)[0]]
+    columns = {
+        "tick": [kill.tick for kill in kills],
+        "slot": [kill.victim for kill in kills],
+        "event": ["died"] * len(kills),
+        "type": ["tux"] * len(kills),
+        "uid": [kill.victim for kill in kills],
+        "tx": [kill.x // TILE for kill in kills],
+        "ty": [kill.y // TILE for kill in kills],
+        "killer_type": ["own " * (kill.fault is SUICIDES) + kill.weapon for kill in kills],
+    }
+    return Facts(columns, engine.state_hash)
+
+
+def orders_of(engine: Engine, ticks: int) -> Facts:
+    tick, slot, action, fate = np.frombuffer(find_orders(engine, ticks), np.int32).reshape(-1, 4).T
+    texts = {"kind": named(action, ACTION_KINDS), "command": named(action, ACTION_TEXTS)}
+    columns = {"tick": tick, "slot": slot, **texts, "fate": named(fate, FATE_NAMES)}
+    return Facts(columns, engine.state_hash)
+
 
 class Review:
-    battle_word = "kill"
+    battle_word, unit = "kill", "points"
 
-    def __init__(self, setup: Setup, commands: bytes, ticks: int) -> None:
-        engine = engine_for(setup, commands)
-        self.kills = [Kill(*kill) for kill in find_kills(engine, ticks)]
+    def __init__(self, engine: Engine, ticks: int) -> None:
+        kills, self._last_fired = find_kills(engine, ticks)
+        self.kills = [Kill(*kill) for kill in kills]
         self.state_hash, self.ticks = engine.state_hash, engine.tick
-        self.score_limit: int = msgspec.json.decode(setup.conditions.rules)["score_limit"]
-
-    def chance(self) -> tuple[ArrayLike, ArrayLike]:
-        """It changes in steps, so each kill also has a reading at the tick before it."""
-        scores, deaths, chances = [0, 0], [0, 0], {0: 0.5}
-        chance = 0.5
+        self._points = [(0, 0)]  # before each kill, and at the end
         for kill in self.kills:
-            chances.setdefault(kill.tick - 1, chance)
-            scores[kill.killer] += -1 if kill.killer == kill.victim else 1
-            deaths[kill.victim] += 1
-            needs = [max(self.score_limit - score, 0) for score in scores]
-            chances[kill.tick] = chance = race(needs, [PRIOR + deaths[1], PRIOR + deaths[0]])
-        chances[self.ticks] = chance
-        return list(chances), list(chances.values())
+            points = list(self._points[-1])
+            points[kill.killer] += -1 if kill.fault is SUICIDES else 1
+            self._points.append((points[0], points[1]))
 
-    def battles(self, tick: int, end: int) -> list[Battle]:
-        return [_battle(kill) for kill in self.kills if tick < kill.tick <= end]
+    def lead(self) -> tuple[ArrayLike, ArrayLike]:
+        """It changes in steps, so each kill also has a reading at the tick before it."""
+        leads, lead = {0: 0}, 0
+        for kill, (a, b) in zip(self.kills, self._points[1:], strict=True):
+            leads.setdefault(kill.tick - 1, lead)
+            leads[kill.tick] = lead = a - b
+        leads[self.ticks] = lead
+        return list(leads), list(leads.values())
+
+    def battles(self) -> list[Battle]:
+        return list(map(_battle, self.kills, self._points))
+
+    def swings(self) -> list[Battle]:
+        """One side's deaths in a row count as one."""
+        pairs = zip(self.kills, self._points, strict=False)
+        streaks = (list(streak) for _, streak in groupby(pairs, lambda pair: pair[0].victim))
+        return [_streak([kill for kill, _ in streak], streak[0][1]) for streak in streaks]
+
+    def reckoning(self, side: int, deciding: Battle | None) -> None:
+        return None
 
     def measures(self, side: int) -> list[Measure]:
         deaths = Counter((kill.victim, kill.fault) for kill in self.kills)
@@ -80,44 +116,60 @@ class Review:
             )
         return measures
 
-    def standing(self, tick: int, side: int) -> str:
-        deaths = Counter(kill.victim for kill in self.kills if kill.tick <= tick)
-        return f"its deaths stood at {deaths[side]} against {deaths[1 - side]}"
+    def holding(self, side: int) -> str:
+        return counted(self._points[-1][side], "point")
+
+    def has_given_up(self, side: int) -> bool:
+        return False
+
+    def last_attack(self, side: int) -> int | None:
+        return self._last_fired[side] or None
+
+    def timeline(self) -> list[dict[str, object]]:
+        return [
+            {"tick": kill.tick, "side": side, "points": points[side]}
+            | {"killed_by": _cause(kill) * (side == kill.victim)}
+            for kill, points in zip(self.kills, self._points[1:], strict=True)
+            for side in (0, 1)
+        ]
 
 
-def race(needs: list[int], skills: list[int]) -> float:
-    """The chance that side 0 gets the points that it needs first.
-
-    Its chance of each point is unknown, and follows a beta distribution with those `skills`.
-    """
-    if not all(needs):
-        return 0.5 + (bool(needs[1]) - bool(needs[0])) / 2
-    own, other = (-(-need * min(sum(needs), MAX_RACE) // sum(needs)) for need in needs)
-    # Playing out all the points changes no winner, and their sum is beta-binomial.
-    points = own + other - 1
-    won = np.arange(points)
-    ratios = (points - won) * (skills[0] + won) / ((won + 1) * (skills[1] + points - won - 1))
-    weights = np.concatenate([[0], np.log(ratios).cumsum()])
-    weights = np.exp(weights - weights.max())
-    return float(weights[own:].sum() / weights.sum())
+def _cause(kill: Kill) -> str:
+    return f"its own {kill.weapon}" if kill.fault is SUICIDES else f"the enemy's {kill.weapon}"
 
 
-def _battle(kill: Kill) -> Battle:
-    gun = "mine" if kill.gun == MINES else KIND_NAMES[kill.gun]
+def _battle(kill: Kill, points: tuple[int, int]) -> Battle:
+    of_victim = f"it was killed by {_cause(kill)}"
+    of_victim += ", with nothing to shoot back" * (kill.fault is UNARMED)
+    of_other = f"its {kill.weapon} killed the enemy"
     if kill.fault is SUICIDES:
-        of_victim, of_other = f"it was killed by its own {gun}", f"the enemy's own {gun} killed it"
-    else:
-        unarmed = ", with nothing to shoot back" * (kill.fault is UNARMED)
-        of_victim = f"it was killed by the enemy's {gun}{unarmed}"
-        of_other = f"its {gun} killed the enemy"
+        of_other = f"the enemy's own {kill.weapon} killed it"
     sides = 0, 1
     return Battle(
-        tick=kill.tick,
+        tick=kill.tick - 1,
         end=kill.tick,
         tile=(kill.x // TILE, kill.y // TILE),
         home=None,
-        forces=tuple({gun: 1} if side == kill.killer else {} for side in sides),
+        worth=points,
+        forces=tuple({kill.weapon: 1} if side == kill.killer else {} for side in sides),
         losses=tuple({"tux": 1} if side == kill.victim else {} for side in sides),
-        cost=tuple(float(side == kill.victim) for side in sides),
+        cost=tuple(int(side == kill.victim) for side in sides),
         told=tuple(of_victim if side == kill.victim else of_other for side in sides),
+    )
+
+
+def _streak(kills: Sequence[Kill], points: tuple[int, int]) -> Battle:
+    first, number, victim = _battle(kills[0], points), len(kills), kills[0].victim
+    if number == 1:
+        return first
+    causes = joined([f"{n} by {cause}" for cause, n in Counter(map(_cause, kills)).most_common()])
+    told = f"it died {number} times in a row ({causes})", f"the enemy died {number} times in a row"
+    sides = 0, 1
+    return replace(
+        first,
+        end=kills[-1].tick,
+        forces=tuple(dict(Counter(k.weapon for k in kills if k.killer == side)) for side in sides),
+        losses=tuple({"tux": number} if side == victim else {} for side in sides),
+        cost=tuple(number * (side == victim) for side in sides),
+        told=tuple(told[side != victim] for side in sides),
     )

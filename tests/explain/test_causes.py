@@ -6,7 +6,8 @@ import pytest
 
 from benchmarks import faulty_bots, planted
 from orchestrator.analysis.report import write_report
-from orchestrator.explanations.causes import Measured, weigh
+from orchestrator.explanations.causes import weigh
+from orchestrator.explanations.measuring import Measured
 from orchestrator.replay.review import Fault, Measure
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.explaining import faults
@@ -98,6 +99,13 @@ def test_the_command_names_the_root_cause_and_a_moment_that_shows_it(gauntlet):
     assert first["game_id"] in command("explain", gauntlet.path, "--bot", "nofarms").output
 
 
+def test_a_sample_says_that_it_is_one(gauntlet, monkeypatch):
+    assert gauntlet.explain(bot="nofarms").headline == "nofarms lost 12 of its games."
+    monkeypatch.setattr("orchestrator.explanations.bot_explanation.MAX_LOSSES", 5)
+    headline = gauntlet.explain(bot="nofarms").headline
+    assert headline == "In a sample of 5 of the 12 games that nofarms did not win, it lost 5."
+
+
 def test_a_bot_that_always_won_has_nothing_to_explain(gauntlet):
     found = gauntlet.explain(bot="expert")
     assert found.causes == []
@@ -121,6 +129,8 @@ def test_crashes_are_a_cause_and_their_text_stays_text(play):
         ([], "either"),
         (["abc", "--bot", "rush"], "either"),
         (["--bot", "nofarm"], "Did you mean 'nofarms'"),
+        (["--bot", "rush", "--timeline"], "one game"),
+        (["abc", "--against", "rush"], "of a --bot"),
         (["zzz"], "no game whose id"),
         (["--bot", "rush", "--variant", "A"], "no variants"),
         (["abc", "--variant", "A"], "its own rules"),
@@ -146,8 +156,8 @@ def test_a_game_without_reviews_says_so_and_still_gets_its_report(auction, play)
 
 
 @pytest.mark.slow
-def test_the_report_links_each_cause_to_its_moment(gauntlet):
-    cause = gauntlet.explain(bot="nofarms").causes[0]
+def test_the_report_links_the_worst_account_to_its_moment(gauntlet):
+    cause = gauntlet.explain(bot="nofarms").points[0]
     page = write_report(gauntlet).read_text()
     assert re.search(r"<li>population-blocked: the population cap stopped", page)
     assert f'href="replays/{cause.game_id}.html#tick={cause.tick}"' in page

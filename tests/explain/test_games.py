@@ -1,36 +1,27 @@
 import json
-import re
 import shutil
 from collections import Counter
-from itertools import permutations
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.stats import betabinom
 
 import orchestrator
-from benchmarks import fit_chance, planted
-from benchmarks.groups.explain import judge
-from benchmarks.lineup import SERIOUS_BOTS
-from core_ext.tinyhold.names import UNIT_NAMES
-from core_ext.tinyhold.survey import survey
-from orchestrator.replay.story import SWING, SWING_SECONDS, story_of, swings
-from orchestrator.report.wording import clock
+from benchmarks import planted
+from core_ext.tinyhold.chronicle import Chronicle
+from orchestrator.replay.review import Battle
+from orchestrator.replay.story import deciding_battle
+from orchestrator.text import clock
 from orchestrator.tinyhold import Match
-from orchestrator.tinyhold.explaining.battles import find_battles
-from orchestrator.tinyhold.explaining.chance import chance_of, features_of, fitted_network
-from orchestrator.tinyhold.explaining.ledger import KINDS, Ledger
+from orchestrator.tinyhold.explaining.ledger import KINDS
 from orchestrator.tinyhold.explaining.review import Review
-from orchestrator.tuxanci.review import race
 from tests.replay.conftest import command
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def ledger_of(run, game_id):
-    return Review(run.setup(game_id), run.commands(game_id), run.row(game_id).ticks).ledger
+    return run.game.review(run.setup(game_id), run.commands(game_id), run.row(game_id).ticks).ledger
 
 
 def test_counts_are_what_the_bots_saw(peers):
@@ -46,6 +37,25 @@ def test_counts_are_what_the_bots_saw(peers):
             )
             assert count["health"].sum() == sum(entity.hp for entity in finished)
             assert (count["gold"], count["wood"]) == (view.gold, view.wood)
+            assert count["worth"] == match.worth(slot)
+
+
+def test_the_timeline_is_what_the_bots_saw(peers):
+    game_id = peers.games.game_id[0]
+    rows = json.loads(command("explain", peers.path, game_id, "--timeline", "--json").output)
+    match = Match.load(peers, game_id)
+    for row in rows["timeline"]:
+        view = match.step(row["tick"] - match.tick).view(row["side"])
+        work = Counter(pawn.gathering for pawn in view.own("pawn"))
+        assert (row["on_gold"], row["on_wood"]) == (work["goldmine"], work["tree"])
+        assert (row["gold"], row["population"], row["cap"]) == (view.gold, view.pop, view.pop_cap)
+        assert +Counter(row["army"]) == Counter(soldier.type for soldier in view.own("army"))
+        assert row["buildings"]["farm"] == sum(farm.built for farm in view.own("farm"))
+        assert bool(row["army_at"]) == bool(view.count("army"))
+    assert match.tick == peers.row(game_id).ticks
+    shown = command("explain", peers.path, game_id, "--timeline").output
+    assert "Their army over time" in shown
+    assert "over time" not in command("explain", peers.path, game_id).output
 
 
 def test_a_staged_battle_has_its_place_forces_losses_and_absent_soldiers():
@@ -54,102 +64,65 @@ def test_a_staged_battle_has_its_place_forces_losses_and_absent_soldiers():
     for n in range(9):
         match.place("warrior", 1, (34, 24 + n))
     for n in range(3):
-        match.place("archer", 0, (12, 27 + n))
+        match.place("archer", 0, (10, 27 + n))
     match.view(0).attack_move(spears, (34, 28))
-    ledger = Ledger(*survey(match.engine, 900), planted.RULES, 1)
-    (battle,) = find_battles(ledger, ledger.deaths)
+    (battle,) = Review(Chronicle(match.engine, surveys=True).play(900), planted.RULES).battles()
     assert battle.forces == ({"spearman": 4}, {"warrior": 9})
     assert (battle.losses[0], battle.cost[0], battle.home) == ({"spearman": 4}, 320, None)
     assert abs(battle.tile[0] - 32) + abs(battle.tile[1] - 28) < 5
-    assert battle.told[0] in [
-        f"4 spearmen met 9 warriors while 3 more stood {tiles} tiles away" for tiles in (19, 20, 21)
+    assert battle.told[0].partition(" tiles away. It lost 4 (worth 320)")[0] in [
+        f"its 4 spearmen met the enemy's 9 warriors, while 3 more of its own soldiers stood {tiles}"
+        for tiles in (21, 22, 23)
     ]
-    assert battle.told[1] == "9 warriors met 4 spearmen"
+    assert battle.told[1].startswith("its 9 warriors met the enemy's 4 spearmen. It lost")
 
 
-def test_battles_hold_every_loss_and_the_curve_ends_in_the_result(peers):
-    for game_id in peers.games.game_id:
+def test_battles_hold_every_loss_and_begin_at_the_tick_before_a_death(peers):
+    for game_id, deaths in peers.events().query("event == 'died'").groupby("game_id"):
         found = json.loads(command("explain", peers.path, game_id[:8], "--json").output)
-        end = Match.load(peers, game_id, peers.row(game_id).ticks)
-        for side, seat in enumerate(peers.rows("players", game_id).to_pylist()):
+        for side in (0, 1):
             lost = sum((Counter(battle["losses"][side]) for battle in found["battles"]), Counter())
-            units = sum(lost[kind] for kind in UNIT_NAMES)
-            assert units == 4 + seat["trained"] - len(end.view(side).own("unit"))
-            assert lost.total() <= seat["lost"]  # which also counts sites
-        a, b = np.array(found["chance"]["a"]), np.array(found["chance"]["b"])
-        assert (a[0], a[-1]) == (pytest.approx(0.5, abs=0.01), found["score_a"])
-        assert a + b == pytest.approx(1)
+            assert lost == Counter(deaths.type[deaths.slot == side])
+        places = set(zip(deaths.tick - 1, deaths.tx, deaths.ty, strict=True))
+        assert {(battle["tick"], *battle["tile"]) for battle in found["battles"]} <= places
         assert found["turning_points"]
+        assert all(point in found["battles"] for point in found["turning_points"])
+        assert found["lead"]["a"] == [-lead for lead in found["lead"]["b"]]
 
 
 @pytest.mark.parametrize("played", ["peers", "gauntlet", "duels"])
-def test_a_game_is_lost_at_a_listed_defeat_from_which_it_never_recovered(request, played):
+def test_a_game_is_lost_at_a_defeat_from_which_it_never_recovered(request, played):
     run = request.getfixturevalue(played)
     for game in map(run.explain, run.games.game_id[run.games.score_a != 0.5][:8]):
-        side, named = game.side, re.fullmatch(r"Lost at (\S+): (.*)\.", game.sentences[1])
-        *_, battle = (
-            battle
-            for battle in game.battles
-            if (clock(battle.tick * run.game.tick_seconds), battle.told[side]) == named.groups()
+        side, battle = game.side, game.story.deciding
+        assert game.sentences[1].startswith(
+            f"Lost at {clock(battle.tick * run.game.tick_seconds)},"
         )
-        assert battle.cost[side] > battle.cost[1 - side]
-        assert game.chance[side][game.ticks >= battle.end].max() < 0.4
-
-
-def test_the_chance_is_fair_to_both_sides_and_blind_to_the_future(peers):
-    ledger = ledger_of(peers, peers.games.game_id[0])
-    features, network = features_of(ledger), fitted_network()
-    assert network.chance(features) + network.chance(features[:, ::-1]) == pytest.approx(1)
-    half = len(ledger.ticks) * 3 // 4
-    deaths = ledger.deaths[ledger.deaths["count"] < half]
-    so_far = Ledger(ledger.counts[:half], deaths, planted.RULES, 1)
-    assert chance_of(so_far) == pytest.approx(chance_of(ledger)[:half])
-
-
-@pytest.mark.slow
-def test_the_brier_score_on_unseen_seeds():
-    pairs = [*permutations(SERIOUS_BOTS, 2)] * 8
-    brier, _ = judge(planted.play(pair, 10**9 + n) for n, pair in enumerate(pairs))
-    assert brier <= 0.1
-
-
-@pytest.mark.slow
-def test_the_fit_finds_a_known_rule():
-    rng = np.random.default_rng(0)
-    features = rng.normal(size=(30_000, 2, 3))
-    truth = 1 / (1 + np.exp(2 * (np.abs(features[:, 1, 0]) - np.abs(features[:, 0, 0]))))
-    network = fit_chance.fit(features, (rng.random(len(truth)) < truth).astype(float))
-    assert np.abs(network.chance(features) - truth).mean() < 0.04
-
-
-def test_turning_points_are_large_short_and_apart():
-    rng = np.random.default_rng(3)
-    seconds = np.arange(300.0)
-    for _ in range(50):
-        chance = 0.5 + 0.5 * np.tanh(rng.normal(0, 0.08, 300).cumsum())
-        found = sorted(swings(seconds, chance))
-        assert all(abs(chance[b] - chance[a]) >= SWING and b - a <= SWING_SECONDS for a, b in found)
-        assert np.all(np.diff(np.ravel(found)) >= 0)
-    assert list(swings(seconds, np.where(seconds > 100, 0.2, 0.5))) == [(100, 101)]
-    assert list(swings(seconds, np.linspace(0.5, 1, 300))) == []
+        assert battle.told[side] in " ".join(game.sentences)
+        assert battle in game.turning_points
+        before = battle.worth[side] - battle.worth[1 - side]
+        assert game.lead[side][game.ticks >= battle.end].max() < before
+        assert game.lead[side][-1] < 0
 
 
 @pytest.mark.parametrize(
-    ("curve", "expected"),
-    [
-        (np.repeat([0.5, 0.8, 0.5, 0.2, 0.3], 60), [(119, 0), (179, 0)]),
-        (np.repeat([0.5, 0.25, 0.05], [20, 100, 180]), [(119, 0)]),
-    ],
+    ("cost", "recovers_to", "deciding"), [(150, -1, 0), (149, -1, 1), (150, 0, 1)]
 )
-def test_a_swing_without_a_fight_counts_only_after_the_opening_and_if_it_lasts(curve, expected):
-    review = SimpleNamespace(
-        chance=lambda: (np.arange(300), curve),
-        battles=lambda tick, end: [],
-        standing=lambda tick, side: "it had less",
-        battle_word="battle",
-    )
-    story = story_of(review, SimpleNamespace(ticks=299, outcome="tick-limit", score_a=0), 1)
-    assert [(point.tick, point.against) for point in story.turning_points] == expected
+def test_the_deciding_battle_is_the_first_that_cost_a_tenth_for_good(cost, recovers_to, deciding):
+    battles = [
+        Battle(tick, tick + 1, (0, 0), None, (1000, 1000), (), (), (lost, 50), ())
+        for tick, lost in ((0, cost), (2, 900))
+    ]
+    lead = np.array([0, -100, recovers_to, -900])
+    assert deciding_battle(battles, np.arange(4), lead, 0) is battles[deciding]
+    assert deciding_battle(battles, np.arange(4), lead, 1) is None
+
+
+def test_the_figure_shows_the_lead_of_the_side_in_its_heading(gauntlet):
+    game = gauntlet.explain(gauntlet.games.query("bot_b == 'nofarms'").game_id.iloc[0])
+    [(_, figure)] = game.figures()
+    assert figure.get_label() == "The lead of nofarms"
+    assert figure.axes[0].lines[0].get_ydata()[-1] == game.lead[1][-1] < 0
 
 
 @pytest.mark.slow
@@ -214,8 +187,18 @@ def test_tuxanci_kills_agree_with_the_totals_and_name_every_weapon(duels):
     assert duels.explain(bot="random").causes[0].cause == "outshot"
 
 
-@pytest.mark.parametrize(
-    ("needs", "skills"), [([1, 1], [2, 2]), ([3, 8], [9, 4]), ([10, 2], [2, 10])]
-)
-def test_the_race_to_the_score_limit_is_beta_binomial(needs, skills):
-    assert race(needs, skills) == pytest.approx(betabinom.sf(needs[0] - 1, sum(needs) - 1, *skills))
+def test_tuxanci_deaths_in_a_row_are_one_turning_point_with_all_their_weapons(duels):
+    game = duels.explain(duels.games.query("bot_a == 'random'").game_id.iloc[0])
+    streak = max(game.turning_points, key=lambda point: point.cost[0])
+    deaths = duels.events(game.row.game_id).query(
+        f"slot == 0 and {streak.tick} < tick <= {streak.end}"
+    )
+    [(weapon, number)] = Counter(deaths.killer_type).most_common(1)
+    assert len(deaths) > number > 1
+    assert streak.told[0].startswith(
+        f"it died {len(deaths)} times in a row ({number} by the enemy's {weapon}"
+    )
+    assert (game.accounts, game.lead[0][-1]) == (
+        [],
+        -np.diff(duels.rows("players", game.row.game_id)["points"]).item(),
+    )

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import orchestrator
-from core_ext.tinyhold.survey import survey, survey_snapshots
+from core_ext.tinyhold.chronicle import Chronicle
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
 from orchestrator.replay.tracks import columns_of
@@ -35,13 +35,46 @@ def test_the_survey_is_that_of_the_simulated_game(lost):
     match, playhead = Match(**GAME).play(), Playhead(Recording(lost))
     again = Match(GAME["map"], GAME["seed"]).engine
     again.load_record(0, match.engine.record(0))
-    counts, deaths = survey_snapshots(playhead.engine, playhead.roll())
-    true_counts, true_deaths = survey(again, match.tick)
-    assert deaths[["team", "type"]].tolist() == true_deaths[["team", "type"]].tolist() != []
-    for field in ("tick", "number", "health", "coming", "gold", "gathered", "room", "gatherers"):
+    followed = Chronicle(playhead.engine, surveys=True).follow(playhead.roll())
+    true = Chronicle(again, surveys=True).play(match.tick)
+    counts, true_counts, fields = followed.counts(), true.counts(), ["team", "type", "battle"]
+    assert followed.moments()[fields].tolist() == true.moments()[fields].tolist() != []
+    events, true_events = Recording(lost).events(), true.events()
+    assert sorted(zip(events.tick, events.uid, strict=True)) == sorted(
+        (min(tick + -tick % 4, match.tick), uid)
+        for tick, uid in true_events[["tick", "uid"]].tolist()
+    )
+    trained = events[events.event == "trained"].set_index("uid").tx
+    assert all(
+        abs(trained.get(uid, tx) - tx) <= 1
+        for _, uid, tx in true_events[true_events["what"] == 2][["what", "uid", "tx"]].tolist()
+    )
+    found = Recording(lost).explain()
+    assert sum(part.amount for part in found.accounts) == found.force < 0
+    for field in ("tick", "number", "health", "coming", "gold", "gathered", "pop", "on_wood"):
         assert np.array_equal(counts[field][:-2:2], true_counts[field][: len(counts) - 2 : 2]), (
             field
         )
+
+
+def test_a_recording_has_the_bots_orders_with_their_fates_and_its_surrender(tmp_path):
+    def script(match):
+        view = match.view(1)
+        pawns, (x, y) = [pawn.id for pawn in view.own("pawn")], view.find_site("farm", view.home)
+        build = {"kind": "build", "units": pawns[:1], "what": "farm", "at": {"tx": x, "ty": y}}
+        given = {8: [build, {"kind": "stop", "units": pawns}, {"kind": "stop", "units": [9**9]}]}
+        given[40] = [{"kind": "surrender"}]
+        return [(1, order) for order in given.get(match.tick, ())]
+
+    recording = Recording(host(tmp_path, Match("random-open-32"), 100, script, slot=1))
+    assert recording.orders()[["tick", "bot", "kind", "fate"]].to_numpy().tolist() == [
+        [8, "my-secret-bot", "build", "replaced"],
+        [8, "my-secret-bot", "stop", "carried out"],
+        [8, "my-secret-bot", "stop", "dropped: unknown-entity"],
+        [40, "my-secret-bot", "surrender", "carried out"],
+    ]
+    assert recording.events().event.tolist() == ["began"]
+    assert recording.explain().sentences[1].startswith("Gave up at 0:01. It had 4 pawns, 380 gold")
 
 
 def test_the_commands_take_a_recording(lost, tmp_path):

@@ -138,6 +138,20 @@ def test_debug_repeats_the_game_with_its_settings_and_shows_output(run, game):
 
 
 @pytest.mark.slow
+def test_debug_lists_the_orders_that_were_rejected_or_replaced(run, game):
+    edit = "        view.tick < 400 and view.stop(7)\n        pawns = view.own('pawn')\n"
+    edit += "        view.tick == 80 and [view.hold(pawns), view.stop(pawns)]\n"
+    Path("bots/witness.py").write_text(WITNESS + edit)
+    output = command("debug", "run", game.game_id).stdout
+    assert '  tick 16  rejected: not-owner  {"kind":"stop","units":[7]}\n' in output
+    assert '  tick 80  replaced  {"kind":"hold",' in output
+    assert "and 15 more of `stop` (rejected: not-owner), in " in output
+    assert "cannot be listed" not in output
+    listed = (run.path / "replays" / f"{game.game_id}-debug.csv").read_text()
+    assert listed.count("rejected: not-owner") == 25
+
+
+@pytest.mark.slow
 def test_debug_plays_the_edit_and_shows_its_traceback(game):
     Path("edited.py").write_text(WITNESS + "        1 / (view.tick - 400)\n")
     assert "--side a for witness" in command("debug", "run", game.game_id, "edited.py").stderr

@@ -171,9 +171,11 @@ def test_turning_points_by_key_and_button(tab, close_game, size):
     for point in points:
         tab.press("t") if size == DESKTOP else tab.tap("#next-turn")
         at_tick(tab, point.tick)
-        assert tab.first("#story figcaption b") == f"{point.before + 1e-9:.0%}"
+        assert point.told[point.cost[1] > point.cost[0]] in "".join(
+            tab.each("#turning-points .now")
+        )
     tab.press("End")
-    assert sorted(tab.each("#story figcaption b")) == ["0%", "100%"]
+    assert sorted(tab.each("#story figcaption b")) == ["", f"+{abs(replay.story.lead[-1]):,}"]
     tab.press("Shift+T")
     at_tick(tab, points[-1].tick)
 

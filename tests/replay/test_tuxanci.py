@@ -6,7 +6,6 @@ from core_ext.tuxanci.names import GHOST, HIDDEN
 from orchestrator.replay.film import SLOT_COLOURS, Layer
 from orchestrator.replay.tracks import Tracks, columns_of
 from orchestrator.tuxanci import looks
-from orchestrator.tuxanci.review import Review
 from tests.replay.watching import card, colour_at, seek, spot, watch
 
 pytestmark = pytest.mark.slow
@@ -19,7 +18,10 @@ def duels(tmp_path_factory):
     run = orchestrator.run("hunter,collector", game="tuxanci", seeds=3, workers=0, out=out)
     rows = map(run.row, run.games.game_id)
     return [
-        (run.replay(r.game_id), Review(run.setup_of(r), run.commands(r.game_id), r.ticks).kills)
+        (
+            run.replay(r.game_id),
+            run.game.review(run.setup_of(r), run.commands(r.game_id), r.ticks).kills,
+        )
         for r in rows
     ]
 

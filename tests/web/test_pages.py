@@ -44,7 +44,9 @@ def test_a_first_look_comes_before_the_explanation(run, site):
     [address] = site.get("/version", bot="mine").addresses("data-preview")
     first = site.get(address).text
     assert "This is a first look at its newest games" in first
-    assert re.search(r"In 24 games that mine did not win.* forfeits: it crashed", first)
+    assert re.search(
+        r"In a sample of 24 of the \d+ games that mine did not win.* forfeits: it crashed", first
+    )
 
 
 def test_explanations_are_those_of_explain(run, site):

@@ -11,13 +11,16 @@ from core_ext.tinyhold.commands cimport (
     BAD_TARGET,
     BUILD,
     CANCEL_TRAIN,
+    CANNOT_TRAIN,
     FOLLOW,
+    GAME_OVER,
     GATHER,
     HEAL,
     HOLD,
     KIND_COUNT,
     MAX_GROUP,
     MOVE,
+    NO_UNIT_ABLE,
     NOT_CARRYING,
     NOT_OWNER,
     OUT_OF_MAP,
@@ -175,33 +178,34 @@ cdef void order_unit(World* w, Actor* a, const Command* command) noexcept nogil:
         begin_order(w, a, FOLLOWING if kind == FOLLOW else RETURNING, command.subject)
 
 
-cdef void command_units(World* w, int32_t slot, const Command* command) noexcept nogil:
+cdef int32_t command_units(World* w, int32_t slot, const Command* command) noexcept nogil:
     cdef Actor* units[MAX_GROUP]
-    cdef int32_t count = select_units(w, command, units), i
+    cdef int32_t count = select_units(w, command, units), i, fate
     cdef Actor* site
     if not count:
-        return
+        return NO_UNIT_ABLE
     if command.kind == BUILD:
-        site = site_for(w, slot, command.detail, place_of(command))
+        fate = site_for(w, slot, command.detail, place_of(command), &site)
         for i in range(count if site else 0):
             order_build(w, units[i], site)
-        return
+        return fate
     for i in range(count):
         order_unit(w, units[i], command)
     if has_place(command.kind):
         send_group(w, units, count, place_of(command))
+    return ACCEPTED
 
 
-cdef void command_building(World* w, Actor* building, const Command* command) noexcept nogil:
+cdef int32_t command_building(World* w, Actor* building, const Command* command) noexcept nogil:
     if not stats_of(w, building).trains:
-        return
+        return CANNOT_TRAIN
     if command.kind == TRAIN:
-        enqueue(w, building, command.detail)
-    elif command.kind == CANCEL_TRAIN:
-        cancel(w, building, command.detail)
-    else:
-        building.has_goal = command.kind == RALLY
-        building.goal = place_of(command)
+        return enqueue(w, building, command.detail)
+    if command.kind == CANCEL_TRAIN:
+        return cancel(w, building, command.detail)
+    building.has_goal = command.kind == RALLY
+    building.goal = place_of(command)
+    return ACCEPTED
 
 
 cdef void leave_out_lost(const World* w, int32_t slot, Command* command) noexcept nogil:
@@ -213,15 +217,22 @@ cdef void leave_out_lost(const World* w, int32_t slot, Command* command) noexcep
     command.unit_count = kept
 
 
-cdef void apply_command(World* w, int32_t slot, Command* command) noexcept nogil:
-    if w.sim_version >= 2:  # version 1 dropped the whole command
+cdef int32_t apply_command(World* w, int32_t slot, Command* command) noexcept nogil:
+    """Returns its fate; see commands.pxd."""
+    cdef Refusal refusal
+    if w.players[slot].surrendered:
+        return GAME_OVER
+    if w.sim_version >= 2 and command.unit_count:  # version 1 dropped the whole command
         leave_out_lost(w, slot, command)
+        if not command.unit_count:
+            return UNKNOWN_ENTITY
     # Check it again, because it may come from a file, or its target may have died while it waited.
-    if w.players[slot].surrendered or check_command(w, slot, command) != ACCEPTED:
-        return
+    refusal = check_command(w, slot, command)
+    if refusal != ACCEPTED:
+        return refusal
     if command.kind == SURRENDER:
         w.players[slot].surrendered = True
-    elif has_units(command.kind):
-        command_units(w, slot, command)
-    else:
-        command_building(w, actor_with_id(w, command.subject), command)
+        return ACCEPTED
+    if has_units(command.kind):
+        return command_units(w, slot, command)
+    return command_building(w, actor_with_id(w, command.subject), command)

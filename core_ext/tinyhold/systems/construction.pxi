@@ -2,6 +2,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from core_ext.grid.bitgrid cimport Tile, is_open
+from core_ext.tinyhold.commands cimport ACCEPTED, BUILDING_LIMIT, CANNOT_AFFORD, MERGED
 from core_ext.tinyhold.rules cimport GOODS, TILE, Stats
 from core_ext.tinyhold.space cimport (
     Area,
@@ -77,19 +78,27 @@ cdef Actor* own_site_at(
     return NULL
 
 
-cdef Actor* site_for(World* w, int32_t owner, int32_t building_type, Tile origin) noexcept nogil:
-    """The owner's unfinished site of that type and place, or a new one if the rules allow it."""
+cdef int32_t site_for(
+    World* w, int32_t owner, int32_t building_type, Tile origin, Actor** site
+) noexcept nogil:
+    """Find the owner's unfinished site of that type and place, or make one if the rules allow it.
+
+    Returns the command's fate. `site` is NULL if there is none.
+    """
     cdef Player* player = &w.players[owner]
-    cdef Actor* site = own_site_at(w, owner, building_type, origin)
-    if site:
-        return site
-    if (
-        player.buildings >= w.rules.max_buildings
-        or placement_problem(w, building_type, origin) != NO_PROBLEM
-        or not pay(player, w.rules.stats[building_type].cost)
-    ):
-        return NULL
-    return add_site(w, free_place(w), building_type, owner, origin)
+    cdef Problem problem
+    site[0] = own_site_at(w, owner, building_type, origin)
+    if site[0]:
+        return MERGED if site[0].stood_at == w.tick else ACCEPTED  # a site stands from its placing
+    if player.buildings >= w.rules.max_buildings:
+        return BUILDING_LIMIT
+    problem = placement_problem(w, building_type, origin)
+    if problem != NO_PROBLEM:
+        return BUILDING_LIMIT + <int32_t>problem
+    if not pay(player, w.rules.stats[building_type].cost):
+        return CANNOT_AFFORD
+    site[0] = add_site(w, free_place(w), building_type, owner, origin)
+    return ACCEPTED
 
 
 cdef void order_build(World* w, Actor* a, const Actor* building) noexcept nogil:

@@ -5,6 +5,7 @@ from libc.string cimport memset
 from core_ext.grid.bitgrid cimport Tile, set_open
 from core_ext.grid.regions cimport area_closed, area_opened
 from core_ext.numeric cimport lowest_bit
+from core_ext.tinyhold.notes cimport BEGAN, BUILT, DIED, TRAINED
 from core_ext.tinyhold.rules cimport GOODS, TILE, TREE, Stats
 from core_ext.tinyhold.space cimport (
     Area,
@@ -90,6 +91,8 @@ cdef Actor* add_unit(
     join_set(w, a, UNITS)
     join_set(w, a, JOSTLED)
     wake_at(w, a, w.tick + 1)
+    if w.notes:
+        note_event(w, a, TRAINED)
     return a
 
 
@@ -123,6 +126,8 @@ cdef Actor* add_site(
     join_set(w, site, BUILDINGS)
     set_passable(w, footprint_of(w, site), False)
     reroute_around(w, footprint_of(w, site))
+    if w.notes:
+        note_event(w, site, BEGAN)
     return site
 
 
@@ -133,6 +138,8 @@ cdef void finish_building(World* w, Actor* building) noexcept nogil:
     if stats_of(w, building).accepts_goods:
         join_set(w, building, DROPOFFS)
     wake_at(w, building, w.tick + 1)
+    if w.notes:
+        note_event(w, building, BUILT)
 
 
 cdef void set_hidden(World* w, Actor* a, bint hidden) noexcept nogil:
@@ -170,6 +177,8 @@ cdef void redirect_carriers(World* w, int32_t owner) noexcept nogil:
 cdef void remove_actor(World* w, Actor* a) noexcept nogil:
     cdef Player* player = &w.players[a.owner]
     cdef int32_t i
+    if w.notes:
+        note_event(w, a, DIED)
     player.counts[a.type] -= 1
     player.pop -= is_unit(a) + a.queue_length
     for i in range(GOODS):

@@ -2,6 +2,14 @@
 from libc.stdint cimport int32_t
 
 from core_ext.grid.bitgrid cimport Tile
+from core_ext.tinyhold.commands cimport (
+    ACCEPTED,
+    CANNOT_AFFORD,
+    CANNOT_TRAIN,
+    NOT_QUEUED,
+    POPULATION_CAP,
+    QUEUE_FULL,
+)
 from core_ext.tinyhold.rules cimport GOODS, TILE
 from core_ext.tinyhold.space cimport Area, footprint_of, middle
 from core_ext.tinyhold.state cimport Actor, Player, World, pop_cap, stats_of, wake_at
@@ -21,18 +29,21 @@ cdef bint can_enqueue(const World* w, const Actor* building, int32_t unit_type) 
     )
 
 
-cdef void enqueue(World* w, Actor* building, int32_t unit_type) noexcept nogil:
+cdef int32_t enqueue(World* w, Actor* building, int32_t unit_type) noexcept nogil:
+    """Returns the command's fate, as does `cancel`."""
     cdef Player* player = &w.players[building.owner]
-    if (
-        can_enqueue(w, building, unit_type)
-        and player.pop < pop_cap(w, player)
-        and pay(player, w.rules.stats[unit_type].cost)
-    ):
-        player.pop += 1
-        building.queue[building.queue_length] = unit_type
-        building.queue_length += 1
-        if building.queue_length == 1:
-            start_first(w, building)
+    if not can_enqueue(w, building, unit_type):
+        return QUEUE_FULL if building.queue_length >= w.rules.queue_limit else CANNOT_TRAIN
+    if player.pop >= pop_cap(w, player):
+        return POPULATION_CAP
+    if not pay(player, w.rules.stats[unit_type].cost):
+        return CANNOT_AFFORD
+    player.pop += 1
+    building.queue[building.queue_length] = unit_type
+    building.queue_length += 1
+    if building.queue_length == 1:
+        start_first(w, building)
+    return ACCEPTED
 
 
 cdef void dequeue(World* w, Actor* building, int32_t index) noexcept nogil:
@@ -45,15 +56,17 @@ cdef void dequeue(World* w, Actor* building, int32_t index) noexcept nogil:
         start_first(w, building)
 
 
-cdef void cancel(World* w, Actor* building, int32_t index) noexcept nogil:
+cdef int32_t cancel(World* w, Actor* building, int32_t index) noexcept nogil:
     cdef int32_t[GOODS] refund
     cdef int32_t i, cost
-    if 0 <= index < building.queue_length:
-        for i in range(GOODS):
-            cost = w.rules.stats[building.queue[index]].cost[i]
-            refund[i] = -(cost * w.rules.refund_percent // 100)
-        pay(&w.players[building.owner], refund)
-        dequeue(w, building, index)
+    if not 0 <= index < building.queue_length:
+        return NOT_QUEUED
+    for i in range(GOODS):
+        cost = w.rules.stats[building.queue[index]].cost[i]
+        refund[i] = -(cost * w.rules.refund_percent // 100)
+    pay(&w.players[building.owner], refund)
+    dequeue(w, building, index)
+    return ACCEPTED
 
 
 cdef bint find_door(World* w, const Actor* building, Tile* door) noexcept nogil:

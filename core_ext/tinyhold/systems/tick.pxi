@@ -39,7 +39,7 @@ from core_ext.tinyhold.state cimport (
 cdef bint apply_due_commands(World* w, Journal* journals) noexcept nogil:
     """Returns True if a player has surrendered."""
     cdef Command command
-    cdef int32_t turn = w.tick // TICKS_PER_TURN, i, slot
+    cdef int32_t turn = w.tick // TICKS_PER_TURN, i, slot, fate
     cdef bint surrender = False
     if min(journals[0].due, journals[1].due, journals[2].due, journals[3].due) > w.tick:
         return False
@@ -50,7 +50,9 @@ cdef bint apply_due_commands(World* w, Journal* journals) noexcept nogil:
         slot = i ^ first
         while journals[slot].due <= w.tick:
             read_command(&journals[slot], &command)
-            apply_command(w, slot, &command)
+            fate = apply_command(w, slot, &command)
+            if w.notes:
+                note_command(w, slot, &command, fate)
             surrender |= w.players[slot].surrendered
     return surrender
 

@@ -35,6 +35,13 @@ export class Camera {
     if (this.#closeness > 1) this.pan(x - this.x, y - this.y);
   }
 
+  /** Shows about this many tiles around a place, or fewer if the view is closer already. */
+  zoomTo(x, y, tiles) {
+    const { canvas } = this;
+    this.magnify(Math.max(Math.min(canvas.width, canvas.height) / tiles / this.zoom, 1));
+    this.centreOn(x, y);
+  }
+
   pan(across, down) {
     this.x = Math.min(Math.max(this.x + across, 0), this.film.width);
     this.y = Math.min(Math.max(this.y + down, 0), this.film.height);

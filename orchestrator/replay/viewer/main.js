@@ -15,6 +15,7 @@ import { Story } from "story";
 const LONG_STEP_SECONDS = 10;
 const ZOOM_STEP = 1.6;
 const PAN_PIXELS = 60;
+const FIGHT_TILES = 26; // across, after a jump to a battle
 
 const film = await loadFilm(byId("film").textContent);
 const camera = new Camera(byId("field"), film);
@@ -72,7 +73,7 @@ function seek(wanted) {
 }
 
 function visit(wanted, tile) {
-  if (tile) camera.centreOn(...tile);
+  if (tile) camera.zoomTo(tile[0] + 0.5, tile[1] + 0.5, FIGHT_TILES);
   seek(wanted);
 }
 
@@ -147,5 +148,5 @@ keepSharp(byId("losses"), () => {
   drawLosses(film, byId("losses"));
   marks.drawNotches(byId("losses"));
 });
-followAddress(seek);
 keepSharp(byId("field"), draw);
+followAddress((wanted) => visit(wanted, story?.placeAt(wanted)));

@@ -1,48 +1,39 @@
-// How the game went: the chance to win, its turning points, and the battles.
+// How the game went: what decided it, the lead, its turning points, and the battles.
 import { element, INK, keepSharp, momentButton, sideName, writeLabel } from "dom";
 import { lastAtMost, nextOf } from "film";
 import { across, seekByPointer } from "graphs";
 
 const MAX_BATTLES = 200;
 const BATTLE_TILES = 9; // the radius of the ring around a battle
-const KILL_TILES = 2; // and around one that took no time
+const KILL_TILES = 2; // and around a single kill
 const LINGER_SECONDS = 1;
-
-/** Side A's chance as one side's. The two add up, and only a certainty is 0% or 100%. */
-function percent(chance, side) {
-  const rounded = Math.round(100 * chance);
-  const own = side ? 100 - rounded : rounded;
-  if (own % 100 || Number.isInteger(chance)) return `${own}%`;
-  return own ? ">99%" : "<1%";
-}
 
 const pieces = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);
 
 export class Story {
   #rows = [];
   #tick = 0;
+  #top;
+  #bottom;
 
   /** `visit(tick, tile)` goes to a moment, and to a place if it is given one. */
   constructor(film, section, visit) {
     Object.assign(this, film.story, { film, visit });
+    const [most, least] = [Math.max(...this.lead, 0), Math.min(...this.lead, 0)];
+    const margin = (most - least || 1) / 12;
+    [this.#top, this.#bottom] = [most + margin, least - margin];
     this.canvas = section.querySelector("canvas");
     this.readouts = section.querySelectorAll("figcaption b");
     keepSharp(this.canvas, () => this.show(this.#tick));
     seekByPointer(film, this.canvas, visit);
 
-    const points = this.turning_points.map((point) => {
-      const side = point.against;
-      const [before, after] = [point.before, point.after].map((a) => percent(a, side));
-      const text = ` falls from ${before} to ${after}: ${point.told}.`;
-      return this.#row(point, point.battle?.tile, side, text);
-    });
+    const told = [this.sentences.join(" ")];
+    if (this.loser !== null) told.unshift(sideName(film, this.loser), ": ");
+    const opening = momentButton(film.clock(this.tick), told, () => visit(this.tick, this.tile));
+    section.querySelector("#deciding").append(element("li", opening));
+    const points = this.turning_points.map((battle) => this.#row(battle));
     section.querySelector("#turning-points").append(...points);
-    const battles = this.battles.slice(0, MAX_BATTLES).map((battle) => {
-      const side = Number(battle.cost[1] > battle.cost[0]);
-      const [lost, killed] = [side, 1 - side].map((team) => pieces(battle.losses[team]));
-      const trade = battle.end > battle.tick ? ` It lost ${lost} and the enemy ${killed}.` : "";
-      return this.#row(battle, battle.tile, side, `: ${battle.told[side]}.${trade}`);
-    });
+    const battles = this.battles.slice(0, MAX_BATTLES).map((battle) => this.#row(battle));
     section.querySelector("#battles").append(...battles);
     const unlisted = this.battles.length - battles.length;
     if (unlisted) section.querySelector("details").append(element("p", `And ${unlisted} more.`));
@@ -50,14 +41,20 @@ export class Story {
 
   skip(from, direction) {
     const point = nextOf(this.turning_points, from, direction);
-    if (point) this.visit(point.tick, point.battle?.tile);
+    if (point) this.visit(point.tick, point.tile);
+  }
+
+  /** The tile of the battle that begins at this tick, or of the deciding moment, if there is one. */
+  placeAt(tick) {
+    return [this, ...this.battles].find((moment) => moment.tick === tick)?.tile;
   }
 
   show(tick) {
     this.#tick = tick;
-    const chance = this.chance[Math.max(lastAtMost(this.ticks, tick), 0)];
+    const lead = this.lead[Math.max(lastAtMost(this.ticks, tick), 0)];
     this.readouts.forEach((readout, side) => {
-      readout.textContent = percent(chance, side);
+      const own = side ? -lead : lead;
+      readout.textContent = own < 0 ? "" : `${own ? "+" : ""}${Math.abs(own).toLocaleString("en")}`;
     });
     for (const { span, node } of this.#rows) node.classList.toggle("now", this.#isOn(span, tick));
     this.#drawCurve(tick);
@@ -71,13 +68,13 @@ export class Story {
     context.lineWidth = 1.5 * devicePixelRatio;
     context.strokeStyle = "#c81e4a";
     for (const battle of this.battles.filter((battle) => this.#isOn(battle, tick))) {
-      const radius = battle.end > battle.tick ? BATTLE_TILES : KILL_TILES;
+      const isKill = this.battle_word === "kill";
+      const radius = isKill ? KILL_TILES : BATTLE_TILES;
       const centre = camera.toScreen(battle.tile[0] + 0.5, battle.tile[1] + 0.5);
       context.beginPath();
       context.arc(...centre, radius * camera.zoom, 0, 2 * Math.PI);
       context.stroke();
-      if (battle.end === battle.tick)
-        this.#nameKiller(context, battle, centre, radius * camera.zoom);
+      if (isKill) this.#nameKiller(context, battle, centre, radius * camera.zoom);
     }
     context.restore();
   }
@@ -93,10 +90,13 @@ export class Story {
     return span.tick <= tick && tick <= span.end + LINGER_SECONDS / this.film.tick_seconds;
   }
 
-  #row(span, tile, side, text) {
-    const words = [sideName(this.film, side), text];
-    const node = momentButton(this.film.clock(span.tick), words, () => this.visit(span.tick, tile));
-    this.#rows.push({ span, node });
+  /** A battle is told by the side that it cost more. */
+  #row(battle) {
+    const side = Number(battle.cost[1] > battle.cost[0]);
+    const words = [sideName(this.film, side), `: ${battle.told[side]}.`];
+    const visit = () => this.visit(battle.tick, battle.tile);
+    const node = momentButton(this.film.clock(battle.tick), words, visit);
+    this.#rows.push({ span: battle, node });
     return element("li", node);
   }
 
@@ -104,29 +104,31 @@ export class Story {
     const { film, canvas } = this;
     const { width, height } = canvas;
     const context = canvas.getContext("2d");
-    const [x, y] = [(tick) => across(film, tick, width), (chance) => (1 - chance) * height];
+    const x = (tick) => across(film, tick, width);
+    const y = (lead) => (height * (this.#top - lead)) / (this.#top - this.#bottom);
     const curve = new Path2D();
-    for (const [i, tick] of this.ticks.entries()) curve.lineTo(x(tick), y(this.chance[i]));
+    for (const [i, tick] of this.ticks.entries()) curve.lineTo(x(tick), y(this.lead[i]));
     context.clearRect(0, 0, width, height);
-    for (const side of [0, 1]) {
-      const area = new Path2D(curve);
-      area.lineTo(width, y(side));
-      area.lineTo(0, y(side));
-      context.fillStyle = `${film.colours[side]}4d`;
+    for (const [side, ahead] of [Math.max, Math.min].entries()) {
+      const area = new Path2D();
+      area.moveTo(x(this.ticks[0]), y(0));
+      for (const [i, tick] of this.ticks.entries()) area.lineTo(x(tick), y(ahead(this.lead[i], 0)));
+      area.lineTo(x(this.ticks.at(-1)), y(0));
+      context.fillStyle = `${film.colours[side]}66`;
       context.fill(area);
     }
     context.fillStyle = `${INK}22`;
     for (const { tick, end } of this.battles) {
       context.fillRect(x(tick), 0, Math.max(x(end) - x(tick), devicePixelRatio), height);
     }
-    context.fillRect(0, height / 2, width, devicePixelRatio);
+    context.fillRect(0, y(0), width, devicePixelRatio);
     context.strokeStyle = INK;
     context.lineWidth = 1.3 * devicePixelRatio;
     context.stroke(curve);
     context.fillStyle = "white";
-    for (const { tick, before } of this.turning_points) {
+    for (const { tick, worth } of this.turning_points) {
       context.beginPath();
-      context.arc(x(tick), y(before), 3.5 * devicePixelRatio, 0, 2 * Math.PI);
+      context.arc(x(tick), y(worth[0] - worth[1]), 3.5 * devicePixelRatio, 0, 2 * Math.PI);
       context.fill();
       context.stroke();
     }

@@ -8,17 +8,20 @@ from orchestrator.explanations.bot_explanation import glance_at_bots
 from orchestrator.report.parts import Item, Section
 from orchestrator.report.wording import percent
 from orchestrator.store.stored_run import StoredRun
-from orchestrator.text import counted
+from orchestrator.text import counted, joined
 
 
 def loss_sections(run: StoredRun, games: Games) -> Iterator[Section]:
-    explanations = glance_at_bots(run, games.sample)
+    not_won = games.results[games.results.index.get_level_values("score") < 1].groupby("bot").sum()
+    explanations = glance_at_bots(run, games.sample, {str(bot): n for bot, n in not_won.items()})
     for bot, weakness in weaknesses(games).items():
         sentences = [" ".join(_weak_spots(bot, weakness, len(games.ratings.maps)))]
         items, command = [], ""
         if found := explanations.get(bot):
             sentences.append(found.headline)
-            items = [Item(found.sentence(c), c.game_id, c.tick) for c in found.causes]
+            # Each link costs a replay page, so only the first finding has one.
+            items = [Item(found.sentence(p), p.game_id, p.tick) for p in found.points[:1]]
+            items += [Item(point.text) for point in found.points[1:]]
             command = found.command
         for loss in weakness.losses:
             minutes = loss.ticks * run.game.tick_seconds / 60
@@ -29,7 +32,7 @@ def loss_sections(run: StoredRun, games: Games) -> Iterator[Section]:
 
 def _weak_spots(bot: str, weakness: Weakness, maps: int) -> Iterator[str]:
     if losing := list(map(_score_against, weakness.losing_match_ups)):
-        scores = " and ".join(filter(None, [", ".join(losing[:-1]), losing[-1]]))
+        scores = joined(losing)
         yield f"Losing match-ups: {bot} scores {scores}."
     elif weakness.opponent:
         yield f"No losing match-up: at worst, {bot} scores {_score_against(weakness.opponent)}."

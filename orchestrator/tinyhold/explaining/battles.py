@@ -1,88 +1,88 @@
-"""Groups a game's deaths into battles."""
+"""A game's battles, from the deaths that the core has grouped."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from math import dist
 
 import numpy as np
 from numpy.typing import NDArray
 
 from orchestrator.replay.review import Battle
-from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, KINDS, Ledger
+from orchestrator.text import joined
+from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, IS_SOLDIER, KINDS, Ledger
 
-TILE = 256
-# A death joins a battle if it is this near to the battle's last deaths, in space and in time.
-REACH = 16 * TILE
-LULL = 300  # ticks
 WORTH_TELLING = 3  # absent soldiers
 
 _PLURALS = {"spearman": "spearmen", "barracks": "barracks"}
 
 
-def find_battles(ledger: Ledger, deaths: NDArray[np.void]) -> list[Battle]:
-    ticks = ledger.ticks[deaths["count"]].tolist()
-    places = list(zip(deaths["x"].tolist(), deaths["y"].tolist(), strict=True))
-    groups: list[list[int]] = []
-    going: list[list[int]] = []
-    for death, (tick, place) in enumerate(zip(ticks, places, strict=True)):
-        going = [group for group in going if tick - ticks[group[-1]] <= LULL]
-        near = [
-            group for group in going if any(dist(place, places[n]) <= REACH for n in group[-10:])
-        ]
-        if near:
-            max(near, key=len).append(death)
-        else:
-            groups.append([death])
-            going.append(groups[-1])
-    return [_battle(ledger, deaths[group]) for group in groups]
+def find_battles(ledger: Ledger) -> list[Battle]:
+    """The battle with the number `n` in `Ledger.deaths` has the index `n`."""
+    deaths = ledger.deaths
+    firsts = deaths[np.unique(deaths["battle"], return_index=True)[1]]
+    losses, ends = np.zeros((len(firsts), 2, len(KINDS)), int), np.zeros(len(firsts), int)
+    np.add.at(losses, (deaths["battle"], deaths["team"], deaths["type"]), 1)
+    np.maximum.at(ends, deaths["battle"], deaths["died_at"])
+    return list(map(_battle, firsts, ends, losses, losses @ ledger.prices.cost))
 
 
-def listed(pieces: Mapping[str, int]) -> str:
-    names = [f"{n} {kind if n == 1 else _plural(kind)}" for kind, n in pieces.items()]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def by_kind(numbers: NDArray[np.integer]) -> dict[str, int]:
+    """The most numerous first."""
+    kinds = [(kind, number) for kind, number in zip(KINDS, numbers.tolist(), strict=True) if number]
+    return dict(sorted(kinds, key=lambda kind: -kind[1]))
+
+
+def phrases(pieces: Mapping[str, int]) -> list[str]:
+    return [f"{n} {kind if n == 1 else _plural(kind)}" for kind, n in pieces.items()]
+
+
+def tiles_away(side: np.void, kinds: NDArray[np.bool_]) -> int:
+    """The mean distance of those of a side's pieces that were not at a death."""
+    return round(int(side["far_tiles"] @ kinds) / max(int(side["far"] @ kinds), 1))
 
 
 def _plural(kind: str) -> str:
     return _PLURALS.get(kind) or (f"{kind[:-1]}ies" if kind[-1] == "y" else f"{kind}s")
 
 
-def _battle(ledger: Ledger, deaths: NDArray[np.void]) -> Battle:
-    worth = ledger.prices.worth
-    present = deaths["near"] @ (worth * IS_ARMED)
-    # Its height is where both sides had most, and not where the winner's reserves came up.
-    height = deaths[np.argmax((present + 1).prod(-1))]
-    losses = np.zeros((2, len(KINDS)), int)
-    np.add.at(losses, (deaths["team"], deaths["type"]), 1)
-    forces = tuple(_force(near) for near in height["near"])
+def _battle(
+    first: np.void, end: np.integer, losses: NDArray[np.int64], cost: NDArray[np.int64]
+) -> Battle:
+    sides = first["sides"]
+    forces = tuple(map(_force, sides["near"]))
+    dead = zip(losses.sum(-1).tolist(), cost.tolist(), strict=True)
+    tolls = [f"{number} (worth {worth:,})" if number else "none" for number, worth in dead]
+    told = (
+        f"{_meeting(forces[side], forces[1 - side], sides[side])}. "
+        f"It lost {tolls[side]} and the enemy {tolls[1 - side]}"
+        for side in (0, 1)
+    )
     return Battle(
-        tick=int(ledger.ticks[deaths["count"][0] - 1]),
-        end=int(ledger.ticks[deaths["count"][-1]]),
-        tile=(int(height["x"]) // TILE, int(height["y"]) // TILE),
-        home=int(height["base"]) if height["base"] >= 0 else None,
+        tick=int(first["tick"]),
+        end=int(end),
+        tile=(int(first["tx"]), int(first["ty"])),
+        home=int(first["base"]) if first["base"] >= 0 else None,
+        worth=tuple(sides["worth"].tolist()),
         forces=forces,
         losses=tuple(map(by_kind, losses)),
-        cost=tuple((losses @ worth).tolist()),
-        told=tuple(_told(forces, height, side) for side in (0, 1)),
+        cost=tuple(cost.tolist()),
+        told=tuple(told),
     )
 
 
-def _force(near: NDArray[np.int32]) -> dict[str, int]:
+def _force(near: NDArray[np.int64]) -> dict[str, int]:
     """Its soldiers and towers; failing those its workers, and failing those its buildings."""
     return by_kind(near * IS_ARMED) or by_kind(near * IS_PAWN) or by_kind(near)
 
 
-def by_kind(numbers: NDArray[np.integer]) -> dict[str, int]:
-    order = np.argsort(-numbers, kind="stable")
-    return {KINDS[kind]: int(numbers[kind]) for kind in order if numbers[kind]}
-
-
-def _told(forces: tuple[dict[str, int], ...], height: np.void, side: int) -> str:
-    own, enemy = (listed(forces[team]) for team in (side, 1 - side))
-    if not (own and enemy):  # nobody was near, as with a shot of very long range or a surrender
-        return f"it had {own or 'nothing'} there, and the enemy {enemy or 'nothing'}"
-    if (absent := int(height["absent"][side])) < WORTH_TELLING:
-        return f"{own} met {enemy}"
-    tiles = round(int(height["absent_tiles"][side]) / absent)
-    more = "more" if height["near"][side] @ IS_ARMED else "soldiers"
-    return f"{own} met {enemy} while {absent} {more} stood {tiles} tiles away"
+def _meeting(own: Mapping[str, int], enemy: Mapping[str, int], side: np.void) -> str:
+    ours, theirs = joined(phrases(own)), joined(phrases(enemy))
+    if ours and theirs:
+        meeting = f"its {ours} met the enemy's {theirs}"
+    else:  # as when a lone site falls
+        meeting = f"it had {ours or 'nothing'} there, and the enemy {theirs or 'nothing'}"
+    if (absent := int(side["far"] @ IS_SOLDIER)) < WORTH_TELLING:
+        return meeting
+    more = " more" * bool(side["near"] @ IS_SOLDIER)
+    tiles = tiles_away(side, IS_SOLDIER)
+    return f"{meeting}, while {absent}{more} of its own soldiers stood {tiles} tiles away"

@@ -25,6 +25,7 @@ BLOCKED = Fault(
     0.12,
     "seconds",
     ("idle-production", "unspent-goods", *_OF_A_WEAK_ARMY),
+    account="unspent",
 )
 IDLE_PRODUCTION = Fault(
     "idle-production",
@@ -32,6 +33,7 @@ IDLE_PRODUCTION = Fault(
     0.15,
     "building-seconds",
     ("unspent-goods", *_OF_A_WEAK_ARMY),
+    account="unspent",
 )
 IDLE_WORKERS = Fault(
     "idle-workers",
@@ -39,23 +41,33 @@ IDLE_WORKERS = Fault(
     0.05,
     "worker-seconds",
     _OF_A_WEAK_ARMY,
+    account="gathered",
 )
 UNSPENT = Fault(
-    "unspent-goods", "{} of its wealth lay unspent", 0.13, "goods on average", _OF_A_WEAK_ARMY
+    "unspent-goods",
+    "{} of its wealth lay unspent",
+    0.13,
+    "goods on average",
+    _OF_A_WEAK_ARMY,
+    account="unspent",
 )
 BAD_FIGHTS = Fault(
     "bad-fights",
     "it lost more than it destroyed in its fights, by {} of all that fell",
     0.38,
     "goods",
+    account="lost-earlier",
 )
-RAIDED = Fault("raided-workers", "raids killed {} of its workers", 0.28, "workers")
+RAIDED = Fault(
+    "raided-workers", "raids killed {} of its workers", 0.28, "workers", account="gathered"
+)
 STALLED = Fault(
     "stalled-army",
     "its army stood still for {} of the time, when it could have attacked",
     0.1,
     "seconds",
     ("bad-fights",),
+    account="elsewhere",
 )
 
 # Spans of time are in counts, which are about a second apart.
@@ -67,7 +79,6 @@ CLEAR_LEAD = 1.3  # one army's worth over another's
 SMALL_ARMY = 4  # soldiers, of whom no attack is expected
 FAR_OUT = 0.4  # of the way to the enemy, beyond which an army has attacked
 PATIENCE = 45  # for which a ready army may wait
-RAIDING_PARTY = 8  # soldiers
 FIGHT = 32  # the span within which deaths belong together
 WINDOW = 30  # of the stretch that shows a fault best
 
@@ -171,14 +182,14 @@ class Audit:
         is_worker = (deaths["team"] == side) & (deaths["type"] == PAWN)
         killed = ledger.lost(is_worker)[:, side] / ledger.prices.worth[PAWN]
         invaders = np.zeros(len(killed))
-        near = deaths["near"][at_home, self.foe] @ (ledger.prices.worth * IS_ARMED)
+        near = deaths["sides"]["near"][at_home, self.foe] @ (ledger.prices.worth * IS_ARMED)
         np.maximum.at(invaders, when[at_home], near)
         invaders = -_least_ahead(-invaders, FIGHT)[np.maximum(when - FIGHT // 2, 0)]
-        could_stop = np.maximum(RAIDING_PARTY * self.soldier, 1.5 * ledger.army[when - 1, side])
+        could_stop = 1.5 * ledger.army[when - 1, side]
         # Workers who fall with their army, or to a host, were lost in a battle and not in a raid.
         surplus = _recent(killed - ledger.fallen[:, side] / ledger.prices.soldier, 2 * FIGHT)
         were_the_prey = surplus[np.minimum(when + FIGHT // 2, len(killed) - 1)] >= 0
-        is_alone = deaths["near"][:, side] @ IS_SOLDIER < 3
+        is_alone = deaths["sides"]["near"][:, side] @ IS_SOLDIER < 3
         is_raid = is_worker & np.where(at_home, were_the_prey & (invaders <= could_stop), is_alone)
         raided = ledger.lost(is_raid)[: self.end, side] / ledger.prices.worth[PAWN]
         raided *= self._stalled.cumsum() < PATIENCE  # a stalled army invites them

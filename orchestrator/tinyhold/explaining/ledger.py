@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from core_ext.tinyhold.chronicle import Chronicle
 from core_ext.tinyhold.names import BUILDING_NAMES, TYPE_CODES, UNIT_NAMES
 from orchestrator.tinyhold.rules import rule_book
 
 Floats = NDArray[np.float64]
 
 KINDS = UNIT_NAMES + BUILDING_NAMES
-PAWN, CASTLE, TOWER = (TYPE_CODES[name] for name in ("pawn", "castle", "tower"))
+PAWN, CASTLE = TYPE_CODES["pawn"], TYPE_CODES["castle"]
 SOLDIERS = slice(1, len(UNIT_NAMES))
 IS_PAWN = np.array(KINDS) == "pawn"
 IS_SOLDIER = np.array([kind in UNIT_NAMES[SOLDIERS] for kind in KINDS])
@@ -24,10 +25,9 @@ IS_ARMED = IS_SOLDIER | (np.array(KINDS) == "tower")
 class Prices(NamedTuple):
     """Each array has an entry for each of `KINDS`."""
 
-    worth: Floats  # gold plus wood
+    cost: NDArray[np.int64]  # gold plus wood
+    worth: Floats  # the same, but at least 1, so that free units weigh something in a share
     health: Floats
-    damage: Floats  # in a tick, from the row's kind to the column's
-    training_ticks: Floats  # of units only
     soldier: float  # the mean worth of one
     start: float  # a player's goods at the start
 
@@ -36,32 +36,37 @@ class Prices(NamedTuple):
 def prices_of(rules: str) -> Prices:
     catalog = rule_book(rules).catalog
     kinds = [catalog["units" if kind in UNIT_NAMES else "buildings"][kind] for kind in KINDS]
-    damage = np.zeros((len(KINDS), len(KINDS)))
-    for row, attacker in enumerate(kinds):
-        for column, victim in enumerate(kinds if attacker["attack"] else ()):
-            bonus = (attacker.get("bonusDamage") or {}).get(KINDS[column], 0)
-            blow = max(attacker["attack"]["damage"] + bonus - victim["armor"], 1)
-            damage[row, column] = blow / attacker["attack"]["cooldown"]
-    worth = np.array([max(kind["cost"]["gold"] + kind["cost"]["wood"], 1) for kind in kinds], float)
+    cost = np.array([kind["cost"]["gold"] + kind["cost"]["wood"] for kind in kinds], np.int64)
+    worth = np.maximum(cost, 1.0)
     return Prices(
+        cost,
         worth,
         np.array([kind["maxHp"] for kind in kinds], float),
-        damage,
-        np.array([kind["trainTicks"] for kind in kinds[: len(UNIT_NAMES)]], float),
         float(worth[SOLDIERS].mean()),
         catalog["start"]["gold"] + catalog["start"]["wood"],
     )
 
 
 class Ledger:
-    """`counts` and `deaths` are those of survey.pyx. Other arrays are by time, then by team."""
+    """survey.pxd explains the counts and the moments. Other arrays are by time, then by team."""
 
-    def __init__(
-        self, counts: NDArray[np.void], deaths: NDArray[np.void], rules: str, team_size: int
-    ) -> None:
-        self.counts, self.deaths, self.team_size = counts, deaths, team_size
-        self.prices = prices_of(rules)
-        self.ticks: NDArray[np.int32] = counts["tick"][:, 0]
+    def __init__(self, chronicle: Chronicle, rules: str) -> None:
+        self.counts, moments = chronicle.counts(), chronicle.moments()
+        self.deaths, self.surrenders = moments[moments["type"] >= 0], moments[moments["type"] < 0]
+        self.prices, self.team_size = prices_of(rules), chronicle.engine.players // 2
+        self.ticks: NDArray[np.int64] = self.counts["tick"][:, 0]
+
+    @property
+    def start(self) -> NDArray[np.int64]:
+        """All that each team began with, at its full price."""
+        first = self.counts[0]
+        stock = first["gold"] + first["wood"] - first["gathered"]
+        return np.asarray(first["number"] @ self.prices.cost + first["coming"] + stock)
+
+    def cost_until(self, tick: int) -> NDArray[np.int64]:
+        """The price of what each team had lost by that tick."""
+        dead = self.deaths[self.deaths["died_at"] <= tick]
+        return np.bincount(dead["team"], self.prices.cost[dead["type"]], 2).astype(np.int64)
 
     @cached_property
     def worth(self) -> Floats:
@@ -87,13 +92,13 @@ class Ledger:
         return self.lost(IS_ARMED[self.deaths["type"]])
 
     def lost(self, which: NDArray[np.bool_] | bool) -> Floats:
-        """The worth of some of the deaths, by time and team."""
+        """The worth of some of the deaths, by time and team. Sites are left out."""
         deaths = self.deaths
-        worth = self.prices.worth[deaths["type"]] * which
+        worth = self.prices.worth[deaths["type"]] * deaths["is_finished"] * which
         cells = np.bincount(2 * deaths["count"] + deaths["team"], worth, self.counts.size)
         return cells.reshape(-1, 2).astype(float)
 
 
-def change(values: Floats | NDArray[np.int32], counts: int) -> Floats:
+def change(values: Floats | NDArray[np.int64], counts: int) -> Floats:
     """By how much each value exceeds the one so many counts before it."""
     return np.asarray(values - values[np.maximum(np.arange(len(values)) - counts, 0)], float)

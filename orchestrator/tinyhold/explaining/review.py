@@ -5,53 +5,108 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core_ext.tinyhold.survey import survey
-from orchestrator.game import Setup
-from orchestrator.replay.review import Battle, Measure
-from orchestrator.tinyhold.explaining.battles import by_kind, find_battles, listed
-from orchestrator.tinyhold.explaining.chance import chance_of
+from core_ext.tinyhold.chronicle import Chronicle
+from core_ext.tinyhold.names import BUILDING_NAMES
+from orchestrator.replay.review import Battle, Measure, Reckoning
+from orchestrator.text import joined
+from orchestrator.tinyhold.explaining.accounts import reckon
+from orchestrator.tinyhold.explaining.battles import by_kind, find_battles, phrases
 from orchestrator.tinyhold.explaining.faults import Audit
-from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, Ledger
-from orchestrator.tinyhold.setups import engine_for
+from orchestrator.tinyhold.explaining.ledger import (
+    CASTLE,
+    IS_ARMED,
+    IS_PAWN,
+    IS_SOLDIER,
+    KINDS,
+    PAWN,
+    SOLDIERS,
+    Ledger,
+)
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
-IS_FORCE = IS_ARMED | IS_PAWN
+TIMELINE_SECONDS = 30
 
 
 class Review:
-    battle_word = "battle"
+    battle_word, unit = "battle", "goods"
 
-    def __init__(self, setup: Setup, commands: bytes, ticks: int) -> None:
-        engine = engine_for(setup, commands)
-        self.ledger = Ledger(*survey(engine, ticks), setup.conditions.rules, engine.players // 2)
-        self.state_hash = engine.state_hash
+    def __init__(self, chronicle: Chronicle, rules: str) -> None:
+        """The chronicle must have surveyed the whole game."""
+        self.ledger = Ledger(chronicle, rules)
+        self.state_hash = chronicle.engine.state_hash
+        self._battles = find_battles(self.ledger)
 
-    @classmethod
-    def of(cls, ledger: Ledger, state_hash: str) -> Review:
-        """For a game that was surveyed without simulating it."""
-        review = cls.__new__(cls)
-        review.ledger, review.state_hash = ledger, state_hash
-        return review
+    def lead(self) -> tuple[ArrayLike, ArrayLike]:
+        worth = self.ledger.counts["worth"]
+        return self.ledger.ticks, worth[:, 0] - worth[:, 1]
 
-    def chance(self) -> tuple[ArrayLike, ArrayLike]:
-        return self.ledger.ticks, chance_of(self.ledger)
+    def battles(self) -> list[Battle]:
+        return self._battles
 
-    def battles(self, tick: int, end: int) -> list[Battle]:
-        when = self.ledger.ticks[self.ledger.deaths["count"]]
-        return find_battles(self.ledger, self.ledger.deaths[(tick < when) & (when <= end)])
+    swings = battles
+
+    def reckoning(self, side: int, deciding: Battle | None) -> Reckoning | None:
+        ledger, deaths = self.ledger, self.ledger.deaths
+        if deciding:
+            fallen = deaths[deaths["battle"] == self._battles.index(deciding)]
+            force = (ledger.prices.cost * IS_ARMED)[fallen["type"]] * fallen["is_finished"]
+            trade = force @ np.where(fallen["team"] == side, -1, 1)
+            return reckon(ledger, fallen[0], side, int(trade))
+        razed = deaths[(deaths["team"] == side) & (deaths["type"] >= CASTLE)]
+        if len(razed := razed[razed["is_finished"] > 0] if razed["is_finished"].any() else razed):
+            return reckon(ledger, razed[0], side, occasion="its first building fell")
+        if (surrender := self._surrender(side)) is not None:
+            return reckon(ledger, surrender, side, occasion="it gave up")
+        return None  # a recording whose snapshots stop before the end
 
     def measures(self, side: int) -> list[Measure]:
         return Audit(self.ledger, side, TICK_SECONDS).measures()
 
-    def standing(self, tick: int, side: int) -> str:
-        ledger = self.ledger
-        now = np.searchsorted(ledger.ticks, tick, "right") - 1
-        own, enemy = (
-            listed(by_kind(ledger.counts["number"][now, team] * IS_FORCE)) or "no units"
-            for team in (side, 1 - side)
-        )
-        gathered = ledger.counts["gathered"][now]
-        return (
-            f"it had {own} against {enemy}, "
-            f"and had gathered {gathered[side]:,} goods against {gathered[1 - side]:,}"
-        )
+    def holding(self, side: int) -> str:
+        last = self._surrender(side)
+        if last is None:
+            last = self._surrender(1 - side)
+        then = self.ledger.counts[-1, side] if last is None else last["sides"][side]
+        numbers = then["number"] if last is None else then["near"]
+        pieces = phrases(by_kind(numbers * IS_ARMED) | by_kind(numbers * IS_PAWN)) or ["no units"]
+        return joined([*pieces, f"{then['gold']:,} gold", f"{then['wood']:,} wood"])
+
+    def has_given_up(self, side: int) -> bool:
+        return self._surrender(side) is not None
+
+    def last_attack(self, side: int) -> int | None:
+        ticks = self.ledger.ticks[self.ledger.counts["attacking"][:, side] > 0]
+        return int(ticks[-1]) if len(ticks) else None
+
+    def timeline(self) -> list[dict[str, object]]:
+        periods = self.ledger.ticks * TICK_SECONDS // TIMELINE_SECONDS
+        shown = sorted({*np.unique(periods, return_index=True)[1], len(periods) - 1})
+        return [_row(self.ledger.counts[at, side], side) for at in shown for side in (0, 1)]
+
+    def _surrender(self, side: int) -> np.void | None:
+        """The moment before the side ended the game by giving up, if it did."""
+        for moment in self.ledger.surrenders:
+            if moment["team"] == side and moment["died_at"] == self.ledger.ticks[-1]:
+                found: np.void = moment
+                return found
+        return None
+
+
+def _row(count: np.void, side: int) -> dict[str, object]:
+    numbers, soldiers, where = count["number"], int(count["number"] @ IS_SOLDIER), ""
+    kinds = dict(zip(KINDS, numbers.tolist(), strict=True))
+    if soldiers:
+        x, y, way = (round(count[name] / soldiers) for name in ("army_x", "army_y", "advance"))
+        where = f"({x}, {y}), {way}% out"
+    return {
+        "tick": int(count["tick"]),
+        "side": side,
+        **{name: int(count[name]) for name in ("gold", "wood", "gathered")},
+        "workers": int(numbers[PAWN]),
+        **{name: int(count[name]) for name in ("on_gold", "on_wood")},
+        "population": int(count["pop"]),
+        "cap": int(count["pop_cap"]),
+        "buildings": {kind: number for kind, number in kinds.items() if kind in BUILDING_NAMES},
+        "army": {kind: kinds[kind] for kind in KINDS[SOLDIERS]},
+        "army_at": where,
+    }

@@ -17,7 +17,10 @@ from orchestrator.tinyhold.wire import MAX_EVERY_TURNS, TICK_SECONDS, TICKS_PER_
 from orchestrator.tinyhold.wire.following import NO_TICK_LIMIT
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from orchestrator.explanations.game_explanation import ReviewExplanation
+    from orchestrator.replay.facts import Facts, Table
     from orchestrator.replay.replay import Replay
     from orchestrator.tinyhold.explaining.review import Review
 
@@ -69,12 +72,28 @@ class Recording(RecordingFile):
             story=story_of(review, result, TICK_SECONDS),
         )
 
-    def explain(self) -> ReviewExplanation:
+    def explain(self, timeline: bool = False) -> ReviewExplanation:
         from orchestrator.explanations.game_explanation import ReviewExplanation
 
         playhead = Playhead(self)
         review, result = self._review(playhead, playhead.roll())
-        return ReviewExplanation(result, review, TICK_SECONDS, [str(self.path)])
+        return ReviewExplanation(result, review, TICK_SECONDS, [str(self.path)], timeline)
+
+    def events(self) -> pd.DataFrame:
+        """As `Run.events`. Snapshots do not say who killed, so `killer_type` is empty."""
+        from core_ext.tinyhold.chronicle import Chronicle
+        from orchestrator.tinyhold.explaining.facts import events_of
+
+        playhead = Playhead(self)
+        facts = events_of(Chronicle(playhead.engine).follow(playhead.roll()))
+        return self._frame("events", facts, playhead)
+
+    def orders(self) -> pd.DataFrame:
+        """As `Run.orders`, for the served bot alone."""
+        from orchestrator.tinyhold.recordings.orders import recorded_orders
+
+        playhead = Playhead(self)
+        return self._frame("orders", recorded_orders(playhead), playhead)
 
     def match(
         self, tick: int, bots: Bots | None = None, rules: str | Path | Catalog | None = None
@@ -90,18 +109,25 @@ class Recording(RecordingFile):
             raise ArenaError(f"The recording has no tick {tick}. The last before it is {last}.")
         return Match.of(playhead.engine, bots)
 
+    def _frame(self, table: Table, facts: Facts, playhead: Playhead) -> pd.DataFrame:
+        from orchestrator.replay.facts import frame_of, table_of
+
+        return frame_of(table, [table_of(table, self._result(playhead), facts)])
+
     def _review(self, playhead: Playhead, loads: Iterator[object]) -> tuple[Review, RecordedResult]:
-        from core_ext.tinyhold.survey import survey_snapshots
-        from orchestrator.tinyhold.explaining.ledger import Ledger
+        from core_ext.tinyhold.chronicle import Chronicle
         from orchestrator.tinyhold.explaining.review import Review
 
-        engine, rules = playhead.engine, msgspec.json.encode(playhead.rules).decode()
-        ledger = Ledger(*survey_snapshots(engine, loads), rules, engine.players // 2)
+        chronicle = Chronicle(playhead.engine, surveys=True).follow(loads)
+        return Review(chronicle, msgspec.json.encode(playhead.rules).decode()), self._result(
+            playhead
+        )
+
+    def _result(self, playhead: Playhead) -> RecordedResult:
         ended, score_a, outcome = playhead.ended, 0.5, "unfinished"
         if ended and ended.result == "decided":
             has_won = ended.winner_team == self.started.you.team
             score_a, outcome = float(has_won == (self.slot % 2 == 0)), "decided"
         elif ended and ended.result == "draw":
             outcome = "draw"
-        result = RecordedResult(self.name, *self.sides, score_a, outcome, engine.tick)
-        return Review.of(ledger, engine.state_hash), result
+        return RecordedResult(self.name, *self.sides, score_a, outcome, playhead.engine.tick)

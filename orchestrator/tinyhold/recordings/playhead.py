@@ -43,6 +43,7 @@ class Playhead:
         self.slot = file.slot  # that the bot had
         self.ended: wire.GameEnded | None = None
         self.sent: list[msgspec.Raw] = []  # by the bot, between the last two snapshots
+        self.our_ids = self._loader.our_ids  # by the recorded game's id of each entity
         self._entities: dict[int, EntitySnap] = {}
         self._hindsight = Hindsight(self.engine)
         self._load(started.snapshot)

@@ -179,7 +179,8 @@ def _rated_sides(visit: Visit) -> pd.DataFrame:
 
 def _glance_at(visit: Visit, sides: pd.DataFrame) -> BotExplanation | None:
     sample = sides.assign(bot=visit.query.bot, game_id=visit.snapshot.ids_of(sides).to_pylist())
-    return glance_at_bots(visit.snapshot.run, sample).get(visit.query.bot)
+    not_won = {visit.query.bot: int((_rated_sides(visit)["score"] < 1).sum())}
+    return glance_at_bots(visit.snapshot.run, sample, not_won).get(visit.query.bot)
 
 
 def _forfeits(visit: Visit) -> pd.DataFrame:

@@ -1,29 +1,83 @@
-"""Replays a duel and finds what caused each death. It only reads the state between ticks."""
+"""Replays a duel for its kills, or for its orders. It only reads the state between ticks."""
 from libc.stdint cimport int32_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy
 
-from core_ext.tuxanci.engine cimport Engine
+from core_ext.tuxanci.engine cimport ORDERS, Engine, unpack_orders
 from core_ext.tuxanci.rules cimport (
     BOMBBALL,
+    FIRE,
     HALF_TUX,
     LASER,
     MINE,
     MINES,
     PISTOL,
+    STAY,
     SUBSTEPS,
     Box,
     overlap,
     swept,
 )
-from core_ext.tuxanci.state cimport MAX_SHOTS, RUNNING, Item, Shot, Tux, World
+from core_ext.tuxanci.state cimport MAX_SHOTS, NOBODY, RUNNING, Item, Shot, Tux, World
+
+
+cdef enum Fate:  # in the order of `FATE_NAMES` in names.py
+    CARRIED_OUT, DEAD, BLOCKED, COOLDOWN, NO_AMMO, NO_OTHER_GUN
+
+cdef struct Order:
+    int32_t tick, slot, action, fate
+
+
+def find_orders(Engine engine not None, int32_t ticks):
+    """Play the engine's commands up to that tick. Returns the bytes of an `Order` for each."""
+    cdef const World* w = engine.world
+    cdef bytearray memory = bytearray(4 * len(engine.journal) * sizeof(Order))
+    cdef Order* orders = <Order*><char*>memory
+    cdef Tux before[2]
+    cdef Tux* tux
+    cdef int32_t slot, tick, packed, count = 0
+    ticks = min(ticks, len(engine.journal))
+    while w.tick < ticks and w.outcome == RUNNING:
+        before[0], before[1], tick = w.tuxes[0], w.tuxes[1], w.tick
+        engine.run_one()
+        packed = engine.journal[tick]
+        for slot in range(2):
+            tux = &before[slot]
+            unpack_orders(tux, packed // ORDERS if slot else packed % ORDERS)
+            if tux.move != STAY:
+                orders[count] = Order(tick, slot, tux.move, move_fate(tux, &w.tuxes[slot]))
+                count += 1
+            if tux.trigger != NOBODY:
+                fate = trigger_fate(tux, &w.tuxes[slot], tick)
+                orders[count] = Order(tick, slot, tux.trigger, fate)
+                count += 1
+    return memoryview(memory)[:count * sizeof(Order)]
+
+
+cdef Fate move_fate(const Tux* before, const Tux* after) noexcept:
+    if before.now.facing != after.now.facing or before.now.frame != after.now.frame:
+        return CARRIED_OUT
+    return DEAD if before.now.dead or after.now.dead else BLOCKED
+
+
+cdef Fate trigger_fate(const Tux* before, const Tux* after, int32_t tick) noexcept:
+    if before.trigger == FIRE and after.fired > before.fired:
+        return CARRIED_OUT
+    if before.now.dead or after.now.dead:
+        return DEAD
+    if before.trigger != FIRE:
+        return CARRIED_OUT if before.now.gun != after.now.gun else NO_OTHER_GUN
+    if tick < before.ready_at:
+        return COOLDOWN
+    return BLOCKED if after.ready_at > before.ready_at else NO_AMMO  # a mine may find no room
 
 
 def find_kills(Engine engine not None, int32_t ticks):
     """Play the engine's commands up to that tick.
 
     Returns, for each death: the tick, the victim's and the killer's slot, the gun, the victim's x
-    and y, and whether the victim had a gun with which to shoot back.
+    and y, and whether the victim had a gun with which to shoot back. Also returns the last tick at
+    which each slot fired, or 0.
     """
     cdef const World* w = engine.world
     cdef bytearray memory = bytearray(MAX_SHOTS * sizeof(Shot))
@@ -32,6 +86,7 @@ def find_kills(Engine engine not None, int32_t ticks):
     cdef const Tux* tux
     cdef int32_t slot, killer, gun, shot_count, version = -1
     cdef int32_t[2] last_gun = [PISTOL, PISTOL], last_bullets = [PISTOL, PISTOL]
+    cdef int32_t[2] last_fired = [0, 0]
     kills, mines = [], set()
     while w.tick < ticks and w.outcome == RUNNING:
         before[0], before[1], shot_count = w.tuxes[0], w.tuxes[1], w.shot_count
@@ -42,7 +97,7 @@ def find_kills(Engine engine not None, int32_t ticks):
             if tux.fired > before[slot].fired:
                 # A tux walks before it fires, so it may have fired a gun that it has just found.
                 gun = tux.now.gun if tux.pickups > before[slot].pickups else before[slot].now.gun
-                last_gun[slot] = gun
+                last_gun[slot], last_fired[slot] = gun, w.tick
                 last_bullets[slot] = gun if gun < LASER else last_bullets[slot]
         for slot in range(2):
             tux = &w.tuxes[slot]
@@ -65,7 +120,7 @@ def find_kills(Engine engine not None, int32_t ticks):
         if version != <int32_t>w.hazards.version:
             version = w.hazards.version
             note_mines(w, mines)
-    return kills
+    return kills, last_fired
 
 
 cdef tuple centre_of(const Item* item):

@@ -1,0 +1,6 @@
+from core_ext.tuxanci.engine import Engine
+
+def find_orders(engine: Engine, ticks: int) -> memoryview: ...
+def find_kills(
+    engine: Engine, ticks: int
+) -> tuple[list[tuple[int, int, int, int, int, int, bool]], list[int]]: ...

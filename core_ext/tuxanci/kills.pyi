@@ -1,3 +1,0 @@
-from core_ext.tuxanci.engine import Engine
-
-def find_kills(engine: Engine, ticks: int) -> list[tuple[int, int, int, int, int, int, bool]]: ...
