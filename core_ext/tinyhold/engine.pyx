@@ -1,7 +1,9 @@
 """One game as Python sees it. An Engine owns the World, queues commands and runs the ticks."""
+from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
-from core_ext.grid.bitgrid cimport Tile, is_open
+from core_ext.grid.bitgrid cimport BitGrid, Tile
 from core_ext.rng cimport scramble
 from core_ext.tinyhold.command_json cimport command_text, parse_command
 from core_ext.tinyhold.commands cimport ACCEPTED, TURN_BUDGET
@@ -48,6 +50,21 @@ cdef int32_t type_code(name, int32_t first, int32_t end) except -1:
     if not first <= code < end:
         raise ValueError(f"{name!r} is none of {', '.join(TYPE_NAMES[first:end])}")
     return code
+
+
+cdef bytes tile_bytes(const BitGrid* one, const BitGrid* other):
+    """For each tile, row by row, 1 if it is open in both grids and otherwise 0."""
+    cdef bytearray buffer = bytearray(one.width * one.height + 8)
+    cdef char* tiles = buffer
+    cdef uint64_t eight
+    cdef int32_t x, y
+    for y in range(one.height):
+        for x in range((one.width + 7) // 8):
+            eight = one.rows[y * one.row_bytes + x] & other.rows[y * other.row_bytes + x]
+            # This moves bit i to the bottom of byte i. The next row overwrites what is too much.
+            eight = (eight & 0x7F) * 0x2040810204081ULL & 0x101010101010101ULL | eight >> 7 << 56
+            memcpy(tiles + y * one.width + 8 * x, &eight, 8)
+    return tiles[:one.width * one.height]
 
 
 cdef class Engine:
@@ -213,17 +230,8 @@ cdef class Engine:
     def grids(self):
         """`passable` and `buildable` (section 6.3), a byte for each tile."""
         cdef World* w = self.ready()
-        cdef int32_t x, y, width = w.terrain.width
-        passable = bytearray(width * w.terrain.height)
-        buildable = bytearray(passable)
-        cdef unsigned char* walk = passable
-        cdef unsigned char* build = buildable
-        for y in range(w.terrain.height):
-            for x in range(width):
-                walk[y * width + x] = is_open(&w.passable, x, y)
-                if walk[y * width + x]:
-                    build[y * width + x] = is_open(&w.terrain.buildable_ground, x, y)
-        return bytes(passable), bytes(buildable)
+        passable = tile_bytes(&w.passable, &w.passable)
+        return passable, tile_bytes(&w.passable, &w.terrain.buildable_ground)
 
     def player(self, slot):
         """A player as a snapshot shows it."""

@@ -93,12 +93,16 @@ cdef class TurnTaker:
         self.game.pen.start_turn(self.shown_tick)
 
     def show_turn(self):
-        """False if the bot has asked not to see this turn, or is too far behind."""
+        """False if the bot has asked not to see this turn, or is too far behind.
+
+        Calling a method through its class spares the search for one that overrides it.
+        """
         cdef TurnWriter game = self.playing()
+        cdef int32_t seq
         self.received = 0
         if game.ready_tick() // TICKS_PER_TURN % max(self.every_turns, 1):
             return False
-        if self.is_behind():
+        if TurnTaker.is_behind(self):
             self.skipped += 1
             self.has_warnings = True
             return False
@@ -106,8 +110,9 @@ cdef class TurnTaker:
             self.send_warnings()
         if game.grid_revision != game.engine.world.grid_revision:
             self.send_changed_grid()
-        self.begin_turn()
-        pieces = game.turn(self.next_seq(), self.wants_deltas, self.wants_steps)
+        TurnTaker.begin_turn(self)
+        seq = TurnTaker.next_seq(self)
+        pieces = TurnWriter.turn(game, seq, self.wants_deltas, self.wants_steps)
         if self.shortener is not None and not self.wants_deltas:
             self.connection.send_shortened(self.shortener.shorten(pieces))
         else:
