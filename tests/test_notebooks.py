@@ -69,3 +69,11 @@ def test_a_rule_change_is_measured_and_qualified(tmp_path):
     assert "rests on our estimated numbers" in notebook.cells[0].source
     assert "Fights of equal cost under E: all of 1.2" in "".join(shown["text/html"])
     assert len(shown["image/png"]) == 1
+
+
+def test_the_games_answer_three_questions_with_a_picture_each(tmp_path):
+    shown = execute(read("6-ask-the-games"), tmp_path)
+    text = "\n".join(shown["text/plain"])
+    assert len(shown["image/png"]) == 3
+    assert "archery, archery, archery" in text
+    assert "replaced" in text

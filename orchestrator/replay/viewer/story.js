@@ -27,7 +27,10 @@ export class Story {
     keepSharp(this.canvas, () => this.show(this.#tick));
     seekByPointer(film, this.canvas, visit);
 
-    const told = [this.sentences.join(" ")];
+    // After the accounts comes the deciding battle, which the turning points have too.
+    const told = [
+      this.sentences.slice(0, this.reckoning && this.deciding ? -1 : undefined).join(" "),
+    ];
     if (this.loser !== null) told.unshift(sideName(film, this.loser), ": ");
     const opening = momentButton(film.clock(this.tick), told, () => visit(this.tick, this.tile));
     section.querySelector("#deciding").append(element("li", opening));
