@@ -1,11 +1,15 @@
 """Whole TinyHold games against microRTS."""
 
+import subprocess
+import tempfile
 from collections.abc import Iterator
 
-from benchmarks.lineup import FIRST_SEED
+import orchestrator
+from benchmarks.lineup import BOTS_OPTION, FIRST_SEED
 from benchmarks.microrts import measure_peer
 from benchmarks.row import Row
-from benchmarks.tinyhold import play
+from benchmarks.tinyhold import cpu_seconds_so_far, play
+from benchmarks.watched import ORCHESTRATE
 
 MAP = "random-forest-96"
 
@@ -44,3 +48,32 @@ def measure() -> Iterator[Row]:
     )
     yield Row("Their median length", games["ticks"].median(), "ticks", 5000, 20_000)
     yield Row("Decided among them", 100 * games["outcome"].eq("decided").mean(), "%", at_least=95)
+    yield from _whole_commands(peer.ticks_per_second)
+
+
+def _whole_commands(peer_ticks_per_second: float) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = _command_seconds(BOTS_OPTION, "--seeds=60", *_playing_into(folder))
+        games = orchestrator.load(folder).games
+    speed = games["ticks"].sum() / seconds
+    yield Row(
+        f"A whole command that plays {len(games):,} such games, start-up and report included",
+        speed / peer_ticks_per_second,
+        "× microRTS",
+        at_least=7.2,
+        detail=f"{speed:,.0f} ticks per CPU-second; {seconds:.1f} s in all",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        orchestrator.run("rush,economy,expert", MAP, workers=0, out=folder)
+        seconds = _command_seconds("report", folder)
+    yield Row("`orchestrate report` on the README's tournament", seconds, "CPU-s", at_most=2)
+
+
+def _playing_into(folder: str) -> list[str]:
+    return [f"--maps={MAP}", f"--seed={FIRST_SEED}", "--workers=0", f"--out={folder}"]
+
+
+def _command_seconds(*arguments: str) -> float:
+    began = cpu_seconds_so_far()
+    subprocess.run([*ORCHESTRATE, *arguments], check=True, capture_output=True)
+    return cpu_seconds_so_far() - began

@@ -4,6 +4,7 @@ Each module here without a leading underscore holds the subcommand of its name. 
 imports all of these modules, they keep slow imports inside their functions.
 """
 
+import gc
 import io
 import os
 import pkgutil
@@ -117,6 +118,10 @@ def main() -> None:
             [sys.executable, *sys.orig_argv[1:]],
             os.environ | {"PYTHONHASHSEED": "0"},
         )
+    # The libraries' imports and the figures make many objects and little garbage.
+    gc.set_threshold(100_000)
+    # Otherwise each of NumPy's and SciPy's idle threads spins for a tenth of a second at a time.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout, sys.stderr = (
         stream and _unbreakable(stream) for stream in (sys.stdout, sys.stderr)

@@ -46,7 +46,7 @@ def play(ctx: click.Context, as_json: bool, **options: Any) -> None:
         _playing.show(tournament_findings(orchestrator.load(path)), as_json)
         click.echo(inert(f"\nResults: {path}"), err=as_json)
 
-    if options["workers"] != 0:
+    if options["workers"] != 0 or not options["drill"]:  # users' bots have their own processes
         _playing.skip_last_collection()
     with _playing.resumable(options, show_so_far):
         run = orchestrator.run(**options)
