@@ -23,7 +23,7 @@ from orchestrator.store.parts import (
     part_path,
     write_part,
 )
-from orchestrator.store.pending import list_pending, remove_pending
+from orchestrator.store.pending import list_pending, remove_pending, write_pending
 from orchestrator.store.publishing import publish
 from orchestrator.store.roster import Roster
 from orchestrator.store.tables import with_coded
@@ -51,13 +51,13 @@ def recover(roster: Roster, empty_tables: Mapping[str, pa.Table]) -> int:
     _remove_leftovers(run)
     for table, empty in empty_tables.items():
         _add_columns(run, table, with_coded(empty.schema, ()))
-    # The games of a gap will be played again. A new run gets an empty commit too, so that every
-    # table opens, with its columns, from the start.
-    for gap in gaps if end else [range(1)]:
+    for gap in gaps:  # its games will be played again
         for table in TABLES:
             empty = empty_tables[table]
             write_part(part_path(run, table, gap.start), empty.schema, [(empty, [0] * len(gap))])
-    end = max(end, 1)
+    if not end:  # an empty commit, so that every table opens, with its columns, from the start
+        write_pending(run, 0, empty_tables)
+        publish(run, end := 1)
     if (manifest.format, manifest.commits) != (FORMAT, end):
         manifest.format, manifest.commits = FORMAT, end
         roster.save_manifest()

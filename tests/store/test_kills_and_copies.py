@@ -60,6 +60,17 @@ def test_a_kill_at_any_step_loses_no_game_and_changes_no_part(states):
     assert len(states) > 20
 
 
+def test_a_new_run_opens_at_every_step(tmp_path):
+    with states_of(tmp_path / "run") as states:
+        store(tmp_path / "run", 1)
+    counts = []
+    for state in states[1:]:  # the first has no manifest yet
+        counts.append(len(StoredRun(state).players) // 2)
+        store(state, 1)
+        assert list(StoredRun(state).games["game_id"]) == expected("games", counts[-1] + 2)
+    assert (counts, set(counts)) == (sorted(counts), {0, 2})
+
+
 def test_a_copy_holds_no_game_twice_and_copying_again_completes_it(states, tmp_path):
     chance, opened = random.Random(1), 0
     for trial in range(30):
