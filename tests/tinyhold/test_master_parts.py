@@ -65,6 +65,7 @@ def test_a_line_beats_as_many_archers_that_have_the_same_micro():
                 match.place("archer", slot, (x - 2 + i % 5, y - 2 + i // 5))
         match.step(1200)
         survivors.append(match.view(0).count("archer") - match.view(1).count("archer"))
+    # The lead is about 8 with a spread of 3, so only the mean can be held to 5.
     assert min(survivors) > 0
     assert sum(survivors) / len(survivors) >= 5
 
