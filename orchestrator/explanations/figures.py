@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, INK, TOP, VERMILION
+from orchestrator.report.figures.canvas import BLUE, GREY, INK, VERMILION
 from orchestrator.text import clock
 
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ BATTLE = "#1f293318"
 
 def lead(story: Story, names: Sequence[str], side: int, tick_seconds: float) -> Figure:
     title = f"The lead of {canvas.label(names[side])}"
-    figure = canvas.page(title, f"Its worth less the enemy's, in {story.unit}.", 3.8)
-    axes = canvas.place(figure, 0.8, canvas.page_width() - 1.2, BOTTOM, 3.55 - TOP - BOTTOM)
+    figure, axes = canvas.plot(title, f"Its worth less the enemy's, in {story.unit}.", 3)
     seconds, own = np.array(story.ticks) * tick_seconds, np.array(story.lead) * (1 - 2 * side)
     colours = BLUE, VERMILION
     axes.fill_between(seconds, own.clip(min=0), color=colours[side], alpha=0.4, linewidth=0)

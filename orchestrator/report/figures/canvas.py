@@ -1,7 +1,4 @@
-"""The look that all figures share.
-
-Margins are worked out from the labels, because matplotlib's layout engines draw a figure twice.
-"""
+"""The look that all figures share: a heading and a key, above plots in a constrained layout."""
 
 from __future__ import annotations
 
@@ -10,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from textwrap import wrap
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -18,6 +16,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
@@ -32,7 +31,8 @@ INK, GREY, FAINT = "#1f2933", "#6b7480", "#e4e7eb"
 # Lengths are in inches.
 WIDTH, NARROW_WIDTH = 10, 4.2
 LINE = 0.19  # of text
-TOP, BOTTOM, EDGE = 0.75, 0.55, 0.15
+EDGE = 0.15
+SCALE = 0.6  # below a plot, for its ticks and their label
 CHARACTER = 0.085
 MAX_LABEL, MAX_NARROW_LABEL = 28, 18  # characters
 
@@ -91,7 +91,10 @@ def is_narrow() -> bool:
 def label(name: str, limit: int | None = None) -> str:
     """Long names lose their middle, since versions and parameters differ at the end."""
     text, limit = printable(name), limit or (MAX_NARROW_LABEL if is_narrow() else MAX_LABEL)
-    return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
+    if cell_len(text) <= limit:
+        return text
+    half = limit * len(text) // cell_len(text) // 2  # some characters are twice as wide
+    return f"{text[: half - 1]}…{text[-half:]}"
 
 
 def labels(names: Sequence[str], limit: int | None = None) -> list[str]:
@@ -103,46 +106,31 @@ def labels(names: Sequence[str], limit: int | None = None) -> list[str]:
     ]
 
 
-def label_room(names: Sequence[str]) -> float:
-    return CHARACTER * max(map(cell_len, labels(names))) + 2 * EDGE
-
-
 def page(title: str, subtitle: str, height: float) -> Figure:
-    """`height` allows for a line of each. The figure is taller if they need more."""
-    room = page_width() - 2 * EDGE
-    titles, subtitles = wrap(title, int(room / 0.105)), wrap(subtitle, int(room / 0.07)) or [""]
-    figure = Figure(figsize=(page_width(), height + LINE * (len(titles) + len(subtitles) - 2)))
+    """`height` is that of the plots with their labels. Each line above them adds to it."""
+    figure, room = Figure(figsize=(page_width(), height)), page_width() - 2 * EDGE
     figure.set_label(title)
-    y, inches = height - 0.47, figure.dpi_scale_trans
-    for line in reversed(subtitles):
-        figure.text(EDGE, y, line, color=GREY, transform=inches)
-        y += LINE
-    for line in reversed(titles):
-        figure.text(EDGE, y + 0.03, line, size=12, weight="bold", transform=inches)
-        y += LINE
+    for line in wrap(title, int(room / 0.105)):
+        _write(figure, EDGE, _new_line(figure, 1.2), line, size=12, weight="bold")
+    for line in wrap(subtitle, int(room / 0.07)):
+        _write(figure, EDGE, _new_line(figure, 1.1), line, color=GREY)
     return figure
 
 
-def place(figure: Figure, left: float, width: float, bottom: float, height: float) -> Axes:
-    across, up = figure.get_size_inches()
-    axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
-    axes.xaxis.set_label_coords(0.5, -0.3 / height)
-    axes.yaxis.set_label_coords(-0.65 / width, 0.5)
-    return axes
+def plot(title: str, subtitle: str, height: float) -> tuple[Figure, Axes]:
+    figure = page(title, subtitle, height)
+    return figure, figure.add_subplot()
 
 
 def bot_rows(
-    title: str, subtitle: str, bots: Sequence[str], scales: Sequence[str], legend: bool = False
+    title: str, subtitle: str, bots: Sequence[str], scales: Sequence[str]
 ) -> tuple[Figure, list[Axes]]:
     """A row for each bot, the first at the top, in a panel for each named scale."""
-    height = len(bots) * (0.32 if len(bots) <= 12 else 0.2)
-    figure = page(title, subtitle, TOP + 0.2 * legend + height + BOTTOM)
-    left, gap = label_room(bots), 0.25 if is_narrow() else 0.4
-    pitch = (page_width() - left) / len(scales)
-    panels = []
-    for number, scale in enumerate(scales):
-        axes = place(figure, left + number * pitch, pitch - gap, BOTTOM, height)
-        axes.set(ylim=(len(bots) - 0.5, -0.5), yticks=[], xlabel=scale)
+    figure = page(title, subtitle, len(bots) * (0.32 if len(bots) <= 12 else 0.2) + SCALE + EDGE)
+    panels = list(figure.subplots(1, len(scales), squeeze=False).flat)
+    for axes, scale in zip(panels, scales, strict=True):
+        axes.set(ylim=(len(bots) - 0.5, -0.5), xlabel=scale)
+        axes.yaxis.set_visible(False)
         axes.xaxis.set_major_locator(
             MaxNLocator((4 if is_narrow() else 8) // len(scales), steps=[1, 2, 5, 10])
         )
@@ -150,16 +138,15 @@ def bot_rows(
         bars(axes, np.arange(0, len(bots), 2), 0, 1, "#0000000a", 1).set_transform(
             axes.get_yaxis_transform()
         )
-        panels.append(axes)
     name_rows(panels[0], bots)
     return figure, panels
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Label the rows with plain text, which is much faster to draw than tick labels."""
-    x = -0.08 / (axes.get_position().width * page_width())
+    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.08, 0, axes.figure.dpi_scale_trans)
     for row, name in enumerate(labels(names)):
-        axes.text(x, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
+        axes.text(0, row, name, ha="right", va="center", transform=beside)
 
 
 def bars(
@@ -175,27 +162,28 @@ def bars(
 
 
 def key(figure: Figure, entries: Sequence[tuple[str, str, str]]) -> None:
-    """Draw a legend of (symbol, colour, name) as plain text, to skip matplotlib's layout pass."""
-    inches = figure.dpi_scale_trans
-    x, y = EDGE, min(text.get_position()[1] for text in figure.texts) - 0.28
+    """A legend of (symbol, colour, name). Unlike matplotlib's, it wraps to the figure's width."""
+    x, y = EDGE, _new_line(figure, 1.45)
     for symbol, color, name in entries:
         name = label(name, MAX_LABEL)
         indent, room = 0.08 + 0.12 * len(symbol), CHARACTER * cell_len(name) + 2 * EDGE - 0.1
         if x + indent + room > page_width() + EDGE:
-            _insert_line(figure)
-            x = EDGE
-        figure.text(x, y, symbol, color=color, size=11, transform=inches)
-        figure.text(x + indent, y, name, transform=inches)
+            x, y = EDGE, _new_line(figure, 1)
+        _write(figure, x, y, symbol, color=color, size=11)
+        _write(figure, x + indent, y, name)
         x += indent + room
 
 
-def _insert_line(figure: Figure) -> None:
-    """Move the text at the top up by a line, and leave the axes where they are."""
-    height = figure.get_figheight()
-    figure.set_figheight(height + LINE)
-    for text in figure.texts:
-        text.set_y(text.get_position()[1] + LINE)
-    for axes in figure.axes:
-        left, bottom, across, up = axes.get_position().bounds
-        share = height / (height + LINE)
-        axes.set_position((left, bottom * share, across, up * share))
+def _new_line(figure: Figure, spacing: float) -> float:
+    """Make room for another line above the plots, and return its y for `_write`."""
+    y = min((text.get_position()[1] for text in figure.texts), default=-0.05) - spacing * LINE
+    figure.set_figheight(height := figure.get_figheight() + spacing * LINE)
+    plots = 0, 0, 1, 1 + y / height
+    figure.set_layout_engine("constrained", rect=plots, w_pad=EDGE, h_pad=0.12, wspace=0, hspace=0)
+    return y
+
+
+def _write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
+    """In inches from the top left corner, so y is negative."""
+    corner = figure.dpi_scale_trans + ScaledTranslation(0, 1, BboxTransformTo(figure.bbox))
+    figure.text(x, y, text, transform=corner, **style)

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from orchestrator.game import Game
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP, VERMILION
+from orchestrator.report.figures.canvas import BLUE, GREY, ORANGE, VERMILION
 from orchestrator.report.wording import listed
 from orchestrator.text import counted
 
@@ -31,12 +31,11 @@ def lengths(counts: pd.DataFrame, tick_seconds: float) -> Figure:
     minutes = counts["ticks"].to_numpy() * tick_seconds / 60
     games = counts["games"].to_numpy()
     median = int(np.quantile(counts["ticks"], 0.5, weights=games, method="inverted_cdf"))
-    figure = canvas.page(
+    figure, axes = canvas.plot(
         f"Length of {counted(games.sum(), 'game')}",
         f"The median game lasts {median * tick_seconds / 60:.1f} minutes ({median:,} ticks).",
-        3.4,
+        2.6,
     )
-    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.2, BOTTOM, 3.2 - TOP - BOTTOM)
     edges = np.linspace(0, max(minutes.max(), 1e-3) * 1.02, 51)
     stacked = np.zeros(len(edges) - 1)
     seen = {name: color for name, color in OUTCOMES.items() if (counts["outcome"] == name).any()}
@@ -58,19 +57,18 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game)
     columns = len(bots) if len(bots) <= 4 else 3 if len(bots) <= 9 else 4 if len(bots) <= 16 else 5
     if canvas.is_narrow():
         columns = min(columns, 2)
-    width, rows = canvas.page_width(), math.ceil(len(bots) / columns)
-    left, pitch_y = 0.7, 2.1 if rows == 1 else 1.6
-    pitch_x = (width - left) / columns
+    rows = math.ceil(len(bots) / columns)
+    # The Axes' units are about an inch.
+    pitch_x, pitch_y = (canvas.page_width() - 0.55) / columns, 2.1 if rows == 1 else 1.6
     size = np.array([pitch_x - 0.3, pitch_y - 0.6])
-    height = TOP + 0.2 + rows * pitch_y + 0.2
+    width, height = columns * pitch_x - 0.3, rows * pitch_y + 0.1
     subtitle = "Each bot's own, as a mean of the games still running."
     if len(parts := game.charts[title]) > 1:
         subtitle += f" The sum of {listed(parts)}."
-    figure = canvas.page(f"{title} over time", subtitle, height)
-    axes = canvas.place(figure, 0, width, 0, height)
+    figure, axes = canvas.plot(f"{title} over time", subtitle, height + 0.2)
     axes.set(xlim=(0, width), ylim=(0, height))
     axes.set_axis_off()
-    axes.text((width + left) / 2, 0.08, MINUTES, ha="center", color=GREY)
+    axes.text(width / 2, 0.05, MINUTES, ha="center", color=GREY)
 
     points = np.column_stack([curves["tick"] * game.tick_seconds / 60, curves[title]])
     lowest = np.minimum(points.min(axis=0), 0)
@@ -80,7 +78,7 @@ def over_time(title: str, curves: pd.DataFrame, bots: Sequence[str], game: Game)
     names = canvas.labels(bots, int(size[0] / 0.08))
     for number, bot in enumerate(bots):
         row, column = divmod(number, columns)
-        x, y = corners[bot] = left + column * pitch_x, 0.5 + (rows - 1 - row) * pitch_y
+        x, y = corners[bot] = column * pitch_x, 0.5 + (rows - 1 - row) * pitch_y
         axes.text(x, y + size[1] + 0.06, names[number], size=9)
         for share, text in y_ticks:
             level = y + share * size[1]
@@ -111,7 +109,6 @@ def unit_mix(mix: pd.DataFrame) -> Figure:
         "The bot's own units, averaged over the time of its games.",
         list(mix.index),
         ["Units on the field"],
-        legend=True,
     )
     ends = mix.cumsum(axis=1)
     colors = [canvas.PALETTE[number % len(canvas.PALETTE)] for number in range(mix.shape[1])]
@@ -141,11 +138,10 @@ def conduct(means: pd.DataFrame, forfeits: Sequence[float]) -> Figure:
         canvas.bars(axes, np.arange(len(values)), 0, values, BLUE)
         reach = np.nanmax(values) or 1
         axes.set(xlim=(0, reach * (1.8 if canvas.is_narrow() else 1.3)), xticks=[])
+        axes.set_xlabel(axes.get_xlabel(), loc="left")
         for row, value in enumerate(values):
             text = f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
             axes.text(value + 0.02 * reach, row, text, va="center", size=8.5)
-        axes.xaxis.set_label_coords(0, -0.1 / (axes.get_position().height * figure.get_figheight()))
-        axes.xaxis.label.set_horizontalalignment("left")
     return figure
 
 

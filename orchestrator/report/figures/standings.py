@@ -9,10 +9,11 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from rich.cells import cell_len
 
 from orchestrator.analysis.ratings import Ratings
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BLUE, EDGE, GREY, ORANGE, TOP, VERMILION, WIDTH
+from orchestrator.report.figures.canvas import BLUE, GREY, ORANGE, VERMILION, WIDTH
 from orchestrator.report.wording import percent
 from orchestrator.text import counted
 
@@ -63,7 +64,6 @@ def record(ratings: Ratings, bot: str) -> Figure:
         "Its wins, draws and losses against each opponent.",
         list(games.index),
         ["Share of the games"],
-        True,
     )
     shares = games.div(games.sum(axis=1), axis=0)
     colours = {"wins": BLUE, "draws": "#c4cad1", "losses": VERMILION}
@@ -88,7 +88,7 @@ def scores_by_map(ratings: Ratings) -> pd.DataFrame:
 
 def sides(ratings: Ratings) -> Figure:
     figure, (axes,) = canvas.bot_rows(
-        "Results by side", "Each bot's own score from either side.", ratings.bots, ["Score"], True
+        "Results by side", "Each bot's own score from either side.", ratings.bots, ["Score"]
     )
     rows, scores = np.arange(len(ratings.bots)), ratings.by_side
     axes.hlines(rows, scores["a"], scores["b"], GREY, linewidth=1)
@@ -102,21 +102,17 @@ def sides(ratings: Ratings) -> Figure:
 
 def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
     bots, columns = list(scores.index), list(scores.columns)
-    left = canvas.label_room(bots)
-    cell_width = min(2, (WIDTH - left - 0.8) / len(columns))
-    cell_height = 0.4 if len(bots) <= 12 else 0.2
-    headings = canvas.labels(columns)
-    heading = canvas.label_room(columns) - 0.2
-    level = heading <= cell_width or cell_width > 0.9
-    if level:
+    # A few columns leave the right of the figure empty. The rest is for the rows' names.
+    slots, headings = max(len(columns), 4), canvas.labels(columns)
+    cell_width, cell_height = 0.75 * WIDTH / slots, 0.4 if len(bots) <= 12 else 0.2
+    heading = canvas.CHARACTER * max(map(cell_len, headings))
+    if level := heading < cell_width or cell_width > 0.9:
         headings = [fill(name, int(cell_width / canvas.CHARACTER)) for name in headings]
-        heading = 0.17 * max(name.count("\n") + 1 for name in headings)
-    height = cell_height * len(bots)
-    figure = canvas.page(title, subtitle, TOP + 0.3 + heading + height + EDGE)
+        heading = canvas.LINE * max(name.count("\n") + 1 for name in headings)
+    figure, axes = canvas.plot(title, subtitle, heading + cell_height * len(bots) + 0.3)
     shades = (1, 0.75, 0.5, 0.25, 0)
     canvas.key(figure, [("■", to_hex(SCORES(float(score))), percent(score)) for score in shades])
 
-    axes = canvas.place(figure, left, cell_width * len(columns), EDGE, height)
     axes.set_axis_off()
     axes.pcolormesh(
         np.arange(len(columns) + 1) - 0.5,
@@ -127,7 +123,7 @@ def _score_grid(title: str, subtitle: str, scores: pd.DataFrame) -> Figure:
         vmax=1,
         rasterized=scores.size > 2500,
     )
-    axes.set_ylim(len(bots) - 0.5, -0.5)
+    axes.set(xlim=(-0.5, slots - 0.5), ylim=(len(bots) - 0.5, -0.5))
     canvas.name_rows(axes, bots)
     for column, name in enumerate(headings):
         axes.text(

@@ -24,7 +24,6 @@ def changes(title: str, unit: str, rows: pd.DataFrame, letters: Mapping[str, str
         else "Too few seeds for intervals, so any change may be luck.",
         list(names),
         [unit, "Change"],
-        legend=True,
     )
     y = np.arange(len(changed))
     for shown, color, aside in ((before, GREY, -0.16), (changed, BLUE, 0.16)):

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, ORANGE, TOP
+from orchestrator.report.figures.canvas import BLUE, GREY, ORANGE
 from orchestrator.report.wording import Sheet
 from orchestrator.store.records import GameRow
 from orchestrator.store.stored_run import StoredRun
@@ -86,12 +86,11 @@ class Comparison(Tally, Findings):
 
 def evidence_figure(tally: Tally) -> Figure:
     test, history = tally.test, np.array([(0.0, 0.0), *tally.history])
-    figure = canvas.page(
+    figure, axes = canvas.plot(
         f"The evidence over {counted(test.pairs, 'pair')}",
         "It stops when one curve reaches yes, or both are at no.",
-        3.6,
+        2.8,
     )
-    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.6, BOTTOM, 3.4 - TOP - BOTTOM)
     pairs = np.unique(np.linspace(0, test.pairs, MAX_POINTS).round().astype(int))
     for bound, answer in ((test.upper, "yes"), (test.lower, "no")):
         axes.axhline(bound, color=GREY, linestyle="dashed", linewidth=1)

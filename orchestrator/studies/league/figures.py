@@ -5,9 +5,9 @@ from matplotlib.ticker import MaxNLocator
 
 from orchestrator.analysis.league.standings import Standings
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BOTTOM, GREY, PALETTE, TOP
+from orchestrator.report.figures.canvas import GREY, PALETTE
 
-HEIGHT, LEFT, RIGHT = 3.2, 0.8, 1.2  # inches
+HEIGHT = 3.9  # inches
 MAX_FAMILIES = 6
 LABEL_GAP = 0.05  # of the height, between the names of built-in bots
 
@@ -17,13 +17,12 @@ def strength_by_version(standings: Standings) -> Figure:
     rated = standings.table.set_index("bot")
     added = [member.name for member in standings.record.members if not member.built_in]
     own = rated.loc[added].assign(order=range(1, len(added) + 1)).query("games > 0")
-    figure = canvas.page(
+    figure, axes = canvas.plot(
         "Strength by version",
         f"Elo with 95% intervals, and {canvas.label(standings.record.anchor)} at 0. "
         "A hollow mark is only a bound.",
-        TOP + 0.2 + HEIGHT + BOTTOM,
+        HEIGHT,
     )
-    axes = canvas.place(figure, LEFT, canvas.page_width() - LEFT - RIGHT, BOTTOM, HEIGHT)
     families = own.sort_values("elo", ascending=False)["family"].unique()[:MAX_FAMILIES]
     size = 30 if len(added) < 60 else 8
     for family, color in zip(families, PALETTE, strict=False):

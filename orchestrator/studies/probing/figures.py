@@ -24,7 +24,6 @@ def confirmed(bot: str, table: pd.DataFrame, families: Sequence[str]) -> Figure:
         "The best settings found for each opponent and map, with 95% intervals.",
         families,
         [canvas.label(name, 18) for name in maps],
-        legend=True,
     )
     for name, axes in zip(maps, panels, strict=True):
         rows = table[table["map"] == name]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import BLUE, BOTTOM, GREY, INK, ORANGE, TOP
+from orchestrator.report.figures.canvas import BLUE, GREY, INK, ORANGE
 from orchestrator.studies.tuning.influence import Influence
 from orchestrator.text import counted
 
@@ -17,12 +17,11 @@ DOT = f"{GREY}70"  # see-through
 
 
 def progress(trials: pd.DataFrame) -> Figure:
-    figure = canvas.page(
+    figure, axes = canvas.plot(
         f"The search: {counted(len(trials), 'candidate')}",
         "Scores on the search's own seeds. The highest are partly luck, so none is the gain.",
-        3.6,
+        2.8,
     )
-    axes = canvas.place(figure, 0.95, canvas.page_width() - 1.35, BOTTOM, 3.4 - TOP - BOTTOM)
     generations = trials.groupby("generation")
     # Spread a generation's dots sideways, so that equal scores do not hide each other.
     aside = 0.5 * ((generations.cumcount() + 0.5) / generations["score"].transform("size") - 0.5)
@@ -43,7 +42,6 @@ def importance(influences: Mapping[str, Influence]) -> Figure:
         "How far the score moves between the best and the worst of the values tried.",
         list(influences),
         ["Points of score"],
-        legend=True,
     )
     swings = np.array([100 * influence.swing for influence in influences.values()])
     clear = np.array([influence.clear for influence in influences.values()])
@@ -58,18 +56,15 @@ def effects(
     influences: Mapping[str, Influence], tried: pd.DataFrame, parameters: pd.DataFrame
 ) -> Figure:
     columns = 1 if canvas.is_narrow() else min(len(influences), 3)
-    rows, left, pitch_y = math.ceil(len(influences) / columns), 0.85, 2.1
-    pitch_x = (canvas.page_width() - left) / columns
+    rows = math.ceil(len(influences) / columns)
     figure = canvas.page(
         "What each parameter does",
         "Each candidate's score from the mean, less what the other parameters explain.",
-        TOP + 0.2 + rows * pitch_y,
+        2.2 * rows,
     )
     reach = 105 * max(0.01, *(float(abs(found.partial).max()) for found in influences.values()))
     for number, (name, influence) in enumerate(influences.items()):
-        row, column = divmod(number, columns)
-        bottom = (rows - 1 - row) * pitch_y + BOTTOM
-        axes = canvas.place(figure, left + column * pitch_x, pitch_x - 0.3, bottom, pitch_y - 0.7)
+        column, axes = number % columns, figure.add_subplot(rows, columns, number + 1)
         axes.scatter(tried[name], 100 * influence.partial, 10, DOT, linewidths=0)
         axes.plot(influence.curve[0], 100 * influence.curve[1], color=BLUE, linewidth=2)
         axes.axvline(parameters["start"][name], color=INK, linestyle="dashed", linewidth=1)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from orchestrator.report.figures import canvas
 from orchestrator.tinyhold.learning.history import RECENT_GAMES, History
 
-HEIGHT = 4.0  # inches
+HEIGHT = 4.7  # inches
 MOST_POINTS = 300
 FEWEST_GAMES = 10  # for a point
 LINES = (("━", "solid"), ("┅", "dashed"), ("┈", "dotted"))
@@ -19,8 +19,7 @@ def curves_svg(name: str, history: History) -> bytes:
 
 def _figures(name: str, history: History) -> Iterator[tuple[str, Figure]]:
     subtitle = f"Games won in training, of the latest {RECENT_GAMES} or so against each opponent."
-    figure = canvas.page(f"How {canvas.label(name)} learned", subtitle, HEIGHT + 1.6)
-    axes = canvas.place(figure, 0.9, canvas.page_width() - 1.2, canvas.BOTTOM, HEIGHT)
+    figure, axes = canvas.plot(f"How {canvas.label(name)} learned", subtitle, HEIGHT)
     rounds, entries = history.rounds, []
     counts = range(len(rounds), 0, -(len(rounds) // MOST_POINTS + 1))
     for number, opponent in enumerate(sorted({name for each in rounds for name in each.results})):
