@@ -255,13 +255,6 @@ class ReplaysOpponents(Protocol):
 
 
 @runtime_checkable
-class HasSmallMap(Protocol):
-    """Optional: a map on which outside bots are checked more quickly than on the default one."""
-
-    small_map: str
-
-
-@runtime_checkable
 class HasFights(Protocol):
     """Optional, for `orchestrate balance`."""
 

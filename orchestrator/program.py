@@ -27,7 +27,8 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
     command: str = ""
     cwd: str = ""
-    files: list[str] = []
+    files: list[str] | None = None  # None, unlike an empty list, stands for the whole folder
+    build: str | None = None  # an empty one says that the program needs none
     env: dict[str, str] = {}
     port: Annotated[int, msgspec.Meta(ge=1, le=65535)] | None = None
     url: str = ""

@@ -15,7 +15,6 @@ from orchestrator.text import digest
 from orchestrator.tinyhold.playback.recording import Recording
 
 FIXTURE = Path(__file__).parent / "fixtures/format-2"
-STORED_PLACE = "/tmp/project"  # format 2 knows a hidden file by its absolute path
 SMALL = {"maps": "random-open-32", "seeds": 1, "workers": 0}
 # The rows of each of TABLES, and a digest of all their values.
 CONTENT = {
@@ -33,10 +32,8 @@ needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
-    """A copy of the project, as if its runs had been played there."""
+    """A copy of the project. So it has moved, and format 2 knows hidden files by absolute paths."""
     monkeypatch.chdir(shutil.copytree(FIXTURE, tmp_path / "project"))
-    manifest = Path("results/league/manifest.json")
-    manifest.write_text(manifest.read_text().replace(STORED_PLACE, str(Path.cwd())))
 
 
 def load(name):
@@ -144,7 +141,12 @@ def test_each_version_of_the_league_plays_as_it_did(name, seed, hashes):
 
 @pytest.mark.slow
 @needs_node
-def test_the_league_plays_on_with_every_version():
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: path.write_text("new")])
+def test_the_league_plays_on_with_every_version_whatever_tools_do_to_hidden_files(change):
+    hidden = list(Path("bots").glob("*/.*"))
+    assert len(hidden) == 2
+    for path in hidden:
+        change(path)
     league = orchestrator.League("results/league")
     before = load("league").games
     league.run(games=8, workers=0)

@@ -14,7 +14,7 @@ def bots(bot: str | None, game: str) -> None:
     For BOT it plays the first game, as a run does, and says why each file is part of its version.
     """
     if bot is not None:
-        from orchestrator.tournament.bots.contents import contents_text
+        from orchestrator.tournament.bots.versions.contents import contents_text
 
         name, fingerprint, files = orchestrator.bot_files(bot, game=game)
         click.echo(inert(f"{name} has the fingerprint {fingerprint}.\n{contents_text(files)}"))

@@ -44,7 +44,7 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
     and 3 if other bots' crashes leave no verdict.
     """
     from orchestrator.studies.kinds import has_games
-    from orchestrator.tournament.bots.contents import contents_text
+    from orchestrator.tournament.bots.versions.contents import contents_text
 
     def show(found: Findings) -> None:
         click.echo(json.dumps(found.summary(), indent=2) if as_json else inert(str(found)))

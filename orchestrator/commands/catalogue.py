@@ -32,8 +32,8 @@ def bots(*, game: str = DEFAULT_GAME) -> list[Listing]:
 
 def bot_files(bot: BotName, *, game: str = DEFAULT_GAME) -> BotFiles:
     """What the bot's version consists of. It plays its first game, as in a run."""
-    from orchestrator.tournament.bots.contents import contents
     from orchestrator.tournament.bots.registry import find_bots
+    from orchestrator.tournament.bots.versions.contents import contents
 
     [entrant] = find_bots(load_game(game), [bot])
     return BotFiles(entrant.name, entrant.fingerprint, contents(entrant.code))

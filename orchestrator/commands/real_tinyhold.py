@@ -87,7 +87,7 @@ def _started(
     from orchestrator.tinyhold.wire.serve.relay import relayed
     from orchestrator.tournament.bots.entrant import checked_settings
     from orchestrator.tournament.bots.naming import TomlEntry, resolve
-    from orchestrator.tournament.bots.single import python_bot
+    from orchestrator.tournament.bots.standalone import python_bot
     from orchestrator.tournament.options import Limits
 
     base, target, given = resolve(GAME, name)

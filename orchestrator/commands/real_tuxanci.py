@@ -25,7 +25,7 @@ def host(
 ) -> None:
     """Run a server in real time, with bots as opponents, until Ctrl-C."""
     from orchestrator.tournament.bots.naming import split_names
-    from orchestrator.tournament.bots.single import python_bot
+    from orchestrator.tournament.bots.standalone import python_bot
     from orchestrator.tuxanci.arenas import find_arena
     from orchestrator.tuxanci.game import GAME
     from orchestrator.tuxanci.net.door import LOOPBACK
@@ -66,7 +66,7 @@ def join(
     notify: Callable[[str], None] = say,
 ) -> int:
     """Let a Python bot play on the server at HOST:PORT, and return its score."""
-    from orchestrator.tournament.bots.single import python_bot
+    from orchestrator.tournament.bots.standalone import python_bot
     from orchestrator.tuxanci.arenas import find_arena
     from orchestrator.tuxanci.game import GAME
     from orchestrator.tuxanci.net import joining

@@ -16,13 +16,13 @@ from orchestrator.store.records import GameRow, Record
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.studies.drills.freezing import sample_of
-from orchestrator.tournament.bots import earlier
-from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.listing import outside_listings
-from orchestrator.tournament.bots.reach import check_sought
 from orchestrator.tournament.bots.registry import find_bots, tell
+from orchestrator.tournament.bots.seats.unfrozen_files import check_sought
+from orchestrator.tournament.bots.versions import stored
+from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
 from orchestrator.tournament.workers.pools import InProcess
@@ -116,13 +116,15 @@ def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
     return bot.with_settings({**kept, **bot.settings})
 
 
-def _side(run: StoredRun, label: str, edited: Entrant | None, setup: Setup) -> tuple[Side, Code]:
+def _side(
+    run: StoredRun, label: str, edited: Entrant | None, setup: Setup
+) -> tuple[Side, FrozenVersion]:
     old = run.manifest.bots[label]
     if edited:
         bot = _edited(edited, old)
         label = bot.name
     else:
-        with closing(Checker(run.game, Limits(), in_process=True, notify=tell)) as checker:
-            bot = Entrant(old.name, *earlier.thaw(run, label, checker, setup), old.settings)
+        with closing(Checker(run.game, Limits(), True, tell, setup)) as checker:
+            bot = Entrant(old.name, *stored.thaw(run, label, checker), old.settings)
     code = bot.code
     return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code

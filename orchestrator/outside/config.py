@@ -18,7 +18,7 @@ BOTS_FILE = Path("bots.toml")
 MAX_FILE_BYTES = 1_000_000
 KEY = r"[A-Za-z0-9_-]{16,128}"
 _URL = re.compile(r"ws://(?:127\.0\.0\.1|localhost):([0-9]{1,5})/?", re.IGNORECASE)
-_ONLY_WITH_COMMAND = ("cwd", "files", "env", "port", "parameters")
+_ONLY_WITH_COMMAND = ("cwd", "files", "build", "env", "port", "parameters")
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:
@@ -29,6 +29,7 @@ def without_key(entry: Entry) -> Entry:
     public = msgspec.structs.replace(entry, key="")
     if entry.key:
         public.command = entry.command.replace(entry.key, "{key}")
+        public.build = entry.build and entry.build.replace(entry.key, "{key}")
         public.env = {name: text.replace(entry.key, "{key}") for name, text in entry.env.items()}
     return public
 
@@ -79,8 +80,9 @@ def _tidied(table: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("a key is given twice, in different letter case")
     for key in sorted(tidy.keys() - set(Entry.__struct_fields__)):
         raise ValueError(f"there is no key {key!r}. {did_you_mean(key, Entry.__struct_fields__)}")
-    if isinstance(tidy.get("command"), list):
-        tidy["command"] = shlex.join(map(_as_text, tidy["command"]))
+    for key in ("command", "build"):
+        if isinstance(tidy.get(key), list):
+            tidy[key] = shlex.join(map(_as_text, tidy[key]))
     if isinstance(tidy.get("files"), str):
         tidy["files"] = [tidy["files"]]
     if isinstance(tidy.get("env"), dict):
@@ -109,8 +111,9 @@ def _check_url(entry: Entry) -> None:
 def _check_command(entry: Entry) -> None:
     if not entry.command:
         raise ValueError("it needs a command, or the url of a bot that already runs")
-    if "\0" in "".join([entry.command, entry.cwd, *entry.files, *entry.env, *entry.env.values()]):
-        raise ValueError("command, cwd, files and env cannot hold a NUL character")
+    texts = [entry.command, entry.cwd, entry.build or "", *(entry.files or ())]
+    if "\0" in "".join([*texts, *entry.env, *entry.env.values()]):
+        raise ValueError("command, cwd, build, files and env cannot hold a NUL character")
     for name in entry.env:
         if not name or "=" in name:
             raise ValueError(f"{name!r} in env is not the name of a variable")

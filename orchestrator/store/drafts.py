@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    with (draft := path.with_name(f".{path.name}.draft")).open("wb") as file:
+def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)  # one that a kill has left would keep its permissions
+    with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

@@ -22,7 +22,7 @@ from orchestrator.store.manifest import (
     new_edition,
     read_manifest,
 )
-from orchestrator.store.versions import Version
+from orchestrator.store.versions import Version, archive_mode
 
 
 class Roster:
@@ -72,7 +72,7 @@ class Roster:
                 version = self.manifest.versions[bot.code]
             else:
                 path.parent.mkdir(exist_ok=True)
-                write_atomically(path, archive)
+                write_atomically(path, archive, archive_mode(archive))
             bot = self.manifest.bots.get(label, bot)
             _append_line(self._folder / ADDITIONS, Addition(label, bot, version))
             self.manifest.versions[bot.code], self.manifest.bots[label] = version, bot

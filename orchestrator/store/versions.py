@@ -3,6 +3,9 @@
 Paths are relative to the archive's root, unless a comment says otherwise.
 """
 
+import io
+import zipfile
+
 import msgspec
 
 from orchestrator.program import Entry
@@ -16,6 +19,9 @@ class HiddenFile(msgspec.Struct):
 
     place: str  # absolute
     sha256: str
+    # The place as seen from the project, which may move. Formats 1 and 2 lack it. They counted
+    # each hidden file in a bot's folder, so for them the second check alone judges a change.
+    in_project: str = ""
 
 
 class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=True):
@@ -25,6 +31,7 @@ class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=Tru
     links: dict[str, str] = {}  # symbolic links, with their targets
     executables: list[str] = []
     hidden: dict[str, HiddenFile] = {}
+    placeholders: dict[str, int] = {}  # files that are there but empty, with their times in ns
     pinned: dict[str, str] = {}  # the SHA-256 of each file that it reaches by an absolute path
     # Globs whose matches were all frozen. Any other match was created after freezing.
     searched: list[str] = []
@@ -32,13 +39,13 @@ class _Version(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=Tru
     same_files_as: str = ""  # an earlier version that had the same files but played differently
     arena: str = ""  # the release that froze it
     first_game: dict[int, str] = {}  # state hashes by tick; the key 0 holds the final hash
-
+    first_setup: str = ""  # a hash of that game's map and rules
     fails_first_game: bool = False
 
     def agrees_with(self, other: "_Version") -> bool:
         """False if their first games show that something outside their files differed."""
         common = self.first_game.keys() & other.first_game.keys()
-        return self.arena != other.arena or all(
+        return (self.arena, self.first_setup) != (other.arena, other.first_setup) or all(
             self.first_game[tick] == other.first_game[tick] for tick in common
         )
 
@@ -70,3 +77,11 @@ class OutsideVersion(_Version, tag="outside", kw_only=True):
 
 
 Version = PythonVersion | OutsideVersion
+
+
+def archive_mode(archive: bytes) -> int:
+    """The permissions that make an archive no more readable than its least readable member."""
+    mode = 0o666
+    for entry in zipfile.ZipFile(io.BytesIO(archive)).infolist():
+        mode &= entry.external_attr >> 16 | 0o600
+    return mode

@@ -2,7 +2,7 @@
 
 Each command runs under a small guard process, whose standard input is a pipe from the arena. That
 pipe closes however the arena ends, even by `kill -9`. The guard then ends the command and all its
-descendants. If it was given a folder, it restores the backups kept there and removes the folder.
+descendants. If it was given a folder, it removes that too.
 """
 
 import json
@@ -14,10 +14,8 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
-from orchestrator.system.backups import undo_all
 from orchestrator.system.processes import Descendants
 
 ORDERS_VARIABLE = "ARENA_GUARD"
@@ -61,7 +59,7 @@ class Guarded:
         )
         self.guard_pid = self._guard.pid
 
-    def status(self, wait: float = 0) -> int | None:
+    def status(self, wait: float | None = 0) -> int | None:
         """The exit code, or a negated signal number; None if it still runs after `wait` seconds."""
         try:
             status = self._guard.wait(wait)
@@ -106,7 +104,6 @@ def main() -> int:
     status = child.poll()
     descendants.end(grace_seconds, child.pid)
     if folder and (is_over or select.select([0], [], [], 0)[0]):
-        undo_all(Path(folder))
         shutil.rmtree(folder, ignore_errors=True)
     return 1 if status is None else status if status >= 0 else SIGNALLED - status
 

@@ -93,6 +93,15 @@ def end_descendants(
         has_children()
 
 
+def count_threads() -> int:
+    """Those of this process, including any that compiled code has started."""
+    with suppress(OSError):
+        return len(os.listdir("/proc/self/task"))  # noqa: PTH208
+    import psutil
+
+    return psutil.Process().num_threads()
+
+
 def describe_ending(status: int) -> str:
     """`status` is an exit code, or a signal's number negated."""
     return f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"status {status}"

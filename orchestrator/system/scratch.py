@@ -4,11 +4,13 @@ import fcntl
 import os
 import shutil
 import tempfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-PREFIX = "arena-games-"
+# On a network file system, a folder's lock holds on one machine only. So each clears only its own.
+PREFIX = f"arena-games-{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
 
 
 class Scratch:
@@ -27,6 +29,11 @@ class Scratch:
     def close(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
         os.close(self._lock)
+
+
+def can_run_programs() -> bool:
+    """False if the temporary folder's file system is mounted `noexec`."""
+    return not os.statvfs(tempfile.gettempdir()).f_flag & getattr(os, "ST_NOEXEC", 0)
 
 
 def temporary_log() -> BinaryIO:

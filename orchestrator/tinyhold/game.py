@@ -52,7 +52,6 @@ class TinyHold:
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
     anchor_bot = "expert"
-    small_map = "random-open-48"
     varied_maps: tuple[str, ...] = (
         "random-open-32",
         "random-open-56",

@@ -18,11 +18,11 @@ from orchestrator.game import Game
 from orchestrator.store.manifest import StudyRecord, Subset
 from orchestrator.store.records import GameRow
 from orchestrator.text import inert
-from orchestrator.tournament.bots import earlier
-from orchestrator.tournament.bots.built_in import installed_class
-from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.frozen import FrozenVersion
+from orchestrator.tournament.bots.seats.built_in import installed_class
+from orchestrator.tournament.bots.versions import stored
+from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.conduct import Conduct
 from orchestrator.tournament.labels import Labeller
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
@@ -229,11 +229,11 @@ class Arena:
             self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
         return {record.row.game_id: record.row for record in records}
 
-    def _resume(self, bot: Entrant) -> Code:
+    def _resume(self, bot: Entrant) -> FrozenVersion:
         if installed_class(bot.code):
             return bot.code
         with closing(Checker(self.game, self._limits, self._in_process, self._tell)) as checker:
-            return earlier.resumed(bot.base, bot.code, self.run(), checker)
+            return stored.resumed(bot.base, bot.code, self.run(), checker)
 
     def _tell(self, message: str) -> None:
         self.notify(inert(message))

@@ -7,15 +7,17 @@ from pathlib import Path
 from orchestrator.errors import ArenaError
 from orchestrator.store.output import files_folder
 from orchestrator.store.records import Record
-from orchestrator.tournament.bots.code import Code
-from orchestrator.tournament.bots.reach import check_sought
+from orchestrator.tournament.bots.frozen import FrozenVersion
+from orchestrator.tournament.bots.seats.unfrozen_files import check_sought
 from orchestrator.tournament.workers.messages import Task
 
 MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 
 
 class Conduct:
-    def __init__(self, run: Path, codes: Mapping[str, Code], tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, run: Path, codes: Mapping[str, FrozenVersion], tell: Callable[[str], None]
+    ) -> None:
         self._run, self._codes, self._tell = run, codes, tell
         self.withdrawn: set[str] = set()  # labels
         self.never_withdrawn: set[str] = set()  # labels of bots that play on, whatever they do

@@ -11,8 +11,8 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Conditions, Game, KeepsVersions, MapSource
 from orchestrator.store.manifest import FrozenBot
 from orchestrator.text import digest
-from orchestrator.tournament.bots.code import Code
 from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.plan import GameSpec
 from orchestrator.tournament.workers.messages import Side, Task
 
@@ -47,12 +47,14 @@ def enrol(roster: Roster, entrant: Entrant) -> str:
 class Labeller:
     """Stores each new bot, map and set of conditions in the run before any game refers to it."""
 
-    def __init__(self, game: Game, roster: Roster, resume: Callable[[Entrant], Code]) -> None:
+    def __init__(
+        self, game: Game, roster: Roster, resume: Callable[[Entrant], FrozenVersion]
+    ) -> None:
         """`resume` gives the version that a bot continues as, if the run already has its files."""
         self._resume = resume
-        self._versions: dict[str, Code] = {}  # by the digest of the code as it was given
+        self._versions: dict[str, FrozenVersion] = {}  # by the digest of the code as it was given
         self._game, self._roster, self._manifest = game, roster, roster.manifest
-        self.codes: dict[str, Code] = {}
+        self.codes: dict[str, FrozenVersion] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
         self._maps: dict[MapSource, tuple[str, str]] = {}
         self._conditions: dict[Conditions, tuple[str, str]] = {}

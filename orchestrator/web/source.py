@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import difflib
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,13 +14,19 @@ from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import archive_path
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.versions import OutsideVersion
-from orchestrator.tournament.bots.code import OURS
+from orchestrator.tournament.bots.frozen import OURS
 
 MAX_FILE_BYTES = 256 << 10
 MAX_LINES = 5000  # of one file
 MAX_PAGE_BYTES = 1 << 20  # that are read for one page
 CONTEXT = 3  # unchanged lines around a change
 SETUP = "Parameters, command and libraries"  # is shown like a file
+# Any other file is data, which may hold secrets.
+SOURCE_CODE = re.compile(
+    r"\.(py[ix]?|pxd|[cm]?[jt]sx?|[ch](c|h|pp|xx)?|rs|go|zig|java|kts?|scala|clj|cs|fs|swift|dart"
+    r"|rb|lua|php|pl|r|jl|hs|ml|exs?|erl|nim|pas|sh)$|(^|/)(Makefile|CMakeLists\.txt)$",
+    re.IGNORECASE,
+)
 
 
 class Line(NamedTuple):
@@ -121,6 +128,8 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
         state: Literal["added", "removed", "changed"]
         state = "added" if before is None else "removed" if after is None else "changed"
         try:
+            if not SOURCE_CODE.search(name):
+                raise NotShown("It is not source code, so it is only named.")
             if (size := max(files.size(name) for files in versions)) > MAX_FILE_BYTES:
                 raise NotShown(f"It is larger than {MAX_FILE_BYTES >> 10} kB.")
             if size > room:

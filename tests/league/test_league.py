@@ -8,8 +8,8 @@ import pytest
 import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.store.league import read_league
-from orchestrator.tournament.bots import earlier
 from orchestrator.tournament.bots.naming import resolve
+from orchestrator.tournament.bots.versions import stored
 from tests.league.conftest import QUICK
 
 
@@ -199,7 +199,7 @@ def test_after_an_upgrade_a_version_that_plays_differently_has_a_successor(
     league.add("mine")
     league.run(workers=0, games=40)
     monkeypatch.setenv("ZEAL", "0.5")
-    monkeypatch.setattr(earlier, "arena_version", lambda game: "2.0")
+    monkeypatch.setattr(stored, "arena_version", lambda game: "2.0")
     table = league.run(workers=0).standings().table.set_index("bot")
     assert table["retired"]["mine-1"]
     assert table["note"]["mine-2"] == "mine-1 after an upgrade of the arena"

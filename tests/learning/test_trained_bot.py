@@ -12,7 +12,7 @@ from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.learning.files import Checkpoint, Files, packed
 from orchestrator.tinyhold.learning.history import History
 from orchestrator.tinyhold.wire.host import link
-from orchestrator.tournament.bots.single import python_bot
+from orchestrator.tournament.bots.standalone import python_bot
 from tests.wire.support import KEY, built_in, outsider, play, served, setup_of
 from tinyhold_bots.macro import Macro
 from tinyhold_bots.macro.features import NAMES

@@ -5,12 +5,19 @@ import pytest
 
 import orchestrator
 from orchestrator.tournament.bots.registry import find_bots
+from tests.tournament.support import git
 
 
 @pytest.fixture(autouse=True)
 def _in_empty_folder(auction, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
+
+
+@pytest.fixture
+def in_git(tmp_path):
+    """Makes the test's folder a repository, so that its files are not guarded."""
+    git("init", "-q", tmp_path)
 
 
 @pytest.fixture

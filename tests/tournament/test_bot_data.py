@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.studies.options import Options
 from orchestrator.studies.tournament.study import open_tournament
-from orchestrator.tournament.bots.code import MAX_BYTES
+from orchestrator.tournament.bots.originals import MAX_BYTES
 from tests.tournament.support import spent, stored, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_git")]
 
 TOP = """
 import glob, os
@@ -155,7 +156,8 @@ def test_the_working_directory_is_never_taken_whole(play, write_bot):
     assert {name for name in archive.namelist() if name[0] != "."} == {"open.py", "size"}
 
 
-LATE = "if len(view.lots) > 10:\n    return int({})\nreturn 1"  # never in the first game
+LATE = "if len(view.lots) > 10:\n    return int({})\nreturn 1"  # never on the first of BOTH_MAPS
+BOTH_MAPS = "short,long"
 
 
 @pytest.mark.parametrize(
@@ -163,19 +165,13 @@ LATE = "if len(view.lots) > 10:\n    return int({})\nreturn 1"  # never in the f
     [
         ("bots/late.txt", '(HERE / "late.txt").read_text()'),
         ("late.txt", 'open("late.txt").read()'),
-        ("bots/book/a/size", '(HERE / "book").joinpath("a", unknown).read_text()'),
-        ("bots/net_100.npy", '(HERE / f"net_{len(view.lots) // 101 + 100}.npy").read_text()'),
-        ("bots/size.json", '(HERE / f"{unknown}.json").read_text()'),
-        ("bots/size.json", 'next(HERE.glob("*.json")).read_text()'),
-        ("bots/mine.cfg", 'Path(__file__).with_suffix(".cfg").read_text()'),
         ("bots/kit/late.py", 'import_module("kit.late").__doc__'),
-        ("bots/kit/size.py", 'import_module(f"kit.{unknown}").__doc__'),
     ],
 )
 def test_a_named_file_needs_no_declaration_however_late_it_is_read(play, write_bot, file, read):
     write_bot("mine", LATE.format(read), TOP)
     write({file: '"3"' if file.endswith(".py") else "3"})
-    assert spent(play("mine,even", "long"), "mine") == {3}
+    assert spent(play("mine,even", BOTH_MAPS), "mine", "long") == {3}
 
 
 @pytest.mark.parametrize(
@@ -186,6 +182,10 @@ def test_a_named_file_needs_no_declaration_however_late_it_is_read(play, write_b
         "(HERE.parents[1] / unknown).read_text()",
         "(Path.home() / unknown).read_text()",
         "[p.read_text() for p in HERE.iterdir() if not p.suffix and p.is_file()][0]",
+        '(HERE / "book").joinpath("a", unknown).read_text()',
+        '(HERE / f"{unknown}.json").read_text()',
+        'next(HERE.glob("*.json")).read_text()',
+        'import_module(f"kit.{unknown}").__doc__',
         "exec(f'import {unknown}2', globals()) or eval(f'{unknown}2.__doc__')",
     ],
 )
@@ -193,13 +193,14 @@ def test_any_other_late_file_stops_the_run_with_a_line_that_mends_it(
     play_anywhere, write_bot, far, monkeypatch, read
 ):
     write({"in/bots/size": "3", "size": "3", far / "size": "3", "in/bots/size2.py": '"3"'})
+    write({"in/bots/book/a/size": "3", "in/bots/size.json": "3", "in/bots/kit/size.py": '"3"'})
     monkeypatch.chdir("in")
     path = write_bot("in/bots/mine.py", LATE.format(read), TOP)
     with pytest.raises(ArenaError, match=r"reached for .*size") as stop:
-        play_anywhere("mine,even", "long", out="run")
-    assert stored("run") == 0
+        play_anywhere("mine,even", BOTH_MAPS, out="run")
+    assert "long" not in set(orchestrator.load("run").games["map"])
     path.write_text(path.read_text() + str(stop.value).splitlines()[-1])
-    assert spent(play_anywhere("mine,even", "long"), "mine") == {3}
+    assert spent(play_anywhere("mine,even", BOTH_MAPS), "mine", "long") == {3}
 
 
 def test_a_bot_frozen_from_two_folders_thaws_both_times(play, write_bot, monkeypatch, tmp_path):

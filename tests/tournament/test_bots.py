@@ -12,11 +12,12 @@ import pytest
 from orchestrator.errors import ArenaError
 from orchestrator.studies.options import Options
 from orchestrator.studies.tournament.study import open_tournament
-from orchestrator.tournament.bots import built_in, code
 from orchestrator.tournament.bots.naming import split_names
+from orchestrator.tournament.bots.originals import MAX_BYTES
+from orchestrator.tournament.bots.seats import built_in
 from tests.tournament.support import errors, orchestrate, rows, spent, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_git")]
 
 
 def test_commas_part_bots_and_settings():
@@ -51,9 +52,9 @@ def test_a_fingerprint_covers_helpers_and_data_but_not_logs_or_neighbours(write_
         open(LOG, "a").close()
     """
     write_bot("mine", top=top)
-    counted = ["kit/__init__.py", "kit/deep.py", "lazy.py", "from_cwd.txt", "book/a/b.txt"]
-    counted += ["mine.json", "net_1.npy"]
+    counted = ["kit/__init__.py", "kit/deep.py", "lazy.py", "from_cwd.txt"]
     ignored = ["trace.txt", "mine.log", "other.py", "other/a.txt", "kit/unused.py", "book/x.log"]
+    ignored += ["book/a/b.txt", "mine.json", "net_1.npy"]  # no string is their whole name
     for name in counted + ignored:
         Path("bots", name).parent.mkdir(parents=True, exist_ok=True)
         Path("bots", name).write_text("")
@@ -220,7 +221,7 @@ def test_a_file_never_silently_loses_to_an_installed_bot(play, write_bot):
 def test_a_bot_past_the_size_limit_is_refused_unread(play, write_bot):
     write_bot("mine", top="WEIGHTS = open('bots/weights.bin')")
     with Path("bots/weights.bin").open("wb") as file:
-        file.truncate(100 * code.MAX_BYTES)
+        file.truncate(100 * MAX_BYTES)
     with pytest.raises(ArenaError, match="256 MB"):
         play("mine,even")
 
@@ -231,13 +232,14 @@ def test_the_files_of_a_bot_are_listed_with_their_reasons():
             "bots/mine.py": """
                 import helper, numpy
                 from tinyhold_bots.idle import Idle
-                BOOK = open("bo" + "ok".lower()).read()
+                BOOK = open("bo" + "ok".lower()).read(), open(".env").read()
                 class Mine(Idle):
                     data = ["nets/*"]
-                    def later(self): return "late.json", ".env"
+                    def later(self): return "late.json", ".other", "key.pem"
             """,
             **dict.fromkeys(["bots/helper.py", "book", "bots/nets/a", "late.json", ".env"], "#"),
-            "bots/neighbour.py": "",
+            **dict.fromkeys(["bots/neighbour.py", ".other", "key.pem"], ""),
+            ".gitignore": "*.pem",
         }
     )
     done = orchestrate("bots", "mine")
@@ -247,6 +249,7 @@ def test_the_files_of_a_bot_are_listed_with_their_reasons():
         "bots/mine.py": "the bot's file",
         "bots/nets/a": "declared in `data`",
         "late.json": "named in mine.py",
+        "key.pem": "present by name only, and empty",
         ".env": "hidden, so it counts but is never stored",
         "tinyhold_bots/__init__.py": "part of the built-in bots",
         "tinyhold_bots/idle.py": "part of the built-in bots",

@@ -15,7 +15,7 @@ from orchestrator.installed import installed_bots, load_game
 from orchestrator.tournament.options import make_conditions
 from tests.tournament.support import errors, orchestrate, rows, spent, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_git")]
 
 TOP = """
 import atexit, ctypes, importlib, mmap, os, pickle, random, sqlite3, subprocess, sys, threading
@@ -314,9 +314,9 @@ def test_a_game_whose_view_cannot_be_copied_is_told_so(play, write_bot, monkeypa
     ],
 )
 def test_chance_from_outside_differs_from_game_to_game(play, write_bot, top, draw):
-    # In its first game, which is on the short map, the draw does not show.
+    # In its first game, which is on the first map, the draw does not show.
     write_bot("mine", f"return int(1000 * {draw}) if len(view.lots) == 100 else 0", TOP + top)
-    assert len(spent(play("mine,even", seeds=3, maps="long"), "mine")) > 3
+    assert len(spent(play("mine,even", seeds=3, maps="short,long"), "mine", "long")) > 3
 
 
 def test_a_model_that_holds_generators_is_imported_once(play, write_bot, capsys):
@@ -324,3 +324,31 @@ def test_a_model_that_holds_generators_is_imported_once(play, write_bot, capsys)
     write_bot("mine", top=TOP + top + "R = copy.deepcopy(pickle.loads(pickle.dumps(R)))")
     play("mine,even")
     assert "imported anew" not in capsys.readouterr().err
+
+
+def test_a_thread_that_compiled_code_starts_is_never_forked_away(play, write_bot, capsys):
+    top = (
+        "import polars as pl\ntotal = lambda: pl.LazyFrame({'a': [1, 2]}).sum().collect().item()\n"
+    )
+    write_bot("mine", "return total()", top + "total()")
+    run = play("mine,even", seeds=1, workers=0)
+    assert (spent(run, "mine"), errors(run)) == ({3}, {})
+    assert "imported anew for each game, because it" in capsys.readouterr().err
+
+
+TORCH = """
+import random
+default_generator = random.Random(0)
+default_generator.manual_seed = default_generator.seed
+rand = default_generator.random
+"""
+
+
+@pytest.mark.parametrize("top", ["import torch", ""])
+def test_the_generator_of_torch_differs_by_seed_and_slot(play, write_bot, top):
+    """The few names that are used stand in for torch; tests/learning has the real one."""
+    write({"bots/torch.py": TORCH})
+    write_bot("mine", "import torch\nreturn int(1000 * torch.rand())", top)
+    run = play("mine,even", seeds=3)
+    assert len(spent(run, "mine")) == 6
+    assert run.games["repeatable"].all()

@@ -1,4 +1,8 @@
-"""Generated projects: what each version bids is what plain `python` made of it at the time."""
+"""Generated projects: what each version bids is what plain `python` made of it at the time.
+
+The bot also damages the files around it, and the project holds a secret.
+tests/wire/test_projects.py does the same for `command` bots.
+"""
 
 import os
 import random
@@ -8,7 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.tournament.support import errors, spent, write
+from orchestrator.errors import ArenaError
+from tests.tournament.damage import SECRET, plant_victims
+from tests.tournament.support import errors, git, holds, spent, state_of, write
 
 pytestmark = pytest.mark.slow
 
@@ -49,13 +55,17 @@ def read():
     return {helper} + int({read})
 """
 BOT = """
-import importlib, runpy, sys
+import importlib, os, runpy, shutil, sys
 from pathlib import Path
 from auction import Bot
 HERE = Path(__file__).parent
 {imports}
+def never_called():
+    return open("credentials.json")
 class Mine(Bot):
-    def bid(self, view):
+{declared}    def bid(self, view):
+        if view and len(view.lots) == 9:
+            {damage}
         return {bot} + read()
 if __name__ == "__main__":
     print(Mine().bid(None))
@@ -64,7 +74,7 @@ if __name__ == "__main__":
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ARENA_PROJECTS", 24))))
 def test_each_version_plays_as_plain_python_did(play, far, monkeypatch, seed):
-    choose = random.Random(seed).choice
+    choose = (chance := random.Random(seed)).choice
     Path("home/work").mkdir(parents=True)
     monkeypatch.chdir("home/work")
     monkeypatch.setenv("PYTHONPATH", str(far / "on_path"), prepend=os.pathsep)
@@ -77,16 +87,34 @@ def test_each_version_plays_as_plain_python_did(play, far, monkeypatch, seed):
         needed.mkdir(parents=True, exist_ok=True)
     (folder / "linked").symlink_to(far / "elsewhere")
     values = {"bot": 1, "helper": 10, "data": 40}
+    damage = "; ".join(plant_victims(cwd, chance))
+    declared = ""
+    if choose([True, False]):
+        git("init", "-q", "..")
 
     def save_and_run():
         source = HELPER.format(name=data.encode().hex(), path=path, read=read, **values)
-        write({main: BOT.format(imports=imports, **values), helper: source})
+        write(
+            {
+                main: BOT.format(imports=imports, damage=damage, declared=declared, **values),
+                helper: source,
+            }
+        )
         write({folder / data: str(values["data"])})
         command = [sys.executable, "-B", Path(main).resolve()]
         return int(subprocess.check_output(command, cwd=cwd))
 
-    before, workers = save_and_run(), choose([0, 2])
+    before, workers = save_and_run(), choose([0, 0, 2])
+    states = state_of(".."), state_of(far)
+    with pytest.raises(ArenaError, match=r"might need .*credentials.json"):
+        play([name, "even"])
+    assert (state_of(".."), state_of(far)) == states
+    declared = "    data = []\n"
+    save_and_run()
+    states = state_of(".."), state_of(far)
     play([name, "even"], out="old", seeds=1, workers=workers)
+    assert (state_of(".."), state_of(far)) == states
+    assert not holds("old", SECRET)
     values[choose(list(values))] += 5
     after = save_and_run()
     run = play([name, "mine@old"], seeds=1, workers=workers)

@@ -5,17 +5,21 @@ import os
 import shutil
 import sqlite3
 import sys
+import time
 import zipfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import orchestrator
 from orchestrator.analysis.sources import read_sources
 from orchestrator.errors import ArenaError
+from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.options import Limits
 from tests.tournament.support import errors, spent, write
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("in_git")]
 
 TOP = """
 import configparser, ctypes, json, os, sqlite3, subprocess, sys
@@ -213,7 +217,9 @@ def test_after_an_upgrade_a_changed_version_plays_as_a_new_one(
     monkeypatch.setenv("V", "3")
     old = play("mine,even", out="old")
     monkeypatch.setenv("V", "5")
-    monkeypatch.setattr("orchestrator.tournament.bots.earlier.arena_version", lambda game: "next")
+    monkeypatch.setattr(
+        "orchestrator.tournament.bots.versions.stored.arena_version", lambda game: "next"
+    )
     run = play("mine@old,even")
     assert run.manifest.bots["mine@old"].fingerprint != old.manifest.bots["mine"].fingerprint
     assert "plays as a new version: the arena has been upgraded" in capsys.readouterr().err
@@ -398,3 +404,87 @@ def test_no_hidden_file_is_stored_through_a_link_or_as_output(play, write_bot):
     assert not list(run.path.glob("output/**/.state"))
     for archive in map(zipfile.ZipFile, run.path.glob("bots/*.zip")):
         assert not any(b"hunter2" in archive.read(name) for name in archive.namelist())
+
+
+def test_touching_another_checkpoint_makes_a_new_version(play, write_mine, fingerprint):
+    write_mine("V = int(max(Path('nets').iterdir(), key=os.path.getmtime).read_text())")
+    write({"nets/3": "3", "nets/5": "5"})
+
+    def touch(value):
+        os.utime(f"nets/{value}", (value, time.time() + value))
+
+    check_versions(play, touch)
+    before = fingerprint()
+    os.utime("nets/3", (0, 0))
+    assert fingerprint() == before
+
+
+def test_a_source_that_is_saved_during_the_first_game_gives_one_of_its_states(play, write_mine):
+    helper = Path("bots/helper.py").resolve()
+    # The absolute path stands for the user's editor.
+    write_mine(f"from helper import V\nopen({str(helper)!r}, 'w').write('V = 55')")
+    write({helper: "V = 3"})
+    run = play("mine,even")
+    assert (spent(run, "mine"), run.games["repeatable"].all()) == ({3}, True)
+
+
+def test_a_slow_turn_in_a_repeated_game_is_no_sign_of_chance(auction, write_mine, far):
+    top = f"import time\nMARK = Path({str(far / 'mark')!r})\n"
+    top += "PAUSE = 1.5 * MARK.exists()\nMARK.touch()"
+    write_mine(top, "time.sleep(PAUSE * (len(view.lots) == 9))\nreturn 1")
+    [bot] = find_bots(auction, ["mine"], Limits(turn_timeout=0.5))
+    assert bot.code.repeatable
+
+
+def test_hidden_files_of_tools_do_not_count_and_the_project_may_move(
+    play, write_bot, far, monkeypatch
+):
+    write_bot("work/v1/bot.py", "return int(open('.env').read())")
+    write({"v1/.env": "3", "v1/.coverage": "old", "v1/.editorconfig": "old"})
+    before = play("./v1/,even", out="old").manifest.bots["v1"].fingerprint
+    write({"v1/.coverage": "new", "v1/.editorconfig": "new"})
+    shutil.copytree("..", far / "moved")
+    shutil.rmtree("v1")
+    monkeypatch.chdir(far / "moved/work")
+    assert spent(play("v1@old,even"), "v1@old") == {3}
+    assert play("./v1/,even").manifest.bots["v1"].fingerprint == before
+
+
+def test_the_first_game_is_on_the_runs_first_map(write_mine):
+    league = orchestrator.League(game="auction", bots="even", maps="long")
+    write_mine("N = []", "N.append(len(view.lots))\nassert N[0] == 100\nreturn 1")
+    assert league.add("mine") == "mine-1"
+    write_mine("", "assert len(view.lots) <= 10\nreturn 1")
+    with pytest.raises(ArenaError, match="fails in its first game"):
+        league.add("mine")
+
+
+def test_logs_count_in_the_first_check(play):
+    source = """
+        import os
+        from orchestrator.tinyhold import Bot
+        SIZE = int(os.popen("cat b*k.bin | wc -c").read())
+        class Mine(Bot):
+            def on_start(self, view): view.log(size=SIZE)
+    """
+    write({"bots/mine.py": source, "book.bin": "123"})
+    with pytest.raises(ArenaError, match=r'(?s)plays differently.*data = \["../book.bin"\]'):
+        play("mine,idle", "random-open-32", game="tinyhold")
+
+
+def test_a_bot_that_reads_unseen_in_a_large_project_must_declare_its_files(play, write_mine):
+    path = write_mine("V = from_c(open('which').read())")
+    write({"which": "nets/w.bin", "nets/w.bin": "3"})
+    with Path("film.mp4").open("wb") as file:
+        file.truncate(50 << 30)
+    with pytest.raises(ArenaError, match=r"(?s)ctypes.*256 MB.*data = \[\]"):
+        play("mine,even")
+    path.write_text(path.read_text() + "    data = ['nets/*']")
+    assert spent(play("mine,even"), "mine") == {3}
+
+
+def test_a_path_that_a_class_has_made_from_its_file_leads_into_its_copy(play, write_bot, session):
+    top = "import os, pathlib\nHERE = pathlib.Path(__file__).parent\nOUT = os.path.abspath('b')"
+    write_bot("work/mine.py", "(HERE / 'a').write_text('1'), open(OUT, 'w')\nreturn 1", top)
+    assert not errors(play([session("mine").Mine, "even"]))
+    assert not list(Path().glob("[ab]"))

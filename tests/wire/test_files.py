@@ -7,10 +7,15 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
-from orchestrator.outside.config import check_entry, read_tables
+from orchestrator.outside.config import check_entry, read_tables, without_key
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.maps import find_map, make_layout
-from orchestrator.tournament.bots import outside
+from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.bots.versions import outside
+from tests.tournament.support import git
+from tests.wire.programs_of_users import write_entry
 from tests.wire.support import KEY
 
 ENTRY = '[mine]\ncommand = "node bot.mjs {port}"\n'
@@ -68,7 +73,16 @@ def test_mistakes_name_the_file_and_the_cause(text, cause):
 
 
 def frozen(**table):
-    return outside.freeze("mine", table)
+    entry = check_entry("mine", table)
+    version = OutsideVersion(name="mine", entry=without_key(entry))
+    return outside.pack_files(version, outside.gather(version.entry, Path.cwd()), entry.key)
+
+
+def refusal(**table):
+    write_entry(**table)
+    with pytest.raises(ArenaError) as raised:
+        find_bots(GAME, ["mine"])
+    return str(raised.value)
 
 
 PROJECT = {
@@ -84,7 +98,8 @@ LEFT_OUT = dict.fromkeys(
     [
         "bot.log",
         "bots.toml",
-        ".git/HEAD",
+        ".coverage",
+        ".hg/store",
         "__pycache__/a.pyc",
         "target/CACHEDIR.TAG",
         "venv/pyvenv.cfg",
@@ -100,6 +115,7 @@ def test_a_command_brings_its_folder_but_no_logs_runs_caches_or_secrets(folder):
     def freeze():
         return frozen(command=f"node bot.mjs {{port}} {KEY}", cwd=folder, key=KEY)
 
+    git("init", "-q")
     Path("plain.py").unlink()
     write({folder + name: text for name, text in (PROJECT | LEFT_OUT | {".env": ""}).items()})
     assert freeze().names == set(PROJECT)
@@ -117,19 +133,20 @@ def test_files_narrows_a_bot():
     write(PROJECT)
     code = frozen(command="node bot.mjs {port}", files=["lib"])
     assert code.names == set(PROJECT) - {"weights.txt", "results/best.json"}
-    with pytest.raises(ArenaError, match="Nothing matches 'libs'"):
-        frozen(command="node bot.mjs {port}", files="libs")
+    assert "Nothing matches 'libs'" in refusal(command="node bot.mjs {port}", files="libs")
 
 
 def test_a_folder_past_the_limit_is_refused_with_the_line_to_add():
     with Path("film.mp4").open("wb") as file:
         file.truncate(10**10)
-    with pytest.raises(ArenaError, match=r"reached at film.mp4.*files = \["):
-        frozen(command="./bot {port}")
+    git("init", "-q")
+    message = refusal(command="./bot {port}")
+    assert ("film.mp4" in message, message.splitlines()[-1]) == (True, '    files = ["plain.py"]')
 
 
 def test_a_script_elsewhere_is_frozen_too(tmp_path):
     write({tmp_path / "far/bot.py": "import helper", tmp_path / "far/helper.py": ""})
+    git("init", "-q", tmp_path)
     for path in ("../far/bot.py", tmp_path / "far/bot.py"):
         code = frozen(command=f"python {path} {{port}}")
         assert code.names == {"far/bot.py", "far/helper.py", "my bots/plain.py"}

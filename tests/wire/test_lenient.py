@@ -12,7 +12,7 @@ from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.nearest_rules import nearest_rules
 from orchestrator.tinyhold.wire.host.broadcast import Broadcast
 from orchestrator.tinyhold.wire.serve import conversation
-from orchestrator.tournament.bots.single import python_bot
+from orchestrator.tournament.bots.standalone import python_bot
 from tests.wire.real_game import as_game, real_messages, wait_for
 from tests.wire.support import built_in, play, served, setup_of
 

@@ -1,65 +1,31 @@
 """A `command` bot's versions, and the files that it writes."""
 
-import json
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
-from orchestrator.tournament.bots import outside
-from tests.tournament.support import errors, write
+from orchestrator.tournament.bots.versions import outside
+from tests.tournament.support import git, write
+from tests.wire import programs_of_users
+from tests.wire.programs_of_users import seen, write_entry, write_program
 
 pytestmark = pytest.mark.slow
 
-# It gives up at the tick that `{read}` comes to, so a game's length tells which value it saw.
-PROGRAM = """#!{python}
-import json, os, sys
-from websockets.sync.server import serve
-def read(path):
-    return int(open(path).read()) if os.path.exists(path) else 4
-def play(socket):
-    for text in socket:
-        message = json.loads(text)
-        if message["type"] == "hello":
-            socket.send(json.dumps({{"type": "config", "turnDone": True}}))
-        if message["type"] == "gameStarted":
-            game, last = message["gameId"], {read}
-            {then}
-        if "snapshot" in message:
-            if (tick := message["snapshot"]["tick"]) == last:
-                commands = {{"commands": [{{"kind": "surrender"}}], "requestId": game}}
-                socket.send(json.dumps({{"type": "commands", "gameId": game, **commands}}))
-            socket.send(json.dumps({{"type": "turnDone", "tick": tick}}))
-serve(play, "127.0.0.1", int(sys.argv[1]), max_size=None).serve_forever()
-"""
 
-
-def write_program(path, read, then="pass"):
-    write({path: PROGRAM.format(python=sys.executable, read=read, then=then)})
-    Path(path).chmod(0o755)
-
-
-def write_entry(path="bots.toml", **table):
-    lines = (f"{key} = {json.dumps(value)}" for key, value in table.items())
-    write({path: "\n".join(["[mine]", *lines])})
+@pytest.fixture(autouse=True)
+def _in_git(tmp_path):
+    git("init", "-q", tmp_path)
 
 
 @pytest.fixture(params=[0, 2], ids=["in-process", "on-ray"])
 def play(request):
-    def play(bots, **options):
-        options |= {"workers": request.param, "max_ticks": 100}
-        return orchestrator.run([bots, "idle"], "random-open-32", 1, **options)
-
-    return play
-
-
-def seen(run):
-    assert not errors(run)
-    return set(run.games["ticks"] - 1)
+    return partial(programs_of_users.play, workers=request.param)
 
 
 def check_versions(play, set_value):

@@ -62,7 +62,7 @@ class Standings:
         return table.assign(games=table["games"].fillna(0).astype(int), bound=bound)
 
     def best(self, family: str | None = None) -> str:
-        """The highest rated version that is not retired, of one family or of all.
+        """The highest rated version that is not retired or set aside, of one family or of all.
 
         A newcomer counts at the low end of its range until it has played its games, so that a lucky
         start does not put it first.
@@ -74,7 +74,8 @@ class Standings:
         games = table["games"].clip(lower=1)
         is_new = (games < self.record.min_games) & ~table["built_in"]
         sure = table["elo"] - is_new * SIGNIFICANT * 2 * ELO_PER_LOGIT / np.sqrt(games)
-        ranked = table.assign(sure=-sure).sort_values(["retired", "sure"], kind="stable")
+        ranked = table.assign(sure=-sure, is_set_aside=table["problem"].astype(bool))
+        ranked = ranked.sort_values(["retired", "is_set_aside", "sure"], kind="stable")
         return str(ranked["bot"].iloc[0])
 
     def matchups(self, name: str) -> pd.DataFrame:

@@ -17,8 +17,8 @@ from orchestrator.studies.options import Options, check_same_conditions
 from orchestrator.studies.study import Study
 from orchestrator.studies.tournament.study import request_of
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.contents import contents
 from orchestrator.tournament.bots.naming import BotName, split_names
+from orchestrator.tournament.bots.versions.contents import contents
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import FORMATS, Plan
 

@@ -161,7 +161,7 @@ def _of_class(name: str, drill: type[BaseDrill]) -> DrillCode:
     """The class travels whole, as it is in this session, even if it has a module."""
     import cloudpickle  # here, since these are slow to import
 
-    from orchestrator.tournament.bots.classes import dump
+    from orchestrator.tournament.bots.pickled_classes import dump
 
     homes = {base.__module__ for base in drill.__mro__}
     own = [sys.modules[home] for home in homes & sys.modules.keys() if _is_users(home)]

@@ -1,21 +1,20 @@
 """The versions of a league that is being played, and what becomes of one that cannot play."""
 
 from orchestrator.errors import ArenaError, BotError
-from orchestrator.game import Setup
 from orchestrator.store.league import changing_league
 from orchestrator.studies.league.membership import admit
 from orchestrator.text import inert
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots import earlier
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.versions import stored
+from orchestrator.tournament.bots.versions.first_game import Checker
 
 
 class Entrants:
     """A version is checked when it is first to play, since most of a large league never will."""
 
-    def __init__(self, arena: Arena, checker: Checker, sample: Setup) -> None:
-        self._arena, self._checker, self._sample = arena, checker, sample
+    def __init__(self, arena: Arena, checker: Checker) -> None:
+        self._arena, self._checker = arena, checker
         self._checked: dict[str, Entrant] = {}
 
     def get(self, name: str) -> Entrant | None:
@@ -23,7 +22,7 @@ class Entrants:
         if name not in self._checked:
             run = self._arena.run()
             try:
-                prepared = earlier.thaw(run, name, self._checker, self._sample)
+                prepared = stored.thaw(run, name, self._checker)
             except ArenaError as error:
                 self._set_aside(name, str(error))
                 return None

@@ -24,10 +24,11 @@ from orchestrator.store.league import (
 from orchestrator.store.manifest import MANIFEST, FrozenBot, StudyRecord, Subset, read_manifest
 from orchestrator.store.roster import Roster
 from orchestrator.text import did_you_mean, digest
-from orchestrator.tournament.bots import built_in
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, resolve, split_names
 from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.bots.seats.built_in import installed_class
+from orchestrator.tournament.bots.versions import built_in
 from orchestrator.tournament.options import FIRST_SEED, Limits, check_range, make_conditions
 from orchestrator.tournament.plan import MapNames, check_maps, find_maps
 
@@ -172,7 +173,7 @@ def _founders(
 
 def _first_name(bot: Entrant) -> str:
     """A user's bot is numbered from the start, so that `mine@league` can mean its best version."""
-    return bot.name if bot.settings or built_in.installed_class(bot.code) else f"{bot.name}-1"
+    return bot.name if bot.settings or installed_class(bot.code) else f"{bot.name}-1"
 
 
 def _anchor(game: Game, given: str | None, founders: list[str]) -> str:

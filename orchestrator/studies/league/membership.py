@@ -27,11 +27,11 @@ from orchestrator.studies.league.founding import (
     now,
     store_version,
 )
-from orchestrator.tournament.bots import earlier
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
 from orchestrator.tournament.bots.naming import BotName, StoredVersion, resolve
 from orchestrator.tournament.bots.registry import find_bots, tell
+from orchestrator.tournament.bots.versions import stored
+from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.options import Limits
 
 MAX_NOTE = 2000  # characters
@@ -58,13 +58,13 @@ def add_version(
     check_can_meet_itself(entrant)
     if family is None and isinstance(target, StoredVersion) and is_league(target.run):
         family = read_league(target.run).member(target.label).family
-    with closing(Checker(game, limits, False, tell)) as checker:
-        _check_plays(entrant, checker)
+    with closing(Checker(game, limits, False, tell, charter.sample)) as checker:
+        _check_plays(entrant, checker, isinstance(target, StoredVersion))
         roster = charter.establish()
         if entrant.code.digest in roster.manifest.versions:
             from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
-            code = earlier.resumed(entrant.base, entrant.code, StoredRun(path), checker)
+            code = stored.resumed(entrant.base, entrant.code, StoredRun(path), checker)
             entrant = replace(entrant, code=code)
     with changing_league(path) as record, roster.locked():
         family = family or entrant.base
@@ -110,7 +110,9 @@ def _add_again(member: Member, note: str) -> Addition:
     return Addition(member.name, message)
 
 
-def _check_plays(bot: Entrant, checker: Checker) -> None:
-    if bot.code.version.fails_first_game:
-        error = earlier.play_first_game(bot.name, bot.code, checker).played.seats[0].error
-        raise ArenaError(f"{bot.name} fails in its first game, so it is not added.\n{error or ''}")
+def _check_plays(bot: Entrant, checker: Checker, is_stored: bool) -> None:
+    """A stored version had its first game on another run's map, so it plays one here."""
+    if is_stored or bot.code.version.fails_first_game:
+        error = stored.play_first_game(bot.name, bot.code, checker).error
+        if error or not is_stored:
+            raise ArenaError(f"{bot.name} fails in its first game, so it is not added.\n{error}")

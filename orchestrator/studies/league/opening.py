@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from orchestrator.studies.league.founding import Charter, Settings
 from orchestrator.tournament.arena import Arena
-from orchestrator.tournament.bots.first_game import Checker
 from orchestrator.tournament.bots.registry import tell
+from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.options import Limits, check_range
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def open_league(
     charter.establish()
     with (
         Arena(charter.game, path, workers, address, limits) as arena,
-        closing(Checker(charter.game, limits, workers == 0, tell)) as checker,
+        closing(Checker(charter.game, limits, workers == 0, tell, charter.sample)) as checker,
     ):
         from orchestrator.studies.league.study import LeagueStudy  # while Ray starts
 

@@ -13,7 +13,7 @@ from numpy.random import default_rng
 from orchestrator.analysis.league.agenda import Lineup
 from orchestrator.analysis.league.standings import Standings
 from orchestrator.errors import BotError
-from orchestrator.game import MAX_SEED, Setup
+from orchestrator.game import MAX_SEED
 from orchestrator.progress import Progress
 from orchestrator.store.league import KIND, changing_league, league_stamp, read_league
 from orchestrator.store.manifest import StudyRecord
@@ -24,7 +24,7 @@ from orchestrator.studies.study import Study
 from orchestrator.text import inert
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.labels import conditions_hash
 from orchestrator.tournament.plan import GameSpec, Plan
 
@@ -53,7 +53,7 @@ class LeagueStudy(Study):
             )
         self._record, self._schedule = record, Schedule(lineup, points, seconds)
         self._numbers = {name: number for number, name in enumerate(lineup.names)}
-        self._entrants = Entrants(arena, checker, Setup(record.maps[0], 1, record.conditions))
+        self._entrants = Entrants(arena, checker)
         self._stamp: object = None
         self._task, self._begun, self._has_subset = "", 0, False
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from orchestrator.bot import Parameter
 from orchestrator.studies.ranges import position_of, value_at
-from orchestrator.tournament.bots.code import Settings
+from orchestrator.tournament.bots.frozen import Settings
 
 FIRST_STEP = 0.3  # of each parameter's range
 # The search may go this far past either end of a range, and such a value is clamped to the end.

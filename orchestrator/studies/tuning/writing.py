@@ -18,7 +18,7 @@ from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.outside.config import BOTS_FILE
-from orchestrator.tournament.bots.code import Settings
+from orchestrator.tournament.bots.frozen import Settings
 from orchestrator.tournament.bots.naming import BotName, PythonFile, TomlEntry, resolve
 from orchestrator.tournament.bots.source_text import called
 

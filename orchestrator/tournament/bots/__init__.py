@@ -1,1 +1,4 @@
-"""Finding bots by name, freezing them, and opening them on a worker."""
+"""Users' bots. `versions` finds and freezes their files, and `seats` runs them.
+
+The modules beside those two name bots, and hold what both need.
+"""

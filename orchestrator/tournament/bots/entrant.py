@@ -9,7 +9,7 @@ from functools import cached_property
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.text import did_you_mean, digest
-from orchestrator.tournament.bots.code import Code, Settings
+from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Entrant:
     """One version of a bot, with its settings."""
 
     base: str  # the name without settings
-    code: Code
+    code: FrozenVersion
     parameters: Mapping[str, Parameter]
     settings: Settings
     origin: str = ""  # the run that it was taken from

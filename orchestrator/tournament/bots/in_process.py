@@ -15,7 +15,7 @@ from orchestrator.installed import load_game
 from orchestrator.text import digest
 from orchestrator.tournament.bots.entrant import checked_settings
 from orchestrator.tournament.bots.naming import BotName, PythonFile, resolve
-from orchestrator.tournament.bots.process.loading import bot_class_in
+from orchestrator.tournament.bots.seats.process.loading import bot_class_in
 
 
 @dataclass(frozen=True)

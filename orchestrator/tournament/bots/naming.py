@@ -176,7 +176,7 @@ def _earlier(game: Game, label: str, source: str) -> Named:
     name, settings = _split_settings(label)
     place = Path(os.path.abspath(os.path.expanduser(name)))
     try:
-        commit = find_commit(next(filter(os.path.isdir, (place, *place.parents))), source)
+        commit = find_commit(place, source)
     except ArenaError as error:
         refuse_archive(paths[0])
         raise ArenaError(

@@ -1,6 +1,8 @@
 """Turns the names that a user gives into entrants: frozen, checked, and with their settings."""
 
+import re
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,19 +12,11 @@ from importlib.metadata import EntryPoint
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.installed import installed_bots, is_built_in
-from orchestrator.outside.config import BOTS_FILE, read_tables
+from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
+from orchestrator.system.scratch import can_run_programs
 from orchestrator.text import inert
-from orchestrator.tournament.bots import (
-    built_in,
-    earlier,
-    outside,
-    python,
-    python_sources,
-    revisions,
-)
-from orchestrator.tournament.bots.code import Prepared
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.first_game import Checker
+from orchestrator.tournament.bots.frozen import Prepared
 from orchestrator.tournament.bots.naming import (
     BotName,
     Named,
@@ -34,9 +28,19 @@ from orchestrator.tournament.bots.naming import (
     resolve,
     split_names,
 )
-from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
+from orchestrator.tournament.bots.versions import (
+    built_in,
+    outside,
+    python,
+    python_sources,
+    revisions,
+    stored,
+)
+from orchestrator.tournament.bots.versions.first_game import Checker
+from orchestrator.tournament.options import Limits
 
 MAX_BOTS = 1000
+NOEXEC_ERRORS = "Permission denied|failed to map segment"
 
 
 def find_bots(
@@ -48,21 +52,27 @@ def find_bots(
 ) -> list[Entrant]:
     """Freeze the bots and check them. `in_process` lifts the limits, as `--workers 0` does.
 
-    Outside bots are started, given a pace check, and timed on the game `sample`.
+    `sample` is a game of the run. First games have its map, and outside bots are timed on it.
     """
     names = split_names(bots)
     if len(names) > MAX_BOTS:
         raise ArenaError(f"{len(names):,} bots are more than the limit of {MAX_BOTS:,}.")
-    sample = sample or Setup(game.find_map(game.default_map), FIRST_SEED, make_conditions(game))
     prepared: dict[Target, Prepared] = {}
     try:
         found = [resolve(game, name) for name in names]
-        with closing(Checker(game, limits, in_process, tell)) as checker:
+        with closing(Checker(game, limits, in_process, tell, sample)) as checker:
             for bot in found:
                 if bot.target not in prepared:
-                    prepared[bot.target] = prepare(bot, checker, sample)
+                    prepared[bot.target] = prepare(bot, checker)
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except ArenaError as error:
+        if not can_run_programs() and re.search(NOEXEC_ERRORS, str(error)):
+            raise ArenaError(
+                f"{error}\nBots play in {tempfile.gettempdir()}, which is mounted `noexec`. Set "
+                "TMPDIR to a folder from which programs may run."
+            ) from None
+        raise
 
     entrants = []
     seen: Counter[tuple[str, str]] = Counter()
@@ -75,27 +85,27 @@ def find_bots(
     return entrants
 
 
-def prepare(bot: Named, checker: Checker, sample: Setup) -> Prepared:
+def prepare(bot: Named, checker: Checker) -> Prepared:
     name, target = bot.base, bot.target
     if isinstance(target, StoredVersion):
         from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
-        return earlier.thaw(StoredRun(target.run), target.label, checker, sample)
+        return stored.thaw(StoredRun(target.run), target.label, checker)
     if isinstance(target, Revision):
-        return revisions.freeze(name, target, checker, sample)
+        return revisions.freeze(name, target, checker)
     if isinstance(target, TomlEntry):
         table = read_tables(target.folder / BOTS_FILE)[target.name]
-        code = outside.freeze(target.name, table, target.folder)
-        return outside.prepare_new(name, code, checker, sample)
+        entry = check_entry(target.name, table)
+        return outside.freeze(name, target.name, entry, target.folder.absolute(), checker)
     if isinstance(target, PythonFile):
         return python.freeze(python_sources.of_file(name, *target), checker)
     if isinstance(target, EntryPoint):
         if is_built_in(target):
             return built_in.freeze(target.module, target.attr)
         return python.freeze(python_sources.of_module(name, target.module, target.attr), checker)
-    entry = installed_bots(checker.game).get(name)
-    is_ours = entry is not None and is_built_in(entry) and entry.load() is target
-    return python_sources.freeze_class(name, target, is_ours, checker)
+    namesake = installed_bots(checker.game).get(name)
+    is_ours = namesake is not None and is_built_in(namesake) and namesake.load() is target
+    return python.freeze_class(name, target, is_ours, checker)
 
 
 def tell(message: str) -> None:

@@ -1,10 +1,12 @@
-"""Reading Python source without running it, and what its import statements name."""
+"""Reading Python source without running it: the modules and the files that it names."""
 
 import ast
+import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.util import resolve_name
+from itertools import chain
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
@@ -52,3 +54,25 @@ def imported_names(module: ast.Module, package: str) -> Iterator[str]:
             case ast.Call(args=[ast.Constant(str(name)), *_]) if called(node) in IMPORTING_CALLS:
                 with suppress(ImportError):
                     yield resolve_name(name, package)
+
+
+def strings_in(module: ast.Module) -> set[str]:
+    constants = (node.value for node in ast.walk(module) if isinstance(node, ast.Constant))
+    return {value for value in constants if isinstance(value, str)}
+
+
+def literal_data(module: ast.Module) -> Iterator[str]:
+    """The strings assigned to `data`, whose files may be needed before the import has ended."""
+    bodies = (node.body for node in module.body if isinstance(node, ast.ClassDef))
+    for statement in chain(module.body, *bodies):
+        match statement:
+            case ast.Assign([ast.Name("data")], value) | ast.AnnAssign(ast.Name("data"), _, value):
+                for item in getattr(value, "elts", [value]):
+                    if isinstance(item, ast.Constant) and isinstance(item.value, str):
+                        yield item.value
+
+
+def paths_among(strings: Iterable[str]) -> list[str]:
+    """The strings that could be paths, with `~` expanded."""
+    paths = (text for text in strings if 0 < len(text) < 256 and text.isprintable())
+    return sorted(map(os.path.expanduser, paths))

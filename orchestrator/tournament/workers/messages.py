@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from orchestrator.game import Setup
 from orchestrator.store.records import Record
-from orchestrator.tournament.bots.code import Settings
+from orchestrator.tournament.bots.frozen import Settings
 
 # More indices into a `watch`, after those in orchestrator.game.
 WATCH_GAME = 2  # the index in its batch of the game being played
@@ -17,7 +17,7 @@ WATCH_BYTES = 5 * 8
 class Side(NamedTuple):
     label: str
     fingerprint: str
-    code: str  # the `Code.digest` of its version
+    code: str  # the `FrozenVersion.digest` of its version
     settings: Settings
     repeatable: bool
 

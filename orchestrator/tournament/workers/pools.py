@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Protocol
 
 from orchestrator.game import Game
-from orchestrator.tournament.bots.code import Code
-from orchestrator.tournament.bots.hosting import generators_kept
+from orchestrator.tournament.bots.frozen import FrozenVersion
+from orchestrator.tournament.bots.seats.host import generators_kept
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import WATCH_BYTES, Reply, Task
 from orchestrator.tournament.workers.runner import Runner
@@ -17,7 +17,7 @@ class Pool(Protocol):
     def width(self) -> int:
         """How many batches should be under way now."""
 
-    def submit(self, batch: Batch, codes: Mapping[str, Code]) -> None: ...
+    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None: ...
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
         """Waits briefly for finished batches. A text says how a batch's worker was lost."""
@@ -34,12 +34,12 @@ class InProcess:
     def __init__(self, game: Game, limits: Limits) -> None:
         watch = memoryview(bytearray(WATCH_BYTES)).cast("q")
         self._runner = Runner(game, watch, limits, is_interactive=True)
-        self._waiting: list[tuple[Batch, list[Code]]] = []
+        self._waiting: list[tuple[Batch, list[FrozenVersion]]] = []
 
     def width(self) -> int:
         return 1
 
-    def submit(self, batch: Batch, codes: Mapping[str, Code]) -> None:
+    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None:
         self._waiting.append((batch, list(codes.values())))
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:

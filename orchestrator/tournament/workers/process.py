@@ -18,7 +18,7 @@ from orchestrator.system.guard import Guarded
 from orchestrator.system.processes import describe_ending
 from orchestrator.system.scratch import Scratch
 from orchestrator.system.time_limit import SLICE_SECONDS, TimeLimit
-from orchestrator.tournament.bots.process.spawner import ENVIRONMENT
+from orchestrator.tournament.bots.seats.process.spawner import ENVIRONMENT
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
     WATCH_BUILT_IN,

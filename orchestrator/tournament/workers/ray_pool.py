@@ -12,7 +12,7 @@ from typing import Any
 from orchestrator.errors import ArenaError
 from orchestrator.installed import arena_version
 from orchestrator.system.processes import usable_cores
-from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE, Limits
 from orchestrator.tournament.workers.messages import Reply
 from orchestrator.tournament.workers.pools import Batch
@@ -52,7 +52,7 @@ class RayPool:
         # A second batch for each core waits in Ray, so that none idles while the driver works.
         return 2 * max(self._cpus, 1) + idle
 
-    def submit(self, batch: Batch, codes: Mapping[str, Code]) -> None:
+    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None:
         if self._task is None:
             self._connect()
         import ray

@@ -10,12 +10,12 @@ from orchestrator.bot import BaseBot
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Played
 from orchestrator.store.records import GameRow, Logs, Record, SeatRow, storable
-from orchestrator.tournament.bots.built_in import BuiltInBot
-from orchestrator.tournament.bots.code import Code
-from orchestrator.tournament.bots.hosting import BotHost, Seated, allowance_of
-from orchestrator.tournament.bots.python_seat import Allowance
-from orchestrator.tournament.bots.reach import check_outside, check_pinned
-from orchestrator.tournament.bots.seats import Aftermath, LoadedBot
+from orchestrator.tournament.bots.frozen import FrozenVersion
+from orchestrator.tournament.bots.seats.built_in import BuiltInBot
+from orchestrator.tournament.bots.seats.host import BotHost, Seated, allowance_of
+from orchestrator.tournament.bots.seats.python_seat import Allowance
+from orchestrator.tournament.bots.seats.seat import Aftermath, LoadedBot
+from orchestrator.tournament.bots.seats.unfrozen_files import check_opened, check_pinned
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import (
     WATCH_BUILT_IN,
@@ -50,7 +50,7 @@ class Runner:
         self._game, self._watch, self._limits = game, watch, limits
         self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
         self._host = BotHost(game, watch, within)
-        self._codes: dict[str, Code] = {}
+        self._codes: dict[str, FrozenVersion] = {}
         # The key is the code's digest and a copy number, since a bot may have several seats in a
         # game. The most recently used comes last.
         self._loaded: dict[tuple[str, int], LoadedBot] = {}
@@ -62,7 +62,7 @@ class Runner:
         finally:
             self._host.close()
 
-    def play(self, tasks: Sequence[Task], codes: Sequence[Code], faults: Faults) -> Reply:
+    def play(self, tasks: Sequence[Task], codes: Sequence[FrozenVersion], faults: Faults) -> Reply:
         self._codes |= {code.digest: code for code in codes}
         results: list[Record | str] = []
         started, size = time.monotonic(), 0
@@ -96,7 +96,7 @@ class Runner:
             return self._play(task, faults, is_retry=True)
         for side, after in zip(sides, aftermaths, strict=True):
             check_pinned(side.label, self._codes[side.code])
-            check_outside(side.label, self._codes[side.code], after.read_outside)
+            check_opened(side.label, self._codes[side.code], after.opened)
         for slot, reason in faults.items():
             for seat in played.seats[slot % 2 :: 2]:
                 seat.error = reason

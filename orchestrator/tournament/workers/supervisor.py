@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from orchestrator.tournament.bots.code import Code
+from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Reply, Task
 from orchestrator.tournament.workers.process import Death, GameProcess
@@ -14,7 +14,7 @@ class Supervisor:
         self._arguments = game, limits, cwd, environment
         self._process: GameProcess | None = None
 
-    def play(self, tasks: Sequence[Task], fetch: Callable[[str], Code]) -> Reply:
+    def play(self, tasks: Sequence[Task], fetch: Callable[[str], FrozenVersion]) -> Reply:
         """If the process dies, replay the batch up to that game, with a forfeit for the culprit."""
         faults: dict[int, dict[int, str]] = {}
         doubted = False

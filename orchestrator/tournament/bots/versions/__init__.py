@@ -1,0 +1,1 @@
+"""What a bot is: finding its files, freezing them, and checking the frozen copy."""

@@ -1,0 +1,79 @@
+"""A scratch copy of a whole project, in which a bot has every file that it could need."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from orchestrator.outside.config import BOTS_FILE
+from orchestrator.tournament.bots.mirror import Mirror
+from orchestrator.tournament.bots.originals import (
+    MAX_BYTES,
+    MAX_FILES,
+    NODE_MODULES,
+    Originals,
+    fits,
+)
+from orchestrator.tournament.bots.ownership import is_environment
+from orchestrator.tournament.bots.versions.project import Project
+
+TOO_LARGE = (
+    f"its project has more than {MAX_BYTES >> 20} MB or {MAX_FILES:,} files, which is too much to "
+    "check it against a full copy"
+)
+
+
+class FullCopy:
+    """All of a project but its runs, caches and environments, for the first check."""
+
+    def __init__(self, originals: Originals, paths: list[Path]) -> None:
+        self._originals, self._paths = originals, paths
+        self._files = set(map(originals.resolve, filter(originals.is_file, paths)))
+        self._unread: dict[Path, Path] = {}  # the copies that `add_to` made, with their originals
+        self._inodes: dict[Path, int] = {}
+
+    @classmethod
+    def of(cls, project: Project, originals: Originals, also: Iterable[Path] = ()) -> Self | None:
+        """None if it would be too large."""
+        originals, size = replace(originals, unavailable={}), 0
+        paths: list[Path] = []
+        for path in chain(originals.walk(project.top, with_hidden=True), also):
+            is_installed = is_environment(path) or not originals.ownership.is_users(str(path))
+            if not (is_installed or path.name in (NODE_MODULES, BOTS_FILE.name)):
+                paths.append(path)
+                if not fits(len(paths), size := size + originals.size(path)):
+                    return None
+        return cls(originals, paths)
+
+    def has_more_than(self, places: Iterable[Path]) -> bool:
+        return bool(self._files.difference(places))
+
+    def add_to(self, top: str) -> None:
+        """Copy in what the folder, which stands for "/", lacks."""
+        copies = {Path(f"{top}{place}"): place for place in self._files}
+        self._unread = {copy: place for copy, place in copies.items() if not os.path.lexists(copy)}
+        Mirror(top, self._originals).copy(self._paths)
+        self._inodes = {copy: copy.stat().st_ino for copy in filter(os.path.exists, self._unread)}
+
+    def read(self) -> list[Path]:
+        """The originals of the added files that have since been read, going by their access times.
+
+        On a file system that keeps no such times, that is all of them.
+        """
+        read, unread = [], []
+        for copy, place in self._unread.items():
+            with suppress(OSError):
+                if (status := copy.stat()).st_ino != self._inodes.get(copy):
+                    continue  # the bot has replaced it
+                if status.st_atime:
+                    read.append(place)
+                elif status.st_size:
+                    unread.append(copy)
+        for probe in unread[:1]:
+            probe.read_bytes()
+            if not probe.stat().st_atime:
+                return sorted(self._unread.values())
+        return sorted(read)

@@ -1,0 +1,128 @@
+"""`build` in bots.toml. The bot is a C program, which hands its number to a script that plays."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import orchestrator
+from orchestrator.errors import ArenaError
+from orchestrator.tinyhold.game import GAME
+from orchestrator.tournament.bots.registry import find_bots
+from tests.tournament.support import commit, line_of, state_of, write
+from tests.wire.programs_of_users import play, seen, write_entry, write_program
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("make"), reason="needs make"),
+]
+
+MAIN = """
+#include <unistd.h>
+extern const char *value;
+int main(int count, char **words) { return execl("play", "play", words[1], value, (char *)0); }
+"""
+MAKEFILE = """
+bot: $(patsubst %.c,%.o,$(wildcard *.c))
+\tcc -o $@ $^
+%.o: %.c
+\t@echo $< >> {log}
+\tcc -c $<
+"""
+
+
+def set_value(value):
+    write({"mine/value.c": f'const char *value = "{value}";'})
+
+
+@pytest.fixture(autouse=True)
+def compiled(tmp_path):
+    """Gives the files that have been compiled since it was last called."""
+    log = tmp_path / "compiled.log"
+    write({"mine/main.c": MAIN, ".gitignore": "bot\n*.o\nresults", log: ""})
+    Path("mine/Makefile").write_text(MAKEFILE.format(log=log))
+    write_program("mine/play", "int(sys.argv[2])")
+    write_entry(command="./bot {port} {key}", cwd="mine", build="make")
+    set_value(20)
+    commit()
+
+    def compiled():
+        names = sorted(log.read_text().split())
+        log.write_text("")
+        return names
+
+    return compiled
+
+
+def fingerprint(name="mine"):
+    return find_bots(GAME, [name])[0].fingerprint
+
+
+def test_each_version_is_built_once_and_incrementally(compiled):
+    before = state_of(".")
+    assert seen(play("mine", out="old")) == {20}
+    assert (compiled(), state_of(".")) == (["main.c", "value.c"], before)
+    first = fingerprint()
+    set_value(40)
+    os.utime("mine/value.c", (0, 0))
+    assert seen(play("mine", workers=2)) == {40}
+    assert compiled() == ["value.c"]
+    assert fingerprint("mine@HEAD") == first != fingerprint()
+    assert seen(play("mine@old")) == {20}
+    assert compiled() == []
+
+
+def test_what_the_user_has_built_by_hand_is_never_played():
+    subprocess.run(["make", "-s"], cwd="mine", check=True)
+    set_value(40)
+    os.utime("mine/value.c", (0, 0))
+    assert seen(play("mine")) == {40}
+
+
+def test_a_removed_source_is_removed_from_the_build(compiled):
+    fingerprint()
+    Path("mine/value.c").rename("mine/other.c")
+    assert seen(play("mine")) == {20}
+
+
+def test_the_compilers_errors_are_shown_as_it_gave_them():
+    write({"mine/value.c": "int broken = ;"})
+    with pytest.raises(ArenaError, match=r"(?s)`make`, ended with status 2.*value.c:1:14: error"):
+        play("mine")
+
+
+def test_a_program_that_may_be_stale_needs_a_build_line():
+    subprocess.run(["make", "-s"], cwd="mine", check=True)
+    entry = {"command": "./bot {port} {key}", "cwd": "mine", "files": ["play"]}
+    write_entry(**entry)
+    with pytest.raises(ArenaError, match="mine/bot is a compiled program") as refusal:
+        play("mine")
+    assert line_of(refusal) == '    build = "make"\n'
+    write_entry(**entry, build="")
+    assert seen(play("mine")) == {20}
+
+
+def test_a_command_that_builds_is_advised_to_use_build(capsys):
+    write_entry(command="make -s && exec ./bot {port} {key}", cwd="mine")
+    fingerprint()
+    advice = '    build = "make -s"\n    command = "exec ./bot {port} {key}"'
+    assert advice in capsys.readouterr().err
+
+
+def test_it_serves_compare_tune_and_the_league(compiled):
+    with Path("bots.toml").open("a") as file:
+        file.write('\nenv.UNUSED = "{size}"\nparameters.size = { default = 1, low = 0, high = 9 }')
+    commit()
+    set_value(40)
+    small = {"maps": "random-open-32", "max_ticks": 100}
+    assert (
+        orchestrator.compare("mine", "mine@HEAD", workers=0, **small).summary()["verdict"]
+        == "better"
+    )
+    assert len(orchestrator.tune("mine", against="idle", games=60, workers=0, **small).games) > 0
+    league = orchestrator.League(bots="idle", **small)
+    league.add("mine")
+    assert seen(orchestrator.load(league.run(workers=0, games=2).path)) == {40}
+    assert compiled() == ["main.c", "value.c", "value.c"]
