@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from importlib.util import find_spec
@@ -27,6 +28,10 @@ def follow(events: Generator[Progress, None, None]) -> None:
             draw(first, events, Console(stderr=True))
 
 
+def _cannot_draw(console: Console) -> bool:
+    return console.is_jupyter and not find_spec("ipywidgets")  # rich would only warn
+
+
 def _draw_count(first: Progress, rest: Generator[Progress, None, None], console: Console) -> None:
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
@@ -39,7 +44,7 @@ def _draw_count(first: Progress, rest: Generator[Progress, None, None], console:
         bars.TextColumn("left"),
         console=console,
         refresh_per_second=REDRAWS_PER_SECOND,
-        disable=console.is_jupyter and not find_spec("ipywidgets"),  # rich would only warn
+        disable=_cannot_draw(console),
         redirect_stdout=console.is_terminal and sys.stdout.isatty(),
     ) as bar:
         task = bar.add_task(first.stage, total=first.total, completed=first.done)
@@ -50,6 +55,9 @@ def _draw_count(first: Progress, rest: Generator[Progress, None, None], console:
 def _draw_evidence(
     first: Progress, rest: Generator[Progress, None, None], console: Console
 ) -> None:
+    if _cannot_draw(console):
+        deque(rest, maxlen=0)
+        return
     drawn = 0.0
     with Live(console=console, transient=True, redirect_stdout=False) as live:
         for event in chain([first], rest):
