@@ -1,8 +1,10 @@
 """What the `Match` of every game with a compiled referee shares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from orchestrator.errors import ArenaError
 from orchestrator.game import Outcome
 from orchestrator.seating import Simulation
 
@@ -14,6 +16,20 @@ class _Referee(Protocol):
     @property
     def failures(self) -> Mapping[int, BaseException]: ...
     def run(self, until: int) -> None: ...
+
+
+def made_bots(game_name: str, bots: Sequence[Any], seed: int) -> list[Any]:
+    """For each slot, the bot that an instance, a class, a name or None stands for."""
+    made = list(bots)
+    for slot, bot in enumerate(bots):
+        if isinstance(bot, type | str | Path):
+            # Imported here, since every bot imports this module, and this is slow.
+            from orchestrator.tournament.players import maker_of
+
+            made[slot] = maker_of(game_name, bot)(seed, slot)
+        elif bot is not None and not hasattr(bot, "on_turn"):
+            raise ArenaError(f"{bot!r} is not a bot, its class, its name or None.")
+    return made
 
 
 class BaseMatch(Generic[EngineT]):

@@ -49,6 +49,14 @@ class Run(StoredRun):
         """What the run found, in the form that its `kind` has."""
         return findings_class(self.kind)(self)
 
+    def label(self, bot: str) -> str:
+        """What its tables call the bot of any name, such as `mine@HEAD` or `mine@league`."""
+        if bot in self.manifest.bots:
+            return bot
+        from orchestrator.bot_names import label_in
+
+        return label_in(self, bot)
+
     def replay(self, game_id: str) -> Replay:
         from orchestrator.replay.stored import replay_of
 
@@ -79,7 +87,9 @@ class Run(StoredRun):
             return GameExplanation(self, game_id, timeline)
         if timeline:
             raise ArenaError("--timeline is for one game. `orchestrate games` lists them.")
-        return explain_bot(self, str(bot), variant, against, map)
+        return explain_bot(
+            self, self.label(str(bot)), variant, against and self.label(against), map
+        )
 
     def events(self, game_ids: Iterable[str] | None = None) -> pd.DataFrame:
         """Each site begun, building built, unit trained and death, in those games or in all."""

@@ -50,7 +50,9 @@ def games(
     """A run's games, the newest first, each with how it was lost. `pandas.DataFrame` takes them."""
     from orchestrator.explanations.listing import list_games
 
-    return islice(list_games(load(run), bot, against, map, result), limit)
+    opened = load(run)
+    bot, against = bot and opened.label(bot), against and opened.label(against)
+    return islice(list_games(opened, bot, against, map, result), limit)
 
 
 def debug(

@@ -68,7 +68,11 @@ class League:
         return added.name
 
     def retire(self, *names: str) -> None:
-        membership.retire(self.path, names)
+        """A version may also be given as `mine@league` or `mine@HEAD`."""
+        from orchestrator.runs import Run
+
+        labels = [Run(self.path).label(name) if "@" in name else name for name in names]
+        membership.retire(self.path, labels)
 
     def run(
         self,

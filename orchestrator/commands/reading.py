@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from orchestrator.errors import ArenaError
 from orchestrator.runs import load
+from orchestrator.store.manifest import MANIFEST
 
 if TYPE_CHECKING:
     from orchestrator.analysis.ratings import Ratings
@@ -34,6 +35,9 @@ def ratings(
         raise ArenaError("Name a run or a results file to rate.")
     paths, headings = [Path(source) for source in sources], Headings.parse(columns)
     games = read_sources(paths, map, variant, headings, notify)
+    is_unknown = anchor and not (games[["bot_a", "bot_b"]] == anchor).to_numpy().any()
+    if anchor and is_unknown and (paths[0] / MANIFEST).exists():
+        anchor = load(paths[0]).label(anchor)
     rated = rate(games, usual_anchor(paths, games) if anchor is None else anchor)
     if csv:
         write_csv(rated.full_table, Path(csv), headings)

@@ -18,7 +18,7 @@ from core_ext.tinyhold.snapshot import SnapshotWriter
 from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
 from orchestrator.game import check_seed
-from orchestrator.match import TO_THE_END, BaseMatch
+from orchestrator.match import TO_THE_END, BaseMatch, made_bots
 from orchestrator.tinyhold.bot import Bot
 from orchestrator.tinyhold.maps import blank_layout, blank_size, find_map, make_layout
 from orchestrator.tinyhold.rules import Catalog, load_rules, rule_book
@@ -80,7 +80,7 @@ class Match(BaseMatch[Engine]):
         return match if tick is None else match.seek(tick)
 
     def _adopt(self, engine: Engine, bots: Bots | None) -> None:
-        self.engine, self._bots = engine, [_made(bot) for bot in bots] if bots else []
+        self.engine, self._bots = engine, made_bots("tinyhold", bots, engine.seed) if bots else []
         self._referee = Referee(engine, self._bots) if bots else None
         self._snapshots: SnapshotWriter | None = None
 
@@ -144,7 +144,7 @@ class Match(BaseMatch[Engine]):
 
     def _names(self) -> tuple[str, str]:
         a, b = (
-            " + ".join(dict.fromkeys(type(bot).__name__ for bot in self._bots[team::2] if bot))
+            " + ".join(dict.fromkeys(_name_of(bot) for bot in self._bots[team::2] if bot))
             for team in (0, 1)
         )
         return a or "team 0", b or "team 1"
@@ -178,16 +178,9 @@ def blank_start(size: int, players: int, rules: Catalog) -> tuple[Layout, Catalo
     return layout, rules | {"start": rules["start"] | {"pawns": 0}}
 
 
-def _made(bot: Bot | type[Bot] | str | Path | None) -> Bot | None:
-    if not isinstance(bot, type | str | Path):
-        if bot is not None and not hasattr(bot, "on_turn"):
-            raise ArenaError(f"{bot!r} is not a bot, its class, its name or None.")
-        return bot
-    # Imported here, since every bot imports this module, and this is slow.
-    from orchestrator.tournament.bots.in_process import new_bot
-
-    made: Bot = new_bot("tinyhold", bot)
-    return made
+def _name_of(bot: object) -> str:
+    """A frozen bot is known by the name that it was given."""
+    return str(getattr(bot, "frozen_name", type(bot).__name__))
 
 
 class StoredMatch(Match):

@@ -64,7 +64,7 @@ PANELS = {
     "selection": Panel(games.ratings, "Rating these games…"),
     "drill-scores": Panel(drills.overall, "Adding up the scores…", is_live=True),
     "drill-record": Panel(drills.record, "Adding up its scores…", is_live=True),
-    "drill-selection": Panel(drills.selection, "Adding up the scores…"),
+    "drill-selection": Panel(drills.selection, "Adding up the scores…", template="drill-scores"),
     "story": Panel(games.story, "Replaying the game…"),
 }
 

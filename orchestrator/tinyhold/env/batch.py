@@ -67,7 +67,8 @@ class Batch:
         sides = [0, 1] if self.agents == 2 else [side if games.side is None else games.side]
         bots = [controls.new_bot() if slot in sides else None for slot in (0, 1)]
         if self.agents == 1:
-            self._opponents[game], bots[1 - sides[0]] = games.pool.draw(random)
+            other = 1 - sides[0]
+            self._opponents[game], bots[other] = games.pool.draw(random, seed, other)
         match = games.match(drawn[1], seed, bots)
         if late := match.tick % TURN_TICKS:  # a stored moment may lie between two turns
             match.step(TURN_TICKS - late)

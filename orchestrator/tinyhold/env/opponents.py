@@ -1,6 +1,6 @@
 """Whom an agent plays against."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from math import inf
@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from orchestrator.bot import make_bot
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tournament.bots.in_process import new_bot
 from orchestrator.tournament.bots.naming import split_names
+from orchestrator.tournament.players import Maker, maker_of
 
 Opponent = str | Path | type[Bot] | Bot
 Opponents = Opponent | Sequence[Opponent] | Mapping[Opponent, float]
@@ -23,7 +22,7 @@ class Pool:
 
     def __init__(self, opponents: Opponents = ()) -> None:
         self.weights: dict[str, float] = {}
-        self._makers: dict[str, Callable[[], Bot]] = {}
+        self._makers: dict[str, Maker] = {}
         if isinstance(opponents, str):
             opponents = split_names(opponents)
         elif not isinstance(opponents, Sequence | Mapping):
@@ -37,15 +36,15 @@ class Pool:
     def add(self, opponent: Opponent, weight: float = 1, name: str | None = None) -> None:
         """It replaces any opponent of the same name. An instance is copied for each game."""
         name = name or _name_of(opponent)
-        if isinstance(opponent, Bot):
-            self._makers[name] = partial(deepcopy, opponent)
-        else:
-            bot = new_bot("tinyhold", opponent)  # once, since looking a name up is slow
-            settings = {key: getattr(bot, key) for key in bot.parameters()}
-            self._makers[name] = partial(make_bot, type(bot), settings)
+        self._makers[name] = (
+            partial(_copy, opponent)
+            if isinstance(opponent, Bot)
+            else maker_of("tinyhold", opponent)
+        )
         self.weights[name] = weight
 
-    def draw(self, random: np.random.Generator) -> tuple[str, Bot]:
+    def draw(self, random: np.random.Generator, seed: int, slot: int) -> tuple[str, Bot]:
+        """An opponent for that slot of the game with that seed."""
         if unknown := self.weights.keys() - self._makers.keys():
             raise ArenaError(f"The pool has a weight for {unknown.pop()!r}, which was never added.")
         weights = np.array(list(self.weights.values()), float)
@@ -54,7 +53,11 @@ class Pool:
                 f"A pool needs a positive weight and no negative one, but has {self.weights}."
             )
         name = list(self.weights)[random.choice(len(weights), p=weights / weights.sum())]
-        return name, self._makers[name]()
+        return name, self._makers[name](seed, slot)
+
+
+def _copy(bot: Bot, seed: int, slot: int) -> Bot:
+    return deepcopy(bot)
 
 
 def _name_of(opponent: Opponent) -> str:

@@ -37,7 +37,7 @@ def files_of(bots: Iterable[object]) -> list[BotFile]:
 
 
 def new_bot(game_name: str, name: BotName) -> Any:
-    """`name` is a class, or any name of a Python bot that is not frozen in a run."""
+    """`name` is a class, or any name of a Python bot as it is today."""
     game = load_game(game_name)
     base, target, settings = resolve(game, name)
     if isinstance(target, type):
