@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr
 
-from orchestrator.analysis.league.agenda import Lineup
-from orchestrator.analysis.league.strengths import Strengths
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
 from orchestrator.analysis.ratings import rate
 from orchestrator.analysis.results import Floats, Ints
 from orchestrator.game import Conditions
 from orchestrator.store.league import LeagueRecord, Member
+from orchestrator.studies.league.agenda import Lineup
 from orchestrator.studies.league.schedule import Schedule
+from orchestrator.studies.league.strengths import Strengths
 
 BUILT_IN_ELO = (0, -600, -300, -150, -50, 150)  # the first is the anchor
 FIRST_ELO = -100

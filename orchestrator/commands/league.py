@@ -15,8 +15,8 @@ from orchestrator.studies.league.founding import Settings
 from orchestrator.tournament.options import Limits
 
 if TYPE_CHECKING:
-    from orchestrator.analysis.league.standings import Standings
     from orchestrator.studies.league.result import LeagueFindings
+    from orchestrator.studies.league.standings import Standings
     from orchestrator.tournament.bots.naming import BotName
     from orchestrator.tournament.plan import MapNames
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.simulated_league import BUILT_IN_ELO, SimulatedLeague, Trial, World, trial
-from orchestrator.analysis.league import Standings
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
+from orchestrator.studies.league.standings import Standings
 
 
 def played(elo, bonus=(), seed=0):

@@ -3,9 +3,9 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from orchestrator.analysis.league.standings import Standings
 from orchestrator.report.figures import canvas
 from orchestrator.report.figures.canvas import GREY, PALETTE
+from orchestrator.studies.league.standings import Standings
 
 HEIGHT = 3.9  # inches
 MAX_FAMILIES = 6

@@ -7,11 +7,11 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from orchestrator.analysis.league.standings import Standings
 from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, interval_text, percent, signed
 from orchestrator.store.league import LEAGUE_FOLDER
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.league.standings import Standings
 from orchestrator.text import counted, printable
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from orchestrator.analysis.league.agenda import Agenda, Lineup
 from orchestrator.analysis.results import Floats, Ints
+from orchestrator.studies.league.agenda import Agenda, Lineup
 
 EVENNESS = 3  # the power of a game's information in its weight; higher prefers closer opponents
 # A version's round is this share of its games so far, so that its opponents follow its rating.

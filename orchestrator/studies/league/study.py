@@ -10,15 +10,15 @@ from dataclasses import replace
 import msgspec
 from numpy.random import default_rng
 
-from orchestrator.analysis.league.agenda import Lineup
-from orchestrator.analysis.league.standings import Standings
 from orchestrator.errors import BotError
 from orchestrator.game import MAX_SEED
 from orchestrator.progress import Progress
 from orchestrator.store.league import KIND, changing_league, league_stamp, read_league
 from orchestrator.store.manifest import StudyRecord
+from orchestrator.studies.league.agenda import Lineup
 from orchestrator.studies.league.entrants import Entrants
 from orchestrator.studies.league.schedule import Schedule
+from orchestrator.studies.league.standings import Standings
 from orchestrator.studies.league.tally import tally
 from orchestrator.studies.study import Study
 from orchestrator.text import inert

@@ -206,7 +206,7 @@ def _best_version(league: Path, family: str) -> str:
         known = [name for member in record.members for name in (member.family, member.name)]
         raise ArenaError(f"{league} has no bot {family!r}. {did_you_mean(family, known[-40:])}")
     # Imported here, since they are slow.
-    from orchestrator.analysis.league.standings import Standings
     from orchestrator.store.stored_run import StoredRun
+    from orchestrator.studies.league.standings import Standings
 
     return Standings.of(StoredRun(league)).best(family)

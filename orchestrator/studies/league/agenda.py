@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from orchestrator.analysis.league.strengths import Strengths
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
 from orchestrator.analysis.results import Flags, Floats
 from orchestrator.store.league import LeagueRecord
+from orchestrator.studies.league.strengths import Strengths
 
 PODIUM = 3  # the places whose order is settled; those after the first to twice the margin
 CONFIDENCE = 2.33  # standard errors, for 99% on one side, as there are many rivals and many looks

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from orchestrator.analysis.circles import Circle, find_circles
-from orchestrator.analysis.league.agenda import Agenda, Lineup
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
 from orchestrator.analysis.ratings import Ratings
 from orchestrator.analysis.results import Floats, Results
 from orchestrator.analysis.sources import coded_games
 from orchestrator.errors import ArenaError
 from orchestrator.store.league import LeagueRecord, read_league
+from orchestrator.studies.league.agenda import Agenda, Lineup
 from orchestrator.text import did_you_mean
 
 if TYPE_CHECKING:
