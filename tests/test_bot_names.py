@@ -106,7 +106,7 @@ def test_a_duel_of_tuxanci_takes_names_too(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["mine@HEAD", "mine@league", "mine-1"])
 def test_a_run_knows_a_version_by_any_of_its_names(run, name):
     assert orchestrator.explain("results/league", bot=name).bot == "mine-1"
-    assert orchestrator.ratings(run, anchor=name).anchor == "mine-1"
+    assert orchestrator.ratings(run, anchor=name).anchor == "mine-1@league"
     assert len(list(orchestrator.games("results/league", bot="rush", against=name))) == 2
 
 

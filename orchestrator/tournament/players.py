@@ -43,7 +43,7 @@ class FrozenMaker:
         if (pid := os.getpid()) not in self._started:
             exits = ExitStack()
             make = exits.enter_context(python_bot(load_game(self.game_name), self.name))
-            weakref.finalize(self, lambda: os.getpid() == pid and exits.close())
+            weakref.finalize(self, _close, exits, pid)
             self._started[pid] = make
         return FrozenPlayer(self, self._started[pid](seed + slot * SEED_STEP))
 
@@ -64,3 +64,8 @@ class FrozenPlayer:
 
     def __reduce__(self) -> NoReturn:
         raise ArenaError(f"{self.frozen_name} has a process of its own, which cannot be pickled.")
+
+
+def _close(exits: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:
+        exits.close()
