@@ -37,7 +37,7 @@ FIND_GAMES = 4000  # read together, since stored games are mostly asked for in t
 class Writer:
     """Appends games from a thread of its own, which neither Ctrl-C nor a slow game holds up."""
 
-    def __init__(self, path: Path, game: Game, _notify: object = None) -> None:
+    def __init__(self, path: Path, game: Game) -> None:
         self.path, self._game = path, game
         # The thread needs an absolute path, since a bot in this process may change directory.
         self._folder = path.absolute()
@@ -103,7 +103,7 @@ class Writer:
             self._changed.wait_for(lambda: self._failure or self._starts[-1] >= len(self))
         self._raise_failure()
 
-    def close(self, compact: bool = True) -> None:
+    def close(self) -> None:
         """Publish every game. If the wait is interrupted, the thread still finishes that."""
         with self._changed:
             self._closing = self._urgent = True

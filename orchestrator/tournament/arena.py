@@ -83,8 +83,8 @@ class Arena:
             from orchestrator.store.writer import Writer
 
             self.path = _new_folder() if out is None else Path(out).expanduser()
-            self._writer = Writer(self.path, game, self._tell)
-            exits.push(lambda failure, *_: self._writer.close(compact=not failure))
+            self._writer = Writer(self.path, game)
+            exits.callback(self._writer.close)
             self.roster, self.manifest = self._writer.roster, self._writer.manifest
             self._labeller = Labeller(game, self.roster, self._resume)
             self._conduct = Conduct(self.path, self._labeller.codes, self._tell)
