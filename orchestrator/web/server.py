@@ -6,12 +6,12 @@ import asyncio
 import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 
 import uvicorn
+from cachetools import LRUCache, cached
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -24,7 +24,6 @@ from starlette.staticfiles import StaticFiles
 
 from orchestrator.errors import ArenaError
 from orchestrator.web import rendering
-from orchestrator.web.memo import Memo
 from orchestrator.web.query import BadQuery, NotFound, Query
 from orchestrator.web.snapshot import Snapshot
 from orchestrator.web.visit import HOME, REPLAY, Site, Visit
@@ -46,10 +45,17 @@ FAILURES: dict[type[Exception], tuple[int, str]] = {
 }
 
 
+def _panel_key(name: str, visit: Visit) -> Hashable:
+    return name, visit.query, rendering.PANELS[name].stamp(visit)
+
+
 class LivePages:
     def __init__(self, path: Path) -> None:
         self._watcher = Watcher(Snapshot.of(path))
-        self._panels: Memo[str] = Memo(KEPT_PANELS)
+        self._panels: LRUCache[Hashable, str] = LRUCache(KEPT_PANELS)
+        # With a condition, visitors who ask for one panel at once share the work.
+        remembered = cached(self._panels, _panel_key, condition=threading.Condition())
+        self._render_panel = remembered(rendering.render_panel)
         self._costly = asyncio.Lock()
 
     def application(self) -> Starlette:
@@ -75,13 +81,12 @@ class LivePages:
     async def panel(self, request: Request) -> Response:
         panel = rendering.PANELS[name := request.url.path.rpartition("/")[2]]
         visit = await run_in_threadpool(self._visit, request)
-        key, stamp = (name, visit.query), await run_in_threadpool(panel.stamp, visit)
-        must_queue = panel.is_costly and not self._panels.holds(key, stamp)
+        key = await run_in_threadpool(_panel_key, name, visit)
+        must_queue = panel.is_costly and key not in self._panels
         async with self._costly if must_queue else nullcontext():
             if await request.is_disconnected():  # the visitor has moved on meanwhile
                 return Response()
-            make = partial(rendering.render_panel, name, visit)
-            return HTMLResponse(await run_in_threadpool(self._panels.get, key, make, stamp))
+            return HTMLResponse(await run_in_threadpool(self._render_panel, name, visit))
 
     def state(self, request: Request) -> Response:
         snapshot = self._watcher.current()

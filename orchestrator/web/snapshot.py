@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+import threading
 from functools import cached_property
 from pathlib import Path
 
@@ -23,7 +24,6 @@ from orchestrator.store.subsets import letters, within
 from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.league.result import LeagueFindings
 from orchestrator.text import counted, did_you_mean, printable
-from orchestrator.web.memo import Memo
 from orchestrator.web.query import NotFound
 
 COLUMNS = ["bot_a", "bot_b", "score_a", "map", "seed", "outcome", "ticks", "conditions"]
@@ -49,7 +49,8 @@ class Snapshot:
         self.variants = names if len(names) > 1 else {}  # of the rules, by their letters
         subsets = study.subsets if study else {}
         self._rated = {n: within(self.games, subsets[names[n]]).to_numpy() for n in names}
-        self._ratings: Memo[Ratings | None] = Memo(len(names) + 1)
+        self._ratings: dict[str, Ratings | None] = {}  # by variant
+        self._fitting = threading.Lock()
 
         self.league = LeagueFindings(run, shows_all=True) if self.kind == KIND else None
         self.league_sections = list(self.league.sections()) if self.league else []
@@ -119,15 +120,18 @@ class Snapshot:
         return np.full(len(self.games), not self.run.manifest.study) if rated is None else rated
 
     def ratings(self, variant: str = "") -> Ratings | None:
-        def fit() -> Ratings | None:
-            if self.drill:
-                return None
-            if self.league:
-                return self.league.standings.ratings
-            rated = self.rated(variant)
-            return rate(self.games if rated.all() else self.games[rated]) if rated.any() else None
+        with self._fitting:
+            if (key := self.variant(variant)) not in self._ratings:
+                self._ratings[key] = self._fit(variant)
+            return self._ratings[key]
 
-        return self._ratings.get(self.variant(variant), fit)
+    def _fit(self, variant: str) -> Ratings | None:
+        if self.drill:
+            return None
+        if self.league:
+            return self.league.standings.ratings
+        rated = self.rated(variant)
+        return rate(self.games if rated.all() else self.games[rated]) if rated.any() else None
 
     def sides(self, bot: str, variant: str = "") -> pd.DataFrame:
         """The bot's games, with its `side`, `score` and `opponent`. Against itself it is A."""

@@ -7,12 +7,14 @@ import os
 import re
 import shutil
 import tokenize
-import tomllib
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
@@ -22,7 +24,7 @@ from orchestrator.tournament.bots.frozen import Settings
 from orchestrator.tournament.bots.naming import BotName, PythonFile, TomlEntry, resolve
 from orchestrator.tournament.bots.source_text import called
 
-_TOML_DEFAULT = re.compile(r"""default["']?\s*=\s*["']?([-+]?[0-9][\w.+-]*)""")
+_BLANK = re.compile("[ \N{NBSP}\N{BOM}]")
 
 
 class _Edit(NamedTuple):
@@ -64,29 +66,28 @@ class Destination:
             if self._entry is None:
                 encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
                 text = content.decode(encoding)
-                edits = list(_python_edits(text, settings, self._parameters))
-            else:
-                text = content.decode(encoding := "utf-8")
-                edits = list(_toml_edits(text, self._entry, settings))
-            for start, end, new in sorted(edits, reverse=True):
-                text = text[:start] + new + text[end:]
-            return text.encode(encoding)
-        except (ValueError, SyntaxError) as error:
+                edits = _python_edits(text, settings, self._parameters)
+                for start, end, new in sorted(edits, reverse=True):
+                    text = text[:start] + new + text[end:]
+                return text.encode(encoding)
+            return _edited_toml(content.decode(), self._entry, settings).encode()
+        except (ValueError, SyntaxError, TOMLKitError) as error:
             raise ArenaError(f"--write cannot change {self.path}: {error}.") from None
 
 
-def _toml_edits(text: str, entry: str, settings: Settings) -> Iterator[_Edit]:
-    """Numbers everything that looks like a default, and lets the parser say which is whose."""
-    found = list(_TOML_DEFAULT.finditer(text))
-    numbers = iter(range(len(found)))
-    numbered = _TOML_DEFAULT.sub(lambda m: f"{m[0].removesuffix(m[1])}{next(numbers)}", text)
-    tables = tomllib.loads(numbered.removeprefix("\N{BOM}").replace("\N{NBSP}", " "))
-    table = {key.strip().lower(): value for key, value in tables.get(entry, {}).items()}
+def _edited_toml(text: str, entry: str, settings: Settings) -> str:
+    # We read a BOM and no-break spaces as blanks, which TOML does not allow.
+    document: Any = tomlkit.parse(_BLANK.sub(" ", text))
+    table = {key.strip().lower(): value for key, value in document.get(entry, {}).items()}
     for name, value in settings.items():
         try:
-            yield _Edit(*found[int(table["parameters"][name]["default"])].span(1), repr(value))
+            parameter = table["parameters"][name]
+            parameter["default"] = repr(value) if isinstance(parameter["default"], str) else value
         except (LookupError, TypeError):
             raise ValueError(f"[{entry}] has no parameters.{name} with a default") from None
+    # Only values have changed, so the blanks are still those of the text, in their order.
+    blanks = iter(_BLANK.findall(text))
+    return re.sub(" ", lambda _: next(blanks, " "), tomlkit.dumps(document))
 
 
 def _python_edits(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import threading
 from dataclasses import replace
 from math import ceil
 from typing import cast
 
 import pandas as pd
+from cachetools import LRUCache, cached
 from markupsafe import Markup
 
 from orchestrator.analysis.ratings import rate
@@ -20,12 +22,9 @@ from orchestrator.text import printable
 from orchestrator.web import selection
 from orchestrator.web.drawing import draw
 from orchestrator.web.logged import logged_names
-from orchestrator.web.memo import Memo
 from orchestrator.web.query import BadQuery, NotFound
 from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
-# The list and the ratings need the same selection, and one by logged values takes a while.
-_SELECTIONS: Memo[pd.DataFrame] = Memo(4)
 _MOMENT = re.compile(r"(?<=\()tick ([0-9]{1,9})(?=\))")
 
 
@@ -117,10 +116,14 @@ def replay(visit: Visit) -> str:
     return watched.html(visit.address("game", id=row.game_id) or visit.address(HOME) or "")
 
 
+# The list and the ratings need the same selection, and one by logged values takes a while.
+@cached(
+    LRUCache(4),
+    key=lambda visit: (visit.query.unpaged(), visit.snapshot.edition),
+    condition=threading.Condition(),
+)
 def selected(visit: Visit) -> pd.DataFrame:
-    wanted = visit.query.unpaged()
-    snapshot = visit.snapshot
-    return _SELECTIONS.get(wanted, lambda: selection.select(snapshot, wanted), snapshot.edition)
+    return selection.select(visit.snapshot, visit.query.unpaged())
 
 
 def _row(visit: Visit) -> GameRow:
