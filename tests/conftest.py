@@ -1,18 +1,34 @@
 import configparser
+import gc
 import os
 import signal
 import tomllib
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from orchestrator import installed
 from orchestrator.tournament.workers.ray_link import LINK
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+MAX_WORKERS = 8
 
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are chosen by path or by name run in this process, unless `-n` is given."""
+    if config.args_source == pytest.Config.ArgsSource.ARGS or config.option.keyword:
+        return 0
+    # Many tests mostly wait for other processes. Each worker may start a Ray of its own.
+    return min(os.cpu_count() + 1, MAX_WORKERS)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or a tenth of the time goes into searching the imported modules for garbage
+    threadpool_limits(1)  # NumPy's idle threads would spin on the other workers' cores
 
 
 @pytest.fixture(scope="session")

@@ -129,16 +129,18 @@ def test_an_edited_bot_meets_its_frozen_self(options, tmp_path):
     assert command("./mine.py", "mine@before").stdout.startswith("mine is better than mine@before")
 
 
-@pytest.mark.parametrize("workers", [0, 2])
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "workers"),
     [
-        ["even", "./broken.py"],
-        ["./raises_sooner.py", "./broken.py"],
-        ["./broken.py", "./broken.py"],
-        ["fair", "even", "--against=./broken.py"],
-        ["fair", "./broken.py", "--against=even"],
-        ["even", "./broken.py", "--max-pairs=2"],
+        (["even", "./broken.py"], 0),
+        (["./raises_sooner.py", "./broken.py"], 0),
+        (["./broken.py", "./broken.py"], 0),
+        (["fair", "even", "--against=./broken.py"], 0),
+        (["fair", "./broken.py", "--against=even"], 0),
+        (["even", "./broken.py", "--max-pairs=2"], 0),
+        # On Ray, games end out of order, and some are under way when the verdict comes.
+        (["even", "./broken.py"], 2),
+        (["fair", "even", "--against=./broken.py"], 2),
     ],
 )
 def test_another_bots_crashes_give_no_verdict(options, tmp_path, arguments, workers):

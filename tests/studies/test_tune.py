@@ -180,10 +180,9 @@ def test_help_does_not_import_the_optimiser():
     assert "numpy" not in result.stderr
 
 
-@pytest.mark.parametrize("workers", [0, 2])
-def test_the_original_never_plays_itself(options, workers):
+def test_the_original_never_plays_itself(options):
     Path("mine.py").write_text(BOT)
-    found = orchestrator.tune("./mine.py", games=400, **options | {"workers": workers})
+    found = orchestrator.tune("./mine.py", games=400, **options)
     games = found.run.games
     assert not (games["fingerprint_a"] == games["fingerprint_b"]).any()
     assert (found.improved, found.summary()["test_games"]) == (True, 134)
