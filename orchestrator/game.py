@@ -15,7 +15,7 @@ from typing import (
     runtime_checkable,
 )
 
-from orchestrator.bot import BaseBot
+from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -291,6 +291,14 @@ class Outsider(Protocol):
         """Start the bot, and time it briefly."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class HasNativeBots(Protocol):
+    """A `Game` that the libraries in bots.toml can play."""
+
+    @staticmethod
+    def native_bot(library: Path, parameters: Mapping[str, Parameter]) -> type[BaseBot]: ...
 
 
 @runtime_checkable

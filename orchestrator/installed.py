@@ -59,7 +59,7 @@ def arena_version(game: str) -> str:
     The hash covers the core's sources, which unlike its binaries are the same on every machine.
     """
     files = Path(core_ext.__file__).parent.rglob("*")
-    sources = sorted(file for file in files if file.suffix in (".pyx", ".pxd", ".pxi"))
+    sources = sorted(file for file in files if file.suffix in (".pyx", ".pxd", ".pxi", ".h"))
     core = digest(*(path.read_text(encoding="utf-8") for path in sources))[:8]
     return f"{version('tinyhold-arena')} (simulation {load_game(game).sim_version}, core {core})"
 

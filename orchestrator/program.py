@@ -1,6 +1,7 @@
 """The records that describe an outside bot (a separate program) to a game."""
 
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     """One table of bots.toml. Once it is checked, an entry with a `url` has that `port` too."""
 
     command: str = ""
+    library: str = ""  # a native bot, in place of `command`
     cwd: str = ""
     files: list[str] | None = None  # None, unlike an empty list, stands for the whole folder
     build: str | None = None  # an empty one says that the program needs none
@@ -36,6 +38,12 @@ class Entry(msgspec.Struct, omit_defaults=True):
     version: str = ""
     parameters: dict[str, Range] = {}
     preload: bool = True  # a frozen version keeps it only if the bot passes the preload's trial
+
+    def words(self) -> list[str]:
+        """Those of its command. A library is a command of one word, which is always a path."""
+        if self.library:
+            return [self.library if "/" in self.library else f"./{self.library}"]
+        return shlex.split(self.command)
 
     def placeholders(self) -> set[str]:
         return set(PLACEHOLDER.findall(" ".join([self.command, *self.env.values()])))

@@ -7,7 +7,11 @@ from orchestrator.cli._options import game_option
 @click.command()
 @click.argument("name")
 @click.option(
-    "--language", default="python", metavar="NAME", help="python or js.", show_default=True
+    "--language",
+    default="python",
+    metavar="NAME",
+    help="python, js, cpp or rust.",
+    show_default=True,
 )
 @game_option
 def new(name: str, language: str, game: str) -> None:

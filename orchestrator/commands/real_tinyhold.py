@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,29 +79,38 @@ def _started(
     name: str, key: str | None, notify: Callable[[str], None]
 ) -> Iterator[tuple[ServedBot, str, int | None]]:
     """The bot, its key, and the port on which it listens if it is a program of its own."""
-    from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
+    from orchestrator.outside.config import BOTS_FILE, read_entry
     from orchestrator.outside.process import fresh_key
     from orchestrator.program import Program
+    from orchestrator.store.versions import OutsideVersion
+    from orchestrator.system.scratch import Scratch
     from orchestrator.tinyhold.game import GAME
     from orchestrator.tinyhold.wire.serve.conversation import PythonBot
     from orchestrator.tinyhold.wire.serve.relay import relayed
     from orchestrator.tournament.bots.entrant import checked_settings
     from orchestrator.tournament.bots.naming import TomlEntry, resolve
+    from orchestrator.tournament.bots.seats.working_copy import WorkingCopy
     from orchestrator.tournament.bots.standalone import python_bot
+    from orchestrator.tournament.bots.versions.outside import freeze_unchecked
     from orchestrator.tournament.options import Limits
 
     base, target, given = resolve(GAME, name)
-    if not isinstance(target, TomlEntry):
+    if not isinstance(target, TomlEntry) or (entry := read_entry(*target)).library:
         with python_bot(GAME, name) as make_bot:
             make_bot(0)  # now, and not when the user has opened a game
             yield PythonBot(make_bot), fresh_key(), None
         return
-    entry = check_entry(target.name, read_tables(target.folder / BOTS_FILE)[target.name])
-    if not entry.key and (entry.url or "key" in entry.placeholders()):
-        entry.key = key or fresh_key()
     folder = (target.folder / Path(entry.cwd).expanduser()).absolute()
     if not folder.is_dir():
         raise ArenaError(f"In {BOTS_FILE}, [{target.name}]: there is no folder {entry.cwd}.")
-    program = Program(entry, folder, Limits().turn_timeout, Limits().import_timeout)
-    with relayed(program, checked_settings(base, entry.declared(), given), notify) as bot:
-        yield bot, bot.link.key, bot.link.port
+    with closing(Scratch()) as scratch:
+        if entry.build:  # what it makes is not among the user's files
+            code = freeze_unchecked(target.name, entry, target.folder)
+            assert isinstance(code.version, OutsideVersion)
+            folder, entry = WorkingCopy(code, scratch.path).cwd, code.version.entry
+            entry.key = code.key
+        if not entry.key and (entry.url or "key" in entry.placeholders()):
+            entry.key = key or fresh_key()
+        program = Program(entry, folder, Limits().turn_timeout, Limits().import_timeout)
+        with relayed(program, checked_settings(base, entry.declared(), given), notify) as bot:
+            yield bot, bot.link.key, bot.link.port

@@ -42,7 +42,7 @@ def rewrite(entry: Entry, words: Mapping[str, str]) -> None:
     def rewritten(text: str) -> str:
         return pattern.sub(lambda found: words[found[0]], text) if words else text
 
-    entry.command = rewritten(entry.command)
+    entry.command, entry.library = rewritten(entry.command), words.get(entry.library, entry.library)
     entry.env = {name: rewritten(text) for name, text in entry.env.items()}
 
 
@@ -62,10 +62,14 @@ def read_tables(path: Path = BOTS_FILE) -> dict[str, Any]:
     return tables
 
 
+def read_entry(name: str, folder: Path) -> Entry:
+    return check_entry(name, read_tables(folder / BOTS_FILE)[name])
+
+
 def check_entry(name: str, table: dict[str, Any]) -> Entry:
     try:
         entry = msgspec.convert(_tidied(table), Entry, strict=False)
-        (_check_url if entry.url else _check_command)(entry)
+        (_check_url if entry.url else _check_library if entry.library else _check_command)(entry)
         if entry.key and not re.fullmatch(KEY, entry.key):
             raise ValueError("key must be 16 to 128 letters, digits, _ and -")
     except ValueError as error:
@@ -99,7 +103,7 @@ def _as_text(value: object) -> str:
 
 
 def _check_url(entry: Entry) -> None:
-    for key in ("command", *_ONLY_WITH_COMMAND):
+    for key in ("command", "library", *_ONLY_WITH_COMMAND):
         if getattr(entry, key):
             raise ValueError(f"{key} cannot go with url, which is for a bot that already runs")
     found = _URL.fullmatch(entry.url)
@@ -108,15 +112,17 @@ def _check_url(entry: Entry) -> None:
     entry.port = int(found[1])
 
 
+def _check_library(entry: Entry) -> None:
+    for key in ("command", "port", "key"):
+        if getattr(entry, key):
+            raise ValueError(f"{key} cannot go with library, which the arena loads itself")
+    _check_texts_and_ranges(entry)
+
+
 def _check_command(entry: Entry) -> None:
     if not entry.command:
-        raise ValueError("it needs a command, or the url of a bot that already runs")
-    texts = [entry.command, entry.cwd, entry.build or "", *(entry.files or ())]
-    if "\0" in "".join([*texts, *entry.env, *entry.env.values()]):
-        raise ValueError("command, cwd, build, files and env cannot hold a NUL character")
-    for name in entry.env:
-        if not name or "=" in name:
-            raise ValueError(f"{name!r} in env is not the name of a variable")
+        raise ValueError("it needs a command, a library, or the url of a bot that already runs")
+    _check_texts_and_ranges(entry)
     try:
         shlex.split(entry.command)
     except ValueError as error:
@@ -126,9 +132,19 @@ def _check_command(entry: Entry) -> None:
         raise ValueError(f"there is no placeholder {{{name}}}. {did_you_mean(name, known)}")
     if "port" not in used and entry.port is None:
         raise ValueError("put {port} in command or env, or give the bot's own: port = 7777")
-    for name, bounds in entry.parameters.items():
+    for name in entry.parameters:
         if name in ("port", "key") or name not in used:
             raise ValueError(f"parameters.{name} needs a placeholder of its own in command or env")
+
+
+def _check_texts_and_ranges(entry: Entry) -> None:
+    texts = [entry.command, entry.library, entry.cwd, entry.build or "", *(entry.files or ())]
+    if "\0" in "".join([*texts, *entry.env, *entry.env.values()]):
+        raise ValueError("command, library, cwd, build, files and env cannot hold a NUL character")
+    for name in entry.env:
+        if not name or "=" in name:
+            raise ValueError(f"{name!r} in env is not the name of a variable")
+    for name, bounds in entry.parameters.items():
         if not -1e15 < bounds.low <= bounds.default <= bounds.high < 1e15:
             raise ValueError(f"parameters.{name} needs finite numbers with low <= default <= high")
         if isinstance(bounds.low, float) or isinstance(bounds.high, float):

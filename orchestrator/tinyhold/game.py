@@ -15,7 +15,7 @@ from core_ext.tinyhold.referee import METRICS, Referee
 from core_ext.tinyhold.replay_clone import clone_without_future_commands
 from core_ext.tinyhold.sharing import Borrower, Lender
 from core_ext.tinyhold.view import View
-from orchestrator.bot import BaseBot, Relayed, Remote
+from orchestrator.bot import BaseBot, Parameter, Relayed, Remote
 from orchestrator.drill import BaseDrill, Moment
 from orchestrator.game import Conditions, MapSource, Played, Player, Setup
 from orchestrator.seating import hash_at, result, seat_players
@@ -170,6 +170,12 @@ class TinyHold:
 
     def borrow_view(self, opening: tuple[Any, Any, int, bool, int], memory: mmap) -> Borrower:
         return Borrower(opening[0] or _DEFAULT_RULES, *opening[1:], memory)
+
+    @staticmethod
+    def native_bot(library: Path, parameters: Mapping[str, Parameter]) -> type[BaseBot]:
+        from orchestrator.tinyhold.native import native_bot
+
+        return native_bot(library, parameters)
 
     def outsider(self, program: Program) -> Outsider:
         from orchestrator.tinyhold.wire.host.outsider import WebSocketBot

@@ -72,8 +72,9 @@ class Files:
         self.entries = {entry.filename: entry for entry in self._archive.infolist()}
         self.main = getattr(version, "main", "")  # the file with a Python bot's class
         self.setup = [f"{name} = {value}" for name, value in sorted(frozen.settings.items())]
-        if isinstance(version, OutsideVersion) and version.entry.command:
-            self.setup.append(f"command: {version.entry.command}")
+        if isinstance(version, OutsideVersion):
+            lines = {key: getattr(version.entry, key) for key in ("build", "command", "library")}
+            self.setup += [f"{key}: {line}" for key, line in lines.items() if line]
         self.setup += [f"library: {library}" for library in version.libraries]
 
     def close(self) -> None:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import core_ext.tinyhold
 from orchestrator.errors import ArenaError
 
+HEADER = Path(core_ext.tinyhold.__file__).with_name("tinyhold.h")
 _HERE = Path(__file__).parent
 # The folders that each language's starter is made of, and where in the bot's folder each goes.
 _FOLDERS = {
     "js": {"js": "", "node": ""},
+    "cpp": {"cpp": ""},
+    "rust": {"rust": ""},
 }
-_OTHER_NAMES = {"javascript": "js"}
+_OTHER_NAMES = {"c++": "cpp", "rs": "rust", "javascript": "js"}
 _ENTRY = "entry.toml"  # the lines of its entry in bots.toml
 _RENAMED = {"gitignore": ".gitignore"}  # hidden here, it would apply to our own repository
 
@@ -37,6 +41,8 @@ def _files_in(folder: str) -> Iterator[tuple[str, str]]:
     for file in sorted(filter(Path.is_file, (_HERE / folder).rglob("*"))):
         path = file.relative_to(_HERE / folder).as_posix()
         yield _RENAMED.get(path, path), file.read_text("utf-8")
+    if folder == "cpp":
+        yield HEADER.name, HEADER.read_text("utf-8")
     if folder == "node":
         from orchestrator.tinyhold.wire.protocol.typescript import declarations
 

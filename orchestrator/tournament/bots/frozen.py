@@ -52,6 +52,11 @@ class FrozenVersion:
         return os.path.normpath(f"{self.started_in.rstrip('/')}/{self.version.origin}")
 
     @property
+    def is_program(self) -> bool:
+        """Whether the bot speaks over a socket. Python bots and libraries do not."""
+        return isinstance(self.version, OutsideVersion) and not self.version.entry.library
+
+    @property
     def port(self) -> int | None:
         """The bot's fixed port, if it has one. Such a bot can fill only one seat at a time."""
         return self.version.entry.port if isinstance(self.version, OutsideVersion) else None

@@ -1,5 +1,6 @@
 """Makes a bot in this process, for a `Match`. Nothing is frozen, checked or kept apart."""
 
+import atexit
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,13 +10,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from orchestrator.bot import make_bot
+from orchestrator.bot import BaseBot, make_bot
 from orchestrator.errors import ArenaError
+from orchestrator.game import Game
 from orchestrator.installed import load_game
+from orchestrator.outside.config import read_entry
+from orchestrator.store.versions import OutsideVersion
+from orchestrator.system.scratch import Scratch
 from orchestrator.text import digest
 from orchestrator.tournament.bots.entrant import checked_settings
-from orchestrator.tournament.bots.naming import BotName, PythonFile, resolve
+from orchestrator.tournament.bots.frozen import FrozenVersion
+from orchestrator.tournament.bots.naming import BotName, PythonFile, TomlEntry, resolve
+from orchestrator.tournament.bots.seats.library import Library
 from orchestrator.tournament.bots.seats.process.loading import bot_class_in
+from orchestrator.tournament.bots.seats.working_copy import WorkingCopy
+from orchestrator.tournament.bots.versions.outside import freeze_unchecked
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class BotFile:
 
 
 _FILES: dict[str, BotFile] = {}  # by module
+_LIBRARIES: dict[str, type[BaseBot]] = {}  # by version
 
 
 def files_of(bots: Iterable[object]) -> list[BotFile]:
@@ -46,11 +56,23 @@ def new_bot(game_name: str, name: BotName) -> Any:
         bot_class = target.load()
     elif isinstance(target, PythonFile):
         bot_class = bot_class_in(_imported(target.path.resolve()), game.bot_class)
+    elif isinstance(target, TomlEntry) and (entry := read_entry(*target)).library:
+        bot_class = _library_class(game, freeze_unchecked(target.name, entry, target.folder))
     else:
         raise ArenaError(
             f"{name} needs a process of its own, so a Match cannot play it. Use orchestrator.run."
         )
     return make_bot(bot_class, checked_settings(base, bot_class.parameters(), settings))
+
+
+def _library_class(game: Game, code: FrozenVersion) -> type[BaseBot]:
+    """A process loads a path only once, so each version is loaded from a copy of its own."""
+    if code.digest not in _LIBRARIES:
+        assert isinstance(code.version, OutsideVersion)
+        atexit.register((scratch := Scratch()).close)
+        home = WorkingCopy(code, scratch.path).cwd
+        _LIBRARIES[code.digest] = Library(game, code.version.entry, home).load()
+    return _LIBRARIES[code.digest]
 
 
 def _imported(path: Path) -> ModuleType:

@@ -36,7 +36,7 @@ def outside_listings(game: Game) -> Iterator[Listing]:
             yield Listing(name, str(error), {})
             continue
         defaults = {key: bounds.default for key, bounds in entry.parameters.items()}
-        yield Listing(name, entry.command or entry.url, defaults)
+        yield Listing(name, entry.command or entry.library or entry.url, defaults)
 
 
 def bot_files_in(folder: Path) -> list[Path]:

@@ -12,11 +12,17 @@ from orchestrator.bot import BaseBot, running_bot_code
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.installed import is_built_in
-from orchestrator.outside.config import BOTS_FILE
+from orchestrator.outside.config import BOTS_FILE, read_entry
 from orchestrator.store.output import keep_files
-from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots.entrant import checked_settings
-from orchestrator.tournament.bots.naming import Named, PythonFile, Revision, StoredVersion, resolve
+from orchestrator.tournament.bots.naming import (
+    Named,
+    PythonFile,
+    Revision,
+    StoredVersion,
+    TomlEntry,
+    resolve,
+)
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.bots.seats.built_in import BuiltInBot
 from orchestrator.tournament.bots.seats.host import BotHost
@@ -62,9 +68,10 @@ def python_bot(game: Game, name: str) -> Iterator[Callable[[int], Any]]:
 
 def _loader(name: str, bot: Named, host: BotHost) -> Callable[[], LoadedBot]:
     target = bot.target
-    if isinstance(target, StoredVersion | Revision):
+    is_library = isinstance(target, TomlEntry) and read_entry(*target).library
+    if is_library or isinstance(target, StoredVersion | Revision):
         [entrant] = find_bots(host.game, [name], in_process=True)
-        if not isinstance(entrant.code.version, OutsideVersion):
+        if not entrant.code.is_program:
             return lambda: host.load(name, entrant.code, Limits(), ALLOWANCE)
     elif isinstance(target, EntryPoint) and is_built_in(target):
         return lambda: BuiltInBot(target.load())

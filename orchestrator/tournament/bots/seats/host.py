@@ -11,7 +11,6 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from orchestrator.game import WATCH_CALLS, WATCH_SLOT, Game, Played, ReplaysOpponents, Setup
-from orchestrator.store.versions import OutsideVersion
 from orchestrator.system.processes import on_one_core
 from orchestrator.system.scratch import Scratch
 from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
@@ -57,7 +56,7 @@ class BotHost:
     ) -> LoadedBot:
         """`limits` are for an outside bot, and `allowance` is for a Python one."""
         check_pinned(name, code)
-        if isinstance(code.version, OutsideVersion):
+        if code.is_program:
             return OutsideSeat(name, code, self.game, limits, self.surroundings.folder)
         if bot_class := installed_class(code):
             return BuiltInBot(bot_class)

@@ -1,7 +1,8 @@
-"""A user's Python bot, loaded for one seat in a process of its own."""
+"""A user's Python or native bot, loaded for one seat in a process of its own."""
 
 import glob
 import os
+import pickle
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
@@ -13,10 +14,11 @@ from orchestrator.bot import BaseBot, Parameter
 from orchestrator.errors import ArenaError, BotError
 from orchestrator.game import Game, SharesViews
 from orchestrator.installed import arena_packages
-from orchestrator.store.versions import PythonVersion
+from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
 from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.seats import built_in
+from orchestrator.tournament.bots.seats.library import Library
 from orchestrator.tournament.bots.seats.process import file_log
 from orchestrator.tournament.bots.seats.process.interpreter import (
     BotDied,
@@ -66,6 +68,8 @@ class PythonSeat:
         self.before_turn: Callable[[], None] | None = None
         self.connection: Connection | None = None  # during a game
         self.before_end: Callable[[Interpreter], None] | None = None
+        # It is given the copy's top folder, to add files to. That copy is then never reset.
+        self.add_files: Callable[[str], None] | None = None
         self.seconds_per_tick = float("inf")  # in its last game
         self.reloads = ""  # why the bot cannot be forked, once that has been found
         self._interpreter: Interpreter | None = None
@@ -183,16 +187,21 @@ class PythonSeat:
 
     def _unpack(self, code: FrozenVersion) -> Launch:
         version = code.version
-        assert isinstance(version, PythonVersion)
         self._folder = folder = self._around.new_folder()
         self._copy = copy = WorkingCopy(code, folder)
-        (folder / "file.log").touch()
+        if self.add_files:
+            self.add_files(copy.top)
+            self._copy = None
+        (log := folder / "file.log").touch()
+        own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
+        ownership = ownership_of(own, arena_packages())
+        launch = Launch(str(copy.cwd), ownership, copy=copy.top, file_log=str(log))
+        if isinstance(version, OutsideVersion):
+            library = Library(self._around.game, version.entry, copy.cwd)
+            return launch._replace(pickled=pickle.dumps(library))
         prefix = "" if version.is_built_in else f"{version.built_in}/"
         has_changed = version.built_in and not built_in.is_unchanged(code, prefix)
-        own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
-        return Launch(
-            cwd=str(copy.cwd),
-            ownership=ownership_of(own, arena_packages()),
+        return launch._replace(
             main=version.main and str(copy.locate(version.main)),
             module=version.module,
             class_name=version.class_name,
@@ -202,8 +211,6 @@ class PythonSeat:
             built_in=str(copy.locate(version.built_in)) if has_changed else "",
             preload=version.preload,
             reloads=bool(version.reloads),
-            copy=copy.top,
-            file_log=str(folder / "file.log"),
         )
 
     def _with_files_used(self, copy: WorkingCopy, after: Aftermath) -> Aftermath:

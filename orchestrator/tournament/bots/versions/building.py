@@ -30,6 +30,7 @@ from orchestrator.tournament.bots.versions.files import BotFiles
 
 KEPT_BUILDS = 32  # of each bot
 MADE = "made by its build"
+NOT_FOUND = 127  # the status of a shell that cannot find a program
 MAX_OUTPUT = 16 << 20
 # How ELF, Mach-O, Java class and WebAssembly files begin.
 COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
@@ -79,7 +80,7 @@ def build(name: str, entry: Entry, files: CommandFiles, notify: Callable[[str], 
     recipe = digest(entry.build, entry.env)
     sources = files.freeze(files.home).identity
     folder = cache_folder() / "builds" / digest(str(files.home), name)
-    result = folder / f"{digest(recipe, entry.command, entry.files, *sources)}.zip"
+    result = folder / f"{digest(recipe, entry.words(), entry.files, *sources)}.zip"
     with writing_to(folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
@@ -154,6 +155,8 @@ def _run(entry: Entry, top: str, home: Path) -> None:
         if status:
             output.seek(0)
             text = output.read().decode(errors="replace").replace(top, "").rstrip()
+            if status == NOT_FOUND:
+                text += "\nInstall the missing compiler or tool, and see that it is on the PATH."
             raise ArenaError(
                 f"Its build, `{entry.build}`, ended with {describe_ending(status)}.\n{text}"
             )

@@ -1,9 +1,8 @@
-"""The files of a `command` bot: its folder, and the program and files that its command names."""
+"""The files of a `command` or `library` bot: its folder, and the files that its entry names."""
 
 import glob
 import os
 import re
-import shlex
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -29,7 +28,7 @@ class CommandFiles(BotFiles):
         self._maybe: dict[Path, str] = {}  # what it only might need, and why
         self._has_script = False
         self._add_program()
-        for word in _words(shlex.split(entry.command)):
+        for word in _words(entry.words()):
             self._add_named(word)
         for given in entry.files or ():
             pattern = os.path.join(glob.escape(str(home)), os.path.expanduser(given))
@@ -45,7 +44,7 @@ class CommandFiles(BotFiles):
         self.undecided = left_out if entry.files is None else []
 
     def _add_program(self) -> None:
-        words = shlex.split(self._entry.command)
+        words = self._entry.words()
         word = next((w for w in words if w != "exec" and not re.match(r"\w+=", w)), "")
         if "/" in word:
             path = self.home / os.path.expanduser(word)

@@ -1,8 +1,8 @@
-"""Freezes a program of bots.toml, and checks its frozen copy against a full copy of its project."""
+"""Freezes a program or a library of bots.toml, and checks it against a full copy of its project."""
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +14,12 @@ from orchestrator.installed import arena_packages, arena_version
 from orchestrator.outside.config import BOTS_FILE, rewrite, without_key
 from orchestrator.program import Entry
 from orchestrator.store.versions import OutsideVersion
-from orchestrator.text import digest
+from orchestrator.text import digest, say
 from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared, pack
 from orchestrator.tournament.bots.originals import NODE_MODULES, Originals, TooLarge, listed
 from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.seats.outside_seat import OutsideSeat
+from orchestrator.tournament.bots.seats.python_seat import PythonSeat
 from orchestrator.tournament.bots.seats.unfrozen_files import line_to_add
 from orchestrator.tournament.bots.seats.working_copy import KEY_MARK
 from orchestrator.tournament.bots.versions import building, try_out
@@ -51,16 +52,35 @@ def freeze(
         return try_out.prepare(
             name, FrozenVersion(identity, version, pack({}), key=entry.key), checker
         )
+    files = _built(table, public, folder, lambda text: checker.notify(f"{name} {text}"), revision)
+    return _FirstCheck(name, entry, files, checker).run(pack_files(version, files, entry.key))
 
-    def notify(remark: str) -> None:
-        checker.notify(f"{name} {remark}")
 
+def freeze_unchecked(table: str, entry: Entry, folder: Path) -> FrozenVersion:
+    """Today's bot, built, for games outside a tournament."""
+    public = without_key(entry)
+    files = _built(table, public, folder.absolute(), lambda text: say(f"{table} {text}"))
+    if files.undecided:
+        raise ArenaError(
+            f"The bot {table} might need {listed(files.undecided)}. Name all the files that it "
+            f"needs under `files` in {BOTS_FILE}."
+        )
+    return pack_files(OutsideVersion(name=table, entry=public), files, entry.key)
+
+
+def _built(
+    table: str,
+    entry: Entry,
+    folder: Path,
+    notify: Callable[[str], None],
+    revision: Originals | None = None,
+) -> CommandFiles:
     try:
-        files = gather(public, folder, revision)
+        files = gather(entry, folder, revision)
         if entry.build is None:
-            building.check_needs_no_build(public, files, notify)
+            building.check_needs_no_build(entry, files, notify)
         elif entry.build:
-            building.build(table, public, files, notify)
+            building.build(table, entry, files, notify)
         for pattern in files.unmatched:
             raise ArenaError(f"Nothing matches {pattern!r} in its files.")
     except ArenaError as error:
@@ -70,7 +90,7 @@ def freeze(
         raise ArenaError(
             f"In {BOTS_FILE}, [{table}]: {error}{hint * isinstance(error, TooLarge)}"
         ) from None
-    return _FirstCheck(name, entry, files, checker).run(pack_files(version, files, entry.key))
+    return files
 
 
 def gather(entry: Entry, folder: Path, revision: Originals | None = None) -> CommandFiles:
@@ -107,7 +127,7 @@ class _FirstCheck:
         self._read: list[Path] = []  # what the bot has read in a full copy, beyond its version
 
     def run(self, code: FrozenVersion) -> Prepared:
-        name, files = self._name, self._files
+        files = self._files
         if files.undecided:
             if not self._starts_in_full_copy(code) and not files.project.has_git:
                 self._read = files.undecided
@@ -118,7 +138,7 @@ class _FirstCheck:
         if not self._copy and self._entry.files is None:
             raise self._refusal(f"can read files unseen, and {TOO_LARGE}.")
         try:
-            code, parameters = try_out.prepare(name, code, self._checker)
+            code, parameters = self._start(code)
         except ArenaError as error:
             if self._starts_in_full_copy(code):
                 raise self._refusal(
@@ -126,6 +146,13 @@ class _FirstCheck:
                 ) from None
             raise
         return Prepared(self._compare(code) if code.repeatable else code, parameters)
+
+    def _start(self, code: FrozenVersion) -> Prepared:
+        name, checker = self._name, self._checker
+        if code.is_program:
+            return try_out.prepare(name, code, checker)
+        with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as seat:
+            return Prepared(code, seat.parameters())
 
     def _compare(self, code: FrozenVersion) -> FrozenVersion:
         opening = first = self._play(code)
@@ -145,7 +172,8 @@ class _FirstCheck:
             if verdict == "random":
                 self._checker.notify(
                     f"{self._name} plays one game in different ways, so it is marked unrepeatable, "
-                    "and cannot be checked. Seed it from `gameStarted`."
+                    "and cannot be checked. Seed it from "
+                    + ("`gameStarted`." if code.is_program else "`status().seed`.")
                 )
                 return replace(code, repeatable=False)
         return code.changed(**self._checker.record(opening), fails_first_game=bool(first.error))
@@ -165,6 +193,8 @@ class _FirstCheck:
         seconds: float = OUTSIDE_SECONDS,
     ) -> FirstGame:
         checker = self._checker
+        if not code.is_program:
+            return self._play_library(code, like, copy)
         limits = checker.lenient_limits if like else checker.limits
         folder = checker.host.surroundings.folder
         with closing(OutsideSeat(self._name, code, checker.game, limits, folder, not copy)) as seat:
@@ -172,6 +202,18 @@ class _FirstCheck:
                 copy.add_to(seat.copy.top)
             first = checker.play_outside(seat, like, seconds)
             first.played.seats[0].error = first.error.replace(seat.copy.top, "") or None
+            if copy:
+                self._read = copy.read()
+            return first
+
+    def _play_library(
+        self, code: FrozenVersion, like: FirstGame | None, copy: FullCopy | None
+    ) -> FirstGame:
+        checker = self._checker
+        allowance = checker.lenient_allowance if like else checker.allowance
+        with closing(PythonSeat(self._name, code, allowance, checker.host.surroundings)) as seat:
+            seat.add_files = copy.add_to if copy else None
+            first = checker.play_python(seat, like)
             if copy:
                 self._read = copy.read()
             return first

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from orchestrator.errors import ArenaError
 from orchestrator.installed import arena_version
 from orchestrator.store.manifest import read_archive
-from orchestrator.store.versions import HiddenFile, OutsideVersion
+from orchestrator.store.versions import HiddenFile, PythonVersion
 from orchestrator.text import digest
 from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared
 from orchestrator.tournament.bots.originals import sha256_of
@@ -80,12 +80,12 @@ def _load(run: StoredRun, label: str, checker: Checker) -> Prepared:
     }
     executables = [path for path in version.executables if path in hidden or path in code.names]
     code = code.changed(hidden=hidden, executables=executables)
-    if isinstance(version, OutsideVersion):
+    if code.is_program:
         tried, parameters = try_out.prepare(name, code, checker)
         return Prepared(replace(tried, repeatable=tried.repeatable and bot.repeatable), parameters)
     with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as loaded:
         parameters = loaded.parameters()
-    if isinstance(loaded, PythonSeat) and loaded.reloads:
+    if isinstance(version, PythonVersion) and isinstance(loaded, PythonSeat) and loaded.reloads:
         code = code.changed(reloads=loaded.reloads)
     return Prepared(code, parameters)
 
