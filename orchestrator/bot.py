@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from orchestrator.errors import ArenaError
 
@@ -56,6 +56,15 @@ def make_bot(bot_class: type[Made], settings: Mapping[str, float]) -> Made:
         setattr(bot, name, value)
     bot_class.__init__(bot)
     return bot
+
+
+class Observer(Protocol):
+    """It is pickled to a Python bot's own process, where it watches the bot through one game."""
+
+    def around(self, bot: Any) -> object:
+        """What the game calls in the bot's place."""
+
+    def finish(self) -> None: ...
 
 
 class Remote(BaseBot):

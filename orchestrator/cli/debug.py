@@ -11,9 +11,19 @@ from orchestrator.text import inert
 @click.argument("game")
 @click.argument("bot", required=False)
 @click.option("--side", type=click.Choice(["a", "b"]), help="The side that BOT replaces.")
+@click.option("--at", type=int, metavar="TICK", help="Stop there, and show the bot's attributes.")
+@click.option("--pdb", is_flag=True, help="Open the debugger at --at, or in the first turn.")
+@click.option("--profile", is_flag=True, help="Show where the bot's time goes.")
 @click.pass_context
 def debug(
-    ctx: click.Context, run: str, game: str, bot: str | None, side: Literal["a", "b"] | None
+    ctx: click.Context,
+    run: str,
+    game: str,
+    bot: str | None,
+    side: Literal["a", "b"] | None,
+    at: int | None,
+    pdb: bool,
+    profile: bool,
 ) -> None:
     """Play a stored game again with your edited bot.
 
@@ -23,7 +33,9 @@ def debug(
     from orchestrator.debugging.orders import lines_of
     from orchestrator.replay.replay import verdict
 
-    _, before, now, sides, orders, page = orchestrator.debug(run, game, bot, side=side)
+    _, before, now, sides, orders, page = orchestrator.debug(
+        run, game, bot, side=side, at=at, pdb=pdb, profile=profile
+    )
     for slot, output in now.output:  # of outside bots
         click.echo(inert(f"{now.seats[slot].bot} (slot {slot}) printed:\n{output.expandtabs()}"))
     failed = [seat for seat in now.seats if seat.error]
@@ -36,6 +48,8 @@ def debug(
             before.outcome,
         )
         click.echo(inert(f"{label:8}{result}, at tick {row.ticks}{' (the same game)' * same}"))
+    if at and now.row.ticks < at:
+        click.echo(f"The game ended before tick {at}.")
     if page:
         for line in lines_of(orders, now, sides, page.with_suffix(".csv")):
             click.echo(inert(line))

@@ -61,16 +61,26 @@ def debug(
     bot: str | None = None,
     *,
     side: Literal["a", "b"] | None = None,
+    at: int | None = None,
+    pdb: bool = False,
+    profile: bool = False,
 ) -> Rematch:
-    """Play a stored game again in this process, with `bot` as it is now, and save its replay."""
-    from orchestrator.debugging.rematch import play_again
+    """Play a stored game again in this process, with `bot` as it is now, and save its replay.
+
+    `at` stops at that tick and prints the bot's attributes. With `pdb`, it opens the debugger there
+    instead, and the game can go on. `profile` prints where the bot's time goes.
+    """
+    from orchestrator.debugging.rematch import Inspection, play_again
     from orchestrator.replay.film import HasReplays
     from orchestrator.replay.stored import page_path, replay_of_record
 
     if side not in (None, "a", "b"):
         raise ArenaError(f"A side is 'a' or 'b', not {side!r}.")
+    if at is not None and at < (first := int(not pdb)):
+        raise ArenaError(f"--at is a tick from {first} on, not {at}.")
     opened = load(run)
-    rematch = play_again(opened, game, bot, "ab".index(side) if side else None)
+    inspection = Inspection(at, pdb, profile) if at or pdb or profile else None
+    rematch = play_again(opened, game, bot, "ab".index(side) if side else None, inspection)
     if not isinstance(opened.game, HasReplays):
         return rematch
     page = page_path(opened.path, rematch.before.game_id, "-debug")

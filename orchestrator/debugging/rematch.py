@@ -3,13 +3,14 @@
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import pandas as pd
 
+from orchestrator.debugging.inspector import Inspector
 from orchestrator.debugging.orders import failed_orders
 from orchestrator.errors import ArenaError
-from orchestrator.game import Setup
+from orchestrator.game import Outcome, Setup, SharesViews
 from orchestrator.store.manifest import FrozenBot
 from orchestrator.store.output import keep_written
 from orchestrator.store.records import GameRow, Record
@@ -30,6 +31,12 @@ from orchestrator.tournament.workers.pools import InProcess
 PATIENT = Limits(turn_timeout=86_400)  # for outside bots; Python bots have no limit here
 
 
+class Inspection(NamedTuple):
+    at: int | None
+    pdb: bool
+    profile: bool
+
+
 class Rematch(NamedTuple):
     setup: Setup
     before: GameRow
@@ -40,7 +47,11 @@ class Rematch(NamedTuple):
 
 
 def play_again(
-    run: StoredRun, game_id: str, bot: str | None = None, side: int | None = None
+    run: StoredRun,
+    game_id: str,
+    bot: str | None = None,
+    side: int | None = None,
+    inspection: Inspection | None = None,
 ) -> Rematch:
     """`bot` replaces the bot of the same name, or `side`. Its opponent plays as the run froze it.
 
@@ -76,6 +87,12 @@ def play_again(
 
     (a, code_a), (b, code_b) = (_side(run, labels[n], edited.get(n), sample) for n in (0, 1))
     setup = replace(setup, keeps_refusals=True)
+    if inspection:
+        a = _inspected(run, a, code_a, inspection) if 0 in edited else a
+        b = _inspected(run, b, code_b, inspection) if 1 in edited else b
+        if inspection.at and not inspection.pdb:
+            ticks = min(inspection.at, setup.conditions.max_ticks)
+            setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})
@@ -86,9 +103,22 @@ def play_again(
     for slot, patterns in result.sought:
         check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
     keep_written(run.path, result, f"{row.game_id}-debug")
-    return Rematch(
-        setup, row, result, tuple(edited), failed_orders(run.game, setup, result, edited)
-    )
+    orders = failed_orders(run.game, setup, result, edited)
+    if (
+        result.row.outcome == "tick-limit"
+        and result.row.ticks < run.setup_of(row).conditions.max_ticks
+    ):
+        result = result._replace(row=result.row._replace(outcome=cast(Outcome, "unfinished")))
+    return Rematch(setup, row, result, tuple(edited), orders)
+
+
+def _inspected(run: StoredRun, side: Side, code: FrozenVersion, inspection: Inspection) -> Side:
+    if isinstance(code.version, OutsideVersion) or not isinstance(run.game, SharesViews):
+        raise ArenaError(
+            "--at, --pdb and --profile look into a Python bot's `on_turn`, "
+            f"and {side.label} has none."
+        )
+    return side._replace(observer=Inspector(side.label, *inspection))
 
 
 def _find(run: StoredRun, name: str, setup: Setup) -> Entrant:

@@ -152,6 +152,34 @@ def test_debug_lists_the_orders_that_were_rejected_or_replaced(run, game):
 
 
 @pytest.mark.slow
+def test_debug_stops_at_a_tick_with_the_bots_attributes_and_its_profile(game):
+    edit = "        self.seen = [view.tick, view.own('castle')]\n        self.ponder()\n"
+    edit += "    def ponder(self):\n        sum(range(1000))\n"
+    Path("bots/witness.py").write_text(WITNESS + edit)
+    output = command("debug", "run", game.game_id, "--at", 100, "--profile").stdout
+    assert "after its turn at tick 96:\n" in output
+    assert re.search(r"  self.seen = \[96, \[<.*castle", output)
+    assert "  self.wave = 5\n" in output
+    assert re.search(r" 7 .*witness.py:\d+\(ponder\)", output)
+    assert "Now:    Left unfinished, at tick 100\n" in output
+    assert output.count("The attributes of") == 1
+
+    output = command("debug", "run", game.game_id, "archers", "--at", 10**6).stdout
+    assert "  self.ranges = 3\n" in output
+    assert "(the same game)\nThe game ended before tick 1000000." in output
+    assert "from 1 on" in command("debug", "run", game.game_id, "--at", 0).stderr
+
+
+@pytest.mark.slow
+def test_debug_opens_the_debugger_at_a_tick_and_plays_on(game):
+    line = [sys.executable, "-m", "orchestrator", "debug", "run", game.game_id, "--at=70", "--pdb"]
+    typed = "p 'at', view.tick, self.wave\ncontinue\n"
+    output = subprocess.check_output(line, input=typed, text=True)
+    assert "('at', 80, 5)" in output
+    assert "(the same game)" in output
+
+
+@pytest.mark.slow
 def test_debug_plays_the_edit_and_shows_its_traceback(game):
     Path("edited.py").write_text(WITNESS + "        1 / (view.tick - 400)\n")
     assert "--side a for witness" in command("debug", "run", game.game_id, "edited.py").stderr
@@ -223,3 +251,4 @@ def test_debug_shows_what_an_outside_bot_prints(tmp_path, monkeypatch):
     for edited in ([], ["idle"]):
         output = command("debug", run.path, run.games.game_id[0], *edited).stdout
         assert re.search(r"mine \(slot \d\) printed:.*game g1.*the same game", output, re.S)
+    assert "mine has none" in command("debug", run.path, run.games.game_id[0], "--profile").stderr

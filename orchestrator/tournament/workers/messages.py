@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from orchestrator.bot import Observer
 from orchestrator.game import Setup
 from orchestrator.store.records import Record
 from orchestrator.tournament.bots.frozen import Settings
@@ -20,6 +21,7 @@ class Side(NamedTuple):
     code: str  # the `FrozenVersion.digest` of its version
     settings: Settings
     repeatable: bool
+    observer: Observer | None = None  # under `debug`
 
 
 class Task(NamedTuple):

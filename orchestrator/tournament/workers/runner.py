@@ -105,7 +105,8 @@ class Runner:
     def _load(self, side: Side, number: int) -> LoadedBot:
         if (bot := self._loaded.pop((side.code, number), None)) is None:
             self._make_room()
-            bot = self._host.load(side.label, self._codes[side.code], self._limits, self._allowance)
+            allowance = self._allowance._replace(observer=side.observer)
+            bot = self._host.load(side.label, self._codes[side.code], self._limits, allowance)
         self._loaded[side.code, number] = bot
         return bot
 

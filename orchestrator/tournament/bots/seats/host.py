@@ -58,7 +58,7 @@ class BotHost:
         check_pinned(name, code)
         if code.is_program:
             return OutsideSeat(name, code, self.game, limits, self.surroundings.folder)
-        if bot_class := installed_class(code):
+        if not allowance.observer and (bot_class := installed_class(code)):
             return BuiltInBot(bot_class)
         return PythonSeat(name, code, allowance, self.surroundings)
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from orchestrator.bot import BaseBot, Parameter
+from orchestrator.bot import BaseBot, Observer, Parameter
 from orchestrator.errors import ArenaError, BotError
 from orchestrator.game import Game, SharesViews
 from orchestrator.installed import arena_packages
@@ -41,6 +41,7 @@ class Allowance(NamedTuple):
     gigabytes: float | None = None
     is_interactive: bool = False
     thread_seconds: float = 10.0  # for its threads to finish after a game
+    observer: Observer | None = None
 
 
 class Surroundings(NamedTuple):
@@ -112,7 +113,7 @@ class PythonSeat:
         game = self._around.game
         assert self.connection
         assert self._loaded
-        self.connection.request("make", dict(settings))
+        self.connection.request("make", dict(settings), self._allowance.observer)
         if isinstance(game, SharesViews):
             return ViewProxy(self.connection, game)
         return call_proxy(self.connection, game.bot_class, self._loaded.methods)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from core_ext.pipe import Pipe, TurnFailed
-from orchestrator.bot import make_bot
+from orchestrator.bot import Observer, make_bot
 from orchestrator.errors import ArenaError
 from orchestrator.game import ViewBorrower
 from orchestrator.system.memory import limit_memory
@@ -50,6 +50,7 @@ class Responder:
         self._fork_point = ForkPoint(launch.ownership.is_users)
         self._class: Any = None
         self._bot: Any = None
+        self._observer: Observer | None = None
         self._borrower: ViewBorrower | None = None
         self._peers: dict[int, Pipe] = {}  # to the players of other slots
 
@@ -64,16 +65,20 @@ class Responder:
         self._answer(self._begin, seed)
         while (payload := self._take_turns()) and pipe.kind != END:
             self._answer(self._request, payload)
-        send(DONE, pickle.dumps(self._borrower.finish() if self._borrower else []))
-        self._bot = None
+        logs = self._borrower.finish() if self._borrower else []
+        if self._observer:
+            self._observer.finish()
+        send(DONE, pickle.dumps(logs))
+        self._bot = self._observer = None
         if ending.has_lasting_threads():
             ending.limit_wait_for_threads(float(payload), lambda: send(messages.GAVE_UP, b""))
         elif not self._watcher.has_written and atexit._ncallbacks() <= self._exit_handlers:
             ending.exit_at_once()
         gc.unfreeze()
 
-    def make(self, settings: Mapping[str, float]) -> None:
-        self._bot = make_bot(self._class, settings)
+    def make(self, settings: Mapping[str, float], observer: Observer | None) -> None:
+        bot = make_bot(self._class, settings)
+        self._bot, self._observer = observer.around(bot) if observer else bot, observer
 
     def borrow(self, opening: object, slot: int | None, peers: list[int]) -> None:
         """With a `slot`, the side channel brings the game's memory, its bells and peers' pipes."""

@@ -1,0 +1,72 @@
+"""Stands between the game and a debugged bot, in the bot's own process."""
+
+import cProfile
+import pdb
+import pstats
+import reprlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Self
+
+FUNCTIONS = 25  # that a profile shows
+DEPTH = 2  # of the objects whose attributes are shown, counting the bot
+
+_brief = reprlib.Repr()
+_brief.maxlist = _brief.maxtuple = _brief.maxset = _brief.maxdict = _brief.maxdeque = 20
+_brief.maxstring = _brief.maxother = 200
+
+
+class Inspector:
+    """With `pdb`, it breaks in the first turn from `at` on. Otherwise the game ends at `at`."""
+
+    def __init__(self, name: str, at: int | None, pdb: bool, profile: bool) -> None:
+        self._name, self._profiles = name, profile
+        self._break_at = (at or 0) if pdb else None
+        self._shows_end = at is not None and not pdb
+        self._tick = 0  # of its last turn
+
+    def around(self, bot: Any) -> Self:
+        self._bot, self._profile = bot, cProfile.Profile()
+        return self
+
+    @property
+    def every_turns(self) -> int:
+        return int(self._bot.every_turns)
+
+    def on_start(self, view: Any) -> None:
+        with self._timed():
+            self._bot.on_start(view)
+
+    def on_turn(self, view: Any) -> None:
+        self._tick = view.tick
+        if self._break_at is not None and view.tick >= self._break_at:
+            self._break_at = None
+            self._show(f"before its turn at tick {view.tick}")
+            pdb.Pdb(readrc=False).runcall(self._bot.on_turn, view)
+        else:
+            with self._timed():
+                self._bot.on_turn(view)
+
+    def finish(self) -> None:
+        if self._shows_end:
+            self._show(f"after its turn at tick {self._tick}")
+        if self._profiles and self._profile.getstats():
+            print(f"Where the time of {self._name} went:")
+            pstats.Stats(self._profile).strip_dirs().sort_stats("cumulative").print_stats(FUNCTIONS)
+
+    def _timed(self) -> AbstractContextManager[object]:
+        return self._profile if self._profiles else nullcontext()
+
+    def _show(self, when: str) -> None:
+        print(f"The attributes of {self._name}, {when}:")
+        print("\n".join(_attributes(self._bot, "  self", DEPTH)) or "  It has none.")
+
+
+def _attributes(owner: object, path: str, depth: int) -> Iterator[str]:
+    """An object that does not describe itself is shown by its own attributes."""
+    for name, value in vars(owner).items():
+        is_plain = type(value).__repr__ is object.__repr__ and getattr(value, "__dict__", None)
+        if is_plain and depth > 1:
+            yield from _attributes(value, f"{path}.{name}", depth - 1)
+        else:
+            yield f"{path}.{name} = {_brief.repr(value)}"
