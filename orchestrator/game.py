@@ -54,6 +54,7 @@ class FrozenDrill:
     ticks: int  # its longest duration
     side: int | None  # the one side that bots take against the drill's opponent; None for both
     position: bytes  # that it starts from; empty for the start of an ordinary game
+    stored_line: str = field(default="", compare=False)  # how a stored moment really went on
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,8 @@ class Inspector:
 def _attributes(owner: object, path: str, depth: int) -> Iterator[str]:
     """An object that does not describe itself is shown by its own attributes."""
     for name, value in vars(owner).items():
-        is_plain = type(value).__repr__ is object.__repr__ and getattr(value, "__dict__", None)
-        if is_plain and depth > 1:
+        has_repr = any("__repr__" in vars(base) for base in type(value).__mro__[:-1])
+        if depth > 1 and not has_repr and getattr(value, "__dict__", None):
             yield from _attributes(value, f"{path}.{name}", depth - 1)
         else:
             yield f"{path}.{name} = {_brief.repr(value)}"

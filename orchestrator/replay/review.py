@@ -79,6 +79,9 @@ class Review(Protocol):
     def lead(self) -> tuple[ArrayLike, ArrayLike]:
         """Rising ticks from the first to the last, and side A's worth less side B's at each."""
 
+    def worth(self, tick: int) -> tuple[int, int]:
+        """Side A's and side B's, at the last reading of the lead up to that tick."""
+
     def battles(self) -> Sequence[Battle]:
         """In the order in which they began."""
 

@@ -83,15 +83,19 @@ def story_of(review: Review, row: Result, tick_seconds: float) -> Story:
 def deciding_battle(
     battles: Sequence[Battle], ticks: NDArray[np.int64], lead: NDArray[np.int64], loser: int
 ) -> Battle | None:
-    """The first that cost the loser a tenth of its worth more than the winner, for good."""
+    """The first defeat after which the loser's lead never came back to where it was."""
     own_lead = -lead if loser else lead
     for battle in battles:
-        net_cost = battle.cost[loser] - battle.cost[1 - loser]
-        if net_cost > 0 and 10 * net_cost >= battle.worth[loser]:
-            before = battle.worth[loser] - battle.worth[1 - loser]
-            if (own_lead[ticks >= battle.end] < before).all():
-                return battle
+        before = battle.worth[loser] - battle.worth[1 - loser]
+        if is_defeat(battle, loser) and (own_lead[ticks >= battle.end] < before).all():
+            return battle
     return None
+
+
+def is_defeat(battle: Battle, side: int) -> bool:
+    """Whether it cost the side a tenth of its worth more than it cost the enemy."""
+    net_cost = battle.cost[side] - battle.cost[1 - side]
+    return net_cost > 0 and 10 * net_cost >= battle.worth[side]
 
 
 def idle_ticks(review: Review, side: int, ticks: int, tick_seconds: float) -> int:

@@ -93,6 +93,9 @@ class Review:
         leads[self.ticks] = lead
         return list(leads), list(leads.values())
 
+    def worth(self, tick: int) -> tuple[int, int]:
+        return self._points[sum(kill.tick <= tick for kill in self.kills)]
+
     def battles(self) -> list[Battle]:
         return list(map(_battle, self.kills, self._points))
 

@@ -165,3 +165,21 @@ def test_a_bots_accounts_are_the_means_of_its_losses_by_opponent_too(gauntlet):
     battles = found["deciding_battles"]
     assert battles["places"] == {"at its own home": len(games)}
     assert battles["trade"] == pytest.approx(sum(g.summary()["trade"] for g in games) / len(games))
+
+
+@pytest.mark.slow
+def test_a_drill_from_a_moment_ends_with_the_defeat_and_gives_the_stored_score(play):
+    run = play("rush,archers", seeds=1)
+    game = run.explain(run.games.game_id[0])
+    battle, name = game.story.deciding, game.names[game.side]
+    start = battle.tick - battle.tick % 30 - 60
+    drilled = play("rush", seeds=1, drill=f"{game.row.game_id}:tick={start}@{run.path}")
+    end = drilled.games.ticks[0]
+    assert battle.end <= end < battle.end + 30 < start + 1800
+
+    def share(tick):
+        match = Match.load(run, game.row.game_id, tick)
+        return round(100 * match.worth(game.side) / (match.worth(0) + match.worth(1)))
+
+    assert share(end) < share(start)
+    assert f"{name} went from {share(start)} to {share(end)} points" in repr(drilled.findings())

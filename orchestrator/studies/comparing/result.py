@@ -42,7 +42,9 @@ class Comparison(Tally, Findings):
 
     def sections(self) -> Iterator[Section]:
         test = self.test
-        yield Section("Verdict", sentences=(self.sentence(),))
+        drill = self.run.manifest.drill
+        stored = (drill.stored_line,) if drill and drill.stored_line else ()
+        yield Section("Verdict", sentences=(self.sentence(), *stored))
         if not self.history:
             return
         yield Section(

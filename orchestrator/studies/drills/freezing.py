@@ -74,6 +74,7 @@ def find_drill(
         ticks=int(drill.ticks),
         side=int(drill.side) if drill.opponent else None,
         position=position,
+        stored_line=code.stored_line,
     )
     return FoundDrill(replace(conditions, drill=frozen), sources, drill.opponent)
 

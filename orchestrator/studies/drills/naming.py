@@ -12,6 +12,7 @@ from orchestrator.drill import BaseDrill, HasDrills, HasRecordings, Moment
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.installed import arena_packages
+from orchestrator.replay.review import HasReviews
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.bots.entrant import checked_settings
 from orchestrator.tournament.bots.ownership import Ownership, ownership_of
@@ -31,6 +32,7 @@ class DrillCode(NamedTuple):
     content: bytes
     digest: str
     settings: Mapping[str, str] = {}
+    stored_line: str = ""
 
 
 class StoredMoment(NamedTuple):
@@ -39,6 +41,7 @@ class StoredMoment(NamedTuple):
     side: int
     opponent: str  # the bot that had the other side, as the run froze it
     ticks: int
+    stored_line: str = ""  # as in `FrozenDrill`
 
 
 def with_drills(game: Game) -> HasDrills:
@@ -68,9 +71,9 @@ def code_of(game: Game, given: DrillName) -> DrillCode:
     name, settings = _split_settings(text.partition("@")[0] if ".py:" not in text else text)
     if _is_recording(game, text) or ("@" in text and ".py" not in text):
         found = stored_moment(game, text)
-        fields = dict(zip(("start", "side", "opponent", "ticks"), found[1:], strict=True))
+        fields = dict(zip(("start", "side", "opponent", "ticks"), found[1:5], strict=True))
         code = _of_class(found.name, type("Moment", (base,), fields))
-        return code._replace(digest=digest(found.side, found.ticks))
+        return code._replace(digest=digest(found.side, found.ticks), stored_line=found.stored_line)
     if name.endswith(".py"):
         if not (path := Path(os.path.expanduser(name))).is_file():  # noqa: PTH111 (~nobody)
             raise ArenaError(f"There is no file {name}.")
@@ -87,6 +90,7 @@ def stored_moment(game: Game, text: str) -> StoredMoment:
     """`text` is `GAME:tick=N@RUN`, with `side` and `ticks` as further settings."""
     from orchestrator.replay.stored import check_hash  # here, since these are slow to import
     from orchestrator.store.stored_run import StoredRun
+    from orchestrator.studies.drills.stored_line import line_of, until_defeat
 
     if _is_recording(game, text):
         return _recorded_moment(game, text)
@@ -110,13 +114,18 @@ def stored_moment(game: Game, text: str) -> StoredMoment:
     numbers = checked_settings(row.game_id, known, texts, "game")
     setup, commands, tick = run.setup_of(row), run.commands(row.game_id), int(numbers["tick"])
     check_hash(row, game.replay_hash(setup, commands, row.ticks))
-    side = "ab".index(letter)
+    side, ticks, stored_line = "ab".index(letter), int(numbers.get("ticks", ticks)), ""
+    if isinstance(game, HasReviews) and not setup.conditions.drill:
+        review = game.review(setup, commands, row.ticks)
+        ticks = ticks if "ticks" in numbers else until_defeat(review, side, tick, ticks)
+        stored_line = line_of(review, row, side, tick, ticks, game.tick_seconds)
     return StoredMoment(
         f"{row.game_id[:8]}:tick={tick},side={letter}",
         with_drills(game).moment(setup, commands, tick),
         side,
         f"{(row.bot_b, row.bot_a)[side]}@{run.path}",
-        int(numbers.get("ticks", ticks)),
+        ticks,
+        stored_line,
     )
 
 

@@ -131,6 +131,8 @@ class Drilling(Findings):
             "each other" if self.drill.side is None else listed(sides["opponent"].unique().tolist())
         )
         yield f"Scores run from 0 to 100, against {opponents}. They are not ratings."
+        if self.drill.stored_line:
+            yield self.drill.stored_line
         if len(self.table) > 1:
             yield "A lead is over the next bot, on the same seeds."
         met = sides.groupby("bot")["opponent"].agg(frozenset)

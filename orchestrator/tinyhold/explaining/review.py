@@ -40,6 +40,10 @@ class Review:
         worth = self.ledger.counts["worth"]
         return self.ledger.ticks, worth[:, 0] - worth[:, 1]
 
+    def worth(self, tick: int) -> tuple[int, int]:
+        a, b = self.ledger.counts["worth"][self.ledger.ticks <= tick][-1].tolist()
+        return a, b
+
     def battles(self) -> list[Battle]:
         return self._battles
 
