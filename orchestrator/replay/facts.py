@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -47,15 +48,15 @@ class HasFacts(Protocol):
         """It is called from several threads at once, so simulate without the GIL if you can."""
 
 
-def named(codes: NDArray[np.integer], names: Sequence[str | None]) -> pa.Array:
+def named(codes: NDArray[np.integer], names: tuple[str | None, ...]) -> pa.Array:
     """A column of text, from indices into `names`."""
-    return pa.array(names, _TEXT).take(np.ascontiguousarray(codes))
+    return _words(names).take(np.ascontiguousarray(codes))
 
 
 def table_of(table: Table, row: Result, facts: Facts) -> pa.Table:
     sides = np.asarray(facts.columns["slot"], np.int32) & 1
-    labels = {"game_id": (row.game_id,) * 2, "bot": (row.bot_a, row.bot_b)}
-    columns = {name: named(sides, texts) for name, texts in labels.items()}
+    game_ids = pa.repeat(pa.scalar(row.game_id, _TEXT), len(sides))
+    columns = {"game_id": game_ids, "bot": named(sides, (row.bot_a, row.bot_b))}
     return pa.table({**facts.columns, **columns}, SCHEMAS[table])
 
 
@@ -87,6 +88,11 @@ def batches(run: StoredRun, table: Table, game_ids: Iterable[str] | None) -> Ite
             games, rows = [], 0
     if games:
         yield frame_of(table, games)
+
+
+@lru_cache
+def _words(names: tuple[str | None, ...]) -> pa.Array:
+    return pa.array(names, _TEXT)
 
 
 def _positions(run: StoredRun, game_ids: Iterable[str] | None) -> NDArray[np.int64]:

@@ -65,7 +65,8 @@ def events_of(engine: Engine, ticks: int) -> Facts:
 
 
 def orders_of(engine: Engine, ticks: int) -> Facts:
-    tick, slot, action, fate = np.frombuffer(find_orders(engine, ticks), np.int32).reshape(-1, 4).T
+    orders = np.frombuffer(find_orders(engine, ticks), np.int32).reshape(-1, 4)
+    tick, slot, action, fate = orders.T.copy()
     texts = {"kind": named(action, ACTION_KINDS), "command": named(action, ACTION_TEXTS)}
     columns = {"tick": tick, "slot": slot, **texts, "fate": named(fate, FATE_NAMES)}
     return Facts(columns, engine.state_hash)
