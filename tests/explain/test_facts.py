@@ -212,3 +212,18 @@ def test_games_are_listed_newest_first_with_how_each_was_lost(gauntlet):
 def test_mistakes_in_a_listing_are_named(gauntlet, arguments, complaint):
     result = command("games", gauntlet.path, *arguments)
     assert (result.exit_code, complaint in result.output) == (1, True)
+
+
+@pytest.mark.slow
+def test_debug_lists_the_rejected_orders_of_a_tuxanci_bot(duels, tmp_path):
+    (bot := tmp_path / "twice.py").write_text(
+        "from orchestrator.tuxanci import Bot\n"
+        "class Twice(Bot):\n"
+        "    def on_turn(self, view):\n"
+        "        view.tick == 7 and (view.fire(), view.switch())\n"
+    )
+    orders = orchestrator.debug(duels, duels.games.game_id[0], str(bot), side="b", at=20).orders
+    rejected = orders[orders.fate.str.startswith("rejected")]
+    assert rejected[["tick", "slot", "kind", "fate"]].to_numpy().tolist() == [
+        [7, 1, "switch", "rejected: turn-limit"]
+    ]
