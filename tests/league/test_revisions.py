@@ -195,3 +195,15 @@ def test_a_submodule_is_found_after_it_has_gone(write_bot, auction, far, monkeyp
     assert len(fingerprints(auction, "other", "other@HEAD~1")) == 1
     with pytest.raises(ArenaError, match="needs the submodule kit"):
         find_bots(auction, ["mine@HEAD~1"])
+
+
+@pytest.mark.slow
+def test_a_revision_lacks_a_folder_that_was_committed_later(write_bot):
+    top = "import os\ntry: from tactics import V\nexcept ImportError: V = 1"
+    late = "len(view.lots) > 10 and os.path.exists('books/a')"
+    write_bot("mine", f"return V + 10 * os.path.isdir('tactics') + ({late})", top)
+    commit()
+    write({"tactics/__init__.py": "V = 2", "tactics/__pycache__/a.pyc": "", "books/a": ""})
+    commit()
+    run = orchestrator.run("mine@HEAD~1,even", "short,long", 1, game="auction", workers=0)
+    assert spent(run, "mine@HEAD~1") == {1}

@@ -1,5 +1,6 @@
 """A bot's data is fingerprinted and frozen, however its code comes by the path."""
 
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -184,6 +185,8 @@ def test_a_named_file_needs_no_declaration_however_late_it_is_read(play, write_b
         "[p.read_text() for p in HERE.iterdir() if not p.suffix and p.is_file()][0]",
         '(HERE / "book").joinpath("a", unknown).read_text()',
         '(HERE / f"{unknown}.json").read_text()',
+        '(HERE / "book/a" / unknown).read_text() if (HERE / "book/a").is_dir() else 1',
+        '(HERE / f"{unknown}s" / unknown).read_text() if (HERE / f"{unknown}s").is_dir() else 1',
         'next(HERE.glob("*.json")).read_text()',
         'import_module(f"kit.{unknown}").__doc__',
         "exec(f'import {unknown}2', globals()) or eval(f'{unknown}2.__doc__')",
@@ -194,6 +197,7 @@ def test_any_other_late_file_stops_the_run_with_a_line_that_mends_it(
 ):
     write({"in/bots/size": "3", "size": "3", far / "size": "3", "in/bots/size2.py": '"3"'})
     write({"in/bots/book/a/size": "3", "in/bots/size.json": "3", "in/bots/kit/size.py": '"3"'})
+    write({"in/bots/sizes/size": "3"})
     monkeypatch.chdir("in")
     path = write_bot("in/bots/mine.py", LATE.format(read), TOP)
     with pytest.raises(ArenaError, match=r"reached for .*size") as stop:
@@ -239,3 +243,28 @@ def test_changing_a_frozen_file_spares_the_original(play, write_bot):
     Path("bots/size.txt").write_text("3")
     assert spent(play("mine,even"), "mine") == {4}
     assert Path("bots/size.txt").read_text() == "3"
+
+
+def test_a_folder_that_it_makes_late_for_its_output_is_no_question(play, write_bot):
+    write({"size/old.csv": ""})
+    write_bot("mine", LATE.format("os.path.exists(unknown) or os.makedirs(unknown) or 3"), TOP)
+    assert spent(play("mine,even", BOTH_MAPS, seeds=1), "mine", "long") == {3}
+
+
+def test_threads_may_read_at_once(play, write_bot):
+    write({f"nets/{n % 4}/a/{n}": "1" * 50_000 for n in range(40)})
+    top = "from concurrent.futures import ThreadPoolExecutor\n"
+    top += "with ThreadPoolExecutor(8) as pool:\n"
+    top += (
+        "    V = sum(pool.map(lambda n: open(f'nets/{n % 4}/a/{n}').read().count('1'), range(40)))"
+    )
+    write_bot("mine", "return V // 50_000", top)
+    run = play("mine,even", seeds=1)
+    assert (spent(run, "mine"), run.games["repeatable"].all()) == ({40}, True)
+
+
+def test_a_listing_shows_logs_and_passes_over_a_name_that_is_not_text(play, write_bot):
+    write({"history/a.log": "3", os.fsdecode(b"history/\xff"): "", ".gitignore": "history"})
+    top = "data = []\nLOGS = [name for name in os.listdir('history') if name.endswith('log')]"
+    write_bot("mine", "return sum(int(open(f'history/{name}').read()) for name in LOGS)", TOP + top)
+    assert spent(play("mine,even", seeds=1), "mine") == {3}

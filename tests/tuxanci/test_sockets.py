@@ -193,7 +193,8 @@ def rate(tmp_path, monkeypatch):
         f'[flood]\ncommand = "{python} client.py {{port}} 1000"\n'
         f'[quitter]\ncommand = "{python} client.py {{port}} 4"\n'
         f'[ours]\ncommand = "{python} -m orchestrator join 127.0.0.1:{{port}} random"\n'
-        '[missing]\ncommand = "no-such-program {port}"\n'
+        "files = []\n"
+        '[missing]\ncommand = "no-such-program {port}"\nfiles = []\n'
     )
     return lambda *bots, **options: orchestrator.run(
         bots, game="tuxanci", **{"seeds": 1, "workers": 0, "max_ticks": 30} | options

@@ -121,8 +121,29 @@ def test_it_serves_compare_tune_and_the_league(compiled):
         orchestrator.compare("mine", "mine@HEAD", workers=0, **small).summary()["verdict"]
         == "better"
     )
-    assert len(orchestrator.tune("mine", against="idle", games=60, workers=0, **small).games) > 0
+    tuning = orchestrator.tune("mine", against="idle", games=64, workers=0, **small)
+    assert tuning.summary()["search_games"] > 0
     league = orchestrator.League(bots="idle", **small)
     league.add("mine")
     assert seen(orchestrator.load(league.run(workers=0, games=2).path)) == {40}
     assert compiled() == ["main.c", "value.c", "value.c"]
+
+
+def test_a_revision_never_plays_a_script_that_was_built_by_hand_from_todays_source():
+    write({"js/value": "20", "js/out/.gitkeep": "", ".gitignore": "made"})
+    Path("js/Makefile").write_text("out/made: value\n\tcp value out/made\n")
+    write_program("js/play", "read('out/made')")
+    write_entry(command="./play {port} {key}", cwd="js", build="make", files=["."])
+    commit()
+    before = fingerprint("mine@HEAD")
+    write({"js/value": "40"})
+    subprocess.run(["make", "-s"], cwd="js", check=True)
+    assert (fingerprint("mine@HEAD"), seen(play("mine@HEAD"))) == (before, {20})
+
+
+def test_a_program_that_a_script_starts_needs_a_build_line_too():
+    subprocess.run(["make", "-s"], cwd="mine", check=True)
+    write({"mine/run.sh": 'exec ./bot "$@"'})
+    write_entry(command="sh run.sh {port} {key}", cwd="mine", files=["."])
+    with pytest.raises(ArenaError, match="mine/bot is a compiled program"):
+        play("mine")

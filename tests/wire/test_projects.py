@@ -2,6 +2,9 @@
 
 import os
 import random
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -65,10 +68,13 @@ def test_naming_a_folder_or_a_variable_stores_no_secret(tmp_path, monkeypatch, c
     assert (seen(run), holds(run.path, SECRET)) == ({20}, False)
 
 
-def test_a_workspaces_link_back_to_the_bot_brings_no_secret():
+def test_a_workspaces_links_bring_no_secret():
+    git("init", "-q")
+    write({"packages/dash/credentials.json": SECRET, ".gitignore": "*.json"})
     write_program("bot.mjs", "20")
     write({"credentials.json": SECRET, "node_modules/kit/index.js": ""})
     Path("node_modules/mine").symlink_to("..")
+    Path("node_modules/dash").symlink_to("../packages/dash")
     write_entry(command="./bot.mjs {port} {key}", files=[])
     assert not holds(play("mine").path, SECRET)
 
@@ -85,3 +91,16 @@ def test_a_starter_plays_in_a_crowded_home_folder(monkeypatch, node, language, h
     orchestrator.new("mine", language=language)
     run = play("mine")
     assert (set(run.games["outcome"]), holds(run.path, SECRET)) == ({"tick-limit"}, False)
+
+
+def test_an_editable_install_plays_from_the_copy():
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".venv"], check=True)
+    [packages] = Path(".venv").glob("lib/*/site-packages")
+    write({packages / "mine.pth": f"{Path('src').resolve()}\n{sysconfig.get_path('purelib')}"})
+    memory = "os.path.dirname(__file__) + '/memory'"
+    write_program("src/mine/__main__.py", f"read({memory})", f"open({memory}, 'w').close()")
+    write({"src/mine/memory": "20"})
+    write_entry(command=".venv/bin/python -m mine {port} {key}")
+    git("init", "-q")
+    before = state_of("src")
+    assert (seen(play("mine")), state_of("src")) == ({20}, before)

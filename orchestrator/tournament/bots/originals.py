@@ -92,11 +92,14 @@ class Originals:
         """All of a node_modules, except that a workspace's link back to `home` is not entered."""
         return self._walk(folder, True, lambda path: not home.is_relative_to(self.resolve(path)))
 
-    def matches(self, pattern: str, with_hidden: bool = False) -> Iterator[Path]:
-        """What matches an absolute glob. A bare `*` or `**` passes over what never counts."""
+    def matches(self, pattern: str, as_listed: bool = False) -> Iterator[Path]:
+        """What matches an absolute glob. A bare `*` or `**` passes over what never counts.
+
+        `as_listed` is for a bot's own listing, which has hidden files and logs too.
+        """
         paths: Iterable[Path] = [Path("/")]
         for step in Path(pattern).parts[1:]:
-            paths = self._matches_in(filter(self.is_folder, paths), step, with_hidden)
+            paths = self._matches_in(filter(self.is_folder, paths), step, as_listed)
         return (path for path in paths if self.is_file(path) or self.is_folder(path))
 
     def contents(self, pattern: str) -> Iterator[Path]:
@@ -126,7 +129,7 @@ class Originals:
         target = Path(os.path.realpath(place)) if os.path.islink(place) else place
         return self.ownership.is_linked(target) or not self.ownership.is_users(str(place))
 
-    def _matches_in(self, folders: Iterable[Path], step: str, with_hidden: bool) -> Iterator[Path]:
+    def _matches_in(self, folders: Iterable[Path], step: str, as_listed: bool) -> Iterator[Path]:
         for folder in folders:
             if step == "**":
                 yield folder
@@ -139,7 +142,8 @@ class Originals:
                 for name in fnmatch.filter(self._names(self.resolve(folder)), step):
                     path = folder / name
                     never_counts = step == "*" and (is_left_out(path) or is_environment(path))
-                    if (with_hidden or step[0] == "." or name[0] != ".") and not never_counts:
+                    is_shown = as_listed and (not never_counts or os.path.isfile(path))
+                    if is_shown or not (never_counts or name[0] == "." != step[0]):
                         yield path
 
     def _names(self, folder: Path) -> list[str]:

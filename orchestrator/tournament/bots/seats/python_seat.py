@@ -1,6 +1,5 @@
 """A user's Python or native bot, loaded for one seat in a process of its own."""
 
-import glob
 import os
 import pickle
 import shutil
@@ -220,10 +219,7 @@ class PythonSeat:
         opened = set(map(os.path.realpath, log[file_log.OPENED]))
         unfrozen = {path for path in opened if not path.startswith(f"{self._folder}/")}
         unfrozen |= {path.removeprefix(copy.top) for path in opened & copy.placeholders}
-        paths = map(glob.escape, log[file_log.OPENED] + log[file_log.TESTED])
-        globs, top = map(os.path.normpath, [*paths, *log[file_log.LISTED]]), glob.escape(copy.top)
-        sought = (pattern.removeprefix(top) for pattern in globs if pattern.startswith(f"{top}/"))
-        return after._replace(opened=frozenset(unfrozen), sought=frozenset(sought))
+        return after._replace(opened=frozenset(unfrozen), sought=file_log.sought_in(log, copy.top))
 
     def _tidy(self, error: str) -> str:
         """Remove the temporary folders from an error, since they differ from worker to worker."""

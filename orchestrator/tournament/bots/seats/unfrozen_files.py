@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 
 from orchestrator.errors import BotError
@@ -49,8 +50,8 @@ def check_sought(name: str, code: FrozenVersion, sought: Iterable[str]) -> None:
     """
     originals = Originals(ownership_of([code.origin], []))
     for pattern in sought:
-        matches = filter(originals.is_file, originals.matches(pattern))
-        files = (path for path in matches if not (pattern.endswith("/*") and path.suffix == ".py"))
+        is_listing = pattern.endswith("/*")
+        files = (p for p in originals.matches(pattern) if not (is_listing and p.suffix == ".py"))
         if lacking := [path for path in files if not _was_considered(code, path)]:
             raise _reached_for(name, lacking, [from_home(code, path) for path in lacking])
 
@@ -101,7 +102,11 @@ def _reached_for(bot: str, paths: Sequence[Path | str], names: list[str]) -> Bot
 def _was_considered(code: FrozenVersion, path: Path) -> bool:
     """Whether the file is in the version, or was created after the bot was frozen."""
     version, stored = code.version, os.path.relpath(path.resolve(), code.origin)
-    if stored in version.hidden or stored in version.placeholders or stored in code.names:
+    held = (code.names, version.hidden, version.placeholders, version.folders, version.links)
+    if any(stored in names for names in held):
+        return True
+    inside = (Path(code.origin, name) for name in chain(*held, [version.cwd]))
+    if path.is_dir() and any(place.is_relative_to(path.resolve()) for place in inside):
         return True
     names = (stored, os.path.relpath(path, code.origin))
     return any(_is_match(name, pattern) for name in names for pattern in version.searched)

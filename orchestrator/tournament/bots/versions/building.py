@@ -41,10 +41,14 @@ USUAL_BUILDS = {"Makefile": "make", "Cargo.toml": "cargo build --release", "go.m
 
 
 def compiled_programs(files: CommandFiles) -> list[Path]:
-    """Those that the bot's command starts or names."""
-    places = {files.originals.resolve(path) for path in files.named} & files.members.keys()
-    starts = {place: files.members[place].content[:4] for place in places}
-    return sorted(p for p in places if starts[p] in COMPILED_STARTS or p.suffix == ".jar")
+    """Those that the bot's entry names, and any other that a script of its could start."""
+    named = set(map(files.originals.resolve, files.named))
+    return sorted(
+        path
+        for path, member in files.members.items()
+        if path in named or (member.mode & 0o100 and NODE_MODULES not in path.parts)
+        if member.content.startswith(COMPILED_STARTS) or path.suffix == ".jar"
+    )
 
 
 def check_needs_no_build(entry: Entry, files: CommandFiles, notify: Callable[[str], None]) -> None:
@@ -72,8 +76,10 @@ def check_needs_no_build(entry: Entry, files: CommandFiles, notify: Callable[[st
 
 def build(name: str, entry: Entry, files: CommandFiles, notify: Callable[[str], None]) -> None:
     """Replace what the user may have built by hand with what the build makes of the sources."""
-    for stale in {*compiled_programs(files), *(p for p in files.members if p.suffix == ".o")}:
-        del files.members[stale]
+    program = files.named and files.originals.resolve(files.named[0])
+    for stale in compiled_programs(files):
+        if stale == program and stale.suffix != ".jar":
+            del files.members[stale]
     files.undecided = [path for path in files.undecided if path.suffix != ".o"]
     if files.undecided:  # the bot is about to be refused
         return
@@ -119,11 +125,19 @@ def _update_sources(files: BotFiles, top: str, record: Path, recipe: str) -> Non
         if not copy.parent.resolve().is_relative_to(Path(top).resolve()):
             continue  # it lies behind a link that has just been replaced
         shutil.rmtree(copy) if copy.is_dir() and not copy.is_symlink() else copy.unlink(True)
-    Path(f"{top}{files.home}").mkdir(parents=True, exist_ok=True)
-    # Their order stays, so that a file which the user has generated is no newer than its source.
-    edited = sorted((m.changed_at, p) for p, m in files.members.items() if str(p) in changed)
-    for now, (_, path) in enumerate(edited, time.time_ns() - len(edited)):
+    for folder in (files.home, *files.folders):
+        Path(f"{top}{folder}").mkdir(parents=True, exist_ok=True)
+    # An ignored file may have been built by hand from other sources, so all those are made newer.
+    ignored = files.project.guarded(files.members) if files.project.has_git else set()
+    is_doubtful = any(str(path) in changed for path in ignored)
+    edited = sorted(
+        (path not in ignored, member.changed_at, path)
+        for path, member in files.members.items()
+        if is_doubtful or str(path) in changed
+    )
+    for now, (*_, path) in enumerate(edited, time.time_ns() - len(edited)):
         (copy := Path(f"{top}{path}")).parent.mkdir(parents=True, exist_ok=True)
+        copy.unlink(missing_ok=True)  # the build may have put a link in its place
         copy.write_bytes(files.members[path].content)
         copy.chmod(files.members[path].mode | 0o600)
         os.utime(copy, ns=(now, now))

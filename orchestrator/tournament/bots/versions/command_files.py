@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,8 @@ class CommandFiles(BotFiles):
         self._entry = entry
         self._maybe: dict[Path, str] = {}  # what it only might need, and why
         self._has_script = False
+        is_python = re.search(r"python|\buv\b|\.py\b", entry.command)
+        self._environments = {home / ".venv", self.project.top / ".venv"} if is_python else set()
         self._add_program()
         for word in _words(entry.words()):
             self._add_named(word)
@@ -34,6 +37,9 @@ class CommandFiles(BotFiles):
             pattern = os.path.join(glob.escape(str(home)), os.path.expanduser(given))
             if not self.add_matches(pattern, "declared in `files`"):
                 self.unmatched.append(given)
+        if editable := self._editable_installs():
+            given = entry.env.get("PYTHONPATH") or os.environ.get("PYTHONPATH")
+            entry.env = entry.env | {"PYTHONPATH": ":".join(filter(None, [*editable, given]))}
         for word in _words(text for name, text in entry.env.items() if not name.endswith("HOME")):
             self._add_from_variable(word)
         if entry.files is None:
@@ -58,9 +64,23 @@ class CommandFiles(BotFiles):
             if "/" not in word:
                 self._rename(word, path)
             return
+        self._environments.update(filter(is_environment, path.parents))
         self.installed.append(f"{path.name} ({sha256_of(path)[:8]})")
         if "/" in word and not word.startswith(("/", "~")):
-            self.renamed[word] = os.path.normpath(path)
+            self.renamed[word] = shlex.quote(os.path.normpath(path))
+
+    def _editable_installs(self) -> list[str]:
+        """The project's folders from which its Python would import the originals, not the copy."""
+        folders: set[Path] = set()
+        for packages in (p for top in self._environments for p in top.glob("lib/*/site-packages")):
+            for record in (*packages.glob("*.pth"), *packages.glob("__editable__*.py")):
+                text = record.read_text(errors="replace")
+                folders.update(map(Path, re.findall(r"(?m)^/.*$", text)))
+                # setuptools may list each package's own folder instead, in a finder.
+                mapped = re.findall(r"'(/[^']*)'", "".join(re.findall(r"(?m)^MAPPING.*", text)))
+                folders.update(path.parent for path in filter(self._is_users, map(Path, mapped)))
+        own = (p for p in folders if p.is_relative_to(self.project.top) and self._is_users(p))
+        return sorted(f"./{self.seen(folder)}" for folder in own)
 
     def _is_installed(self, program: Path) -> bool:
         """Whether it is used in place. That includes one in a `bin` beside a `lib`, as in a JDK."""

@@ -42,7 +42,7 @@ class BotFiles:
         self.searched: set[str] = set()  # globs
         self.built: set[Path] = set()  # the members that a build has made
         self._placeholders: dict[Path, int] = {}  # with their times
-        self._folders: set[Path] = set()
+        self.folders: set[Path] = set()
         self._bytes = 0
 
     def add(self, path: Path, reason: str) -> None:
@@ -77,7 +77,14 @@ class BotFiles:
         """Add a node_modules folder whole, or use it in place if it would pass the size limit."""
         paths = list(islice(self.originals.packages_in(folder, self.home), MAX_FILES + 1))
         if self._has_room(len(paths), sum(map(self.originals.size, paths))):
-            for path in (folder, *paths):
+            # A workspace links to the project's own packages, whose ignored files stay guarded.
+            top = self.project.top if self.project.has_git else None
+            places = {path: self.originals.resolve(path) for path in paths}
+            own = {
+                p for p, at in places.items() if top in at.parents and NODE_MODULES not in at.parts
+            }
+            self.add_unless_guarded(dict.fromkeys(own, reason))
+            for path in (folder, *(places.keys() - own)):
                 self.add(path, reason)
         else:
             place = self.originals.resolve(folder.parent) / folder.name
@@ -108,7 +115,7 @@ class BotFiles:
     def follow(self, path: Path) -> Path | None:
         """The real path, if it is a file's. The links and folders on the way join the version."""
         for place in self.originals.route(path):
-            if place in self._folders:
+            if place in self.folders:
                 continue
             if self.links.get(place) == place or self.originals.ownership.is_linked(place):
                 self.links[place] = place
@@ -116,7 +123,7 @@ class BotFiles:
             if os.path.islink(source := self.originals.source(place)):
                 self.links[place] = self.originals.resolve(place)
             elif os.path.isdir(source):
-                self._folders.add(place)
+                self.folders.add(place)
         return self.originals.resolve(path) if self.originals.is_file(path) else None
 
     def is_hidden(self, place: Path) -> bool:
@@ -129,12 +136,12 @@ class BotFiles:
         return os.path.relpath(path, self.home)
 
     def freeze(self, cwd: Path) -> Frozen:
-        placeholders = {p: time for p, time in self._placeholders.items() if p not in self.members}
+        # A run cannot record a name that is not text, so such a file is not even there by name.
+        empty = filter(_is_text, self._placeholders.keys() - self.members.keys())
+        placeholders = {place: self._placeholders[place] for place in empty}
         entries = [*self.members, *placeholders, *self.links]
-        occupied = {
-            up for path in (*entries, *self._folders, cwd, self.home) for up in path.parents
-        }
-        folders = self._folders - occupied
+        occupied = {up for path in (*entries, *self.folders, cwd, self.home) for up in path.parents}
+        folders = set(filter(_is_text, self.folders - occupied))
         parents = (path.parent for path in entries)
         root = Path(os.path.commonpath({cwd, self.home, *folders, *parents}))
 
@@ -153,7 +160,7 @@ class BotFiles:
                 members[stored(path)] = member
         inner = ((link, to) for link, to in self.links.items() if link != to)
         identity += sorted((self.seen(link), self.seen(to)) for link, to in inner)
-        escaped_root = glob.escape(str(root))
+        escaped_root, searched = glob.escape(str(root)), filter(_is_text, self.searched)
         fields = {
             "origin": os.path.relpath(root),
             "cwd": stored(cwd),
@@ -166,9 +173,13 @@ class BotFiles:
             "hidden": hidden,
             "placeholders": {stored(path): time for path, time in sorted(placeholders.items())},
             "pinned": {str(path): sha256_of(path) for path in sorted(self.pinned)},
-            "searched": sorted(os.path.relpath(pattern, escaped_root) for pattern in self.searched),
+            "searched": sorted(os.path.relpath(pattern, escaped_root) for pattern in searched),
         }
         return Frozen(root, members, fields, identity)
 
     def _has_room(self, files: int, size: int) -> bool:
         return fits(len(self.members) + files, self._bytes + size)
+
+
+def _is_text(path: Path | str) -> bool:
+    return str(path).encode(errors="replace").decode() == str(path)

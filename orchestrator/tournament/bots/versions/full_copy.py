@@ -32,8 +32,8 @@ class FullCopy:
     def __init__(self, originals: Originals, paths: list[Path]) -> None:
         self._originals, self._paths = originals, paths
         self._files = set(map(originals.resolve, filter(originals.is_file, paths)))
-        self._unread: dict[Path, Path] = {}  # the copies that `add_to` made, with their originals
-        self._inodes: dict[Path, int] = {}
+        # A second name for each file that `add_to` made, which the bot cannot move or replace.
+        self._added: dict[Path, Path] = {}
 
     @classmethod
     def of(cls, project: Project, originals: Originals, also: Iterable[Path] = ()) -> Self | None:
@@ -53,27 +53,22 @@ class FullCopy:
 
     def add_to(self, top: str) -> None:
         """Copy in what the folder, which stands for "/", lacks."""
-        copies = {Path(f"{top}{place}"): place for place in self._files}
-        self._unread = {copy: place for copy, place in copies.items() if not os.path.lexists(copy)}
+        lacking = [place for place in self._files if not os.path.lexists(f"{top}{place}")]
         Mirror(top, self._originals).copy(self._paths)
-        self._inodes = {copy: copy.stat().st_ino for copy in filter(os.path.exists, self._unread)}
+        self._added = {}
+        for number, place in enumerate(lacking):
+            with suppress(OSError):  # it could not be read
+                os.link(f"{top}{place}", name := Path(f"{top}.{number}"))
+                self._added[name] = place
 
     def read(self) -> list[Path]:
         """The originals of the added files that have since been read, going by their access times.
 
         On a file system that keeps no such times, that is all of them.
         """
-        read, unread = [], []
-        for copy, place in self._unread.items():
-            with suppress(OSError):
-                if (status := copy.stat()).st_ino != self._inodes.get(copy):
-                    continue  # the bot has replaced it
-                if status.st_atime:
-                    read.append(place)
-                elif status.st_size:
-                    unread.append(copy)
-        for probe in unread[:1]:
+        unread = {name for name in self._added if not name.stat().st_atime}
+        if probe := next(filter(os.path.getsize, unread), None):
+            probe.chmod(0o600)
             probe.read_bytes()
-            if not probe.stat().st_atime:
-                return sorted(self._unread.values())
-        return sorted(read)
+            unread = unread if probe.stat().st_atime else set()
+        return sorted(place for name, place in self._added.items() if name not in unread)

@@ -95,5 +95,7 @@ class PythonFiles(BotFiles):
                 for path in {module.parent / text, self._cwd / text}:
                     if self.originals.is_file(path):
                         yield path, f"named in {module.name}"
+                    elif self.originals.is_folder(path):
+                        self.follow(path)  # it is there, and empty
                     elif path.suffix[1:].isalnum():
                         self.searched.add(glob.escape(os.path.normpath(path)))

@@ -4,6 +4,7 @@ The commit is written to a scratch folder, whose files take the place of today's
 any bot, so a file that has not changed gives the same version.
 """
 
+import glob
 import os
 import shutil
 from contextlib import chdir, closing
@@ -35,6 +36,10 @@ def freeze(base: str, revision: Revision, checker: Checker) -> Prepared:
         except ArenaError as error:
             raise ArenaError(str(error).replace(top, "")) from None
         _account_for_todays_files(name, code, originals, checker)
+    # A later game may look for these without stopping the run, since the revision lacks them.
+    tops = (path for path in originals.removed if path.parent not in originals.removed)
+    names = [glob.escape(os.path.relpath(path, code.origin)) for path in sorted(tops)]
+    code = code.changed(searched=[*code.version.searched, *names, *(f"{n}/**" for n in names)])
     return Prepared(replace(code, revision=revision.commit.hash), parameters)
 
 
@@ -56,7 +61,11 @@ def _check_out(commit: git.Commit, top: str, name: str) -> Originals:
                     f"{name} needs {shown(today)}, but git gives only its LFS pointer."
                 )
     tracked = git.tracked_files(repository) - committed
-    removed = (path for path in tracked if not is_hidden(str(path.relative_to(repository))))
+    removed = {path for path in tracked if not is_hidden(str(path.relative_to(repository)))}
+    above = {up for path in removed for up in path.parents if repository in up.parents} - committed
+    for emptied in sorted(filter(Path.is_dir, above), reverse=True):
+        if set(emptied.iterdir()) <= {*removed, emptied / "__pycache__"}:
+            removed.add(emptied)
     return Originals(ownership_of([], []), "", top, frozenset(removed), unavailable)
 
 

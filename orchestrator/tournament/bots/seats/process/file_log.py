@@ -4,6 +4,7 @@ The file log is a file, so that it outlives a bot that crashes. Each of its entr
 letter, a path and a NUL.
 """
 
+import glob
 import os
 from collections import defaultdict
 from pathlib import Path
@@ -26,3 +27,13 @@ def read_file_log(path: Path) -> defaultdict[str, list[str]]:
             entries[entry[0]].append(entry[1:])
         os.truncate(path, 0)
     return entries
+
+
+def sought_in(log: defaultdict[str, list[str]], top: str) -> frozenset[str]:
+    """Globs for what the bot looked for in the copy `top`, as paths of the originals."""
+    written = map(Path, map(os.path.normpath, log[WROTE]))
+    output = {str(place) for path in written for place in (path, *path.parents)}
+    tested = set(map(os.path.normpath, log[TESTED])) - output  # as before it makes a folder
+    globs = map(os.path.normpath, [*map(glob.escape, [*log[OPENED], *tested]), *log[LISTED]])
+    top = glob.escape(top)
+    return frozenset(found.removeprefix(top) for found in globs if found.startswith(f"{top}/"))

@@ -30,7 +30,7 @@ class FirstTouch:
 
     def matches(self, pattern: str) -> Iterator[str]:
         if (original := pattern.removeprefix(glob.escape(self._top))) != pattern:
-            for match in self._originals.matches(original, with_hidden=True):
+            for match in self._originals.matches(original, as_listed=True):
                 yield f"{self._top}{match}"
 
     def _original(self, path: str) -> Path | None:

@@ -10,7 +10,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial, wraps
 from pathlib import Path
 from types import FrameType
@@ -30,7 +30,7 @@ from orchestrator.tournament.bots.seats.process.messages import Launch
 
 SOURCE_SUFFIXES = (".py", ".pyx", ".pxd")
 UNAUDITED_TESTS = ("stat", "lstat", "access", "readlink")  # behind `Path.exists` and the like
-TESTS = ("os.stat", "os.chdir", "os.mkdir", "os.rmdir", "os.chmod", "os.utime")
+TESTS = ("os.stat", "os.chdir", "os.rmdir", "os.chmod", "os.utime")
 STARTS = ("os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty")
 # Importing lists folders too, and a glob has been noted with its own pattern.
 OTHER_LISTERS = {"importlib._bootstrap", "importlib.metadata", "glob", "rglob"}
@@ -47,6 +47,8 @@ class Watcher:
         # What was at each path that the bot has renamed something to; None where it made the file.
         self._came_from: dict[str, str | None] = {}
         self._thread = _thread._local()
+        # One thread must not find a file that another is still copying in.
+        self._lock = _thread.RLock() if launch.originals else nullcontext()
         self._mirror = None
         if launch.originals:
             from orchestrator.tournament.bots.seats.process.first_touch import FirstTouch
@@ -64,6 +66,7 @@ class Watcher:
             "glob.glob/2": lambda pattern, _, folder, __: self._glob(folder or ".", pattern),
             "pathlib.Path.glob": self._glob,
             "pathlib.Path.rglob": lambda folder, pattern: self._glob(folder, f"**/{pattern}"),
+            "os.mkdir": partial(self._touch, WROTE),
             "os.rename": self._rename,
             "os.symlink": self._link,
             "os.truncate": lambda name, _: self._open(name, None, os.O_RDWR),
@@ -101,7 +104,8 @@ class Watcher:
     def paused(self) -> Iterator[None]:
         before, self._thread.is_paused = getattr(self._thread, "is_paused", False), True
         try:
-            yield
+            with self._lock:
+                yield
         except ArenaError as error:  # the bot might catch an exception, and play without the file
             self._note(REFUSED, str(error))
             os._exit(1)
@@ -158,7 +162,8 @@ class Watcher:
         if origin := self._origin(real := os.path.realpath(path)):
             if self._mirror and kind == OPENED:
                 self._mirror.fill(origin, real)
-            self._note(kind, path if origin == real else origin)
+            if self._mirror or kind != TESTED or not os.path.exists(real):
+                self._note(kind, path if origin == real else origin)
         self._touched.add((kind, path))
 
     def _open(self, name: object, _mode: object, flags: int) -> None:
