@@ -80,15 +80,24 @@ def make_league(path: Path) -> None:
 def commands(folder: Path) -> Iterator[Row]:
     what = "Two million games, 500 versions"
     subprocess.run([ORCHESTRATE, "new", "mine"], cwd=folder, check=True, capture_output=True)
-    for words in ("league add mine", "league show", "league show --json"):
-        start = time.perf_counter()
-        subprocess.check_output([ORCHESTRATE, *words.split()], cwd=folder)
-        yield Row(f"{what}: `{words}`, start to exit", time.perf_counter() - start, "s", at_most=2)
+    yield Row(f"{what}: `league add mine`", _command(folder, "league add mine"), "s", at_most=2)
+    # Resuming publishes the pending hour, so the second round finds a run that was closed.
+    for state in ("with an hour pending", "with nothing pending"):
+        for words in ("league show", "league show --json"):
+            yield Row(f"{what}, {state}: `{words}`", _command(folder, words), "s", at_most=2)
+        resuming = f"{what}, {state}: from starting Python to the first new game's end"
+        yield Row(resuming, _resume(folder), "s", at_most=3)
+
+
+def _command(folder: Path, words: str) -> float:
     start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-c", RESUME], cwd=folder, stdout=subprocess.PIPE
-    ) as run:
+    subprocess.check_output([ORCHESTRATE, *words.split()], cwd=folder)
+    return time.perf_counter() - start
+
+
+def _resume(folder: Path) -> float:
+    start, command = time.perf_counter(), [sys.executable, "-c", RESUME]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as run:
         assert run.stdout
         assert run.stdout.readline()
-        seconds = time.perf_counter() - start
-    yield Row(f"{what}: from starting Python to the first new game's end", seconds, "s", at_most=3)
+        return time.perf_counter() - start
