@@ -1,20 +1,16 @@
 """Reading the rows of some games, which may be spread over the whole of a large table."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from orchestrator.store.layout import parts_with
+from orchestrator.store.layout import Reader, parts_with, read_in_threads
 from orchestrator.store.parts import COMMIT
 from orchestrator.store.tables import with_coded
-
-THREADS = min(os.cpu_count() or 1, 4)  # each holds one row group
 
 
 def read_games(
@@ -25,25 +21,24 @@ def read_games(
     The columns in `coded` are read as dictionaries, so that only the wanted rows become text.
     """
     commits, ids = games[COMMIT].to_numpy(), games["game_id"].combine_chunks()
+    distinct = np.unique(commits).data  # as a memoryview, since slicing a list copies it
     with_id = list(dict.fromkeys(["game_id", *columns])) if columns else None
 
-    def pick(read: Callable[[], pa.Table], wanted: pa.Array) -> pa.Table:
+    def pick(read: Reader, wanted: pa.Array) -> pa.Table:
         group = read()
         rows = group.filter(_is_in(group["game_id"].combine_chunks(), wanted))
         rows = rows.select(columns or rows.column_names)
         return rows.cast(with_coded(rows.schema, ()))
 
-    reading: deque[Future[pa.Table]] = deque()
-    with ThreadPoolExecutor(THREADS) as pool:
+    def pickers() -> Iterator[Reader]:
         done = 0
-        for part in parts_with(run, table, np.unique(commits).tolist()):
+        for part in parts_with(run, table, distinct):
             own = slice(done, done := int(commits.searchsorted(part.commits.stop)))
-            for read in part.readers(np.unique(commits[own]).tolist(), with_id, coded):
-                reading.append(pool.submit(pick, read, ids[own]))
-                if len(reading) > THREADS:
-                    yield from reading.popleft().result().to_batches()
-        while reading:
-            yield from reading.popleft().result().to_batches()
+            for read in part.readers(distinct, with_id, coded):
+                yield partial(pick, read, ids[own])
+
+    for rows in read_in_threads(pickers()):
+        yield from rows.to_batches()
 
 
 def _is_in(ids: pa.Array, wanted: pa.Array) -> pa.Array:

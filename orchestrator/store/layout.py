@@ -4,9 +4,11 @@ A commit is first pending, then also in each table's parts, and at last only the
 that misses it among the pending commits finds it by listing the parts again.
 """
 
+import os
 from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -20,6 +22,9 @@ from orchestrator.store.parts import TABLES, Part, draft_of, list_parts, lost_pa
 from orchestrator.store.pending import PendingPart, list_pending
 
 MAX_MISSING = 1_000_000  # commits
+THREADS = min(os.cpu_count() or 1, 4)  # each holds one row group
+
+Reader = Callable[[], pa.Table]
 
 
 class Listing(NamedTuple):
@@ -103,16 +108,34 @@ def _published(run: Path, table: str, commit: int, listed: Sequence[int]) -> Par
     return None
 
 
-def read_commits(
+def readers_of(
     run: Path,
     table: str,
     commits: Sequence[int],
     columns: Sequence[str] | None = None,
     coded: Sequence[str] = (),
-) -> Iterator[pa.Table]:
+) -> Iterator[Reader]:
+    """As `Part.readers`, for all the parts that hold these commits."""
     for part in parts_with(run, table, commits):
-        yield from (read() for read in part.readers(commits, columns, coded))
+        yield from part.readers(commits, columns, coded)
         commits = commits[bisect_left(commits, part.commits.stop) :]
+
+
+def read_commits(
+    run: Path, table: str, commits: Sequence[int], columns: Sequence[str] | None = None
+) -> Iterator[pa.Table]:
+    return (read() for read in readers_of(run, table, commits, columns))
+
+
+def read_in_threads(readers: Iterable[Reader]) -> Iterator[pa.Table]:
+    """Keeps their order. Unlike `Executor.map`, it opens only a few parts ahead."""
+    reading: deque[Future[pa.Table]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for read in readers:
+            reading.append(pool.submit(read))
+            if len(reading) > THREADS:
+                yield reading.popleft().result()
+        yield from (future.result() for future in reading)
 
 
 def find_faults(run: Path, commits: Sequence[int]) -> list[str]:

@@ -16,7 +16,15 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game, KeepsVersions, Setup
 from orchestrator.installed import load_game
 from orchestrator.store.excerpts import read_games
-from orchestrator.store.layout import Listing, find_faults, gaps_between, parts_with, read_commits
+from orchestrator.store.layout import (
+    Listing,
+    find_faults,
+    gaps_between,
+    parts_with,
+    read_commits,
+    read_in_threads,
+    readers_of,
+)
 from orchestrator.store.manifest import manifest_stamp, read_manifest
 from orchestrator.store.parts import COMMIT
 from orchestrator.store.records import GameRow
@@ -107,7 +115,9 @@ class StoredRun:
 
     def game_columns(self, columns: Sequence[str]) -> pa.Table:
         """As `arrow("games", columns)`, but kept: after `refreshed`, only new games are read."""
-        known = {name: self._columns.get(name, (-1, None)) for name in columns}
+        # Ids are looked up with their commits, and reading both at once opens each part only once.
+        wanted = [*columns, COMMIT] if "game_id" in columns else columns
+        known = {name: self._columns.get(name, (-1, None)) for name in wanted}
         for end in {end for end, _ in known.values()} - {self._end}:
             names = [name for name in known if known[name][0] == end]
             later = self._read("games", names, max(end, 0), _repetitive("games"))
@@ -198,7 +208,7 @@ class StoredRun:
         self, table: str, columns: Sequence[str] | None, start: int, coded: Sequence[str]
     ) -> pa.Table:
         later = self._commits[bisect_left(self._commits, start) :]
-        pieces = list(read_commits(self.path, table, later, columns, coded))
+        pieces = list(read_in_threads(readers_of(self.path, table, later, columns, coded)))
         if not pieces:
             return self._empty(table, columns, coded)
         return pa.concat_tables(pieces, promote_options="default")

@@ -17,7 +17,7 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.drafts import writing_to
 from orchestrator.store.index import GameIndex
-from orchestrator.store.layout import read_commits
+from orchestrator.store.layout import Reader, read_commits, read_in_threads
 from orchestrator.store.manifest import read_manifest
 from orchestrator.store.output import keep_output
 from orchestrator.store.parts import Part, list_parts
@@ -120,20 +120,20 @@ class Writer:
         # Another writer may have finished just before the lock was taken.
         self.manifest = self.roster.manifest = read_manifest(self.path)
         recover(self.roster, as_tables(self._game, []))
+        stored = read_in_threads(self._readers_of_ids())
         try:
-            self._index = GameIndex(self._stored_ids())
+            self._index = GameIndex(chunk for rows in stored for chunk in rows["game_id"].chunks)
         except ValueError:
             raise ArenaError(f"{self.path} is damaged: a game has a malformed id.") from None
         if not self._index:
             self.manifest.conditions.clear()  # a run with no games may change its conditions
 
-    def _stored_ids(self) -> Iterator[pa.Array]:
+    def _readers_of_ids(self) -> Iterator[Reader]:
         """Also notes where each commit starts."""
         for number in list_parts(self.path):
             part = Part(self.path, "games", number)
             self._starts.extend(accumulate(part.counts, initial=self._starts.pop()))
-            for read in part.readers(part.commits, ["game_id"], ()):
-                yield from read()["game_id"].chunks
+            yield from part.readers(part.commits, ["game_id"], ())
 
     def _keep_writing(self) -> None:
         try:
