@@ -8,11 +8,14 @@
 using th::Entities, th::Entity, th::View;
 
 constexpr size_t WORKERS = 18, WAVE = 26, ARCHERIES = 4;
+constexpr int NOTICE = 6.5 * 256;
 constexpr th::Kind MELEE = TH_WARRIOR | TH_SPEARMAN;
 
-static double apart(const Entity &a, const Entity &b) {
-  return std::sqrt(double(a.x - b.x) * (a.x - b.x) + double(a.y - b.y) * (a.y - b.y));
+static int64_t squared(const Entity &a, const Entity &b) {
+  return int64_t(a.x - b.x) * (a.x - b.x) + int64_t(a.y - b.y) * (a.y - b.y);
 }
+
+static double apart(const Entity &a, const Entity &b) { return std::sqrt(squared(a, b)); }
 
 class Kiter {
  public:
@@ -29,17 +32,20 @@ class Kiter {
   void on_turn(View &view) {
     int turn = view.status().turn;
     if (turn % 3 == 0) run_economy(view);
-    Entities army = view.own(TH_ARMY), free;
+    Entities army = view.own(TH_ARMY), enemies = view.enemies(TH_UNIT), foes, free;
     hp_left.clear();
     for (const Entity &archer : army) {
-      Entities foes = view.enemies_near(archer, 6.5, TH_UNIT);
+      foes.clear();
+      for (const Entity &enemy : enemies) {
+        if (squared(enemy, archer) <= NOTICE * NOTICE && !enemy.hidden) foes.push_back(enemy);
+      }
       if (foes.empty()) {
-        free.push_back(archer);
+        if (turn % 4 == 0) free.push_back(archer);
       } else if (!steps_back(view, archer, foes)) {
         shoot(view, archer, foes);
       }
     }
-    if (turn % 4 == 0 && !free.empty()) march(view, army, free);
+    if (!free.empty()) march(view, army, free);
   }
 
  private:
@@ -58,7 +64,7 @@ class Kiter {
     double x = 0, y = 0;
     for (const Entity &foe : foes) {
       if (!is_a_danger(foe, archer)) continue;
-      double weight = 1 / (std::pow(apart(foe, archer), 2) + 1);
+      double weight = 1 / (squared(foe, archer) + 1.0);
       x += (archer.x - foe.x) * weight;
       y += (archer.y - foe.y) * weight;
     }
