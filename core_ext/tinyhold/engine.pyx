@@ -143,9 +143,13 @@ cdef class Engine:
     cpdef int advance(self, long long tick) except -1:
         """Simulate up to that tick, or to the end of the game."""
         cdef World* w = self.ready()
+        cdef int32_t last = max(0, min(tick, MAX_TICKS))
         self.running = True
-        with nogil:
-            run_until(w, self.journals, max(0, min(tick, MAX_TICKS)))
+        if last - w.tick <= TICKS_PER_TURN:  # too short for another thread to gain anything
+            run_until(w, self.journals, last)
+        else:
+            with nogil:
+                run_until(w, self.journals, last)
         self.running = False
         return 0
 

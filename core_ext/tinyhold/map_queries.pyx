@@ -52,6 +52,8 @@ cdef inline int32_t middle_of(coordinate) except? -1:
 cdef Point point_of(place) except *:
     if type(place) is Entity:
         return Point((<Entity>place).x, (<Entity>place).y)
+    if type(place) is tuple and len(<tuple>place) == 2:  # spares the cost of a `try`
+        return Point(middle_of((<tuple>place)[0]), middle_of((<tuple>place)[1]))
     try:
         tx, ty = place
     except (TypeError, ValueError):

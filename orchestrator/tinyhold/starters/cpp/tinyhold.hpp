@@ -73,7 +73,13 @@ class View {
  public:
   Entities entities;  // every unit, building and mine, as they were when this View was made
 
-  explicit View(th_view handle) : handle(handle), entities(all(api->find, TH_ALL, {})) {}
+  explicit View(th_view view) { show(view); }
+  void show(th_view view) {
+    const th_args none{};
+    handle = view;
+    entities.resize(status().entity_count);
+    api->find(handle, TH_ALL, &none, entities.data(), int32_t(entities.size()));
+  }
 
   th_status status() const {
     th_status now;
@@ -194,7 +200,8 @@ class Fork {
     return new Bot(view);                                   \
   }                                                         \
   void tinyhold_turn(void *bot, th_view handle) {           \
-    th::View view(handle);                                  \
+    static thread_local th::View view(handle);              \
+    view.show(handle); /* into last turn's memory */        \
     static_cast<Bot *>(bot)->on_turn(view);                 \
   }                                                         \
   void tinyhold_end(void *bot) { delete static_cast<Bot *>(bot); }
