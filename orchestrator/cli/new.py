@@ -10,7 +10,7 @@ from orchestrator.cli._options import game_option
     "--language",
     default="python",
     metavar="NAME",
-    help="python, js, cpp or rust.",
+    help="python, js, ts, cpp or rust.",
     show_default=True,
 )
 @game_option

@@ -11,10 +11,11 @@ _HERE = Path(__file__).parent
 # The folders that each language's starter is made of, and where in the bot's folder each goes.
 _FOLDERS = {
     "js": {"js": "", "node": ""},
+    "ts": {"ts": "", "node": "src/"},
     "cpp": {"cpp": ""},
     "rust": {"rust": ""},
 }
-_OTHER_NAMES = {"c++": "cpp", "rs": "rust", "javascript": "js"}
+_OTHER_NAMES = {"c++": "cpp", "rs": "rust", "javascript": "js", "typescript": "ts"}
 _ENTRY = "entry.toml"  # the lines of its entry in bots.toml
 _RENAMED = {"gitignore": ".gitignore"}  # hidden here, it would apply to our own repository
 
