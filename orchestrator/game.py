@@ -277,6 +277,7 @@ class Pace(NamedTuple):
     realtime: bool
     repeatable: bool
     reason: str  # completes "because it ..."; empty if the bot is fast and repeatable
+    failure: str = ""  # how the bot failed during the check, in whole sentences
 
 
 class Outsider(Protocol):
@@ -285,8 +286,8 @@ class Outsider(Protocol):
     def seat(self, settings: Mapping[str, float], realtime: bool) -> BaseBot:
         """A player for `Game.play`."""
 
-    def find_pace(self) -> Pace | None:
-        """Run the pace check, of a few seconds. None if the bot started but then failed."""
+    def find_pace(self, setup: Setup) -> Pace:
+        """Run the pace check, of a few seconds, on the map of that game."""
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:
         """Start the bot, and time it briefly."""

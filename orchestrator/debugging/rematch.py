@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
+import msgspec
 import pandas as pd
 
 from orchestrator.debugging.inspector import Inspector
@@ -22,7 +23,7 @@ from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.listing import outside_listings
 from orchestrator.tournament.bots.registry import find_bots, tell
 from orchestrator.tournament.bots.seats.unfrozen_files import check_sought
-from orchestrator.tournament.bots.versions import stored
+from orchestrator.tournament.bots.versions import stored, try_out
 from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
@@ -122,7 +123,8 @@ def _inspected(run: StoredRun, side: Side, code: FrozenVersion, inspection: Insp
 
 
 def _find(run: StoredRun, name: str, setup: Setup) -> Entrant:
-    return find_bots(run.game, [name], in_process=True, sample=setup)[0]
+    """An outside bot is not tried out, so that a debugger first stops in the game itself."""
+    return find_bots(run.game, [name], in_process=True, sample=setup, starts_programs=False)[0]
 
 
 def _source(run: StoredRun, bot: FrozenBot) -> str | None:
@@ -146,15 +148,28 @@ def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
     return bot.with_settings({**kept, **bot.settings})
 
 
+def _at_pace_of(old: FrozenBot, code: FrozenVersion, run: StoredRun) -> FrozenVersion:
+    """An outside bot plays as fast as the version that it replaces, and has its preload."""
+    before, now = run.manifest.versions[old.code], code.version
+    if not (isinstance(before, OutsideVersion) and isinstance(now, OutsideVersion)):
+        return code
+    tried = try_out.with_defaults(FrozenVersion(old.code, before, b""), old.settings)
+    code = replace(code, realtime=try_out.played_in_real_time(tried, run.game.name))
+    preload = now.entry.preload and before.entry.preload
+    return code.changed(entry=msgspec.structs.replace(now.entry, preload=preload))
+
+
 def _side(
     run: StoredRun, label: str, edited: Entrant | None, setup: Setup
 ) -> tuple[Side, FrozenVersion]:
     old = run.manifest.bots[label]
     if edited:
         bot = _edited(edited, old)
+        bot = replace(bot, code=_at_pace_of(old, bot.code, run))
         label = bot.name
     else:
         with closing(Checker(run.game, Limits(), True, tell, setup)) as checker:
+            checker.settings = [old.settings]
             bot = Entrant(old.name, *stored.thaw(run, label, checker), old.settings)
     code = bot.code
     return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code

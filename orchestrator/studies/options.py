@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -17,7 +17,7 @@ from orchestrator.studies.drills.naming import DrillName
 from orchestrator.studies.drills.rehearsal import rehearse
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.naming import BotName, split_names
+from orchestrator.tournament.bots.naming import BotName
 from orchestrator.tournament.bots.registry import find_bots
 from orchestrator.tournament.estimate import estimate
 from orchestrator.tournament.labels import conditions_hash
@@ -81,9 +81,16 @@ class Options:
         return [drill.opponent] if (drill := self.found_drill) and drill.opponent else []
 
     def plan(
-        self, names: str | Sequence[BotName], seeds: int, pairing: Pairing
+        self,
+        names: str | Sequence[BotName],
+        seeds: int,
+        pairing: Pairing,
+        vet: Callable[[list[Entrant], Plan], object] = lambda bots, plan: None,
     ) -> tuple[list[Entrant], Plan]:
-        """Raise any mistake in the options, before Ray starts or a folder is made."""
+        """Raise any mistake in the options, before Ray starts or a folder is made.
+
+        `vet` raises a study's own, before outside bots are tried out.
+        """
         game, limits, chosen = load_game(self.game), self.limits, seed_range(self.seed, seeds)
         if self.found_drill:
             conditions, maps, _ = self.found_drill
@@ -94,10 +101,18 @@ class Options:
             )
         check_maps(game, maps, conditions)
         sample = sample_of(game, Setup(maps[0], chosen[0], conditions))
-        bots = find_bots(game, split_names(names), limits, self.workers == 0, sample)
-        if len(bots) < 2:
-            raise ArenaError("A tournament needs two bots or more. Name one twice for self-play.")
-        return bots, Plan(list(pairing(bots)), maps, chosen, conditions)
+
+        def plan_of(bots: list[Entrant]) -> Plan:
+            if len(bots) < 2:
+                raise ArenaError(
+                    "A tournament needs two bots or more. Name one twice for self-play."
+                )
+            return Plan(list(pairing(bots)), maps, chosen, conditions)
+
+        bots = find_bots(
+            game, names, limits, self.workers == 0, sample, lambda bots: vet(bots, plan_of(bots))
+        )
+        return bots, plan_of(bots)
 
     @contextmanager
     def arena(self, kind: str) -> Iterator[Arena]:

@@ -74,7 +74,7 @@ def test_a_server_that_ignores_pings_is_told_so():
         Thread(target=converse, daemon=True).start()
         url = f"ws://127.0.0.1:{server.getsockname()[1]}"
         with outsider(0.3, url=url) as bot, pytest.raises(ArenaError, match="ping with a pong"):
-            bot.find_pace()
+            bot.find_pace(setup_of())
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ def pace_of(monkeypatch, every_turns, may_send):
     """`may_send` is given the age in seconds of each message so far."""
     clock, sent = SimpleNamespace(now=0.0, monotonic=lambda: clock.now), []
 
-    def opening(link, trace, staged, slowly=False):
+    def opening(link, setup, trace, staged, slowly=False):
         for turn in range(pace_check.TURNS):
             clock.now += TURN_SECONDS if slowly else 0.002
             sends = turn % every_turns == 0 and may_send([clock.now - at for at in sent])
@@ -24,7 +24,7 @@ def pace_of(monkeypatch, every_turns, may_send):
     link = SimpleNamespace(session=None, close=sent.clear)
     monkeypatch.setattr(pace_check, "time", clock)
     monkeypatch.setattr(pace_check, "opening", opening)
-    return pace_check.find_pace(link)[:2]
+    return pace_check.find_pace(link, None)[:2]
 
 
 @pytest.mark.parametrize("every_turns", [1, 2, 4, 10, 30])

@@ -21,6 +21,7 @@ HABITS = ["sorts", "annotates", "keeps", "reads", "reconnects", "skips"]
 
 @pytest.fixture(autouse=True)
 def witnesses(home, node_ws, monkeypatch):
+    subprocess.run(["git", "init", "-q"], check=True)  # or the files beside a bot are guarded
     for name in ("witness.mjs", "witness.py"):
         shutil.copy(PROGRAMS / name, home)
     shutil.copytree(PROGRAMS / "node_modules" / "ws", home / "node_modules" / "ws")

@@ -135,7 +135,8 @@ def test_a_key_that_is_also_in_the_source_is_not_stored():
     Path("own.py").write_text(
         Path("plain.py").read_text().replace("secrets.token_hex(12)", repr(KEY))
     )
-    enter(mine={"command": plain(key="own").replace("plain.py", "own.py"), "key": KEY})
+    command = plain(key="own").replace("plain.py", "own.py")
+    enter(mine={"command": command, "key": KEY, "files": ["own.py"]})
     assert list(run("mine,idle", out="a").games.outcome) == ["tick-limit"] * 2
     assert list(run("mine@a,idle", out="b").games.outcome) == ["tick-limit"] * 2
     assert KEY.encode() not in everything_in("a") + everything_in("b")

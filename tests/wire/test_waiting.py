@@ -60,7 +60,7 @@ def test_waiting_for_a_core_is_no_timeout():
 )
 def test_the_pace_check_finds_the_pace(style, quirk, realtime, repeatable, reason):
     with outsider(command=plain(style, quirk), timeout=2) as bot:
-        pace = bot.find_pace()
+        pace = bot.find_pace(setup_of())
     assert pace[:2] == (realtime, repeatable)
     assert reason in pace.reason
 

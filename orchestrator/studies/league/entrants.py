@@ -22,6 +22,7 @@ class Entrants:
         if name not in self._checked:
             run = self._arena.run()
             try:
+                self._checker.settings = [run.manifest.bots[name].settings]
                 prepared = stored.thaw(run, name, self._checker)
             except ArenaError as error:
                 self._set_aside(name, str(error))

@@ -52,7 +52,13 @@ def open_tuning(
     check_range("--test-games", test_games, 1, MAX_SEEDS)
     names = [bot, *(split_names(against) or options.drill_opponent or [bot])]
     check_range("--seed", options.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
-    bots, plan = options.plan(names, 1, FORMATS["gauntlet"])
+
+    def vet(bots: list[Entrant], plan: Plan) -> None:
+        _generations(plan, Search(_tunable(bots[0], params), options.seed).population, games)
+        if write:
+            Destination(load_game(options.game), bot, bots[0].parameters)
+
+    bots, plan = options.plan(names, 1, FORMATS["gauntlet"], vet)
     bots[1:] = [_set_apart(opponent, bots[0]) for opponent in bots[1:]]
     plan = replace(plan, pairs=[(bots[0], opponent) for opponent in bots[1:]])
     parameters = _tunable(bots[0], params)

@@ -4,9 +4,10 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from importlib.metadata import EntryPoint
 
 from orchestrator.errors import ArenaError
@@ -16,7 +17,7 @@ from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
 from orchestrator.system.scratch import can_run_programs
 from orchestrator.text import inert
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.frozen import Prepared
+from orchestrator.tournament.bots.frozen import Prepared, Settings
 from orchestrator.tournament.bots.naming import (
     BotName,
     Named,
@@ -49,10 +50,13 @@ def find_bots(
     limits: Limits = Limits(),  # noqa: B008 (frozen)
     in_process: bool = False,
     sample: Setup | None = None,
+    vet: Callable[[list[Entrant]], object] = lambda entrants: None,
+    starts_programs: bool = True,
 ) -> list[Entrant]:
     """Freeze the bots and check them. `in_process` lifts the limits, as `--workers 0` does.
 
     `sample` is a game of the run. First games have its map, and outside bots are timed on it.
+    Trying those out is slow, so `vet` may refuse the bots before any program is started.
     """
     names = split_names(bots)
     if len(names) > MAX_BOTS:
@@ -60,9 +64,19 @@ def find_bots(
     prepared: dict[Target, Prepared] = {}
     try:
         found = [resolve(game, name) for name in names]
-        with closing(Checker(game, limits, in_process, tell, sample)) as checker:
+        with closing(Checker(game, limits, in_process, cache(tell), sample)) as checker:
+            checker.starts_programs = False
             for bot in found:
                 if bot.target not in prepared:
+                    prepared[bot.target] = prepare(bot, checker)
+            vet(entrants := _entrants(found, prepared))
+            checker.starts_programs = True
+            named: dict[Target, dict[str, Settings]] = {target: {} for target in prepared}
+            for bot, entrant in zip(found, entrants, strict=True):
+                named[bot.target][entrant.fingerprint] = entrant.settings
+            for bot in {bot.target: bot for bot in found if starts_programs}.values():
+                if prepared[bot.target].code.is_program:
+                    checker.settings = list(named[bot.target].values())
                     prepared[bot.target] = prepare(bot, checker)
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -73,7 +87,10 @@ def find_bots(
                 "TMPDIR to a folder from which programs may run."
             ) from None
         raise
+    return _entrants(found, prepared)
 
+
+def _entrants(found: list[Named], prepared: Mapping[Target, Prepared]) -> list[Entrant]:
     entrants = []
     seen: Counter[tuple[str, str]] = Counter()
     for base, target, settings in found:

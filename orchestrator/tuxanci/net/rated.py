@@ -174,7 +174,7 @@ class OutsideClient:
     def seat(self, settings: Mapping[str, float], realtime: bool) -> ClientSeat:
         return ClientSeat(self._program, settings)
 
-    def find_pace(self) -> Pace:
+    def find_pace(self, setup: Setup) -> Pace:
         return Pace(realtime=True, repeatable=False, reason="keeps its own clock, as clients do.")
 
     def seconds_per_tick(self, setup: Setup, realtime: bool) -> float:

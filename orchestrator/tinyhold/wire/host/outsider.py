@@ -28,14 +28,14 @@ class WebSocketBot:
             self._idle.remove(link)
         return RemoteSeat(link or Link(self._program, settings), realtime, self._keep)
 
-    def find_pace(self) -> Pace | None:
+    def find_pace(self, setup: Setup) -> Pace:
         with self._spare_link() as link:
             link.wants_preload = False
             try:
-                link.open(rule_book().catalog)
+                link.open(rule_book(setup.conditions.rules).catalog)
             except BotFailure as failure:
                 raise ArenaError(link.explain(failure)) from None
-            return pace_check.find_pace(link)
+            return pace_check.find_pace(link, setup)
 
     def try_preload(self, realtime: bool, repeatable: bool) -> Trial:
         with self._spare_link() as link:

@@ -3,18 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from core_ext.tinyhold import staging
 from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.view import View
 from core_ext.websocket import BotFailure
 from orchestrator.errors import ArenaError
-from orchestrator.game import Pace
-from orchestrator.tinyhold.match import Match
+from orchestrator.game import Pace, Setup
+from orchestrator.tinyhold.setups import engine_for
 from orchestrator.tinyhold.wire import MESSAGES_PER_SECOND, TICKS_PER_TURN, TURN_SECONDS
 from orchestrator.tinyhold.wire.host.link import Link, Restless
 from orchestrator.tinyhold.wire.host.seat import RemoteSeat
 
-MAP = "random-open-48"
 TURNS = 36
 TIMED_TURNS = 12
 GOODS = 1000
@@ -27,38 +28,42 @@ GO_FAST = (
 Trace = list[bytes]  # the commands that were accepted in each turn
 
 
-def find_pace(link: Link) -> Pace | None:
-    """None if the bot fails during the check, as it will then also do in its games."""
+def find_pace(link: Link, setup: Setup) -> Pace:
     # A staged opening shows more of a bot. But its goods and pawns come from nowhere, so a bot that
     # checks its sums may fail in it, or stop playing. Such a bot is judged by a real opening.
     real: Trace = []
     with suppress(BotFailure):
-        opening(link, real, staged=False)
+        opening(link, setup, real, staged=False)
     link.close()
     with suppress(BotFailure):
-        if pace := _judge(link, staged=True, to_match=real):
+        if pace := _judge(link, setup, staged=True, to_match=real):
             return pace
     link.close()
-    with suppress(BotFailure):
-        return _judge(link, staged=False, to_match=[])
-    return None
+    try:
+        pace = _judge(link, setup, staged=False, to_match=[])
+    except BotFailure as failure:
+        return Pace(False, False, "", link.explain(failure))
+    return pace or Pace(False, False, "", "The bot timed out: it did not finish a turn.")
 
 
-def _judge(link: Link, staged: bool, to_match: Trace) -> Pace | None:
+def _judge(link: Link, setup: Setup, staged: bool, to_match: Trace) -> Pace | None:
     """None if the bot does clearly less than in `to_match`, or hangs."""
     first: Trace = []
     try:
-        opening(link, first, staged)
+        opening(link, setup, first, staged)
     except Restless:
         link.close()
-        if not any(opening(link, [], staged, slowly=True, awaited=False)[len(first) + 1 :]):
+        if not any(opening(link, setup, [], staged, slowly=True, awaited=False)[len(first) + 1 :]):
             return None
         return Pace(True, False, f"never stops working, so its turns have no end. {GO_FAST}")
     if _is_busier(to_match, first):
         return None
     counts_ticks = link.session is not None and link.session.says_turn_done
-    slow = first if counts_ticks else opening(link, [], staged, slowly=True)
-    fast = [first, *([opening(link, [], staged)] if counts_ticks else _burst(link, staged))]
+    slow = first if counts_ticks else opening(link, setup, [], staged, slowly=True)
+    fast = [
+        first,
+        *([opening(link, setup, [], staged)] if counts_ticks else _burst(link, setup, staged)),
+    ]
     repeats = all(trace == first for trace in fast)
     if repeats and slow == first:
         return Pace(False, True, "")
@@ -86,12 +91,12 @@ def seconds_per_tick(link: Link, engine: Engine, map_id: str, realtime: bool) ->
     return sum(times[2:]) / max(len(times) - 2, 1) / TICKS_PER_TURN
 
 
-def _burst(link: Link, staged: bool) -> list[Trace]:
+def _burst(link: Link, setup: Setup, staged: bool) -> list[Trace]:
     """Play openings at full speed, until a bot that limits its rate by the clock would throttle."""
     ends = time.monotonic() + BURST_SECONDS
-    traces = [opening(link, [], staged)]
+    traces = [opening(link, setup, [], staged)]
     while 0 < sum(map(_busy_turns, traces)) <= MESSAGES_PER_SECOND and time.monotonic() < ends:
-        traces.append(opening(link, [], staged))
+        traces.append(opening(link, setup, [], staged))
     return traces
 
 
@@ -117,16 +122,18 @@ def _seated(link: Link, engine: Engine, map_id: str, realtime: bool) -> Iterator
 
 def opening(
     link: Link,
+    setup: Setup,
     trace: Trace,
     staged: bool,
     slowly: bool = False,
     awaited: bool = True,
-    map_id: str = MAP,
 ) -> Trace:
     """If `staged`, each turn adds gold, wood and an idle pawn, so that any bot has work to do."""
-    match = Match(map_id, seed=1)
-    engine, tile = match.engine, match.view(0).own("pawn")[0].tile
-    with _seated(link, engine, map_id, realtime=not awaited) as seat:
+    ticks = (TURNS + 1) * TICKS_PER_TURN
+    conditions = replace(setup.conditions, max_ticks=ticks, online=False)
+    engine = engine_for(replace(setup, seed=1, conditions=conditions))
+    tile = next((pawn.tile for pawn in View(engine, 0).own("pawn")), (0, 0))
+    with _seated(link, engine, setup.map.name, realtime=not awaited) as seat:
         for _ in range(TURNS):
             ends, recorded = time.monotonic() + TURN_SECONDS, len(engine.record(0))
             seat.on_turn(None)

@@ -1,5 +1,6 @@
 """Decides whether a bot gets the preload, by playing one opening with it and one without."""
 
+import json
 import re
 from contextlib import closing, suppress
 from pathlib import Path
@@ -7,8 +8,12 @@ from pathlib import Path
 import psutil
 
 from core_ext.websocket import BotFailure
+from orchestrator.game import Conditions, Setup
 from orchestrator.program import Trial
 from orchestrator.system.scratch import Scratch
+from orchestrator.tinyhold.maps import find_map
+from orchestrator.tinyhold.match import DEFAULT_MAX_TICKS
+from orchestrator.tinyhold.rules import load_rules
 from orchestrator.tinyhold.wire.host.link import Link
 from orchestrator.tinyhold.wire.host.pace_check import opening
 from orchestrator.tinyhold.wire.host.preload import ADDITIONS
@@ -31,8 +36,9 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
     if realtime:  # it has been told why, and how to go fast
         return Trial(False)
     link.wants_preload = False
+    setup = Setup(find_map(MAP), 1, Conditions(json.dumps(load_rules()), DEFAULT_MAX_TICKS))
     try:
-        expected = opening(link, [], staged=False, map_id=MAP)
+        expected = opening(link, setup, [], staged=False)
     except BotFailure:
         return Trial(False)
     if link.session and link.session.wants_deltas:
@@ -45,7 +51,7 @@ def try_preload(link: Link, realtime: bool, repeatable: bool) -> Trial:
     with closing(Scratch()) as scratch:
         link.note = scratch.path / "parsed"
         try:
-            trace = opening(link, [], staged=False, map_id=MAP)
+            trace = opening(link, setup, [], staged=False)
         except BotFailure:
             return _plain("it fails under the arena's preload")
         if not link.note.exists():

@@ -1,7 +1,7 @@
 """The *first game*: a short game on the run's first map, to find a bot's files and check them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -102,6 +102,8 @@ class Checker:
         sample: Setup | None = None,
     ) -> None:
         self.game, self.limits, self.notify = game, limits, notify
+        self.starts_programs = True  # if not, an outside bot is frozen and no more
+        self.settings: list[Mapping[str, float]] = [{}]  # each with which the bot is to play
         plain = make_conditions(game)
         self.sample = sample or Setup(game.find_map(game.default_map), FIRST_SEED, plain)
         conditions = replace(plain, rules=self.sample.conditions.rules)

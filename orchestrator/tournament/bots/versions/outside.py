@@ -53,7 +53,10 @@ def freeze(
             name, FrozenVersion(identity, version, pack({}), key=entry.key), checker
         )
     files = _built(table, public, folder, lambda text: checker.notify(f"{name} {text}"), revision)
-    return _FirstCheck(name, entry, files, checker).run(pack_files(version, files, entry.key))
+    code = pack_files(version, files, entry.key)
+    if code.is_program and not (checker.starts_programs or files.undecided):
+        return Prepared(code, entry.declared())
+    return _FirstCheck(name, entry, files, checker).run(code)
 
 
 def freeze_unchecked(table: str, entry: Entry, folder: Path) -> FrozenVersion:
@@ -176,7 +179,12 @@ class _FirstCheck:
                     + ("`gameStarted`." if code.is_program else "`status().seed`.")
                 )
                 return replace(code, repeatable=False)
-        return code.changed(**self._checker.record(opening), fails_first_game=bool(first.error))
+        if self._as_named(code) is code:  # the second check plays the first game with the defaults
+            code = code.changed(**self._checker.record(opening))
+        return code.changed(fails_first_game=bool(first.error))
+
+    def _as_named(self, code: FrozenVersion) -> FrozenVersion:
+        return try_out.with_defaults(code, self._checker.settings[0])
 
     def _starts_in_full_copy(self, code: FrozenVersion) -> bool:
         if self._copy and not (self._entry.build and self._files.undecided):
@@ -192,9 +200,9 @@ class _FirstCheck:
         copy: FullCopy | None = None,
         seconds: float = OUTSIDE_SECONDS,
     ) -> FirstGame:
-        checker = self._checker
         if not code.is_program:
             return self._play_library(code, like, copy)
+        checker, code = self._checker, self._as_named(code)
         limits = checker.lenient_limits if like else checker.limits
         folder = checker.host.surroundings.folder
         with closing(OutsideSeat(self._name, code, checker.game, limits, folder, not copy)) as seat:

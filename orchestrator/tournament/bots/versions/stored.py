@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 def thaw(run: StoredRun, label: str, checker: Checker) -> Prepared:
     """A version as its run froze it. It is refused if it no longer plays as it did."""
     name, (code, parameters) = f"{label}@{run.path}", _load(run, label, checker)
+    if code.is_program and not checker.starts_programs:
+        return Prepared(code, parameters)
     check = SecondCheck(run, checker, lambda other: _load(run, other, checker).code, False)
     if (change := check.find_change(name, code, code.digest)) is None:
         return Prepared(code, parameters)
