@@ -11,6 +11,7 @@ from tinyhold_bots.master_parts.command import Command
 class Steering:
     def __init__(self, view: th.View) -> None:
         usual: dict[str, Any] = {name: p.default for name, p in Master.parameters().items()}
+        del usual["level"]
         self.view, self.command = view, Command(view, **usual)
         buildings = view.rules["buildings"]
         self.hall_of = {unit: name for name in buildings for unit in buildings[name]["trains"]}
