@@ -160,7 +160,7 @@ def test_debug_stops_at_a_tick_with_the_bots_attributes_and_its_profile(game):
     assert "after its turn at tick 96:\n" in output
     assert re.search(r"  self.seen = \[96, \[<.*castle", output)
     assert "  self.wave = 5\n" in output
-    assert re.search(r" 7 .*witness.py:\d+\(ponder\)", output)
+    assert re.search(r"\d\.\d\d +7  ponder \(witness.py:\d+\)", output)
     assert "Now:    Left unfinished, at tick 100\n" in output
     assert output.count("The attributes of") == 1
 
@@ -177,6 +177,8 @@ def test_debug_opens_the_debugger_at_a_tick_and_plays_on(game):
     output = subprocess.check_output(line, input=typed, text=True)
     assert "('at', 80, 5)" in output
     assert "(the same game)" in output
+    left = subprocess.run(line, input="quit\n", text=True, capture_output=True, check=False)
+    assert "wins by forfeit, at tick 80\n" in left.stdout
 
 
 @pytest.mark.slow
