@@ -41,6 +41,7 @@ def games(
     for game in listed:
         place = f"{game.map}, seed {game.seed}"
         click.echo(printable(f"{game.game_id}  {game.bot_a} vs {game.bot_b} on {place}"))
-        click.echo(printable(f"  {game.verdict}. {game.sentence}".rstrip()))
+        told = f"{game.loser}: {game.sentence}" if game.loser else game.sentence
+        click.echo(printable(f"  {game.verdict}. {told}".rstrip()))
     if game is None:
         click.echo("No game matches.", err=True)

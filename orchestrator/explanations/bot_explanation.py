@@ -60,7 +60,9 @@ class BotExplanation(Sections):
         faults = weigh(games)
         self.causes = [cause for cause in faults if cause.is_named]
         self.others = [cause for cause in faults if not cause.is_named]
-        self.points = [*self._losses(), *self._draws()]
+        # Too few games may leave nothing certain, as when a bot forfeits both games of one seed.
+        likely = [self._cause(cause) for cause in self.others if cause.size > cause.limit]
+        self.points = [*self._losses(), *self._draws()] or likely
 
     @property
     def headline(self) -> str:
@@ -160,9 +162,9 @@ class BotExplanation(Sections):
     def _account(self, account: MeanAccount) -> Point:
         assert isinstance(self.run.game, HasReviews)
         meaning = self.run.game.accounts[account.account].format(f"{-account.amount:,.0f}")
-        text = f"{account.account}: when it lost, {meaning} on average"
+        text = f"{account.account}: on average, when it lost, {meaning}"
         if account.low is not None and account.high is not None:
-            text += f" ({-account.high:z,.0f} to {-account.low:z,.0f})"
+            text += f" (95% interval {-account.high:z,.0f} to {-account.low:z,.0f})"
         text += f". That was the worst account in {account.worst_in:,} of its losses"
         if account.reason:
             text += f", and in {account.reason_in:,} it was {account.reason}"
@@ -171,14 +173,18 @@ class BotExplanation(Sections):
     def _battles(self, battles: DecidingBattles) -> Point:
         first, middle, last = map(self._clock, battles.ticks)
         spread = f" (half of them from {first} to {last})" * (first != last)
-        text = f"The deciding moment of {battles.games:,} of its losses came at {middle}{spread}"
+        text = f"In {battles.games:,} of its losses, the deciding moment typically came at {middle}"
+        unit = next(game.story.unit for game in self._lost if game.story)
+        lost, destroyed = battles.cost
         if battles.force:
             places = joined([f"{number:,} {place}" for place, number in battles.places.items()])
             own, enemy = battles.force
-            text += f": {places}. On average it had {own:,.0f} of force there against {enemy:,.0f}"
-        lost, destroyed = (f"{cost:,.{0 if battles.force else 1}f}" for cost in battles.cost)
-        text += ", and lost" if battles.force else ". On average it then lost"
-        text += f" {lost} where the enemy lost {destroyed}."
+            text += (
+                f"{spread}: {places}. On average it had {own:,.0f} {unit} of force there against "
+                f"{enemy:,.0f}, and lost {lost:,.0f} where the enemy lost {destroyed:,.0f}."
+            )
+        else:
+            text += f"{spread}. On average, its lead then fell by {lost - destroyed:,.1f} {unit}."
         return Point(text, battles.game_id, battles.ticks[1])
 
     def _cause(self, cause: Cause) -> Point:

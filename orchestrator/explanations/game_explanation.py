@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from orchestrator.errors import ArenaError
 from orchestrator.explanations import sheets
 from orchestrator.explanations.causes import weights_of
 from orchestrator.replay.replay import verdict
 from orchestrator.replay.review import Battle, Review
 from orchestrator.replay.stored import review_of
-from orchestrator.replay.story import Result, names_of, story_of
+from orchestrator.replay.story import Result, names_of, place_of, story_of
 from orchestrator.report.sections import Section, Sections
 from orchestrator.report.wording import percent
 from orchestrator.text import clock
@@ -106,7 +105,8 @@ class ReviewExplanation(Sections):
         sheet = sheets.measures([self.names[n] for n in order], *(self.measures[n] for n in order))
         yield Section("Lost time and other faults (* is more than in sound play)", sheet)
         command = shlex.join(["orchestrate", "replay", *self._address])
-        yield Section("In short", sentences=tuple(self.sentences), command=f"{command} --open")
+        title = "In short" if story.loser is None else f"How {name} lost"
+        yield Section(title, sentences=tuple(self.sentences), command=f"{command} --open")
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         from orchestrator.explanations.figures import lead
@@ -122,12 +122,15 @@ class ReviewExplanation(Sections):
         yield from self.story.sentences
         if row.outcome == "forfeit":
             return
-        for blamed in (0, 1) if self.story.loser is None else (self.side,):
-            name = self.names[blamed]
-            faults = {m.fault: m for m in self.measures[blamed] if m.size > m.fault.limit}
-            for measure in map(faults.__getitem__, weights_of({f: faults[f].size for f in faults})):
-                told = measure.fault.phrase.format(percent(measure.size))
-                yield f"{name}, {measure.fault.name}: {told}. Look at {self._moment(measure.tick)}."
+        for side in (0, 1) if self.story.loser is None else (self.side,):
+            yield from self._faults(side)
+
+    def _faults(self, side: int) -> Iterator[str]:
+        """Those that are over their limits, weightiest first."""
+        measures = {m.fault: m for m in self.measures[side] if m.size > m.fault.limit}
+        for fault in weights_of({fault: measure.size for fault, measure in measures.items()}):
+            told, tick = fault.phrase.format(percent(measures[fault].size)), measures[fault].tick
+            yield f"{self.names[side]}, {fault.name}: {told}. Look at {self._moment(tick)}."
 
     def _errors(self) -> list[tuple[int, str]]:
         """The slots that forfeited, and why."""
@@ -141,7 +144,7 @@ class ReviewExplanation(Sections):
             yield f"The JSON also has the other {len(others) - MAX_BATTLES:,}."
 
     def _battle(self, battle: Battle) -> str:
-        home = "" if battle.home is None else f", the home of {self.names[battle.home]}"
+        home = "" if battle.home is None else f", {place_of(battle, self.side)}"
         decided = " This decided the game." * (battle is self.story.deciding)
         place = f"{self._moment(battle.tick)} at tile {battle.tile}{home}"
         return f"{place}: {battle.told[self.side]}.{decided}"
@@ -171,16 +174,8 @@ class GameExplanation(ReviewExplanation):
 
     def __init__(self, run: StoredRun, game_id: str, timeline: bool = False) -> None:
         self.run, row = run, run.row(game_id)
-        if run.setup_of(row).conditions.drill:
-            raise ArenaError(
-                f"Game {row.game_id} is a drill, which has a score and no loser. "
-                "Watch it with `orchestrate replay`."
-            )
-        review, address = (
-            review_of(run, row, run.commands(row.game_id)),
-            [str(run.path), row.game_id],
-        )
-        super().__init__(row, review, run.game.tick_seconds, address, timeline)
+        review = review_of(run, row, run.commands(row.game_id))
+        super().__init__(row, review, run.game.tick_seconds, [str(run.path), row.game_id], timeline)
 
     def _errors(self) -> list[tuple[int, str]]:
         seats = self.run.rows("players", self.row.game_id).select(["slot", "error"]).to_pylist()

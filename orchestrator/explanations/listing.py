@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class ListedGame(NamedTuple):
     outcome: str
     ticks: int
     verdict: str
+    loser: str | None = None  # from whose side the rest is told
     tick: int | None = None  # of the deciding moment
     account: str | None = None  # the loser's worst
     sentence: str = ""  # how it was lost or drawn
@@ -67,22 +69,23 @@ def list_games(
     if result:
         games = games[games["score" if bot else "score_a"] == SCORES[result]]
 
-    def describe(row: GameRow, commands: bytes) -> ListedGame:
-        result = (
-            row.score_a,
-            row.outcome,
-            row.ticks,
-            verdict(names_of(row), row.outcome, row.score_a),
-        )
-        listed = ListedGame(row.game_id, row.bot_a, row.bot_b, row.map, row.seed, *result)
-        if not isinstance(run.game, HasReviews) or run.setup_of(row).conditions.drill:
-            return listed
-        story = story_of(review_of(run, row, commands), row, run.game.tick_seconds)
-        worst = story.reckoning and story.reckoning.accounts[0]
-        account = worst.name if worst and worst.amount < 0 else None
-        return listed._replace(tick=story.tick, account=account, sentence=" ".join(story.sentences))
+    return map_games(partial(_describe, run), run, np.unique(games.index)[::-1])
 
-    return map_games(describe, run, np.unique(games.index)[::-1])
+
+def _describe(run: StoredRun, row: GameRow, commands: bytes) -> ListedGame:
+    names = names_of(row)
+    columns = {name: value for name, value in row._asdict().items() if name in ListedGame._fields}
+    listed = ListedGame(**columns, verdict=verdict(names, row.outcome, row.score_a))
+    if not isinstance(run.game, HasReviews) or run.setup_of(row).conditions.drill:
+        return listed
+    story = story_of(review_of(run, row, commands), row, run.game.tick_seconds)
+    worst = story.reckoning and story.reckoning.accounts[0]
+    return listed._replace(
+        loser=None if story.loser is None else names[story.loser],
+        tick=story.tick,
+        account=worst.name if worst and worst.amount < 0 else None,
+        sentence=" ".join(story.sentences),
+    )
 
 
 def _only(games: pd.DataFrame, column: str, value: str | None, complaint: str) -> pd.DataFrame:

@@ -9,8 +9,7 @@ from statistics import fmean, median_low, quantiles
 
 from orchestrator.explanations.measuring import Measured, mean_of
 from orchestrator.replay.review import Account, Reckoning
-
-PLACES = "at its own home", "at the enemy's home", "in the field"
+from orchestrator.replay.story import place_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class DecidingBattles:
 
     games: int
     ticks: Sequence[int]  # the quartiles of their starts
-    places: Mapping[str, int]  # how many began at each of `PLACES`, the most first
+    places: Mapping[str, int]  # how many began at each place, the most first
     force: tuple[float, float] | None  # in a game that has accounts
     cost: tuple[float, float]
     trade: float | None
@@ -74,7 +73,7 @@ def deciding_battles(games: Sequence[Measured]) -> DecidingBattles | None:
     ticks = [battle.tick for _, battle in decided]
     middle = median_low(ticks)
     first, _, last = quantiles(ticks, method="inclusive") if ticks[1:] else ticks * 3
-    places = Counter(PLACES[2 if b.home is None else b.home != g.side] for g, b in decided)
+    places = Counter(place_of(battle, game.side) for game, battle in decided)
     found = [game.story.reckoning for game, _ in decided if game.story and game.story.reckoning]
     own, enemy = (fmean(b.cost[game.side ^ team] for game, b in decided) for team in (0, 1))
     forces = [fmean(reckoning.force[team] for reckoning in found) for team in (0, 1) if found]

@@ -34,10 +34,7 @@ class Measured(NamedTuple):
     side: int = 0
     ticks: int = 0
     story: Story | None = None  # of a loss
-    idle: tuple[int, ...] = (
-        0,
-        0,
-    )  # in a draw, its own and the enemy's last ticks without an attack
+    idle: tuple[int, ...] = (0, 0)  # a draw's last ticks without an attack by it, and by the enemy
     holding: str = ""  # at the end of a draw
 
 

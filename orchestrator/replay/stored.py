@@ -54,7 +54,10 @@ def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
 
 def review_of(run: StoredRun, row: GameRow, commands: bytes) -> Review:
     if run.setup_of(row).conditions.drill:
-        raise ArenaError(f"Game {row.game_id} is a drill, and only whole games can be explained.")
+        raise ArenaError(
+            f"Game {row.game_id} is a drill, which has a score and no loser. "
+            "Watch it with `orchestrate replay`."
+        )
     if not isinstance(run.game, HasReviews):
         raise ArenaError(f"The game {run.game.name} cannot explain its results.")
     review = run.game.review(run.setup_of(row), commands, row.ticks)

@@ -104,6 +104,12 @@ def idle_ticks(review: Review, side: int, ticks: int, tick_seconds: float) -> in
     return idle if idle * tick_seconds >= IDLE_SECONDS else 0
 
 
+def place_of(battle: Battle, side: int) -> str:
+    if battle.home is None:
+        return "in the field"
+    return "at its own home" if battle.home == side else "at the enemy's home"
+
+
 def names_of(row: Result) -> tuple[str, str]:
     if row.bot_a == row.bot_b:
         return f"{row.bot_a} (A)", f"{row.bot_b} (B)"
@@ -153,19 +159,14 @@ class _Teller:
             when = f", when {found.occasion}" if found.occasion else ""
             having = "with" if own <= enemy else "although it had"
             force = f"{having} {own:,} {unit} of force against {enemy:,}"
-            yield f"Lost at {self._clock(found.tick)}{when}, {force}.{_gap(found)}"
+            yield f"Lost at {self._clock(found.tick)}{when}, {force}.{_reasons(found)}"
             if deciding:
-                yield f"{self._place(deciding)}, {deciding.told[side]}."
+                yield f"{place_of(deciding, side).capitalize()}, {deciding.told[side]}."
         elif deciding:
-            score = f"{deciding.worth[side]} {unit} against {deciding.worth[1 - side]}"
+            score = f"the {unit} at {deciding.worth[side]} to {deciding.worth[1 - side]}"
             yield f"Lost at {self._clock(deciding.tick)}, with {score}: {deciding.told[side]}."
         else:
             yield f"No single {self.review.battle_word} decided it. {self._holdings(side)}"
-
-    def _place(self, battle: Battle) -> str:
-        return (
-            "In the field" if battle.home is None else f"At the home of {self.names[battle.home]}"
-        )
 
     def _holdings(self, side: int) -> str:
         own, enemy = (self.review.holding(team) for team in (side, 1 - side))
@@ -175,13 +176,17 @@ class _Teller:
         return clock(tick * self.tick_seconds)
 
 
-def _gap(found: Reckoning) -> str:
-    """The accounts that made the gap, and the best that narrowed it, if they clearly exceed it."""
-    if (gap := found.force[1] - found.force[0]) <= 0:
+def _reasons(found: Reckoning) -> str:
+    """The worst accounts. They are parts of the gap only if no other account made up for them."""
+    gap, worst = found.force[1] - found.force[0], found.accounts[0].amount
+    if worst >= 0:
         return ""
-    worst, best = found.accounts[0], found.accounts[-1]
-    named = [account for account in found.accounts if account.amount <= WORTH_NAMING * worst.amount]
-    told = f" Of the gap, {joined([account.told for account in named])}."
-    if -sum(account.amount for account in named) > 1.1 * gap:
-        told += f" In its favour, {best.told}."
-    return told
+    against = [account for account in found.accounts if account.amount <= WORTH_NAMING * worst]
+    told = joined([account.told for account in against])
+    if gap <= 0:
+        return f" Even so, {told}."
+    if -sum(account.amount for account in against) <= 1.1 * gap:
+        return f" Of the gap, {told}."
+    least = min(-WORTH_NAMING * worst, found.accounts[-1].amount)
+    in_favour = [account.told for account in reversed(found.accounts) if account.amount >= least]
+    return f" Against it, {told}. In its favour, {joined(in_favour)}."

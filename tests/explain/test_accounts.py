@@ -8,6 +8,8 @@ from benchmarks import planted
 from benchmarks.planted_accounts import BY_PARAMETER, BY_SUBCLASS, CHANGED_RULES
 from orchestrator.explanations.game_explanation import ReviewExplanation
 from orchestrator.explanations.losses import mean_accounts
+from orchestrator.replay.review import Account, Reckoning
+from orchestrator.replay.story import story_of
 from orchestrator.tinyhold import Match, load_rules
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tinyhold.playback.recording import RecordedResult
@@ -100,9 +102,29 @@ def test_a_planted_account_comes_first(account, plantings, rules):
 def test_a_bot_that_is_starved_of_wood_is_told_so():
     game = explained((Starter, "archers"))
     assert (game.accounts[0].name, game.accounts[0].reason) == ("unspent", "for want of wood")
-    assert (
-        f"Of the gap, {-game.accounts[0].amount} lay unspent for want of wood" in game.sentences[1]
-    )
+    assert f", {-game.accounts[0].amount:,} lay unspent for want of wood" in game.sentences[1]
+
+
+@pytest.mark.parametrize(
+    ("amounts", "told"),
+    [
+        ((-800, -400, -100), "with 1,400 goods of force against 2,700. Of the gap, a and b."),
+        (
+            (-900, 300, 500),
+            "with 1,400 goods of force against 1,500. Against it, a. In its favour, c and b.",
+        ),
+        ((-900, 100, 900), "although it had 1,400 goods of force against 1,300. Even so, a."),
+        ((0, 0, 100), "although it had 1,400 goods of force against 1,300."),
+    ],
+)
+def test_accounts_are_called_parts_of_the_gap_only_if_they_fit_into_it(amounts, told):
+    setup, commands, ticks, score = planted.play(("idle", "rush"), 1, None, "random-open-32")
+    review = GAME.review(setup, commands, ticks)
+    accounts = [Account(name, amount, name) for name, amount in zip("abc", amounts, strict=True)]
+    review.reckoning = lambda *_: Reckoning(0, None, (1400, 1400 - sum(amounts)), accounts, 0)
+    story = story_of(review, RecordedResult("id", "a", "b", score, "decided", ticks), 1)
+    assert story.sentences[0] == f"Lost at 0:00, {told}"
+    assert story.sentences[1].startswith("At its own home, its 4 pawns met")
 
 
 def test_a_bot_that_expands_before_it_has_a_soldier_has_invested_and_was_not_raided():

@@ -162,3 +162,10 @@ def test_the_report_links_the_worst_account_to_its_moment(gauntlet):
     assert re.search(r"<li>population-blocked: the population cap stopped", page)
     assert f'href="replays/{cause.game_id}.html#tick={cause.tick}"' in page
     assert (gauntlet.path / "replays" / f"{cause.game_id}.html").exists()
+
+
+@pytest.mark.slow
+def test_a_bot_that_forfeits_on_its_only_seed_is_told_so(play):
+    found = play("crashes,expert", seeds=1).explain(bot="crashes")
+    assert found.causes == []
+    assert found.sentences[1].startswith("forfeits: it crashed or hung in 100% of these games")

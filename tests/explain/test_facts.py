@@ -195,7 +195,8 @@ def test_games_are_listed_newest_first_with_how_each_was_lost(gauntlet):
 
     chosen = ["games", gauntlet.path, "--bot=nofarms", "--against=rush"]
     lines = command(*chosen, "--result=loss", "--limit=5").output.splitlines()
-    assert [line.startswith("  rush wins. Lost at ") for line in lines] == [False, True] * 5
+    told = [line.startswith("  rush wins. nofarms: Lost at ") for line in lines]
+    assert told == [False, True] * 5
     assert "No game matches" in command(*chosen, "--result=win").output
 
 

@@ -70,11 +70,27 @@ def test_a_staged_battle_has_its_place_forces_losses_and_absent_soldiers():
     assert battle.forces == ({"spearman": 4}, {"warrior": 9})
     assert (battle.losses[0], battle.cost[0], battle.home) == ({"spearman": 4}, 320, None)
     assert abs(battle.tile[0] - 32) + abs(battle.tile[1] - 28) < 5
-    assert battle.told[0].partition(" tiles away. It lost 4 (worth 320)")[0] in [
+    assert battle.told[0].partition(" tiles away. It lost 4 spearmen (worth 320)")[0] in [
         f"its 4 spearmen met the enemy's 9 warriors, while 3 more of its own soldiers stood {tiles}"
         for tiles in (21, 22, 23)
     ]
     assert battle.told[1].startswith("its 9 warriors met the enemy's 4 spearmen. It lost")
+
+
+def test_absent_towers_are_not_told_as_soldiers_and_a_long_battle_says_how_long():
+    match = Match("blank-64")
+    for n in range(3):
+        match.place("tower", 0, (2, 30 + 4 * n))
+    match.place("archer", 0, (4, 20))
+    for n in range(10):
+        match.place("farm", 0, (40, 10 + 2 * n))
+    raiders = [match.place("warrior", 1, (43, 10 + n)) for n in range(5)]
+    match.view(1).attack_move(raiders, (43, 40), sweep=True)
+    review = Review(Chronicle(match.engine, surveys=True).play(2000), planted.RULES)
+    battle = review.battles()[0]
+    told = {account.name: account.told for account in review.reckoning(0, battle).accounts}
+    assert " stood mostly in towers 4" in told["elsewhere"]
+    assert f". Over the next {clock((battle.end - battle.tick) * 0.033)} it lost" in battle.told[0]
 
 
 def test_battles_hold_every_loss_and_begin_at_the_tick_before_a_death(peers):

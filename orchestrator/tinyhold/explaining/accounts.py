@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from orchestrator.replay.review import Account, Reckoning
 from orchestrator.tinyhold.explaining import ACCOUNTS
 from orchestrator.tinyhold.explaining.battles import tiles_away
-from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_SOLDIER, PAWN, Ledger
+from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_SOLDIER, IS_TOWER, PAWN, Ledger
 
 _AGAINST = {
     "gathered": "{} was never gathered",
@@ -19,10 +19,10 @@ _AGAINST = {
 }
 _IN_FAVOUR = {
     "gathered": "it had gathered {} more",
-    "unspent": "the enemy had left {} more unspent",
+    "unspent": "{} more lay in the enemy's stock or queues",
     "lost-earlier": "the enemy had lost {} more earlier",
-    "invested": "the enemy had {} more in workers and unarmed buildings",
-    "elsewhere": "the enemy had {} more standing elsewhere",
+    "invested": "{} more stood in the enemy's workers and unarmed buildings",
+    "elsewhere": "{} more of the enemy's force stood elsewhere",
 }
 LATELY = 30  # counts, over which a shortage is judged
 GLUT = 4  # times as much of one good as of the other
@@ -52,7 +52,7 @@ def reckon(
         "gathered": _why_less_gathered(counts, side),
         "unspent": _why_unspent(ledger, counts[-LATELY:, side], sides[side]),
     }
-    details = reasons | {"elsewhere": _whereabouts(sides[side])}
+    details = reasons | {"elsewhere": _whereabouts(sides[side], cost)}
     accounts = []
     for name in ACCOUNTS:
         if (amount := int(parts[name][side] - parts[name][1 - side])) < 0:
@@ -91,7 +91,8 @@ def _why_unspent(ledger: Ledger, lately: NDArray[np.void], now: np.void) -> str:
     return "for want of farms" if is_capped else ""
 
 
-def _whereabouts(side: np.void) -> str:
-    if side["far"] @ IS_SOLDIER:
+def _whereabouts(side: np.void, cost: NDArray[np.int64]) -> str:
+    soldiers, towers = (side["far"] @ (cost * kinds) for kinds in (IS_SOLDIER, IS_TOWER))
+    if soldiers >= towers:
         return f"{tiles_away(side, IS_SOLDIER)} tiles away"
-    return f"in towers {tiles_away(side, IS_ARMED)} tiles away"
+    return f"{'mostly ' * bool(soldiers)}in towers {tiles_away(side, IS_TOWER)} tiles away"

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orchestrator.replay.review import Battle
-from orchestrator.text import joined
+from orchestrator.text import clock, joined
 from orchestrator.tinyhold.explaining.ledger import IS_ARMED, IS_PAWN, IS_SOLDIER, KINDS, Ledger
+from orchestrator.tinyhold.wire import TICK_SECONDS
 
 WORTH_TELLING = 3  # absent soldiers
+LONG_SECONDS = 30  # in a longer battle, many of the dead were not there at its start
 
 _PLURALS = {"spearman": "spearmen", "barracks": "barracks"}
 
@@ -50,11 +52,13 @@ def _battle(
 ) -> Battle:
     sides = first["sides"]
     forces = tuple(map(_force, sides["near"]))
-    dead = zip(losses.sum(-1).tolist(), cost.tolist(), strict=True)
-    tolls = [f"{number} (worth {worth:,})" if number else "none" for number, worth in dead]
+    dead = tuple(map(by_kind, losses))
+    tolls = list(map(_toll, dead, cost.tolist()))
+    seconds = int(end - first["tick"]) * TICK_SECONDS
+    lost = f"Over the next {clock(seconds)} it lost" if seconds >= LONG_SECONDS else "It lost"
     told = (
         f"{_meeting(forces[side], forces[1 - side], sides[side])}. "
-        f"It lost {tolls[side]} and the enemy {tolls[1 - side]}"
+        f"{lost} {tolls[side]} and the enemy {tolls[1 - side]}"
         for side in (0, 1)
     )
     return Battle(
@@ -64,10 +68,16 @@ def _battle(
         home=int(first["base"]) if first["base"] >= 0 else None,
         worth=tuple(sides["worth"].tolist()),
         forces=forces,
-        losses=tuple(map(by_kind, losses)),
+        losses=dead,
         cost=tuple(cost.tolist()),
         told=tuple(told),
     )
+
+
+def _toll(dead: Mapping[str, int], worth: int) -> str:
+    if not dead:
+        return "none"
+    return f"{phrases(dead)[0] if len(dead) == 1 else sum(dead.values())} (worth {worth:,})"
 
 
 def _force(near: NDArray[np.int64]) -> dict[str, int]:

@@ -19,7 +19,8 @@ PAWN, CASTLE = TYPE_CODES["pawn"], TYPE_CODES["castle"]
 SOLDIERS = slice(1, len(UNIT_NAMES))
 IS_PAWN = np.array(KINDS) == "pawn"
 IS_SOLDIER = np.array([kind in UNIT_NAMES[SOLDIERS] for kind in KINDS])
-IS_ARMED = IS_SOLDIER | (np.array(KINDS) == "tower")
+IS_TOWER = np.array(KINDS) == "tower"
+IS_ARMED = IS_SOLDIER | IS_TOWER
 
 
 class Prices(NamedTuple):
