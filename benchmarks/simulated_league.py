@@ -62,18 +62,23 @@ class World:
 
 
 class SimulatedLeague:
-    def __init__(self, world: World, rng: np.random.Generator, min_games: int = 1000) -> None:
+    def __init__(
+        self, world: World, rng: np.random.Generator, min_games: int = 1000, levels: int = 0
+    ) -> None:
+        """In the `world`, any `levels` stand between the built-in bots and the versions."""
         self._world, self._rng = world, rng
         self.record = LeagueRecord("bot-0", [], Conditions("{}", 1), min_games, 10.0)
         self._rounds: list[tuple[Ints, Ints, Floats]] = []
         self.total_games = 0
         for number in range(len(BUILT_IN_ELO)):
             self._enrol(f"bot-{number}", f"bot-{number}")
-        size = len(BUILT_IN_ELO)
+        for level in range(1, levels + 1):
+            self._enrol(f"level-{level}", f"level-{level}").level = level
+        size = len(self.record.members)
         self.schedule = Schedule(Lineup(self.record), np.zeros((size, size)), np.zeros(size))
 
     def add(self) -> None:
-        self._enrol(f"mine-{len(self.record.members) - len(BUILT_IN_ELO) + 1}", "mine")
+        self._enrol(f"mine-{len(self.record.family('mine')) + 1}", "mine")
         self.schedule.enrol(Lineup(self.record))
 
     def play(self, stages: tuple[str, ...] | None = None) -> None:
@@ -96,9 +101,10 @@ class SimulatedLeague:
         seed = np.arange(len(score)) // 2
         return pd.DataFrame({"bot_a": bot_a, "bot_b": bot_b, "score_a": score, "seed": seed})
 
-    def _enrol(self, name: str, family: str) -> None:
+    def _enrol(self, name: str, family: str) -> Member:
         member = Member(name, family, datetime.now(UTC), built_in=family != "mine")
         self.record.members.append(member)
+        return member
 
 
 class Trial(NamedTuple):

@@ -141,6 +141,7 @@ class Game(Protocol):
     # A game may leave these out. `load_game` then gives it the defaults.
     # A built-in bot of fair strength that never changes, for a league to hold at 0 Elo.
     anchor_bot: str = ""  # by default the first by name
+    levelled_bot: str = ""  # its parameter `level` sets its strength, and is highest by default
     varied_maps: tuple[str, ...] = ()  # of each kind and size, for `probe`; or the default map
     strategies: tuple[str, ...] = ()  # the bots of `balance`; or every installed bot
 

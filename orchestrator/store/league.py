@@ -31,6 +31,7 @@ class Member(msgspec.Struct, omit_defaults=True):
     note: str = ""
     revision: str = ""  # the git commit that it was taken from
     built_in: bool = False  # the league started with it
+    level: int = 0  # of the game's `levelled_bot`, if the league started with it
     retired: bool = False
     problem: str = ""  # why it is set aside until the league is next started
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from mmap import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,6 +52,7 @@ class TinyHold:
     tick_seconds = TICK_SECONDS
     default_map = DEFAULT_MAP
     anchor_bot = "expert"
+    levelled_bot = "master"
     varied_maps: tuple[str, ...] = (
         "random-open-32",
         "random-open-56",
@@ -192,6 +193,10 @@ class TinyHold:
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         return hash_at(engine_for(setup, commands), ticks)
+
+    def replay_hashes(self, setup: Setup, commands: bytes, ticks: int) -> Iterator[str]:
+        engine = engine_for(setup, commands)
+        return (hash_at(engine, tick) for tick in range(ticks + 1))
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         from orchestrator.tinyhold.painter import film_record

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from mmap import mmap
 from pathlib import Path
@@ -42,6 +42,7 @@ class Tuxanci:
     default_map = DEFAULT_ARENA
     varied_maps: tuple[str, ...] = (DEFAULT_ARENA, "random-pipes")
     anchor_bot = "hunter"
+    levelled_bot = ""
     default_max_ticks = DEFAULT_MAX_TICKS
     bot_class: type[BaseBot] = Bot
     totals: tuple[str, ...] = ("points", "kills", "deaths", "suicides", "fired", "pickups")
@@ -113,6 +114,10 @@ class Tuxanci:
 
     def replay_hash(self, setup: Setup, commands: bytes, ticks: int) -> str:
         return hash_at(engine_for(setup, commands), ticks)
+
+    def replay_hashes(self, setup: Setup, commands: bytes, ticks: int) -> Iterator[str]:
+        engine = engine_for(setup, commands)
+        return (hash_at(engine, tick) for tick in range(ticks + 1))
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         from orchestrator.tuxanci.painter import film_record

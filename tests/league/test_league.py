@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -143,15 +144,18 @@ def test_a_limit_ends_the_command_and_says_whether_it_settled(league, command):
     assert "The top is settled" in command(*run, "--until-settled", "--margin", "200").stdout
 
 
+# It holds in every game but those of the first seed, on which a version is checked.
+LATER = f"if list(view.lots) != {Random(1).choices(range(1, 11), k=10)}[-len(view.lots):]:"
+
+
 @pytest.mark.slow
 def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version, far):
-    later = "if len(view.lots) > 10:"  # never in the first game, which is on the short map
-    league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
+    league = orchestrator.League(**QUICK, max_ticks=5)
     (far / "secret").write_text("1")
     for first in (
-        f"{later} raise KeyError(7)",
-        f"{later} os._exit(1)",
-        f"{later} open(os.path.join(os.environ['HOME'], 'terces'[::-1])).read()",
+        f"{LATER} raise KeyError(7)",
+        f"{LATER} os._exit(1)",
+        f"{LATER} open(os.path.join(os.environ['HOME'], 'terces'[::-1])).read()",
     ):
         write_version(1, first=first, top="import os")
         league.add("mine")
@@ -167,11 +171,11 @@ def test_a_version_that_goes_wrong_later_does_not_stop_the_others(write_version,
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_only_the_version_that_went_wrong_is_set_aside(write_version, far, workers):
-    league = orchestrator.League(**QUICK, maps="long", max_ticks=5)
+    league = orchestrator.League(**QUICK, max_ticks=5)
     (far / (name := "The bot even is innocent")).write_text("1")
     league.run(workers=0, games=2)
     path = f"os.path.join({str(far)[::-1]!r}[::-1], {name[::-1]!r}[::-1])"
-    write_version(1, first=f"if len(view.lots) > 10: open({path}).read()", top="import os")
+    write_version(1, first=f"{LATER} open({path}).read()", top="import os")
     league.add("mine")
     members = league.run(workers=workers).standings().record.members
     assert [member.name for member in members if member.problem] == ["mine-1"]

@@ -25,7 +25,7 @@ def played(elo, bonus=(), seed=0):
 @pytest.mark.slow
 @pytest.mark.parametrize("cycles", [False, True])
 def test_a_few_trials_of_the_benchmark(cycles):
-    mean = Trial(*np.mean([trial(seed, 20, cycles) for seed in range(12)], axis=0))
+    mean = Trial(*np.mean([trial(seed, 20, cycles) for seed in range(30)], axis=0))
     assert mean.regret < 2
     assert mean.newcomer_margin <= 25
     assert mean.coverage > 0.9
@@ -75,3 +75,52 @@ def test_games_under_way_are_not_asked_for_twice():
         schedule.begin(b, a)
         chosen += 2 * len(a)
     assert chosen == 1000
+
+
+LEVELS = [100 + 200 * step for step in range(10)]
+
+
+def with_levels(elo, seed=0):
+    elo = np.array([*BUILT_IN_ELO, *LEVELS, *elo], float)
+    world = World(expit((elo[:, None] - elo) / ELO_PER_LOGIT), 0.0)
+    return SimulatedLeague(world, np.random.default_rng(seed), levels=len(LEVELS))
+
+
+@pytest.mark.parametrize(
+    ("elo", "text", "next_bot"),
+    [
+        (-100, "below level 1", "level-1"),
+        (800, "between levels 4 and 5", "level-5"),
+        (2100, "above level 10, the highest", ""),
+    ],
+)
+def test_the_levels_form_one_measured_chain_that_places_a_version(elo, text, next_bot):
+    league = with_levels([elo])
+    league.add()
+    league.play(("greeting",))
+    assert Standings(league.record, league.games()).level("mine-1").is_provisional
+    league.play()
+    standings = Standings(league.record, league.games())
+    level = standings.level("mine-1")
+    assert (str(level), level.next_bot, level.is_provisional) == (text, next_bot, False)
+    chain = standings.table.set_index("bot").loc[[f"level-{n}" for n in range(1, 11)]]
+    assert (chain["bound"] == "").all()
+    assert chain["elo"].is_monotonic_increasing
+    league.add()
+    assert Standings(league.record, league.games()).level("mine-2") is None
+
+
+def test_a_league_without_levels_names_none():
+    assert played([100])[1].level("mine-1") is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_first_games_go_to_the_users_versions_against_opponents_that_tell(seed):
+    league = with_levels([700, 800, 1400], seed)
+    for _ in range(3):
+        league.add()
+    league.play(("greeting", "placing"))
+    games = league.games().astype({"bot_a": str})
+    assert (games["bot_a"].str.contains("mine") | games["bot_b"].str.contains("mine")).all()
+    newest = games[games["bot_b"] == "mine-3"]
+    assert newest["bot_a"].isin(["level-7", "level-8"]).mean() > 0.6

@@ -16,8 +16,8 @@ PODIUM = 3  # the places whose order is settled; those after the first to twice 
 CONFIDENCE = 2.33  # standard errors, for 99% on one side, as there are many rivals and many looks
 # These are shares of the league's `min_games`.
 GREETING = 0.004  # between a newcomer and each built-in bot, to find roughly where it stands
-STYLE = 0.04  # between a leader and each style
-UPSET = 0.2  # the same, while the leader seems to lose although it is rated higher
+STYLE = 0.04  # between a leader and each style, and between each level and the one below
+DOUBT = 0.2  # the same, if the leader loses against its rating, or a level takes every point
 BUILT_IN = 0.2  # in all, for a built-in bot
 ANCHOR = 0.05  # this is a share of the league's games, since every interval rests on the anchor
 
@@ -42,12 +42,19 @@ class Lineup:
         self.anchor = self.names.index(record.anchor)
         self.active = np.array([member.is_active for member in members])
         self.built_in = np.array([member.built_in for member in members])
+        # The versions that the league is played for. Until there are any, that is all of them.
+        added = self.active & ~self.built_in
+        self.own = added if added.any() else self.active
+        levels = np.array([member.level for member in members])
+        self.ladder = sorted(np.flatnonzero(levels).tolist(), key=levels.__getitem__)
+        self.is_handicapped = (levels > 0) & (levels < levels.max())
         self.family = np.unique([member.family for member in members], return_inverse=True)[1]
         self.parents = np.full(len(members), self.anchor)  # a family's first has the anchor
         latest: dict[str, int] = {}
         for number, member in enumerate(members):
             self.parents[number] = latest.get(member.family, self.anchor)
             latest[member.family] = number
+        self.parents[self.ladder[1:]] = self.ladder[:-1]
 
 
 class Agenda:
@@ -94,7 +101,12 @@ class Agenda:
     @cached_property
     def _ranking(self) -> list[int]:
         order = np.argsort(-self.strengths.strength, kind="stable")
-        return list(map(int, order[self.lineup.active[order]]))
+        return list(map(int, order[self._contenders[order]]))
+
+    @property
+    def _contenders(self) -> Flags:
+        """The lower levels only measure the others, so their places need no settling."""
+        return np.asarray(self.lineup.active & ~self.lineup.is_handicapped)
 
     @cached_property
     def _leaders(self) -> list[int]:
@@ -105,34 +117,36 @@ class Agenda:
 
     def _greeting(self) -> list[Need]:
         lineup = self.lineup
-        is_new = lineup.active & (self.games < lineup.min_games)
+        is_new = lineup.active & ~lineup.built_in & (self.games < lineup.min_games)
         lacking = GREETING * lineup.min_games - self.meetings
         wanted = (lacking > 0) & is_new[:, None] & lineup.active & lineup.built_in
-        wanted &= ~np.triu(wanted.T)  # once for each two built-in bots, and none against itself
         return [Need(v, lacking[v, other], other) for v, other in np.argwhere(wanted).tolist()]
 
     def _placing(self) -> list[Need]:
         return self._up_to(self.lineup.min_games * ~self.lineup.built_in)
 
     def _styles(self) -> list[Need]:
-        """Each leader meets the built-in bots, the podium and its parent."""
+        """Each leader meets the built-in bots, the levels near it, the podium and its parent."""
         lineup, needs = self.lineup, {}
-        styles = [*np.flatnonzero(lineup.built_in).tolist(), *self._ranking[:PODIUM]]
-        for leader in self._leaders:
-            for other in {*styles, int(lineup.parents[leader])} - {leader}:
-                games = self.meetings[leader, other]
-                is_upset = self._points[leader, other] < games / 2
+        for leader in filter(lineup.own.__getitem__, self._leaders):
+            is_style = lineup.built_in & (self._contenders | self.field[leader])
+            styles = {*np.flatnonzero(is_style).tolist(), *self._ranking[:PODIUM]}
+            for other in {*styles, int(lineup.parents[leader])}:
+                is_upset = self._points[leader, other] < self._points[other, leader]
                 is_upset &= self.strengths.expected[leader, other] > 0.5
-                lacking = (UPSET if is_upset else STYLE) * lineup.min_games - games
-                if lacking > 0 and lineup.active[other]:
-                    needs[frozenset((leader, other))] = Need(leader, lacking, other)
+                for need in self._duel(leader, other, is_upset):
+                    needs[frozenset((leader, other))] = need
         return list(needs.values())
 
     def _scale(self) -> list[Need]:
-        lineup = self.lineup
+        lineup, links = self.lineup, []
+        for level in lineup.ladder:
+            below = int(lineup.parents[level])
+            points = self._points[level, below], self._points[below, level]
+            links += self._duel(level, below, min(points) == 0 < max(points))
         wanted = BUILT_IN * lineup.min_games * lineup.built_in
         wanted[lineup.anchor] = max(lineup.min_games, int(ANCHOR * self.games.sum() / 2))
-        return self._up_to(wanted)
+        return links or self._up_to(wanted)
 
     def _top(self) -> list[Need]:
         """The pairs in which the version behind may yet be better by more than the margin."""
@@ -146,11 +160,19 @@ class Agenda:
             if strength[leader] == strength[relatives].max():
                 margins[relatives | (place == 0)] = lineup.margin
             lead = strength[leader] - strength
-            is_open = lineup.active & (lead >= 0) & (lead + margins < CONFIDENCE * error)
+            is_open = self._contenders & (lead >= 0) & (lead + margins < CONFIDENCE * error)
+            is_open &= lineup.own | lineup.own[leader] | (place == 0)
             for rival in np.flatnonzero(is_open).tolist():
                 needs.append(Need(max(leader, rival, key=doubt.__getitem__), np.inf))
                 self.rivals.append((leader, rival))
         return needs
+
+    def _duel(self, version: int, other: int, is_in_doubt: bool) -> list[Need]:
+        lineup = self.lineup
+        wanted = (DOUBT if is_in_doubt else STYLE) * lineup.min_games
+        lacking = wanted - self.meetings[version, other]
+        can_meet = version != other and lineup.active[[version, other]].all()
+        return [Need(version, lacking, other)] if can_meet and lacking > 0 else []
 
     def _up_to(self, wanted: Floats) -> list[Need]:
         lacking = (wanted - self.games) * self.lineup.active

@@ -54,6 +54,7 @@ class Entrants:
         with changing_league(self._arena.path) as record:
             old = record.member(entrant.base)
             new = admit(record, self._arena.roster, entrant, old.family)
-            new.note, new.built_in = f"{old.name} after an upgrade of the arena", old.built_in
-            old.retired = True
+            new.note = f"{old.name} after an upgrade of the arena"
+            new.built_in, new.level = old.built_in, old.level
+            old.retired, old.level = True, 0
             record.anchor = new.name if record.anchor == old.name else record.anchor

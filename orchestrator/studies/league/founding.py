@@ -34,6 +34,7 @@ from orchestrator.tournament.plan import MapNames, check_maps, find_maps
 
 MIN_GAMES = 1000
 MARGIN = 10.0  # Elo
+LEVEL = "level"  # the parameter of a game's `levelled_bot`
 FLAGS = ("teams", "online", "realtime")
 
 
@@ -101,7 +102,9 @@ class Charter:
                 roster.save_manifest()
                 for bot in self._founders:
                     store_version(roster, name := _first_name(bot), bot)
-                    self.record.members.append(Member(name, bot.name, now(), built_in=True))
+                    member = Member(name, bot.name, now(), built_in=True)
+                    member.level = _level_of(self.game, bot)
+                    self.record.members.append(member)
                 write_league(self.path, self.record)
         if settings.min_games or settings.margin:
             with changing_league(self.path) as self.record:
@@ -162,6 +165,8 @@ def _founders(
             Entrant(name, *built_in.freeze(entry.module, entry.attr), {})
             for name, entry in sorted(entries.items())
         ]
+        for top in [bot for bot in bots if _level_of(game, bot)]:
+            bots += [top.with_settings({LEVEL: n}) for n in range(1, _level_of(game, top))]
     else:
         bots = [replace(bot, origin="") for bot in find_bots(game, names, limits, sample=sample)]
     if not bots or len({replace(bot, copy=1).name for bot in bots}) < len(bots):
@@ -169,6 +174,14 @@ def _founders(
     for bot in bots:
         check_can_meet_itself(bot)
     return bots
+
+
+def _level_of(game: Game, bot: Entrant) -> int:
+    """It is 0 for a bot that is no level of the game's."""
+    is_level = bot.base == game.levelled_bot and LEVEL in bot.parameters
+    if is_level and bot.settings.keys() <= {LEVEL}:
+        return int(bot.settings.get(LEVEL, bot.parameters[LEVEL].default))
+    return 0
 
 
 def _first_name(bot: Entrant) -> str:

@@ -65,7 +65,7 @@ class LeagueFindings(Findings):
         standings = self.standings
         out = [] if self.run.path == LEAGUE_FOLDER else ["--out", str(self.run.path)]
         command = "" if standings.is_settled else shlex.join(["orchestrate", "league", "run", *out])
-        best = (f"The best version of {family} is {name}." for family, name in self._best.items())
+        best = (self._praise(family, name) for family, name in self._best.items())
         return Section("Where it stands", sentences=(*best, standings.status), command=command)
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
@@ -87,6 +87,13 @@ class LeagueFindings(Findings):
         newest = [member.name for member in self.standings.record.members[-NEWEST:]]
         is_shown = table["bot"].isin([*newest, *self._best.values()]) | table["built_in"]
         return table[is_shown | (table.index < TOP) | self._shows_all]
+
+    def _praise(self, family: str, name: str) -> str:
+        text = f"The best version of {family} is {name}."
+        if level := self.standings.level(name):
+            text += f" {'So far it' if level.is_provisional else 'It'} is {level}"
+            text += f", so the next to beat is {level.next_bot}." if level.next else "."
+        return text
 
     def _sheet(self) -> Sheet:
         rows, tags = [], []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,22 @@ if TYPE_CHECKING:
 RATED = ["bot", "elo", "low", "high", "games", "score", "forfeits", "tick_limits"]
 NOTED = ["family", "note", "added", "retired", "built_in", "problem", "revision"]
 SIGNIFICANT = 1.96  # standard errors
+
+
+class Level(NamedTuple):
+    """Where a version is rated among the league's levels."""
+
+    reached: int  # the highest level that it has passed, or 0
+    next: int | None  # None once it has passed them all
+    next_bot: str  # that level's name, or nothing
+    is_provisional: bool  # the version has not yet played its games
+
+    def __str__(self) -> str:
+        if self.next is None:
+            return f"above level {self.reached}, the highest"
+        if not self.reached:
+            return f"below level {self.next}"
+        return f"between levels {self.reached} and {self.next}"
 
 
 class Standings:
@@ -77,6 +93,19 @@ class Standings:
         ranked = table.assign(sure=-sure, is_set_aside=table["problem"].astype(bool))
         ranked = ranked.sort_values(["retired", "is_set_aside", "sure"], kind="stable")
         return str(ranked["bot"].iloc[0])
+
+    def level(self, name: str) -> Level | None:
+        """None if the league has no levels, or until the version and they are rated together."""
+        levels = sorted((m.level, m.name) for m in self.record.members if m.level)
+        names = [self.record.member(name).name, *(bot for _, bot in levels)]
+        rated = self.table.set_index("bot").loc[names]
+        if not levels or rated["pool"].isna().any() or rated["pool"].nunique() > 1:
+            return None
+        # Counting gives an answer even while luck has two levels in the wrong order.
+        passed = int((rated["elo"] < rated["elo"].iloc[0]).sum())
+        steps = [(0, ""), *levels, (None, "")]
+        is_provisional = bool(rated["games"].iloc[0] < self.record.min_games)
+        return Level(steps[passed][0] or 0, *steps[passed + 1], is_provisional)
 
     def matchups(self, name: str) -> pd.DataFrame:
         """The version's results against each opponent that it met, strongest opponent first."""
