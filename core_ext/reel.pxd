@@ -20,6 +20,7 @@ cdef struct Row:
 cdef struct Track:
     Row latest
     bint pending  # `latest` has not been stored
+    int32_t row_count  # how many of its rows have been stored
     int32_t kept_tick  # the tick of the last row that was stored
     int32_t kept[2]  # that row's x and y
     # For each axis, the range of velocities from that row that pass within the tolerance of every

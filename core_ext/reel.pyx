@@ -1,6 +1,7 @@
 """Records the things of any game for a replay; reel.pxd describes the rows."""
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.math cimport INFINITY
-from libc.stdlib cimport free, realloc
+from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memcmp
 
 COLUMNS = (
@@ -53,6 +54,7 @@ cdef class Reel:
             self.tracks = <Track*>grow_array(self.tracks, &self.thing_capacity, sizeof(Track))
         self.tracks[self.thing_count].latest = plain_row(0, self.thing_count, 0, 0, NONE, NONE)
         self.tracks[self.thing_count].pending = False
+        self.tracks[self.thing_count].row_count = 0
         self.thing_count += 1
         return self.thing_count - 1
 
@@ -61,6 +63,7 @@ cdef class Reel:
             self.kept = <Row*>grow_array(self.kept, &self.row_capacity, sizeof(Row))
         self.kept[self.row_count] = track.latest
         self.row_count += 1
+        track.row_count += 1
         track.pending = False
         track.kept_tick = track.latest.tick
         track.kept[0], track.kept[1] = track.latest.x, track.latest.y
@@ -119,9 +122,23 @@ cdef class Reel:
         self.put_effect(plain_row(tick, 0, start[0], start[1], look, slot), ticks, end[0], end[1])
 
     def rows(self):
-        """All rows so far, as the bytes of int32 values in the order of COLUMNS."""
-        cdef size_t thing
+        """All rows so far, by thing and then by tick, as one int32 array for each of COLUMNS."""
+        cdef size_t thing, number, column, first = 0
         for thing in range(self.thing_count):
             if self.tracks[thing].pending:
                 self.keep(&self.tracks[thing])
-        return (<char*>self.kept)[:self.row_count * sizeof(Row)] if self.row_count else b""
+        cdef bytes packed = PyBytes_FromStringAndSize(NULL, self.row_count * sizeof(Row))
+        cdef int32_t* columns = <int32_t*><char*>packed
+        cdef size_t* places = <size_t*>malloc((self.thing_count + 1) * sizeof(size_t))
+        if not places:
+            raise MemoryError
+        for thing in range(self.thing_count):
+            places[thing] = first
+            first += self.tracks[thing].row_count
+        for number in range(self.row_count):
+            thing = self.kept[number].thing
+            for column in range(sizeof(Row) // sizeof(int32_t)):
+                columns[column * first + places[thing]] = (<int32_t*>&self.kept[number])[column]
+            places[thing] += 1
+        free(places)
+        return packed

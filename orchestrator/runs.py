@@ -77,7 +77,7 @@ class Run(StoredRun):
         from orchestrator.explanations.game_explanation import GameExplanation
 
         if (game_id is None) == (bot is None):
-            raise ArenaError("Name either a game or a bot to explain.")
+            raise ArenaError("Name either a GAME, or a bot with --bot.")
         if game_id is not None:
             if {against, map, variant} != {None}:
                 raise ArenaError(

@@ -1,3 +1,5 @@
+from typing import final
+
 from core_ext.reel import Reel
 from core_ext.tinyhold.engine import Engine
 
@@ -6,9 +8,9 @@ ORDERS: tuple[str, ...]
 DETAILS: tuple[str, ...]
 GAUGES: tuple[str, ...]
 
+@final
 class Camera:
     reel: Reel
     readings: bytes
     def __init__(self, engine: Engine) -> None: ...
-    def roll(self, until: int, step: int) -> None: ...
     def capture(self) -> None: ...

@@ -1,4 +1,5 @@
 """Records a game on a Reel for replays: who stands where, with what orders, and who hits whom."""
+cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint16_t
 from libc.stdlib cimport free
@@ -21,7 +22,7 @@ from core_ext.tinyhold.rules cimport (
     Stats,
 )
 from core_ext.tinyhold.shown cimport shown_target, shows_goal
-from core_ext.tinyhold.simulation cimport carries, mana_now, run_until
+from core_ext.tinyhold.simulation cimport carries, mana_now
 from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, middle
 from core_ext.tinyhold.state cimport (
     ATTACKING,
@@ -29,7 +30,6 @@ from core_ext.tinyhold.state cimport (
     FOLLOWING,
     MOVING,
     NOBODY,
-    RUNNING,
     Actor,
     Player,
     World,
@@ -67,20 +67,10 @@ cdef enum:
     LONGEST_ARM = 2 * TILE  # a weapon with a longer range is drawn as shooting arrows
     DEPOSIT_BLOCK = 256
 
-# What one place in World.actors held at the last frame.
-cdef struct Seen:
-    int32_t uid, thing, ready_at, target
-    int32_t x, y, size  # kept after the actor has died, to draw the blow that killed it
 
-
+@cython.final
 cdef class Camera:
     """The deposits are the reel's first things, so a deposit's id is also its thing's number."""
-    cdef Engine engine
-    cdef Seen* seen
-    cdef uint16_t* amounts
-    cdef int32_t* gauges
-    cdef size_t gauge_count, gauge_capacity
-    cdef readonly Reel reel
 
     def __cinit__(self, Engine engine not None):
         cdef const World* w = engine.ready()
@@ -98,18 +88,6 @@ cdef class Camera:
         PyMem_Free(self.amounts)
         free(self.gauges)
 
-    def roll(self, long long until, int32_t step):
-        """Simulate up to that tick, or the end of the game, with a frame every `step` ticks."""
-        cdef World* w = self.engine.ready()
-        self.engine.running = True
-        try:
-            with nogil:
-                while w.tick < until and w.outcome == RUNNING:
-                    run_until(w, self.engine.journals, min(<long long>w.tick + max(step, 1), until))
-                    self.film(w)
-        finally:
-            self.engine.running = False
-
     def capture(self):
         self.film(self.engine.ready())
 
@@ -124,7 +102,7 @@ cdef class Camera:
         cdef Seen* seen
         self.film_deposits(w)
         for place in range(w.actor_end):
-            self.film_arrival_and_death(w, &w.actors[place], &self.seen[place])
+            self.film_birth_and_death(w, &w.actors[place], &self.seen[place])
         for place in range(w.actor_end):
             a = &w.actors[place]
             seen = &self.seen[place]
@@ -164,9 +142,7 @@ cdef class Camera:
             row.thing, row.look = self.reel.start_thing(), STUMP if is_tree else RUIN
         return self.reel.put(&row)
 
-    cdef int film_arrival_and_death(
-        self, const World* w, const Actor* a, Seen* seen
-    ) except -1 nogil:
+    cdef int film_birth_and_death(self, const World* w, const Actor* a, Seen* seen) except -1 nogil:
         cdef Row last
         if seen.uid and seen.uid != a.uid:
             last = self.reel.tracks[seen.thing].latest

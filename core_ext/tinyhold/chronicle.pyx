@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
+from core_ext.tinyhold.camera cimport Camera
 from core_ext.tinyhold.command_json cimport MAX_COMMAND_TEXT, put_command
 from core_ext.tinyhold.commands cimport GAME_OVER, Command
 from core_ext.tinyhold.engine cimport Engine
@@ -95,18 +96,28 @@ cdef class Chronicle:
         free(self.count_rows.data)
         free(self.moment_rows.data)
 
-    def play(self, int32_t ticks):
-        """Simulate the engine's commands up to that tick."""
+    def play(self, int32_t ticks, Camera camera=None, int32_t frame_step=1):
+        """Simulate the engine's commands up to that tick. The engine's `camera` films meanwhile."""
         cdef World* w = self.engine.ready()
+        cdef int32_t filmed_at = w.tick
+        if camera is not None and camera.engine is not self.engine:
+            raise ValueError("the camera films another engine")
         self.step = STEP * (1 + max(ticks, 0) // (STEP * MAX_COUNTS))
         self.engine.running, w.notes = True, &self.notes
-        with nogil:
-            self.catch_up(w)
-            while w.tick < ticks and w.outcome == RUNNING:
-                run_until(w, self.engine.journals, w.tick + 1)
+        try:
+            with nogil:
                 self.catch_up(w)
-            self.finish(w)
-        self.engine.running, w.notes = False, NULL
+                while w.tick < ticks and w.outcome == RUNNING:
+                    run_until(w, self.engine.journals, w.tick + 1)
+                    self.catch_up(w)
+                    if camera is not None and w.tick - filmed_at >= frame_step:
+                        filmed_at = w.tick
+                        camera.film(w)
+                if camera is not None and w.tick > filmed_at:
+                    camera.film(w)
+                self.finish(w)
+        finally:
+            self.engine.running, w.notes = False, NULL
         return self
 
     def follow(self, loads):

@@ -1,11 +1,9 @@
 """`orchestrate explain`."""
 
-import json
-from pathlib import Path
-
 import click
 
 import orchestrator
+from orchestrator.cli._playing import show
 
 
 @click.command()
@@ -36,17 +34,7 @@ def explain(
         orchestrate explain results/today --bot mine
         orchestrate explain results/today 4b9198 --timeline
     """
-    from rich.console import Console
-
-    is_recording = (game, bot, variant) == (None, None, None) and not Path(run).is_dir()
-    if (game is None) == (bot is None) and not is_recording:
-        raise click.UsageError("Name either a GAME or a bot with --bot.")
-    if game is not None and variant is not None:
-        raise click.UsageError("--variant chooses the games of a --bot. A GAME has its own rules.")
     explanation = orchestrator.explain(
         run, game, bot=bot, against=against, map=map, variant=variant, timeline=timeline
     )
-    if as_json:
-        click.echo(json.dumps(explanation.summary(), indent=2))
-    else:
-        explanation.show(Console())
+    show(explanation, as_json)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from orchestrator.explanations import sheets
 from orchestrator.explanations.causes import weights_of
 from orchestrator.replay.replay import verdict
 from orchestrator.replay.review import Battle, Review
-from orchestrator.replay.stored import review_of
+from orchestrator.replay.stored import errors_of, review_of
 from orchestrator.replay.story import Result, names_of, place_of, story_of
 from orchestrator.report.sections import Section, Sections
 from orchestrator.report.wording import percent
@@ -38,8 +38,12 @@ class ReviewExplanation(Sections):
         tick_seconds: float,
         address: Sequence[str],
         timeline: bool = False,
+        errors: Mapping[int, str] = {},
     ) -> None:
-        """`address` holds the arguments with which `orchestrate replay` finds the game."""
+        """`address` holds the arguments with which `orchestrate replay` finds the game.
+
+        `errors` says why slots forfeited.
+        """
         self.row, self._tick_seconds, self._address = row, tick_seconds, address
         self.story = story = story_of(review, row, tick_seconds)
         self.side, self.names = story.loser or 0, names_of(row)
@@ -50,7 +54,7 @@ class ReviewExplanation(Sections):
         self.force = found.force[0] - found.force[1] if found else None
         self.measures = review.measures(0), review.measures(1)
         self.timeline = review.timeline() if timeline else None
-        self.sentences = list(self._sentences())
+        self.sentences = list(self._sentences(errors))
 
     def summary(self) -> dict[str, object]:
         row, story, found = self.row, self.story, self.story.reckoning
@@ -113,10 +117,10 @@ class ReviewExplanation(Sections):
 
         yield "lead", lead(self.story, self.names, self.side, self._tick_seconds)
 
-    def _sentences(self) -> Iterator[str]:
+    def _sentences(self, errors: Mapping[int, str]) -> Iterator[str]:
         row = self.row
         yield f"{verdict(self.names, row.outcome, row.score_a)}, after {self._clock(row.ticks)}."
-        for slot, error in self._errors():
+        for slot, error in errors.items():
             cause = error.strip().rpartition("\n")[2][:200]
             yield f"{self.names[slot % 2]} failed: {cause}"
         yield from self.story.sentences
@@ -131,10 +135,6 @@ class ReviewExplanation(Sections):
         for fault in weights_of({fault: measure.size for fault, measure in measures.items()}):
             told, tick = fault.phrase.format(percent(measures[fault].size)), measures[fault].tick
             yield f"{self.names[side]}, {fault.name}: {told}. Look at {self._moment(tick)}."
-
-    def _errors(self) -> list[tuple[int, str]]:
-        """The slots that forfeited, and why."""
-        return []
 
     def _other_battles(self) -> Iterator[str]:
         others = [battle for battle in self.battles if battle not in self.turning_points]
@@ -175,8 +175,5 @@ class GameExplanation(ReviewExplanation):
     def __init__(self, run: StoredRun, game_id: str, timeline: bool = False) -> None:
         self.run, row = run, run.row(game_id)
         review = review_of(run, row, run.commands(row.game_id))
-        super().__init__(row, review, run.game.tick_seconds, [str(run.path), row.game_id], timeline)
-
-    def _errors(self) -> list[tuple[int, str]]:
-        seats = self.run.rows("players", self.row.game_id).select(["slot", "error"]).to_pylist()
-        return [(seat["slot"], seat["error"]) for seat in seats if seat["error"]]
+        address, errors = [str(run.path), row.game_id], errors_of(run, row)
+        super().__init__(row, review, run.game.tick_seconds, address, timeline, errors)

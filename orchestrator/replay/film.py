@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from orchestrator.game import Setup
 
 if TYPE_CHECKING:
+    from orchestrator.replay.review import Review
     from orchestrator.replay.story import Story
 
 MAX_FRAMES = 20_000  # a longer game is filmed in longer steps
@@ -86,6 +87,8 @@ class Film:
     readings: bytes  # int32, a row for each frame: its tick, then each slot's gauges
     tick_seconds: float
     state_hash: str  # at the last frame
+    # A game that reviews as it films saves its page a second replay.
+    review: "Review | None" = field(default=None, kw_only=True)
     orders: Sequence[Order] = ()
     details: Sequence[Detail] = ()
     speed: int = 8  # the page's initial playback speed: a power of two, up to 64

@@ -61,7 +61,7 @@ def _pack(replay: CaptionedFilm) -> bytes:
         layout.append((name, len(values), len(steps), width))
         blocks.append(steps.astype(f"<i{width}").tobytes())
     header = {
-        "film": replace(film, ground=b"", rows=b"", readings=b""),
+        "film": replace(film, ground=b"", rows=b"", readings=b"", review=None),
         "arrays": layout,
         "sides": [_encodable(side) for side in replay.sides],
         "colours": SLOT_COLOURS,

@@ -28,28 +28,25 @@ if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
 T = TypeVar("T")
+Stored = dict[str, Any]  # a game's row of a table
 GAMES_AT_ONCE = 256
 
 
 def replay_of(run: StoredRun, game_id: str) -> Replay:
     row = run.row(game_id)
-    seats = run.rows("players", row.game_id).select(["slot", "error"]).to_pydict()
-    errors = dict(zip(*seats.values(), strict=True))
-    logs = run.rows("logs", row.game_id).select(["slot", "tick", "name", "value", "text"])
-    entries = [
-        (slot, tick, name, text or "" if number is None else number)
-        for slot, tick, name, number, text in zip(*logs.to_pydict().values(), strict=True)
-    ]
-    stored = run.rows("commands", row.game_id).to_pylist()[0]
-    entries += drawn_entries(stored.get("drawings"))  # format 1 lacks the column
-    replay = _replay(run.game, run.setup_of(row), row, stored["commands"], errors, entries)
-    return replace(replay, run=run.path)
+    return _stored_replay(run, row, run.rows("commands", row.game_id).to_pylist()[0])
 
 
 def replay_of_record(game: Game, setup: Setup, record: Record) -> Replay:
-    errors = {seat.slot: seat.error for seat in record.seats}
+    errors = {seat.slot: seat.error for seat in record.seats if seat.error}
     logs = [entry for entry in record.logs.entries() if entry[2] != REFUSAL] if record.logs else []
     return _replay(game, setup, record.row, record.commands, errors, logs)
+
+
+def errors_of(run: StoredRun, row: GameRow) -> dict[int, str]:
+    """The slots whose bots failed, and why."""
+    seats = run.rows("players", row.game_id).select(["slot", "error"]).to_pylist()
+    return {seat["slot"]: seat["error"] for seat in seats if seat["error"]}
 
 
 def review_of(run: StoredRun, row: GameRow, commands: bytes) -> Review:
@@ -70,17 +67,10 @@ def map_games(
 ) -> Iterator[T]:
     """Call `work` with the row and the commands of each game, in that order and on every core."""
 
-    def rows(table: str, some: NDArray[np.int64], *columns: str) -> dict[str, dict[str, Any]]:
-        batches = run.batches_at(table, some, columns or None)
-        return {row["game_id"]: row for batch in batches for row in batch.to_pylist()}
-
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for start in range(0, len(positions), GAMES_AT_ONCE):
-            some = positions[start : start + GAMES_AT_ONCE]
-            ids = run.game_columns(["game_id"])["game_id"].take(some).to_pylist()
-            games, stored = rows("games", some), rows("commands", some, "game_id", "commands")
-            commands = (stored.get(game_id, {}).get("commands", b"") for game_id in ids)
-            yield from pool.map(work, (GameRow(**games[game_id]) for game_id in ids), commands)
+            games = _read(run, positions[start : start + GAMES_AT_ONCE], ["game_id", "commands"])
+            yield from pool.map(lambda game: work(game[0], game[1].get("commands", b"")), games)
 
 
 def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
@@ -90,13 +80,41 @@ def page_path(run: Path, game_id: str, suffix: str = "") -> Path:
 def write_pages(run: StoredRun, game_ids: Collection[str]) -> None:
     """Write the pages that the report links to, skipping any game that cannot be replayed."""
 
-    def write(game_id: str) -> None:
+    def write(row: GameRow, stored: Stored) -> None:
         with suppress(ArenaError, OSError):
-            replay_of(run, game_id).save_page(page_path(run.path, game_id), has_report=True)
+            page = page_path(run.path, row.game_id)
+            _stored_replay(run, row, stored).save_page(page, has_report=True)
 
     run.locate(game_ids)
+    games = _read(run, run.positions_of(game_ids))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(write, game_ids))
+        list(pool.map(lambda game: write(*game), games))
+
+
+def _read(
+    run: StoredRun, positions: NDArray[np.int64], columns: Sequence[str] | None = None
+) -> list[tuple[GameRow, Stored]]:
+    """Reading games together is much quicker than one by one."""
+
+    def by_id(table: str, columns: Sequence[str] | None) -> dict[str, Stored]:
+        batches = run.batches_at(table, positions, columns)
+        return {row["game_id"]: row for batch in batches for row in batch.to_pylist()}
+
+    games, stored = by_id("games", None), by_id("commands", columns)
+    ids = run.game_columns(["game_id"])["game_id"].take(positions).to_pylist()
+    return [(GameRow(**games[game_id]), stored.get(game_id, {})) for game_id in ids]
+
+
+def _stored_replay(run: StoredRun, row: GameRow, stored: Stored) -> Replay:
+    logs = run.rows("logs", row.game_id).select(["slot", "tick", "name", "value", "text"])
+    entries = [
+        (slot, tick, name, text or "" if number is None else number)
+        for slot, tick, name, number, text in zip(*logs.to_pydict().values(), strict=True)
+    ]
+    entries += drawn_entries(stored.get("drawings"))  # format 1 lacks the column
+    setup, commands = run.setup_of(row), stored.get("commands", b"")
+    replay = _replay(run.game, setup, row, commands, errors_of(run, row), entries)
+    return replace(replay, run=run.path)
 
 
 def _replay(
@@ -104,7 +122,7 @@ def _replay(
     setup: Setup,
     row: GameRow,
     commands: bytes,
-    errors: dict[int, str | None],
+    errors: dict[int, str],
     logs: Sequence[tuple[int, int, str, float | str]],
 ) -> Replay:
     if not isinstance(game, HasReplays):
@@ -113,13 +131,14 @@ def _replay(
     check_hash(row, film.state_hash)
     sides, story = (row.bot_a, row.bot_b), None
     if isinstance(game, HasReviews) and not setup.conditions.drill:
-        story = story_of(game.review(setup, commands, row.ticks), row, game.tick_seconds)
+        review = film.review or game.review(setup, commands, row.ticks)
+        story = story_of(review, row, game.tick_seconds)
     return Replay(
         film,
         sides,
         f"{row.map}, seed {row.seed} · game {row.game_id}",
         verdict(sides, row.outcome, row.score_a),
-        {slot: error for slot, error in errors.items() if error},
+        errors,
         logs,
         story,
     )

@@ -11,9 +11,8 @@ Columns = dict[str, NDArray[np.int32]]
 
 def columns_of(film: Film) -> Columns:
     """Each thing's rows together, in the order of their ticks."""
-    rows = np.frombuffer(film.rows, np.int32).reshape(-1, len(COLUMNS))
-    rows = rows.take(rows[:, COLUMNS.index("thing")].argsort(kind="stable"), axis=0)
-    return dict(zip(COLUMNS, rows.T, strict=True))
+    columns = np.frombuffer(film.rows, np.int32).reshape(len(COLUMNS), -1)
+    return dict(zip(COLUMNS, columns, strict=True))
 
 
 def readings_of(film: Film) -> NDArray[np.int32]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from mmap import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -199,9 +200,13 @@ class TinyHold:
         return (hash_at(engine, tick) for tick in range(ticks + 1))
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
+        from core_ext.tinyhold.chronicle import Chronicle
+        from orchestrator.tinyhold.explaining.review import Review
         from orchestrator.tinyhold.painter import film_record
 
-        return film_record(engine_for(setup, commands), ticks)
+        chronicle = Chronicle(engine_for(setup, commands), surveys=True)
+        film = film_record(chronicle, ticks)
+        return replace(film, review=Review(chronicle, setup.conditions.rules))
 
     def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
         from core_ext.tinyhold.chronicle import Chronicle

@@ -2,6 +2,7 @@
 
 from core_ext.pen import DRAWING
 from core_ext.tinyhold.camera import DETAILS, GAUGES, ORDERS, Camera
+from core_ext.tinyhold.chronicle import Chronicle
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.layout import GROUND, ROUGH, TREE, WATER
 from core_ext.tinyhold.names import UNIT_NAMES
@@ -33,11 +34,11 @@ _DETAILS = {
 }
 
 
-def film_record(engine: Engine, ticks: int) -> Film:
-    """Simulate the commands that the engine holds."""
-    camera = Camera(engine)
-    camera.roll(ticks, frame_step(ticks, TURN))
-    return develop(engine, camera)
+def film_record(chronicle: Chronicle, ticks: int) -> Film:
+    """Film the chronicle's engine while the chronicle plays its commands."""
+    camera = Camera(chronicle.engine)
+    chronicle.play(ticks, camera, frame_step(ticks, TURN))
+    return develop(chronicle.engine, camera)
 
 
 def film_match(match: BaseMatch[Engine], sides: tuple[str, str], ticks: int) -> Replay:

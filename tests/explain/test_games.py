@@ -134,6 +134,12 @@ def test_the_deciding_battle_is_the_first_that_cost_a_tenth_for_good(cost, recov
     assert deciding_battle(battles, np.arange(4), lead, 1) is None
 
 
+def test_a_page_tells_the_same_story_from_its_one_replay(peers, monkeypatch):
+    story = peers.explain(game_id := peers.games.game_id[0]).story
+    monkeypatch.setattr(type(peers.game), "review", lambda *_: pytest.fail("a second replay"))
+    assert peers.replay(game_id).story == story
+
+
 def test_the_figure_shows_the_lead_of_the_side_in_its_heading(gauntlet):
     game = gauntlet.explain(gauntlet.games.query("bot_b == 'nofarms'").game_id.iloc[0])
     [(_, figure)] = game.figures()
