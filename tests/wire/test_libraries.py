@@ -133,6 +133,12 @@ def test_a_crash_forfeits_only_its_own_game(language, mistake, error):
     assert orchestrate("verify", played.path).returncode == 0
 
 
+def test_a_crash_in_its_first_check_is_told_as_a_crash():
+    edit("bots/mine/bot.cpp", "    attack(view);", "*(volatile int *)8 = 1;")
+    told = "The bot ended its process with signal 11 (Segmentation fault)"
+    assert errors(run("mine,rush")) == [told, told]
+
+
 def test_a_file_that_it_reads_must_be_declared():
     write({"bots/mine/wave.txt": "2"})
     commit()

@@ -68,7 +68,8 @@ class PythonSeat:
         self.before_turn: Callable[[], None] | None = None
         self.connection: Connection | None = None  # during a game
         self.before_end: Callable[[Interpreter], None] | None = None
-        # It is given the copy's top folder, to add files to. That copy is then never reset.
+        # It is given the copy's top folder, to add files to. That copy then serves one game, and
+        # stays as the bot left it until `close`.
         self.add_files: Callable[[str], None] | None = None
         self.seconds_per_tick = float("inf")  # in its last game
         self.reloads = ""  # why the bot cannot be forked, once that has been found
@@ -149,7 +150,7 @@ class PythonSeat:
             )
             self._written_at_import = {}
             is_reusable &= replaced.isdisjoint(self._loaded.open_files)
-        if not is_reusable:
+        if not (is_reusable or self.add_files):
             self.close()
         return after
 

@@ -44,4 +44,4 @@ def tidy(error: str) -> str:
             hidden = line.startswith('  File "') and any(part in line for part in OUR_FRAMES)
         if not hidden:
             lines.append(line)
-    return "\n".join(lines)
+    return "\n".join(lines).removesuffix("\nStack (most recent call first):")  # in compiled code
