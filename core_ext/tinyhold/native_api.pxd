@@ -27,8 +27,9 @@ cdef extern from "tinyhold.h":
 
     ctypedef struct th_entity:
         int32_t id, uid, owner, x, y, hp, max_hp, amount, target_id, cooldown, aim_left, mana
-        int32_t stalled_ticks, carried_gold, carried_wood, build_progress, train_progress
-        th_tile goal, destination
+        int32_t recovery_left, stalled_ticks, carried_gold, carried_wood, build_progress
+        int32_t train_progress
+        th_tile goal, destination, origin, size
         th_kind type, gathering
         th_kind queue[10]
         uint8_t order, phase, queued

@@ -18,10 +18,12 @@ enum {
   TH_MONASTERY = 1024, TH_GOLDMINE = 2048, TH_TREE = 4096,
   TH_UNIT = 31, TH_ARMY = 30, TH_BUILDING = 2016, TH_ANY = TH_UNIT | TH_BUILDING,
 };
-enum {  // an entity's `order`
+typedef uint8_t th_order;
+enum {
   TH_NO_ORDER, TH_IDLE, TH_MOVING, TH_GATHERING, TH_CONSTRUCTING, TH_RETURNING, TH_ATTACKING,
   TH_HOLDING, TH_HEALING, TH_FOLLOWING,
 };
+typedef uint8_t th_phase;
 enum { TH_NO_PHASE, TH_TO_RESOURCE, TH_HARVEST, TH_TO_DROPOFF };
 enum { TH_NONE = -1 };  // for an id, an owner, a winner, and both coordinates of a missing tile
 
@@ -31,11 +33,13 @@ typedef struct { int32_t id; th_tile tile; } th_place;  // the entity `id`, or i
 typedef struct {
   int32_t id, uid, owner;  // a later entity may get the same id, but never the same uid
   int32_t x, y;            // its centre, in 1/256 of a tile
-  int32_t hp, max_hp, amount, target_id, cooldown, aim_left, mana, stalled_ticks;
+  int32_t hp, max_hp, amount, target_id, cooldown, aim_left, recovery_left, mana, stalled_ticks;
   int32_t carried_gold, carried_wood, build_progress, train_progress;
-  th_tile goal, destination;
+  th_tile goal, destination, origin, size;
   th_kind type, gathering, queue[10];
-  uint8_t order, phase, queued;
+  th_order order;
+  th_phase phase;
+  uint8_t queued;
   bool walking, hidden, sweep, built;
 } th_entity;
 
@@ -59,7 +63,8 @@ typedef struct {
   const char *text, *detail;
 } th_args;
 
-enum {  // for `find`
+typedef int32_t th_find;
+enum {
   TH_ALL,                                        // every unit, building and mine, by id
   TH_ENTITY, TH_ATTACKERS,                       // a
   TH_NEAREST_MINE, TH_NEAREST_TREE,              // a
@@ -67,19 +72,23 @@ enum {  // for `find`
   TH_NEAREST, TH_NEAREST_BY_PATH,                // ids, a
   TH_OWN_NEAR, TH_ENEMIES_NEAR, TH_TREES_NEAR,   // a, number (the radius), kind
 };
-enum { TH_PATH /* a, b */, TH_FIND_SITE /* kind, a, number */, TH_CENTRE /* ids */ };  // `locate`
-enum {  // for `measure`
+typedef int32_t th_locate;
+enum { TH_PATH /* a, b */, TH_FIND_SITE /* kind, a, number */, TH_CENTRE /* ids */ };
+typedef int32_t th_measure;
+enum {
   TH_DISTANCE, TH_WALKING_DISTANCE, TH_GAP, TH_IN_RANGE,  // a, b
   TH_PASSABLE, TH_CAN_BUILD,                              // a, kind
   TH_CAN_AFFORD, TH_IN_TRAINING, TH_DAMAGE,               // kind, other_kind
   TH_WORTH,                                               // number (the team)
   TH_RULE, TH_PARAMETER,                                  // text
 };
-enum {  // for `order`: ids (the units, or one building), a, kind, number (sweep, or an index)
+typedef int32_t th_do;
+enum {  // ids (the units, or one building), a, kind, number (sweep, or an index)
   TH_MOVE, TH_STOP, TH_HOLD, TH_GATHER, TH_BUILD, TH_REPAIR, TH_ATTACK, TH_ATTACK_MOVE, TH_HEAL,
   TH_FOLLOW, TH_TRAIN, TH_CANCEL_TRAIN, TH_RALLY, TH_RALLY_CLEAR, TH_SURRENDER, TH_RETURN_RESOURCES,
 };
-enum {  // for `tell`
+typedef int32_t th_tell;
+enum {
   TH_LOG,                                   // text (the name), and detail or if it is NULL number
   TH_LINE, TH_CIRCLE, TH_LABEL, TH_MARK,    // a, b, number, text, detail (a colour, or NULL)
   TH_EVERY_TURNS,                           // number
@@ -90,11 +99,11 @@ enum {  // for `tell`
 typedef struct {
   size_t size;  // of this table
   void (*status)(th_view, th_status *out);
-  int32_t (*find)(th_view, int32_t what, const th_args *, th_entity *out, int32_t room);
-  int32_t (*locate)(th_view, int32_t what, const th_args *, th_tile *out, int32_t room);
-  double (*measure)(th_view, int32_t what, const th_args *);
-  int32_t (*order)(th_view, int32_t what, const th_args *);
-  void (*tell)(th_view, int32_t what, const th_args *);
+  int32_t (*find)(th_view, th_find, const th_args *, th_entity *out, int32_t room);
+  int32_t (*locate)(th_view, th_locate, const th_args *, th_tile *out, int32_t room);
+  double (*measure)(th_view, th_measure, const th_args *);
+  int32_t (*order)(th_view, th_do, const th_args *);
+  void (*tell)(th_view, th_tell, const th_args *);
   th_view (*fork)(th_view, uint64_t seed);  // slot 0's view of the fork; add a slot for another's
   void (*step)(th_view fork, int32_t ticks);
   void (*release)(th_view fork);

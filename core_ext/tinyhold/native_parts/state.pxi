@@ -6,7 +6,7 @@ from core_ext.tinyhold.native_api cimport TH_NONE, th_entity, th_player, th_stat
 from core_ext.tinyhold.rules cimport GOLD, MANA_ONE, TILE, WOOD
 from core_ext.tinyhold.shown cimport cooldown_left, shown_target, shows_goal, train_progress
 from core_ext.tinyhold.simulation cimport mana_now
-from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type
+from core_ext.tinyhold.space cimport Area, deposit_area, deposit_type, footprint_of
 from core_ext.tinyhold.state cimport (
     ATTACKING,
     DECIDED,
@@ -30,12 +30,18 @@ from core_ext.tinyhold.view cimport View
 cdef inline void clear_entity(th_entity* e) noexcept:
     memset(e, 0, sizeof(th_entity))
     e.owner = e.target_id = TH_NONE
-    e.goal = e.destination = th_tile(TH_NONE, TH_NONE)
+    e.goal = e.destination = e.origin = e.size = th_tile(TH_NONE, TH_NONE)
+
+
+cdef inline void copy_footprint(Area area, th_entity* e) noexcept:
+    e.origin = th_tile(area.left, area.top)
+    e.size = th_tile(area.right - area.left, area.bottom - area.top)
 
 
 cdef inline void copy_deposit(const World* w, int32_t deposit, th_entity* e) noexcept:
     cdef Area area = deposit_area(w, deposit)
     clear_entity(e)
+    copy_footprint(area, e)
     e.id, e.uid, e.type = deposit, deposit + 1, 1 << deposit_type(w, deposit)
     e.x, e.y = (area.left + area.right) * (TILE // 2), (area.top + area.bottom) * (TILE // 2)
     e.amount = w.amounts[deposit]
@@ -50,6 +56,7 @@ cdef inline int copy_actor(View view, const Actor* a, th_entity* e) except -1:
     if shows_goal(a):
         e.goal = th_tile(a.goal.x, a.goal.y)
     if not is_unit(a):
+        copy_footprint(footprint_of(w, a), e)
         e.built, e.build_progress = a.built, a.progress
         e.queued, e.train_progress = a.queue_length, train_progress(w, a)
         for i in range(a.queue_length):
@@ -65,6 +72,8 @@ cdef inline int copy_actor(View view, const Actor* a, th_entity* e) except -1:
         e.gathering, e.phase = 1 << a.deposit_type, a.phase + 1
     if stats_of(w, a).max_mana:
         e.mana = mana_now(w, a) // MANA_ONE
+    if e.cooldown and stats_of(w, a).recovery:
+        e.recovery_left = view.wrap(a).recovery_left
     if stats_of(w, a).aim:
         e.aim_left = view.wrap(a).aim_left  # the view's estimate, since the protocol hides the aim
     return 0

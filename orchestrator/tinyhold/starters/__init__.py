@@ -1,10 +1,12 @@
 """The bots that `orchestrate new` writes."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import core_ext.tinyhold
 from orchestrator.errors import ArenaError
+from orchestrator.tinyhold.starters.rust_declarations import rust_declarations
 
 HEADER = Path(core_ext.tinyhold.__file__).with_name("tinyhold.h")
 _HERE = Path(__file__).parent
@@ -18,6 +20,14 @@ _FOLDERS = {
 _OTHER_NAMES = {"c++": "cpp", "rs": "rust", "javascript": "js", "typescript": "ts"}
 _ENTRY = "entry.toml"  # the lines of its entry in bots.toml
 _RENAMED = {"gitignore": ".gitignore"}  # hidden here, it would apply to our own repository
+# bot.ts has types only in these forms, so that without them it is the JavaScript starter.
+_TYPES = re.compile(
+    r"""^(import\ )?type\ .*\n
+      | ^interface\ [^}]*}\n
+      | :\ (number|[A-Z][\w<>\[\]]*)(\ \|\ \w+)?
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def starter_files(name: str, language: str) -> dict[str, str]:
@@ -44,6 +54,11 @@ def _files_in(folder: str) -> Iterator[tuple[str, str]]:
         yield _RENAMED.get(path, path), file.read_text("utf-8")
     if folder == "cpp":
         yield HEADER.name, HEADER.read_text("utf-8")
+    if folder == "rust":
+        yield "declarations.rs", rust_declarations(HEADER.read_text("utf-8"))
+    if folder == "js":
+        typed = (_HERE / "ts/src/bot.ts").read_text("utf-8")
+        yield "bot.mjs", _TYPES.sub("", typed).replace("\n\n\n", "\n\n")
     if folder == "node":
         from orchestrator.tinyhold.wire.protocol.typescript import declarations
 

@@ -72,6 +72,34 @@ def test_a_starter_plays_as_the_python_starter_does(language, tmp_path):
         assert ours.engine.record(0) == pythons.engine.record(0)
 
 
+KEEPER = """
+#include "tinyhold.hpp"
+struct Keeper {
+  th::View &first, *last = nullptr;
+  explicit Keeper(th::View &view) : first(view) {}
+  void on_turn(th::View &view) {
+    view.log("same", &first == &view && (!last || last == &view));
+    view.log("owner", first.own()[0].owner);
+    view.log("x", first.own(TH_PAWN)[0].x);
+    first.move(first.own(TH_PAWN), th::Tile{20, 20});
+    last = &view;
+  }
+};
+TINYHOLD_BOT(Keeper)
+"""
+
+
+def test_a_cpp_bot_may_keep_its_view_while_other_seats_and_games_share_its_thread(tmp_path):
+    keeper = native_bot(built_starter(tmp_path, "cpp", KEEPER), {})
+    games = [Match("random-open-32", seed, bots=[keeper(), keeper()]) for seed in (1, 2)]
+    for _ in range(5):
+        for game in games:
+            places = [game.view(slot).own("pawn")[0].x for slot in (0, 1)]
+            game.step(4)
+            for slot, x in enumerate(places):
+                assert [value for *_, value in game.view(slot).logs[-3:]] == [1, slot, x]
+
+
 def numbers_of(e):
     def code(words, word):
         return words.index(word) + 1 if word else 0
@@ -82,6 +110,7 @@ def numbers_of(e):
         *(e.train_progress, *(e.goal or (-1, -1)), *(e.destination or (-1, -1)), FLAGS[e.type]),
         *(FLAGS[e.gathering], FLAGS[(e.queue or [None])[0]], code(names.ORDER_NAMES, e.order)),
         *(code(names.PHASE_NAMES, e.phase), e.queued, e.walking, e.hidden, e.sweep, e.built),
+        *(e.recovery_left, *(e.origin or (-1, -1)), *(e.size or (-1, -1))),
     ]
 
 

@@ -11,6 +11,7 @@ struct Witness {
     say(e.aim_left, e.mana, e.stalled_ticks, e.carried_gold, e.carried_wood, e.build_progress);
     say(e.train_progress, e.goal.x, e.goal.y, e.destination.x, e.destination.y, e.type);
     say(e.gathering, e.queue[0], e.order, e.phase, e.queued, e.walking, e.hidden, e.sweep, e.built);
+    say(e.recovery_left, e.origin.x, e.origin.y, e.size.x, e.size.y);
   }
 
   explicit Witness(th::View &view) : v(view) {

@@ -14,6 +14,7 @@ impl Bot {
             say!(e.build_progress, e.train_progress, e.goal.x, e.goal.y, e.destination.x);
             say!(e.destination.y, e.kind, e.gathering, e.queue[0], e.order as u8, e.phase as u8);
             say!(e.queued, e.walking, e.hidden, e.sweep, e.built);
+            say!(e.recovery_left, e.origin.x, e.origin.y, e.size.x, e.size.y);
         };
         v.entities.iter().for_each(say_entity);
         let s = v.status();

@@ -71,12 +71,12 @@ class View {
   void tell(int32_t what, th_args args) { api->tell(handle, what, &args); }
 
  public:
-  Entities entities;  // every unit, building and mine, as they were when this View was made
+  Entities entities;  // every unit, building and mine, as of the last `update`
 
-  explicit View(th_view view) { show(view); }
-  void show(th_view view) {
+  explicit View(th_view view) : handle(view) { update(); }
+  // This is done for you before each turn. A fork's view needs it after a step.
+  void update() {
     const th_args none{};
-    handle = view;
     entities.resize(status().entity_count);
     api->find(handle, TH_ALL, &none, entities.data(), int32_t(entities.size()));
   }
@@ -189,19 +189,26 @@ class Fork {
   void step(int ticks) { api->step(handle, ticks); }
 };
 
+// Each seat has one view for the whole game, so its bot may keep a reference to it.
+template <class Bot>
+struct Seat {
+  View view;
+  Bot bot;
+
+  explicit Seat(th_view handle) : view(handle), bot(view) {}
+  void take_turn() {
+    view.update();
+    bot.on_turn(view);
+  }
+};
+
 }  // namespace th
 
 // Exports a class that has a constructor from `th::View &`, and a method `on_turn(th::View &)`.
-#define TINYHOLD_BOT(Bot)                                   \
-  void *tinyhold_start(const th_api *api, th_view handle) { \
-    if (api->size < sizeof(th_api)) return nullptr;         \
-    th::api = api;                                          \
-    th::View view(handle);                                  \
-    return new Bot(view);                                   \
-  }                                                         \
-  void tinyhold_turn(void *bot, th_view handle) {           \
-    static thread_local th::View view(handle);              \
-    view.show(handle); /* into last turn's memory */        \
-    static_cast<Bot *>(bot)->on_turn(view);                 \
-  }                                                         \
-  void tinyhold_end(void *bot) { delete static_cast<Bot *>(bot); }
+#define TINYHOLD_BOT(Bot)                                                                      \
+  void *tinyhold_start(const th_api *api, th_view view) {                                      \
+    th::api = api;                                                                             \
+    return api->size < sizeof(th_api) ? nullptr : new th::Seat<Bot>(view);                     \
+  }                                                                                            \
+  void tinyhold_turn(void *seat, th_view) { static_cast<th::Seat<Bot> *>(seat)->take_turn(); } \
+  void tinyhold_end(void *seat) { delete static_cast<th::Seat<Bot> *>(seat); }

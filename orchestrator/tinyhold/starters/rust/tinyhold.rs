@@ -1,80 +1,24 @@
-//! The arena's interface for Rust, which mirrors tinyhold.h and holds all that is unsafe.
+//! The arena's interface for Rust, which holds all that is unsafe. declarations.rs has its types.
 //! Methods mean what they mean in Python's view (docs/bots.md).
 #![allow(dead_code, unsafe_code)]
 
 use std::{borrow::Borrow, ffi::CString, marker::PhantomData, mem, os::raw::c_char, ptr};
 
-/// One type, or several joined by `|`.
-pub type Kind = u16;
-pub const PAWN: Kind = 1;
-pub const WARRIOR: Kind = 2;
-pub const SPEARMAN: Kind = 4;
-pub const ARCHER: Kind = 8;
-pub const MONK: Kind = 16;
-pub const CASTLE: Kind = 32;
-pub const BARRACKS: Kind = 64;
-pub const FARM: Kind = 128;
-pub const TOWER: Kind = 256;
-pub const ARCHERY: Kind = 512;
-pub const MONASTERY: Kind = 1024;
-pub const GOLDMINE: Kind = 2048;
-pub const TREE: Kind = 4096;
-pub const ARMY: Kind = WARRIOR | SPEARMAN | ARCHER | MONK;
-pub const UNIT: Kind = PAWN | ARMY;
-pub const BUILDING: Kind = CASTLE | BARRACKS | FARM | TOWER | ARCHERY | MONASTERY;
-pub const ANY: Kind = UNIT | BUILDING;
+include!("declarations.rs");
+
 /// For an id, an owner, a winner, and both coordinates of a missing tile.
 pub const NONE: i32 = -1;
-
-#[repr(u8)] #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
-    None, Idle, Moving, Gathering, Constructing, Returning, Attacking, Holding, Healing, Following,
-}
-
-#[repr(u8)] #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Phase { None, ToResource, Harvest, ToDropoff }
-
-#[repr(C)] #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tile { pub x: i32, pub y: i32 }
-
-#[repr(C)] #[derive(Clone, Copy, Debug)]
-pub struct Entity {
-    pub id: i32, pub uid: i32, pub owner: i32, pub x: i32, pub y: i32, pub hp: i32, pub max_hp: i32,
-    pub amount: i32, pub target_id: i32, pub cooldown: i32, pub aim_left: i32, pub mana: i32,
-    pub stalled_ticks: i32, pub carried_gold: i32, pub carried_wood: i32,
-    pub build_progress: i32, pub train_progress: i32, pub goal: Tile, pub destination: Tile,
-    pub kind: Kind, pub gathering: Kind, pub queue: [Kind; 10],
-    pub order: Order, pub phase: Phase, pub queued: u8,
-    pub walking: bool, pub hidden: bool, pub sweep: bool, pub built: bool,
-}
 
 impl Entity {
     pub fn tile(&self) -> Tile { Tile { x: self.x >> 8, y: self.y >> 8 } }
 }
 
-#[repr(C)] #[derive(Clone, Copy, Debug, Default)]
-pub struct Player {
-    pub gold: i32, pub wood: i32, pub pop: i32, pub pop_cap: i32, pub buildings: i32,
-    pub home: Tile,
-}
-
-#[repr(C)] #[derive(Clone, Copy, Debug, Default)]
-pub struct Status {
-    pub seed: u64, pub tick: i32, pub turn: i32, pub slot: i32, pub team: i32,
-    pub width: i32, pub height: i32, pub delay: i32,
-    pub gold: i32, pub wood: i32, pub pop: i32, pub pop_cap: i32,
-    pub entity_count: i32, pub player_count: i32, pub winner: i32,
-    pub players: [Player; 4], pub is_over: bool,
-}
-
-#[repr(C)] #[derive(Clone, Copy)]
-pub struct RawPlace(i32, Tile);
-const NOWHERE: RawPlace = RawPlace(NONE, Tile { x: 0, y: 0 });
+const NOWHERE: RawPlace = RawPlace { id: NONE, tile: Tile { x: 0, y: 0 } };
 
 /// An entity or a tile.
 pub trait Place { fn raw(self) -> RawPlace; }
-impl Place for &Entity { fn raw(self) -> RawPlace { RawPlace(self.id, Tile::default()) } }
-impl Place for Tile { fn raw(self) -> RawPlace { RawPlace(NONE, self) } }
+impl Place for &Entity { fn raw(self) -> RawPlace { RawPlace { id: self.id, ..NOWHERE } } }
+impl Place for Tile { fn raw(self) -> RawPlace { RawPlace { tile: self, ..NOWHERE } } }
 
 /// Anything that yields entities, such as `[unit]`, `&units` or `view.own(ARMY)`.
 pub trait Group { fn ids(self) -> Vec<i32>; }
@@ -82,11 +26,6 @@ impl<T: IntoIterator> Group for T where T::Item: Borrow<Entity> {
     fn ids(self) -> Vec<i32> { self.into_iter().map(|entity| entity.borrow().id).collect() }
 }
 
-#[repr(C)]
-struct Args {
-    a: RawPlace, b: RawPlace, kind: Kind, other_kind: Kind, id_count: i32, ids: *const i32,
-    number: f64, text: *const c_char, detail: *const c_char,
-}
 const NO_ARGS: Args = Args {
     a: NOWHERE, b: NOWHERE, kind: 0, other_kind: 0, id_count: 0, ids: ptr::null(),
     number: 0.0, text: ptr::null(), detail: ptr::null(),
@@ -100,21 +39,6 @@ fn with(ids: &[i32], args: Args) -> Args {
     Args { ids: ids.as_ptr(), id_count: ids.len() as i32, ..args }
 }
 fn c_text(text: &str) -> CString { CString::new(text.replace('\0', "")).unwrap() }
-
-enum Find {
-    All, Entity, Attackers, NearestMine, NearestTree, NearestEnemy, Nearest, NearestByPath,
-    OwnNear, EnemiesNear, TreesNear,
-}
-enum Locate { Path, FindSite, Centre }
-enum Measure {
-    Distance, WalkingDistance, Gap, InRange, Passable, CanBuild, CanAfford, InTraining, Damage,
-    Worth, Rule, Parameter,
-}
-enum Do {
-    Move, Stop, Hold, Gather, Build, Repair, Attack, AttackMove, Heal, Follow, Train, CancelTrain,
-    Rally, RallyClear, Surrender, ReturnResources,
-}
-enum Tell { Log, Line, Circle, Label, Mark, EveryTurns }
 
 type Search<T> = unsafe extern "C" fn(i64, i32, &Args, *mut T, i32) -> i32;
 
@@ -180,7 +104,8 @@ impl View {
     }
 
     pub fn status(&self) -> Status {
-        let mut now = Status::default();
+        // SAFETY: it holds only numbers and a flag.
+        let mut now = unsafe { mem::zeroed() };
         (self.api.status)(self.handle, &mut now);
         now
     }
@@ -208,7 +133,7 @@ impl View {
     }
     pub fn attackers(&self, a: &Entity) -> Vec<Entity> { self.find(Find::Attackers, at(a)) }
     pub fn entity(&self, id: i32) -> Option<Entity> {
-        self.find(Find::Entity, Args { a: RawPlace(id, NOWHERE.1), ..NO_ARGS }).pop()
+        self.find(Find::Entity, Args { a: RawPlace { id, ..NOWHERE }, ..NO_ARGS }).pop()
     }
     pub fn nearest(&self, group: impl Group, a: impl Place) -> Option<Entity> {
         self.find(Find::Nearest, with(&group.ids(), at(a))).pop()

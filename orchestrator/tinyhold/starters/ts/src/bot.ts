@@ -1,6 +1,7 @@
 // A TinyHold bot to start from: it gathers, builds farms and barracks, and attacks with warriors.
-// After `npm run build`, `node dist/bot.js` prints the link that lets it play the real game.
-import { type Game, serve } from "./api.mjs";
+// `orchestrate serve` lets it play the real game.
+import type { Game } from "./api.mjs";
+import { serve } from "./api.mjs";
 import type { Building, Command, Entity, Goods, Size, Tile, Unit, UnitType } from "./protocol.js";
 
 const WORKERS = 12; // pawns to keep
@@ -14,10 +15,12 @@ interface Own {
   castles: Building[];
   barracks: Building[];
 }
+type Actors = (Unit | Building)[];
+type Test = (entity: Entity) => boolean;
 
 // Count time in `game.tick`, not by the clock: the arena runs as fast as the bot thinks.
-function makeBot(game: Game): () => Command[] {
-  return () => {
+function makeBot(game: Game) {
+  return (): Command[] => {
     const own = byType(game.own());
     const purse = { gold: game.me.gold, wood: game.me.wood };
     const builds = game.tick % BUILD_TICKS === 0 ? build(game, own, purse) : [];
@@ -71,7 +74,7 @@ function attack(game: Game, { warriors }: Own): Command[] {
   return [{ kind: "attack-move", units: idle.map(({ id }) => id), to: target.tile, sweep: true }];
 }
 
-function byType(actors: (Unit | Building)[]): Own {
+function byType(actors: Actors): Own {
   const units = actors.filter((actor) => actor.kind === "unit");
   const buildings = actors.filter((actor) => actor.kind === "building");
   return {
@@ -82,14 +85,14 @@ function byType(actors: (Unit | Building)[]): Own {
   };
 }
 
-function pay(purse: Goods, cost: Goods): boolean {
+function pay(purse: Goods, cost: Goods) {
   if (purse.gold < cost.gold || purse.wood < cost.wood) return false;
   purse.gold -= cost.gold;
   purse.wood -= cost.wood;
   return true;
 }
 
-function nearest(entities: Iterable<Entity>, { pos }: Entity, isWanted: (one: Entity) => boolean) {
+function nearest(entities: Iterable<Entity>, { pos }: Entity, isWanted: Test) {
   let found: Entity | undefined;
   let least = Infinity;
   for (const entity of entities) {
@@ -112,7 +115,7 @@ function findSite(game: Game, size: Size, centre: Tile): Tile | null {
     ty - gap < top + h &&
     top < ty + size.h + gap;
 
-  function suits(at: Tile): boolean {
+  function suits(at: Tile) {
     for (let y = at.ty - margin; y < at.ty + size.h + margin; y++) {
       for (let x = at.tx - margin; x < at.tx + size.w + margin; x++) {
         if (x < 0 || y < 0 || x >= width || y >= height) return false;
