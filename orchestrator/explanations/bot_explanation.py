@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from operator import attrgetter
 from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -77,7 +78,7 @@ class BotExplanation(Sections):
 
     @property
     def command(self) -> str:
-        return shlex.join(["orchestrate", "explain", str(self.run.path), f"--bot={self.bot}"])
+        return self._command(f"--bot={self.bot}")
 
     @property
     def sentences(self) -> list[str]:
@@ -117,8 +118,7 @@ class BotExplanation(Sections):
         for result, plural in (("loss", "losses"), ("draw", "draws")):
             if faults := [cause for cause in self.causes + self.others if cause.result == result]:
                 yield Section(f"Each fault in its {plural}", sheets.faults(faults))
-        shown = [str(self.run.path), self.points[0].game_id] if self.points else []
-        command = shlex.join(["orchestrate", "explain", *shown]) if shown else ""
+        command = self._command(self.points[0].game_id) if self.points else ""
         yield Section(f"Why {self.bot} loses", sentences=tuple(self.sentences), command=command)
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
@@ -127,8 +127,11 @@ class BotExplanation(Sections):
         if self.accounts:
             yield "accounts", accounts(self.bot, self.accounts)
 
+    def _command(self, argument: str) -> str:
+        return shlex.join(["orchestrate", "explain", str(self.run.path), argument])
+
     def _by(self, name: str) -> Mapping[str, Accounts]:
-        return accounts_by(self._lost, lambda game: getattr(game, name))
+        return accounts_by(self._lost, attrgetter(name))
 
     def _losses(self) -> Iterator[Point]:
         """The accounts that are worst, most often worst, or certain, each with its faults."""

@@ -76,9 +76,8 @@ def measure_sides(run: StoredRun, wanted: Collection[tuple[str, int]]) -> dict[s
     """Replay those sides of those games. The result is by bot, in the order of the ids."""
 
     def replay(row: GameRow, commands: bytes) -> list[tuple[str, Measured]]:
-        sides = measure(
-            review_of(run, row, commands), row, row.map, row.seed, run.game.tick_seconds
-        )
+        review = review_of(run, row, commands)
+        sides = measure(review, row, row.map, row.seed, run.game.tick_seconds)
         named = zip((row.bot_a, row.bot_b), sides, strict=True)
         return [(bot, game) for bot, game in named if (game.game_id, game.side) in wanted]
 

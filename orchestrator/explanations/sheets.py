@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 from orchestrator.explanations.causes import Cause
 from orchestrator.explanations.losses import Accounts, MeanAccount
@@ -72,39 +73,32 @@ def grouped(heading: str, groups: Mapping[str, Accounts], whole: Accounts) -> Sh
 
 
 def timelines(
-    rows: Sequence[Mapping[str, object]], names: Sequence[str], tick_seconds: float
+    rows: Sequence[Mapping[str, Any]], names: Sequence[str], tick_seconds: float
 ) -> dict[str, Sheet]:
-    """One for both sides' numbers, and one for each count by kind, with the texts after it."""
-    groups: list[list[str]] = [[]]
-    for key in list(rows[0])[2:] if rows else ():
-        if isinstance(rows[0][key], Mapping):
-            groups.append([])
-        groups[-1].append(key)
-
-    def sheet(keys: Sequence[str]) -> Sheet:
-        table = [_spread(row, keys) for row in rows]
+    """By their titles. A column that is empty throughout is left out."""
+    labels = [[clock(row["tick"] * tick_seconds), printable(names[row["side"]])] for row in rows]
+    parts, sheets = list(map(_split, rows)), {}
+    for title in parts[0] if parts else ():
+        table = [part[title] for part in parts]
         columns = [name for name in table[0] if any(cells[name] for cells in table)]
         lines = [
-            [clock(int(str(row["tick"])) * tick_seconds), printable(names[row["side"] == 1])]
-            + [str(cells[name]) for name in columns]
-            for row, cells in zip(rows, table, strict=True)
+            [*label, *(str(cells[name]) for name in columns)]
+            for label, cells in zip(labels, table, strict=True)
         ]
-        return Sheet(["Time", "Bot", *(name.replace("_", " ") for name in columns)], [lines])
-
-    titles = ["Both sides", *(f"Their {keys[0]}" for keys in groups[1:])]
-    return {
-        f"{title} over time": sheet(keys)
-        for title, keys in zip(titles, groups, strict=True)
-        if keys
-    }
+        sheets[title] = Sheet(["Time", "Bot", *(c.replace("_", " ") for c in columns)], [lines])
+    return sheets
 
 
-def _spread(row: Mapping[str, object], keys: Sequence[str]) -> dict[str, object]:
-    """A count by kind becomes a column for each kind."""
+def _split(row: Mapping[str, Any]) -> dict[str, dict[str, object]]:
+    """A count by kind, such as the army, begins a new sheet and has a column for each kind."""
     cells: dict[str, object] = {}
-    for key in keys:
-        cells |= value if isinstance(value := row[key], dict) else {key: value}
-    return cells
+    parts = {"Both sides over time": cells}
+    for key, value in row.items():
+        if isinstance(value, Mapping):
+            cells = parts[f"Their {key} over time"] = dict(value)
+        elif key not in ("tick", "side"):
+            cells[key] = value
+    return parts
 
 
 def _signed(amount: float) -> str:

@@ -53,9 +53,11 @@ class Ledger:
 
     def __init__(self, chronicle: Chronicle, rules: str) -> None:
         self.counts, moments = chronicle.counts(), chronicle.moments()
-        self.deaths, self.surrenders = moments[moments["type"] >= 0], moments[moments["type"] < 0]
         self.prices, self.team_size = prices_of(rules), chronicle.engine.players // 2
         self.ticks: NDArray[np.int64] = self.counts["tick"][:, 0]
+        self.deaths = moments[moments["type"] >= 0]
+        # Only those that ended the game, since a team plays on when one of its players gives up.
+        self.surrenders = moments[(moments["type"] < 0) & (moments["died_at"] == self.ticks[-1])]
 
     @property
     def start(self) -> NDArray[np.int64]:

@@ -57,26 +57,26 @@ class Review:
             trade = force @ np.where(fallen["team"] == side, -1, 1)
             return reckon(ledger, fallen[0], side, int(trade))
         razed = deaths[(deaths["team"] == side) & (deaths["type"] >= CASTLE)]
-        if len(razed := razed[razed["is_finished"] > 0] if razed["is_finished"].any() else razed):
-            return reckon(ledger, razed[0], side, occasion="its first building fell")
-        if (surrender := self._surrender(side)) is not None:
-            return reckon(ledger, surrender, side, occasion="it gave up")
+        if len(razed):
+            first = razed[razed["is_finished"].argmax()]  # a site only if nothing else fell
+            return reckon(ledger, first, side, occasion="its first building fell")
+        if self.has_given_up(side):
+            return reckon(ledger, ledger.surrenders[0], side, occasion="it gave up")
         return None  # a recording whose snapshots stop before the end
 
     def measures(self, side: int) -> list[Measure]:
         return Audit(self.ledger, side, TICK_SECONDS).measures()
 
     def holding(self, side: int) -> str:
-        last = self._surrender(side)
-        if last is None:
-            last = self._surrender(1 - side)
-        then = self.ledger.counts[-1, side] if last is None else last["sides"][side]
-        numbers = then["number"] if last is None else then["near"]
+        then, column = self.ledger.counts[-1, side], "number"
+        if len(surrenders := self.ledger.surrenders):  # by the end, its pieces have vanished
+            then, column = surrenders[0]["sides"][side], "near"
+        numbers = then[column]
         pieces = phrases(by_kind(numbers * IS_ARMED) | by_kind(numbers * IS_PAWN)) or ["no units"]
         return joined([*pieces, f"{then['gold']:,} gold", f"{then['wood']:,} wood"])
 
     def has_given_up(self, side: int) -> bool:
-        return self._surrender(side) is not None
+        return side in self.ledger.surrenders["team"]
 
     def last_attack(self, side: int) -> int | None:
         ticks = self.ledger.ticks[self.ledger.counts["attacking"][:, side] > 0]
@@ -86,14 +86,6 @@ class Review:
         periods = self.ledger.ticks * TICK_SECONDS // TIMELINE_SECONDS
         shown = sorted({*np.unique(periods, return_index=True)[1], len(periods) - 1})
         return [_row(self.ledger.counts[at, side], side) for at in shown for side in (0, 1)]
-
-    def _surrender(self, side: int) -> np.void | None:
-        """The moment before the side ended the game by giving up, if it did."""
-        for moment in self.ledger.surrenders:
-            if moment["team"] == side and moment["died_at"] == self.ledger.ticks[-1]:
-                found: np.void = moment
-                return found
-        return None
 
 
 def _row(count: np.void, side: int) -> dict[str, object]:

@@ -119,9 +119,8 @@ class Recording(RecordingFile):
         from orchestrator.tinyhold.explaining.review import Review
 
         chronicle = Chronicle(playhead.engine, surveys=True).follow(loads)
-        return Review(chronicle, msgspec.json.encode(playhead.rules).decode()), self._result(
-            playhead
-        )
+        rules = msgspec.json.encode(playhead.rules).decode()
+        return Review(chronicle, rules), self._result(playhead)
 
     def _result(self, playhead: Playhead) -> RecordedResult:
         ended, score_a, outcome = playhead.ended, 0.5, "unfinished"
