@@ -93,25 +93,27 @@ class Run(StoredRun):
 
     def events(self, game_ids: Iterable[str] | None = None) -> pd.DataFrame:
         """Each site begun, building built, unit trained and death, in those games or in all."""
-        from orchestrator.replay.facts import frame_of, replayed
+        from orchestrator.replay.facts import frame_of
+        from orchestrator.replay.stored_facts import replayed
 
         return frame_of("events", replayed(self, "events", game_ids))
 
     def orders(self, game_ids: Iterable[str] | None = None) -> pd.DataFrame:
         """Each order with its fate, in those games or in all."""
-        from orchestrator.replay.facts import frame_of, replayed
+        from orchestrator.replay.facts import frame_of
+        from orchestrator.replay.stored_facts import replayed
 
         return frame_of("orders", replayed(self, "orders", game_ids))
 
     def event_batches(self, game_ids: Iterable[str] | None = None) -> Iterator[pd.DataFrame]:
         """As `events`, a few whole games at a time, for runs that do not fit in memory."""
-        from orchestrator.replay.facts import batches
+        from orchestrator.replay.stored_facts import batches
 
         return batches(self, "events", game_ids)
 
     def order_batches(self, game_ids: Iterable[str] | None = None) -> Iterator[pd.DataFrame]:
         """As `orders`, a few whole games at a time."""
-        from orchestrator.replay.facts import batches
+        from orchestrator.replay.stored_facts import batches
 
         return batches(self, "orders", game_ids)
 

@@ -35,6 +35,7 @@ from core_ext.tinyhold.state cimport (
     World,
     id_of,
     is_unit,
+    pop_cap,
     stats_of,
 )
 
@@ -46,7 +47,7 @@ LOOKS = (
 )
 ORDERS = (*ORDER_NAMES, "attack-move", "repair", "rally")
 DETAILS = ("id", "load", "left", "built", "training", "queued", "mana")
-GAUGES = ("Gold", "Wood", "Gathered", "Workers", "Army", "Buildings")
+GAUGES = ("Gold", "Wood", "Gathered", "Workers", "Army", "Buildings", "Population", "Housing")
 
 cdef enum:  # indexes into LOOKS
     TREE_LOOKS = 3
@@ -228,6 +229,8 @@ cdef class Camera:
             self.note(player.counts[PAWN])
             self.note(army)
             self.note(player.buildings)
+            self.note(player.pop)
+            self.note(pop_cap(w, player))
         return 0
 
 

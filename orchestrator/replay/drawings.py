@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from core_ext.pen import DRAWING
 from orchestrator.replay.film import SLOT_COLOURS, Area, CaptionedFilm, disc
 from orchestrator.text import inert
+
+LIGHT = 150  # of 255; a lighter colour gets a dark halo, as in viewer/dom.js
 
 
 class Drawings:
@@ -39,12 +41,15 @@ class Drawings:
 
         for slot, (kind, colour, x, y, *rest) in self.shapes_at(tick):
             colour, at = colour or SLOT_COLOURS[slot], pixel(x, y)
-            if kind == "line":
-                draw.line([at, pixel(*rest)], colour, 2)
-            elif kind == "circle":
-                # Unlike an ellipse, a polygon takes no time where it is outside the picture.
-                rim = disc(rest[0] * scale, *at, sides=120)
-                draw.line([*rim, rim[0]], colour, 2)
-            else:
+            is_light = ImageColor.getcolor(colour, "L") > LIGHT  # type: ignore[operator]
+            halo = "black" if is_light else "white"
+            if kind == "label":
                 text = inert(rest[0]).replace("\n", " ")
-                draw.text(at, text, colour, font, "mm", stroke_width=2, stroke_fill="white")
+                draw.text(at, text, colour, font, "mm", stroke_width=2, stroke_fill=halo)
+                continue
+            # Unlike an ellipse, a polygon takes no time where it is outside the picture.
+            rim = disc(rest[0] * scale, *at, sides=120) if kind == "circle" else []
+            points = [*rim, rim[0]] if rim else [at, pixel(*rest)]
+            if is_light:
+                draw.line(points, halo, 4)
+            draw.line(points, colour, 2)

@@ -50,6 +50,7 @@ class Look:
     turns: bool = False  # drawn pointing right, and turned the way it moves
     fades: bool = False  # it fades out over its lifetime
     is_avatar: bool = False  # a slot's things with such looks are one character, life after life
+    counts_as: str = ""  # the scoreboard counts it in the row of the look that has this name
 
     @property
     def reach(self) -> float:
@@ -91,7 +92,11 @@ class Film:
     review: "Review | None" = field(default=None, kw_only=True)
     orders: Sequence[Order] = ()
     details: Sequence[Detail] = ()
-    speed: int = 8  # the page's initial playback speed: a power of two, up to 64
+    speed: int = 8  # at which a long game starts to play: a power of two, up to 64
+    # The gauges beside the field. A row of two reads as "12 / 20".
+    scoreboard: Sequence[Sequence[str]] = ()
+    # The keys of a command that hold ids of things. A thing's id is its first detail.
+    addressees: Sequence[str] = ()
 
 
 def frame_step(ticks: int, finest: int) -> int:
@@ -132,6 +137,8 @@ class CaptionedFilm:
     errors: Mapping[int, str] = field(default_factory=dict)  # why a slot forfeited
     logs: Sequence[tuple[int, int, str, float | str]] = ()  # slot, tick, name, value
     story: "Story | None" = None  # of a stored game that has reviews
+    # The columns `tick`, `slot`, `command` and `fate` of the orders that were given.
+    given: Mapping[str, Sequence[object]] | None = None
     run: Path | None = None  # the folder of the run that it belongs to
 
     @property

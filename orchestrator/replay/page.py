@@ -19,12 +19,17 @@ from orchestrator.replay.tracks import columns_of, readings_of
 
 VIEWER = files("orchestrator.replay") / "viewer"
 STYLES = ("panel.css", "legend.css", "layout.css")
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
+LEAST_SECONDS = 15  # that a replay lasts at its first speed, unless the game itself was shorter
 
 
 def write_page(replay: CaptionedFilm, report: str = "") -> str:
     """`report` is the address that the page links back to."""
     payload = b64encode(zlib.compress(_pack(replay), level=1)).decode()
-    return _template().render(replay=replay, payload=payload, report=report, colours=SLOT_COLOURS)
+    film, ticks = replay.film, readings_of(replay.film)[:, 0]
+    fastest = min(film.speed, max((ticks[-1] - ticks[0]) * film.tick_seconds / LEAST_SECONDS, 1))
+    speed = max(speed for speed in SPEEDS if speed <= fastest)
+    return _template().render(replay=replay, payload=payload, report=report, speed=speed)
 
 
 @cache
@@ -41,7 +46,8 @@ def _template() -> Template:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    return environment.get_template("page.html", globals={"imports": imports, "style": style})
+    shared = {"imports": imports, "style": style, "speeds": SPEEDS, "colours": SLOT_COLOURS}
+    return environment.get_template("page.html", globals=shared)
 
 
 def _pack(replay: CaptionedFilm) -> bytes:
@@ -66,6 +72,7 @@ def _pack(replay: CaptionedFilm) -> bytes:
         "sides": [_encodable(side) for side in replay.sides],
         "colours": SLOT_COLOURS,
         "story": replay.story,
+        "given": replay.given,
         "logs": [
             (slot, tick, _encodable(name), _shown(value))
             for slot, tick, name, value in replay.logs

@@ -23,6 +23,7 @@ GAP, LINE, HEADER = 12, 18, 52  # pixels
 SIZES = range(320, 4097)
 MAX_PIXELS = 100_000_000
 MAX_MOMENTS = 36
+MAX_GAUGES = 6  # that fit under a panel
 GIF_FRAMES, GIF_MILLISECONDS, GIF_LAST_MILLISECONDS = 200, 80, 2000
 MAX_GIF_SIZE = 1200
 
@@ -104,15 +105,15 @@ class _Sheet:
     def _draw_gauges(self, picture: Image.Image, tick: int, left: int, top: int) -> None:
         film, width = self._replay.film, self._cell[0] - GAP
         row = self._readings[self._readings[:, 0].searchsorted(tick, "right") - 1, 1:]
-        by_slot = row.reshape(film.slots, -1)
+        names, by_slot = film.gauges[:MAX_GAUGES], row.reshape(film.slots, -1)[:, :MAX_GAUGES]
         size = 12 if width >= 520 else 9
-        column = width * 0.76 / max(len(film.gauges), 1)
+        column = width * 0.76 / max(len(names), 1)
         minutes, seconds = divmod(int(tick * film.tick_seconds), 60)
         clock = f"{minutes}:{seconds:02} · tick {tick}"
         draw = ImageDraw.Draw(picture)
         for line, colour in enumerate((INK, *SLOT_COLOURS[:2])):
             label = self._replay.sides[line - 1] if line else clock
-            values = [f"{n:,}" for n in by_slot[line - 1 :: 2].sum(0)] if line else film.gauges
+            values = [f"{n:,}" for n in by_slot[line - 1 :: 2].sum(0)] if line else names
             y, font = top + line * LINE, _font(size)
             draw.text((left, y), _fitted(label, font, width * 0.29), colour, font)
             for place, value in enumerate(reversed(values)):

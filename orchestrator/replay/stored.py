@@ -15,6 +15,7 @@ from urllib.parse import quote
 from core_ext.pen import REFUSAL
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
+from orchestrator.replay.facts import HasFacts, table_of
 from orchestrator.replay.film import HasReplays
 from orchestrator.replay.replay import Replay, verdict
 from orchestrator.replay.review import HasReviews, Review
@@ -141,7 +142,17 @@ def _replay(
         errors,
         logs,
         story,
+        _given_orders(game, setup, row, commands),
     )
+
+
+def _given_orders(
+    game: Game, setup: Setup, row: GameRow, commands: bytes
+) -> dict[str, list[object]] | None:
+    if not isinstance(game, HasFacts):
+        return None
+    orders = table_of("orders", row, game.facts("orders", setup, commands, row.ticks))
+    return {name: orders[name].to_pylist() for name in ("tick", "slot", "command", "fate")}
 
 
 def check_hash(row: GameRow, found: str) -> None:

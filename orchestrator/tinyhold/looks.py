@@ -1,4 +1,4 @@
-"""How TinyHold's things are drawn. Each unit has a silhouette of its own, to be told from afar."""
+"""How TinyHold's things are drawn. Each unit has its own outline and shade, to tell it by."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,7 +27,6 @@ def _scaled(points: Points, across: float, down: float | None = None) -> Points:
 
 # Emblems and silhouettes reach from -1 to 1.
 SWORD = _mirrored(0, -1, 0.2, -0.7, 0.2, 0.3, 0.55, 0.3, 0.55, 0.52, 0.13, 0.52, 0.13, 1)
-SPEAR = _mirrored(0, -1, 0.34, -0.25, 0.1, -0.15, 0.1, 1)
 ARROW = _mirrored(0, -1, 0.5, -0.2, 0.12, -0.3, 0.12, 0.5, 0.4, 1, 0, 0.8)
 CROSS = _mirrored(0.36, -1, 0.36, -0.36, 1, -0.36, 1, 0.36, 0.36, 0.36, 0.36, 1)
 KEEP = _mirrored(
@@ -36,13 +35,16 @@ KEEP = _mirrored(
 TURRET = _mirrored(0.14, -1, 0.14, -0.7, 0.4, -0.7, 0.4, -1, 0.7, -1, 0.7, -0.3, 0.4, -0.1, 0.5, 1)
 HOUSE = _mirrored(0, -0.9, 1, 0, 0.7, 0, 0.7, 0.85, 0.2, 0.85, 0.2, 0.25)
 SHIELD = _mirrored(0.9, -0.9, 0.9, 0.3, 0.55, 0.75, 0, 1.05)
+DIAMOND = _mirrored(0, -1.25, 0.7, 0, 0, 1.25)
+TRIANGLE = _mirrored(0, -1.3, 1.15, 0.7)
 
-UNITS = {
+# The side's colour fills the first shape. In a crowd, warriors look dark and archers white.
+UNITS: dict[str, tuple[Points, list[tuple[Points, str]]]] = {
     "pawn": (disc(0.7), []),
-    "warrior": (SHIELD, _scaled(SWORD, 0.68)),
-    "spearman": (_mirrored(0, -1.2, 0.95, 0, 0, 1.2), _scaled(SPEAR, 0.75)),
-    "archer": (_mirrored(0, -1.15, 1.1, 0.85), _scaled(ARROW, 0.56)),
-    "monk": (CROSS, disc(0.24)),
+    "warrior": (SHIELD, [(_scaled(SHIELD, 0.66), INK)]),
+    "spearman": (DIAMOND, []),
+    "archer": (TRIANGLE, [(_scaled(TRIANGLE, 0.62), WHITE)]),
+    "monk": (CROSS, [(disc(0.48), GOLD)]),
 }
 EMBLEMS = {
     "castle": KEEP,
@@ -58,11 +60,11 @@ UNIT_SIZE = 0.36  # tiles
 def looks_for(rules: Mapping[str, Any]) -> list[Look]:
     """In the order of the camera's LOOKS."""
     looks = {**_scenery(rules), **_effects()}
-    for name, (silhouette, emblem) in UNITS.items():
+    for name, (silhouette, marks) in UNITS.items():
         shapes = [Shape(_scaled(silhouette, UNIT_SIZE), TEAM, INK)]
-        shapes += [Shape(_scaled(emblem, UNIT_SIZE), WHITE)] if emblem else []
-        pixels, health = 10 if emblem else 6, rules["units"][name]["maxHp"]
-        looks[name] = Look(name, Layer.PIECES, shapes, health, pixels, in_key=True)
+        shapes += [Shape(_scaled(points, UNIT_SIZE), colour) for points, colour in marks]
+        pixels, health = {"pawn": 7, "warrior": 12}.get(name, 15), rules["units"][name]["maxHp"]
+        looks[name] = Look(name, Layer.PIECES, shapes, health, pixels, in_key=True, counts_as=name)
     looks["miner"] = replace(looks["pawn"], name="pawn in a mine", shapes=[], in_key=False)
     for name, emblem in EMBLEMS.items():
         building = rules["buildings"][name]
@@ -106,7 +108,7 @@ def _scenery(rules: Mapping[str, Any]) -> dict[str, Look]:
 
 
 def _effects() -> dict[str, Look]:
-    def effect(name: str, shape: Shape, pixels: int = 0, **flags: bool) -> Look:
+    def effect(name: str, shape: Shape, pixels: int = 0, **flags: Any) -> Look:
         return Look(name, Layer.EFFECTS, [shape], 0, pixels, **flags)
 
     flying = [(-y, x) for x, y in _scaled(ARROW, 0.22, 0.36)]

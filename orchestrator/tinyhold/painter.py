@@ -83,4 +83,6 @@ def develop(engine: Engine, camera: Camera) -> Film:
         state_hash=engine.state_hash,
         orders=[Order(name, _LINES.get(name)) for name in ORDERS],
         details=[_DETAILS[name] for name in DETAILS],
+        scoreboard=[["Gold"], ["Wood"], ["Gathered"], ["Population", "Housing"]],
+        addressees=["units", "building"],
     )

@@ -108,5 +108,6 @@ def film_record(engine: Engine, ticks: int) -> Film:
         tick_seconds=TICK_SECONDS,
         state_hash=engine.state_hash,
         details=_DETAILS,
+        scoreboard=[[name] for name in _GAUGES],
         speed=1,  # a bullet crosses the screen in a second
     )

@@ -10,7 +10,7 @@ import orchestrator
 from core_ext.tinyhold.chronicle import Chronicle
 from core_ext.tinyhold.names import BUILDING_NAMES, FATE_NAMES
 from orchestrator.errors import ArenaError
-from orchestrator.replay import facts
+from orchestrator.replay import stored_facts
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.setups import engine_for
 from tests.replay.conftest import command
@@ -147,7 +147,7 @@ def test_the_cap_a_second_rally_point_and_a_death_while_the_order_waits():
 
 
 def test_batches_hold_whole_games_and_add_up_to_the_table(peers, monkeypatch):
-    monkeypatch.setattr(facts, "BATCH_ROWS", 500)
+    monkeypatch.setattr(stored_facts, "BATCH_ROWS", 500)
     for whole, batched in (
         (peers.events, peers.event_batches),
         (peers.orders, peers.order_batches),

@@ -28,7 +28,7 @@ def test_a_key_visits_each_turning_point_with_its_lead(page, tmp_path, request, 
     for point in points:
         page.keyboard.press("t")
         at_tick(page, point.tick)
-        shown = page.locator("#story figcaption b").all_text_contents()
+        shown = page.locator("#story output").all_text_contents()
         a, b = (int(text.replace(",", "") or 0) for text in shown)
         assert a - b == game.lead[0][game.ticks <= point.tick][-1]
         told = point.told[point.cost[1] > point.cost[0]]

@@ -1,12 +1,14 @@
 """The replay page by touch and by keyboard, in both browsers."""
 
 import shutil
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 import orchestrator
 from orchestrator.analysis.report import write_report
+from orchestrator.replay.replay import verdict
 from orchestrator.tinyhold import Match
 from tests.replay.watching import at_tick, card, field, spot, tick_of, watch
 from tests.tabs.chromium import ChromiumTab
@@ -175,9 +177,23 @@ def test_turning_points_by_key_and_button(tab, close_game, size):
             tab.each("#turning-points .now")
         )
     tab.press("End")
-    assert sorted(tab.each("#story figcaption b")) == ["", f"+{abs(replay.story.lead[-1]):,}"]
+    assert sorted(tab.each("#story output")) == ["", f"+{abs(replay.story.lead[-1]):,}"]
     tab.press("Shift+T")
     at_tick(tab, points[-1].tick)
+
+
+def test_a_phone_shows_the_whole_heading_and_the_sentence_of_next(tab, close_game, tmp_path):
+    sides = ("a-bot-with-a-long-name:wave=12", "another-long-name@league")
+    replay = replace(close_game[0], sides=sides, verdict=verdict(sides, "drill", 0.56))
+    watch(tab, replay.save(tmp_path / "long.html"), 0, PORTRAIT)
+    for size in ("Width", "Height"):
+        assert tab.each("header", f"scroll{size}") == tab.each("header", f"client{size}")
+    assert max(tab.each("header *", "getBoundingClientRect().right")) <= PORTRAIT[0]
+    for _ in replay.story.turning_points[1:]:
+        tab.tap("#next-turn")
+        told, button = tab.box("#turning-points .now"), tab.box("#next-turn")
+        assert tab.box("aside")["top"] - 1 <= button["top"] < told["top"]
+        assert told["bottom"] <= PORTRAIT[1] + 1
 
 
 def test_the_address_follows_the_tick_through_a_reload_and_the_history(tab, stored):
@@ -200,6 +216,12 @@ def test_the_address_follows_the_tick_through_a_reload_and_the_history(tab, stor
 
 def test_the_legend_explains_lines_and_bars(tab, path, replay):
     watch(tab, path)
+    for act, is_open in (
+        (lambda: tab.click("header button"), True),
+        (lambda: tab.press("?"), False),
+    ):
+        act()
+        assert tab.first("#guide", "matches(':popover-open')") == is_open
     legend = "\n".join(tab.each("#legend li"))
     assert all(order.name in legend for order in replay.film.orders if order.colour)
     assert "Below the timeline, the losses of archers" in legend

@@ -2,15 +2,19 @@ import io
 import re
 from array import array
 from dataclasses import replace
+from unittest.mock import ANY
 
+import numpy as np
 import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
+import orchestrator
+from core_ext.pen import DRAWING
 from core_ext.reel import Reel
 from orchestrator.replay.film import SLOT_COLOURS, TEAM, Film, Layer, Look, Shape, box
 from orchestrator.replay.replay import Replay
-from orchestrator.tinyhold import Match
+from orchestrator.tinyhold import Bot, Match
 from tests.replay.conftest import command
 
 pytestmark = pytest.mark.slow
@@ -80,7 +84,7 @@ def test_play_speed_scrubbing_and_keys(page, watch, run, game):
     expect(page.locator("#play")).to_have_text("Play")
     page.locator("#gauges canvas").first.click(position={"x": 1, "y": 20})
     assert int(drawn(page).input_value("#scrubber")) < game.ticks / 50
-    assert page.locator("#gauges b").first.text_content()
+    assert page.locator("#gauges output").first.text_content()
 
 
 def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):
@@ -93,10 +97,56 @@ def test_a_click_graphs_and_logs_show_what_the_bot_saw(page, watch, run, game):
         assert page.text_content("#inspector h2") == entity.type
         assert (facts["Id"], facts["Health"]) == (str(entity.id), f"{entity.hp} / {entity.max_hp}")
     gold = [f"{player['gold']:,}" for player in match.snapshot()["players"]]
-    assert page.locator("#gauges figure", has_text="Gold").locator("b").all_text_contents() == gold
-    assert page.locator("#logs figure", has_text="purse").locator("b").text_content() == gold[0]
+    assert (
+        page.locator("#gauges figure", has_text="Gold").locator("output").all_text_contents()
+        == gold
+    )
+    assert (
+        page.locator("#logs figure", has_text="purse").locator("output").text_content() == gold[0]
+    )
+    board = {
+        row.locator("th").text_content(): row.locator("td").all_inner_texts()
+        for row in page.locator("#scoreboard tr").all()
+    }
+    views = [match.view(slot) for slot in (0, 1)]
+    assert board["Gold"] == gold
+    assert board["Population"] == [f"{view.pop} / {view.pop_cap}" for view in views]
+    for kind in ("pawn", "warrior", "archer"):
+        assert board[kind] == [str(len(view.own(kind))) for view in views]
+    assert page.locator("#gauges figure b").all_text_contents()[:2] == list(replay.sides)
+    assert page.locator("#story .plot time").all_text_contents()[:2] == ["0:00", "1:00"]
     page.keyboard.press("Home")
     expect(page.locator("#inspector")).to_contain_text("Appears")
+
+
+def test_a_card_has_the_last_order_and_its_fate(page, watch, tmp_path):
+    class Fickle(Bot):
+        def on_turn(self, view):
+            first, second = view.own("pawn")[:2]
+            if view.tick == 8:
+                view.move(first, (10, 10))
+                view.stop(first)
+                view.move(second, (12, 11))
+                for _ in range(2):
+                    view.build(view.own("pawn")[2], "farm", view.find_site("farm", view.home))
+
+    options = {"seeds": 1, "max_ticks": 40, "workers": 0, "out": tmp_path / "run"}
+    run = orchestrator.run([Fickle, "idle"], "random-open-32", **options)
+    game_id = run.games.query("bot_b == 'idle'").game_id.item()
+    view = Match.load(run, game_id).view(0)
+    pieces = [*view.own("pawn")[:3], view.own("castle")[0]]
+    watch(run.replay(game_id), 12)
+    cards = {}
+    while len(cards) < len(view.own()):
+        page.keyboard.press("n")
+        facts = card(page)
+        cards[int(facts["Id"])] = facts.get("Last order"), facts.get("Its fate")
+    assert [cards[piece.id] for piece in pieces] == [
+        ("stop, given at 0:00 (tick 8)", "carried out"),
+        ("move to 12, 11, given at 0:00 (tick 8)", "carried out"),
+        (ANY, run.orders([game_id]).fate.iloc[-1]),
+        ("none yet", None),
+    ]
 
 
 def test_zoom_keeps_what_is_under_the_pointer_and_dragging_pans(page, watch, run, game):
@@ -137,10 +187,37 @@ def test_names_errors_and_logs_stay_text(page, watch):
     watch(replay)
     assert page.title() == f"{MARKUP} vs São Tomé"
     assert page.text_content("pre") == MARKUP
-    assert page.locator("#logs b").all_text_contents()[:3] == [MARKUP, "nan", "\\ud800"]
+    assert page.locator("#logs output").all_text_contents()[:3] == [MARKUP, "nan", "\\ud800"]
     assert "13 more names" in page.text_content("#logs")
     assert page.locator("img").count() == 0
     assert replace(replay, sides=("\a\n" * 500, "$a_$")).picture(0).width < 1000
+
+
+def test_unit_types_equal_lines_and_light_labels_can_be_told_apart(page, watch):
+    match, kinds = Match("blank"), ("warrior", "spearman", "archer", "monk")
+    for number, kind in enumerate(kinds):
+        match.place(kind, 0, (12 + 3 * number, 16))
+    places = [(unit.x / 256, unit.y / 256) for unit in match.view(0).own("army")]
+    label = 0, 0, DRAWING, '[["label", "#ffffff", 4224, 5248, "Hold here"]]'
+    watch(replay := replace(match.watch(8), logs=[label]), 4)
+    shown = screen(page)
+    shades = [shown.convert("L").getpixel(point(page, replay.film, *at)) for at in places]
+    assert len(shades) == len(kinds)
+    assert min(np.diff(sorted(shades))) > 30
+    x, y = point(page, replay.film, 16.5, 20.5)
+    assert shown.convert("L").crop((x - 20, y - 5, x + 20, y + 5)).getextrema()[0] < 20
+    close = replay.picture(4, size=400, area=(15, 19, 18, 22)).convert("L")
+    assert close.crop((190, 245, 234, 259)).getextrema()[0] < 20
+    gold = Image.open(io.BytesIO(page.locator("#gauges canvas").first.screenshot())).convert("RGB")
+    for colour in SLOT_COLOURS[:2]:
+        assert abs(np.array(gold, int) - ImageColor.getrgb(colour)).sum(axis=2).min() < 60
+
+
+def test_a_short_game_plays_slowly_enough_to_be_seen(run, game):
+    def speed(replay):
+        return re.search(r'value="([\d.]+)" selected', replay.html())[1]
+
+    assert (speed(run.replay(game.game_id)), speed(Match("blank").watch(500))) == ("8", "1")
 
 
 def test_a_replay_plays_inside_a_notebook_page(page, run, game):
@@ -154,8 +231,10 @@ def test_a_replay_plays_inside_a_notebook_page(page, run, game):
 def test_one_click_leads_from_the_report_to_a_replay(page, run):
     command("report", "run")
     page.goto((run.path / "report.html").resolve().as_uri())
-    page.get_by_role("link", name="Watch").first.click()
-    at_tick(page, 0)
+    link = page.get_by_role("link", name="Watch").first
+    tick = link.get_attribute("href").partition("#tick=")[2] or 0
+    link.click()
+    at_tick(page, tick)
 
 
 def test_another_game_gets_the_page_and_pictures_from_a_film_alone(page, watch):

@@ -1,4 +1,5 @@
 export const INK = "#1f2933";
+export const GREY = "#7b8794"; // shows in both themes
 
 export const byId = (id) => document.getElementById(id);
 
@@ -7,6 +8,17 @@ export function element(tag, ...children) {
   const node = document.createElement(tag);
   node.append(...children);
   return node;
+}
+
+/** Writing the same text again would end the reader's selection of it. */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** Whether a #rrggbb colour needs a dark halo to be seen on the field. */
+export function isLight(colour) {
+  const [red, green, blue] = colour.match(/\w\w/g).map((part) => Number.parseInt(part, 16));
+  return 0.299 * red + 0.587 * green + 0.114 * blue > 150;
 }
 
 export function blankCanvas(width, height) {
@@ -30,7 +42,7 @@ export function writeLabel(context, text, colour, [x, y]) {
   context.textBaseline = "middle";
   context.lineJoin = "round";
   context.lineWidth = 3 * devicePixelRatio;
-  context.strokeStyle = "white";
+  context.strokeStyle = isLight(colour) ? "black" : "white";
   context.fillStyle = colour;
   context.setLineDash([]);
   // A label whose place is in view is moved inwards until all of it is.
@@ -50,8 +62,11 @@ export function momentButton(time, words, visit) {
   return button;
 }
 
-export function sideName(film, slot) {
-  const name = element("b", film.sides[slot % 2]);
-  name.style.color = film.colours[slot];
-  return name;
+/** Gives the node a slot's colour, in a shade that suits the theme. */
+export function inColour(film, slot, node) {
+  node.classList.add("side");
+  node.style.setProperty("--slot", film.colours[slot] ?? "currentcolor");
+  return node;
 }
+
+export const sideName = (film, slot) => inColour(film, slot, element("b", film.sides[slot % 2]));

@@ -1,5 +1,5 @@
 // What the bots drew and the moments that they marked. core_ext/pen.pxd describes the entries.
-import { element, INK, momentButton, sideName, writeLabel } from "dom";
+import { element, GREY, isLight, momentButton, sideName, writeLabel } from "dom";
 import { lastAtMost, nextOf } from "film";
 import { across } from "graphs";
 
@@ -23,7 +23,6 @@ export class Drawings {
 
   draw(camera, tick) {
     const context = camera.canvas.getContext("2d");
-    context.lineWidth = 1.5 * devicePixelRatio;
     for (const { slot, ticks, entries, checkbox } of this.#seats) {
       const last = lastAtMost(ticks, tick);
       if (last < 0 || !checkbox.checked) continue;
@@ -39,7 +38,6 @@ export class Drawings {
     const pixel = (x, y) => camera.toScreen(x / tile, y / tile);
     const colour = given || colours[slot];
     if (kind === "label") return writeLabel(context, rest[0], colour, pixel(x, y));
-    context.strokeStyle = colour;
     context.beginPath();
     if (kind === "circle") {
       context.arc(...pixel(x, y), (rest[0] / tile) * camera.zoom, 0, 2 * Math.PI);
@@ -47,7 +45,11 @@ export class Drawings {
       context.moveTo(...pixel(x, y));
       context.lineTo(...pixel(...rest));
     }
-    context.stroke();
+    for (const [paint, width] of [...(isLight(colour) ? [["black", 3.5]] : []), [colour, 1.5]]) {
+      context.strokeStyle = paint;
+      context.lineWidth = width * devicePixelRatio;
+      context.stroke();
+    }
   }
 }
 
@@ -68,7 +70,9 @@ export class Marks {
 
   skip(from, direction) {
     const mark = nextOf(this.marks, from, direction);
-    if (mark) this.seek(mark.tick);
+    if (!mark) return;
+    this.seek(mark.tick);
+    mark.node.scrollIntoView({ block: "nearest" });
   }
 
   /** Highlights the latest mark, and keeps it in view within the list. */
@@ -88,7 +92,7 @@ export class Marks {
   drawNotches(canvas) {
     const context = canvas.getContext("2d");
     const size = 4 * devicePixelRatio;
-    context.fillStyle = INK;
+    context.fillStyle = GREY;
     for (const { slot, tick } of this.marks) {
       const x = across(this.film, tick, canvas.width);
       const [base, inwards] = slot % 2 ? [canvas.height, -1] : [0, 1];

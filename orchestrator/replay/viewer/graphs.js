@@ -1,66 +1,44 @@
 // Values over time: the game's gauges, the bots' logs, and the losses behind the scrubber.
-import { blankCanvas, element, INK, keepSharp } from "dom";
+import { element, GREY, inColour, keepSharp, setText, sideName } from "dom";
 import { lastAtMost } from "film";
 import { onScrub } from "gestures";
 
 const MAX_LOG_NAMES = 60;
+const AXIS_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600]; // seconds
 const numbers = new Intl.NumberFormat("en", { maximumSignificantDigits: 7 });
 
 /** Each line has a `slot`, and `ticks` with their `values`. Text is shown but not plotted. */
 class Graph {
-  #plot;
-
   constructor(film, title, lines, seek) {
     Object.assign(this, { film, lines });
-    this.readouts = lines.map(({ slot }) => {
-      const readout = element("b");
-      readout.style.color = film.colours[slot];
-      readout.style.gridColumn = (slot % 2) + 1;
-      readout.title = `${film.sides[slot % 2]}, slot ${slot}`;
-      return readout;
-    });
-    const caption = element("figcaption", element("span", title), ...this.readouts);
+    const caption = element("figcaption", title);
+    this.readouts = lines.map(({ slot }) => addReadout(film, caption, slot));
     this.node = element("figure", caption);
-    if (!lines.some(({ values }) => values.some(Number.isFinite))) {
+    const finite = lines.flatMap(({ values }) => [...values].filter(Number.isFinite));
+    if (!finite.length) {
       this.node.className = "text";
       return;
     }
-    this.canvas = this.node.appendChild(element("canvas"));
-    keepSharp(this.canvas, () => {
-      this.#plot = this.#drawPlot();
-      this.show(this.tick ?? film.first);
-    });
-    seekByPointer(film, this.canvas, seek);
+    const range = [Math.min, Math.max].map((end) => finite.reduce((a, b) => end(a, b), 0));
+    const plot = timePlot(film, 3, (canvas) => this.#draw(canvas, range), seek);
+    plot.append(element("small", range.map(numbers.format).join(" to ")));
+    this.node.append(plot);
   }
 
   show(tick) {
-    this.tick = tick;
     this.lines.forEach(({ ticks, values }, line) => {
       const value = values[lastAtMost(ticks, tick)] ?? "–";
-      const text = typeof value === "number" ? numbers.format(value) : value;
-      if (this.readouts[line].textContent !== text) this.readouts[line].textContent = text;
+      setText(this.readouts[line], typeof value === "number" ? numbers.format(value) : value);
     });
-    if (!this.#plot) return;
-    const context = this.canvas.getContext("2d");
-    const x = across(this.film, tick, this.canvas.width - devicePixelRatio);
-    context.drawImage(this.#plot, 0, 0);
-    context.fillStyle = INK;
-    context.fillRect(Math.round(x), 0, devicePixelRatio, this.canvas.height);
   }
 
-  #drawPlot() {
+  #draw(canvas, [low, high]) {
     const { film, lines } = this;
-    const { width, height } = this.canvas;
-    const finite = lines.flatMap(({ values }) => [...values].filter(Number.isFinite));
-    const low = finite.reduce((a, b) => Math.min(a, b), 0);
-    const high = finite.reduce((a, b) => Math.max(a, b), 0);
+    const { width, height } = canvas;
+    const context = canvas.getContext("2d");
     const pad = 2 * devicePixelRatio;
     const down = (value) => height - pad - ((value - low) / (high - low || 1)) * (height - 9 * pad);
-    const plot = blankCanvas(width, height);
-    const context = plot.getContext("2d");
-    context.fillStyle = "#f4f5f7";
-    context.fillRect(0, 0, width, height);
-    context.lineWidth = 1.3 * devicePixelRatio;
+    context.lineWidth = 1.5 * devicePixelRatio;
     context.lineJoin = "round";
     for (const { slot, ticks, values } of lines) {
       context.strokeStyle = film.colours[slot];
@@ -73,16 +51,32 @@ class Graph {
         context.lineTo(across(film, ticks[end] ?? film.last, width), down(value));
       });
       context.stroke();
+      context.translate(-pad / 2, -pad); // so that equal lines lie side by side
     }
-    context.fillStyle = "#616e7c";
-    context.font = `${10 * devicePixelRatio}px system-ui, sans-serif`;
-    context.fillText(`${numbers.format(low)} to ${numbers.format(high)}`, 2 * pad, 6 * pad);
-    return plot;
   }
 }
 
-export function seekByPointer(film, canvas, seek) {
+/** Adds a line with the slot's name, and returns the place for its value. */
+export function addReadout(film, caption, slot) {
+  const value = inColour(film, slot, element("output"));
+  caption.append(element("div", sideName(film, slot), value));
+  return value;
+}
+
+/** A canvas over an axis with about `labels` times. The style sheet draws its cursor. */
+export function timePlot(film, labels, draw, seek) {
+  const [canvas, axis] = [element("canvas"), element("div")];
+  keepSharp(canvas, () => draw(canvas));
   onScrub(canvas, (share) => seek(Math.round(film.first + share * (film.last - film.first))));
+  const [start, end] = [film.first, film.last].map((tick) => tick * film.tick_seconds);
+  const step = AXIS_STEPS.find((step) => step * labels >= end - start) ?? end - start;
+  for (let time = Math.ceil(start / step) * step; time < end - step / 2; time += step) {
+    const label = axis.appendChild(
+      element("time", film.clock(Math.ceil(time / film.tick_seconds))),
+    );
+    label.style.left = `${across(film, time / film.tick_seconds, 100)}%`;
+  }
+  return Object.assign(element("div", canvas, axis), { className: "plot" });
 }
 
 export function across({ first, last }, tick, width) {
@@ -134,7 +128,7 @@ export function drawLosses(film, canvas) {
   }
   const most = Math.max(3, ...counts[0], ...counts[1]);
   const context = canvas.getContext("2d");
-  context.fillStyle = "#c4cad1";
+  context.fillStyle = `${GREY}88`;
   context.fillRect(0, height / 2 - devicePixelRatio, width, 2 * devicePixelRatio);
   counts.forEach((bins, side) => {
     context.fillStyle = film.colours[side];

@@ -3,13 +3,14 @@ import { followAddress, showInAddress } from "address";
 import { Camera } from "camera";
 import { inspect } from "card";
 import { connectControls } from "controls";
-import { byId, element, keepSharp } from "dom";
+import { byId, element, GREY, keepSharp, setText } from "dom";
 import { Drawings, Marks } from "drawings";
 import { Field } from "field";
 import { lastAtMost, loadFilm } from "film";
 import { steerCamera } from "gestures";
-import { addGauges, addLogs, drawLosses } from "graphs";
-import { drawSprite } from "sprites";
+import { across, addGauges, addLogs, drawLosses } from "graphs";
+import { Scoreboard } from "scoreboard";
+import { drawIcon } from "sprites";
 import { Story } from "story";
 
 const LONG_STEP_SECONDS = 10;
@@ -24,7 +25,9 @@ const graphs = [...addGauges(film, byId("gauges"), seek), ...addLogs(film, byId(
 const story = film.story && new Story(film, byId("story"), visit);
 const drawings = new Drawings(film, byId("layers"));
 const marks = new Marks(film, byId("marks"), seek);
+const scoreboard = new Scoreboard(film, document.querySelector("#scoreboard tbody"));
 const scrubber = Object.assign(byId("scrubber"), { min: film.first, max: film.last });
+const plots = document.querySelectorAll(".plot");
 
 let tick = film.first; // has a fraction while playing
 let playing = false;
@@ -40,14 +43,15 @@ function draw() {
   drawings.draw(camera, tick);
   story?.show(tick);
   marks.show(tick);
+  scoreboard.show(tick);
   inspect(byId("inspector"), film, selected, tick);
   for (const graph of graphs) graph.show(tick);
+  for (const { style } of plots) style.setProperty("--now", `${across(film, tick, 100)}%`);
   scrubber.value = whole;
   byId("time").textContent = `${film.clock(whole)} / ${film.clock(film.last)}`;
   byId("tick").textContent = `tick ${whole}`;
   showInAddress(whole);
-  const action = playing ? "Pause" : "Play";
-  if (byId("play").textContent !== action) byId("play").textContent = action;
+  setText(byId("play"), playing ? "Pause" : "Play");
 }
 
 function redraw() {
@@ -132,7 +136,11 @@ const keys = {
   s: () => pan(0, 1),
   d: () => pan(1, 0),
   n: (event) => selectNext(heading(event)),
-  escape: buttons["close-card"],
+  "?": () => byId("guide").togglePopover(),
+  escape: () => {
+    byId("guide").togglePopover(false);
+    select(undefined);
+  },
   t: buttons["next-turn"],
   m: buttons["next-mark"],
 };
@@ -141,8 +149,7 @@ scrubber.addEventListener("input", () => seek(scrubber.valueAsNumber));
 steerCamera(camera, redraw, (place, slack) => select(field.pick(...place, tick, slack)));
 
 for (const look of film.looks.filter(({ in_key }) => in_key)) {
-  const icon = drawSprite(look, "#616e7c", (14 * devicePixelRatio) / look.reach);
-  byId("key").append(element("span", icon, look.name));
+  byId("key").append(element("span", drawIcon(look, GREY), look.name));
 }
 keepSharp(byId("losses"), () => {
   drawLosses(film, byId("losses"));

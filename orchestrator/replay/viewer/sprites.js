@@ -22,6 +22,12 @@ export function drawSprite(look, colour, zoom) {
   return sprite;
 }
 
+/** A look as small as a letter. */
+export function drawIcon(look, colour) {
+  const icon = drawSprite(look, colour, (14 * devicePixelRatio) / look.reach);
+  return Object.assign(icon, { className: "icon" });
+}
+
 /** Every look at one zoom, each drawn once. */
 export class Sprites {
   #drawn = new Map();

@@ -1,7 +1,7 @@
 // How the game went: what decided it, the lead, its turning points, and the battles.
-import { element, INK, keepSharp, momentButton, sideName, writeLabel } from "dom";
+import { element, GREY, momentButton, setText, sideName, writeLabel } from "dom";
 import { lastAtMost, nextOf } from "film";
-import { across, seekByPointer } from "graphs";
+import { across, addReadout, timePlot } from "graphs";
 
 const MAX_BATTLES = 200;
 const BATTLE_TILES = 9; // the radius of the ring around a battle
@@ -12,20 +12,13 @@ const pieces = (counts) => Object.values(counts).reduce((sum, count) => sum + co
 
 export class Story {
   #rows = [];
-  #tick = 0;
-  #top;
-  #bottom;
 
   /** `visit(tick, tile)` goes to a moment, and to a place if it is given one. */
   constructor(film, section, visit) {
     Object.assign(this, film.story, { film, visit });
-    const [most, least] = [Math.max(...this.lead, 0), Math.min(...this.lead, 0)];
-    const margin = (most - least || 1) / 12;
-    [this.#top, this.#bottom] = [most + margin, least - margin];
-    this.canvas = section.querySelector("canvas");
-    this.readouts = section.querySelectorAll("figcaption b");
-    keepSharp(this.canvas, () => this.show(this.#tick));
-    seekByPointer(film, this.canvas, visit);
+    const caption = section.querySelector("figcaption");
+    this.readouts = [0, 1].map((side) => addReadout(film, caption, side));
+    caption.after(timePlot(film, 6, (canvas) => this.#drawCurve(canvas), visit));
 
     // After the accounts comes the deciding battle, which the turning points have too.
     const told = [
@@ -44,7 +37,9 @@ export class Story {
 
   skip(from, direction) {
     const point = nextOf(this.turning_points, from, direction);
-    if (point) this.visit(point.tick, point.tile);
+    if (!point) return;
+    this.visit(point.tick, point.tile);
+    this.#rows.find(({ span }) => span === point).node.scrollIntoView({ block: "nearest" });
   }
 
   /** The tile of the battle that begins at this tick, or of the deciding moment, if there is one. */
@@ -53,14 +48,12 @@ export class Story {
   }
 
   show(tick) {
-    this.#tick = tick;
     const lead = this.lead[Math.max(lastAtMost(this.ticks, tick), 0)];
     this.readouts.forEach((readout, side) => {
       const own = side ? -lead : lead;
-      readout.textContent = own < 0 ? "" : `${own ? "+" : ""}${Math.abs(own).toLocaleString("en")}`;
+      setText(readout, own < 0 ? "" : `${own ? "+" : ""}${Math.abs(own).toLocaleString("en")}`);
     });
     for (const { span, node } of this.#rows) node.classList.toggle("now", this.#isOn(span, tick));
-    this.#drawCurve(tick);
   }
 
   /** Draws a ring around each battle that is going on, and says who made each kill. */
@@ -103,29 +96,30 @@ export class Story {
     return element("li", node);
   }
 
-  #drawCurve(now) {
-    const { film, canvas } = this;
+  #drawCurve(canvas) {
+    const { film } = this;
+    const [most, least] = [Math.max(...this.lead, 0), Math.min(...this.lead, 0)];
+    const margin = (most - least || 1) / 12;
     const { width, height } = canvas;
     const context = canvas.getContext("2d");
     const x = (tick) => across(film, tick, width);
-    const y = (lead) => (height * (this.#top - lead)) / (this.#top - this.#bottom);
+    const y = (lead) => (height * (most + margin - lead)) / (most - least + 2 * margin);
     const curve = new Path2D();
     for (const [i, tick] of this.ticks.entries()) curve.lineTo(x(tick), y(this.lead[i]));
-    context.clearRect(0, 0, width, height);
     for (const [side, ahead] of [Math.max, Math.min].entries()) {
       const area = new Path2D();
       area.moveTo(x(this.ticks[0]), y(0));
       for (const [i, tick] of this.ticks.entries()) area.lineTo(x(tick), y(ahead(this.lead[i], 0)));
       area.lineTo(x(this.ticks.at(-1)), y(0));
-      context.fillStyle = `${film.colours[side]}66`;
+      context.fillStyle = `${film.colours[side]}99`;
       context.fill(area);
     }
-    context.fillStyle = `${INK}22`;
+    context.fillStyle = `${GREY}44`;
     for (const { tick, end } of this.battles) {
       context.fillRect(x(tick), 0, Math.max(x(end) - x(tick), devicePixelRatio), height);
     }
     context.fillRect(0, y(0), width, devicePixelRatio);
-    context.strokeStyle = INK;
+    context.strokeStyle = GREY;
     context.lineWidth = 1.3 * devicePixelRatio;
     context.stroke(curve);
     context.fillStyle = "white";
@@ -135,7 +129,5 @@ export class Story {
       context.fill();
       context.stroke();
     }
-    context.fillStyle = INK;
-    context.fillRect(across(film, now, width - devicePixelRatio), 0, devicePixelRatio, height);
   }
 }
