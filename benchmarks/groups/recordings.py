@@ -27,7 +27,7 @@ def measure() -> Iterator[Row]:
             start = process_time()
             with Recorder(Path(folder), "bot", lambda text: None).connection() as tap:
                 for message in messages:
-                    tap.from_game(message)
+                    tap(True, message)
             seconds, size = process_time() - start, next(Path(folder).iterdir()).stat().st_size
         start = process_time()
         plain_size = len(gzip.compress(b"\n".join(messages), COMPRESSION))

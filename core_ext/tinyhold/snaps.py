@@ -8,6 +8,8 @@ class Snap(Struct, rename="camel", gc=False):
 
 
 class Tile(Snap):
+    """Counted from the top left of the map."""
+
     tx: int
     ty: int
 
@@ -18,6 +20,8 @@ class Point(Snap):
 
 
 class Size(Snap):
+    """In tiles."""
+
     w: int
     h: int
 

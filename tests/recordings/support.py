@@ -12,7 +12,7 @@ def record(folder, messages, bot="mine"):
     reports = []
     with Recorder(folder, bot, reports.append).connection() as tap:
         for message in messages:
-            tap.from_game(message if isinstance(message, bytes) else json.dumps(message).encode())
+            tap(True, message if isinstance(message, bytes) else json.dumps(message).encode())
     return reports
 
 
@@ -25,16 +25,16 @@ def host(folder, match, ticks, script=None, slot=0, every=4, deltas=False, catal
     seq = count(2)
     with recorder.connection() as tap:
         hello = {"protocol": 1, "key": "k" * 16, "rules": catalog, "rulesHash": "9f2c01ab"}
-        tap.from_game(json.dumps({"type": "hello", **hello}).encode())
-        tap.from_game(b"".join(broadcast.started(next(seq), deltas, steps=True)))
+        tap(True, json.dumps({"type": "hello", **hello}).encode())
+        tap(True, b"".join(broadcast.started(next(seq), deltas, steps=True)))
         while match.tick < ticks and not match.outcome:
             for seat, command in script(match) if script else ():
                 match.command(seat, command)
                 if seat == slot:
-                    tap.from_bot(json.dumps({"type": "commands", "commands": [command]}).encode())
+                    tap(False, json.dumps({"type": "commands", "commands": [command]}).encode())
             match.step(every)
-            tap.from_game(b"".join(broadcast.turn(next(seq), deltas, steps=True)))
+            tap(True, b"".join(broadcast.turn(next(seq), deltas, steps=True)))
         if match.outcome:
-            tap.from_game(b"".join(broadcast.ended(next(seq), set())))
+            tap(True, b"".join(broadcast.ended(next(seq), set())))
     [path] = set(folder.glob("*")) - paths
     return path

@@ -58,7 +58,7 @@ def test_a_game_goes_on_in_its_file_after_a_reconnection(tmp_path):
     for messages in ([started(), turn(4)], [started(40), turn(44)], [started(0)]):
         with recorder.connection() as tap:
             for message in [HELLO, *messages]:
-                tap.from_game(json.dumps(message).encode())
+                tap(True, json.dumps(message).encode())
     head = ["recording", "hello", "gameStarted"]
     assert kinds(tmp_path) == [head, [*head, "turn", "gameStarted", "turn"]]
 
@@ -71,8 +71,8 @@ def test_what_was_seen_is_on_disk_before_the_file_is_closed(tmp_path):
 
     with Recorder(tmp_path, "mine", print).connection() as tap:
         for message in (HELLO, started(), turn(4)):
-            tap.from_game(json.dumps(message).encode())
-        tap.from_bot(b'{"type":"commands"}')
+            tap(True, json.dumps(message).encode())
+        tap(False, b'{"type":"commands"}')
         deadline = time.monotonic() + 60
         while not on_disk().endswith(b'{"type":"bot","message":{"type":"commands"}}\n'):
             assert time.monotonic() < deadline

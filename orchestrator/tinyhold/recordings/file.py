@@ -33,16 +33,6 @@ class _Header(Snap):
     bot: str
 
 
-class _Seat(Snap):
-    slot: int
-    controller: str = "human"
-    difficulty: str = ""
-
-
-class _Seats(Snap):
-    slots: list[_Seat]
-
-
 class RecordingFile:
     """Slots and sides are the arena's: side 0 has the even slots."""
 
@@ -51,21 +41,21 @@ class RecordingFile:
         self.name = self.path.name.removesuffix(".gz").removesuffix(".jsonl")
         lines = self.lines()
         try:
-            header = self._first(lines, "recording", _Header)[0]
+            header = self._first(lines, "recording", _Header)
             if header.format > FORMAT:
                 raise ValueError("a later release wrote it")
-            self.hello = self._first(lines, "hello", wire.Hello)[0]
-            self.started, text = self._first(lines, "gameStarted", wire.GameStarted)
+            self.hello = self._first(lines, "hello", wire.Hello)
+            self.started = self._first(lines, "gameStarted", wire.GameStarted)
             self.slots = our_slots(self.started)
             self.slot = self.slots[self.started.you.slot]  # that the bot had
             self.rules: dict[str, Any] = observed_rules(self.hello, self.started)
         except (ValueError, KeyError) as error:
             raise self.unusable(error) from None
         names: tuple[list[str], list[str]] = [], []
-        for seat in read(text, _Seats).slots:
+        for seat in self.started.slots:
             name = f"{seat.difficulty} {seat.controller}".strip()
-            if (slot := self.slots.get(seat.slot)) is not None:
-                names[slot % 2].append(header.bot if slot == self.slot else name)
+            slot = self.slots[seat.slot]
+            names[slot % 2].append(header.bot if slot == self.slot else name)
         self.sides = " + ".join(names[0]), " + ".join(names[1])
 
     def lines(self) -> Iterator[tuple[Line, bytes]]:
@@ -82,11 +72,9 @@ class RecordingFile:
     def unusable(self, cause: object) -> ArenaError:
         return ArenaError(f"Cannot open the recording {self.path}: {cause}.")
 
-    def _first(
-        self, lines: Iterator[tuple[Line, bytes]], kind: str, shape: type[T]
-    ) -> tuple[T, bytes]:
+    def _first(self, lines: Iterator[tuple[Line, bytes]], kind: str, shape: type[T]) -> T:
         line, text = next(lines, (None, b""))
         if line is None or line.type != kind:
             is_ours = kind != "recording"
             raise ValueError(f"it has no {kind}" if is_ours else "`serve` did not write this file")
-        return read(text, shape), text
+        return read(text, shape)

@@ -1,8 +1,6 @@
 """The orders that a served bot sent. Their fates are what our engine makes of each snapshot."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
 
 import msgspec
 
@@ -15,11 +13,6 @@ from orchestrator.tinyhold.wire import TICKS_PER_TURN
 
 UNKNOWN_ID = 2**31 - 1
 COLUMNS = "tick", "slot", "kind", "command", "fate"
-
-
-class _Sent(msgspec.Struct):
-    type: str
-    commands: list[Any] = []
 
 
 def recorded_orders(playhead: Playhead) -> Facts:
@@ -38,12 +31,7 @@ def _judged(
     seen: Engine, ids: Mapping[int, int], playhead: Playhead
 ) -> Iterator[tuple[object, ...]]:
     """`seen` is the game as the bot last saw it before it sent `playhead.sent`."""
-    commands = []
-    for message in playhead.sent:
-        with suppress(ValueError, RecursionError):
-            sent = msgspec.json.decode(message, type=_Sent)
-            commands += sent.commands if sent.type == "commands" else []
-    if not commands:
+    if not (commands := playhead.sent):
         return
     tick, slot = seen.tick, playhead.slot
     errors = [seen.submit(slot, _with_our_ids(command, ids)) for command in commands]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -28,6 +29,11 @@ class _Shown(Snapshot):
     steps: list[int] = msgspec.field(default_factory=list)  # see docs/protocol.md
 
 
+class _Sent(msgspec.Struct):
+    type: str
+    commands: list[Any] = []
+
+
 class Playhead:
     def __init__(
         self, file: RecordingFile, rules: Catalog | None = None, max_ticks: int = NO_TICK_LIMIT
@@ -42,7 +48,7 @@ class Playhead:
             raise file.unusable(error) from None
         self.slot = file.slot  # that the bot had
         self.ended: wire.GameEnded | None = None
-        self.sent: list[msgspec.Raw] = []  # by the bot, between the last two snapshots
+        self.sent: list[Any] = []  # the bot's commands, unchecked, between the last two snapshots
         self.our_ids = self._loader.our_ids  # by the recorded game's id of each entity
         self._entities: dict[int, EntitySnap] = {}
         self._hindsight = Hindsight(self.engine)
@@ -52,13 +58,14 @@ class Playhead:
         """Load each snapshot up to that tick, and yield its tick. It can be called only once."""
         for line, text in islice(self._file.lines(), HEAD_LINES, None):
             shown = None
-            with suppress(ValueError):  # as `serve` did, pass over what cannot be read
+            with suppress(ValueError, RecursionError):  # as `serve` did, pass over the unreadable
                 if line.type in ("turn", "gameStarted"):
                     shown = read(line.delta or line.snapshot, _Shown)
                 elif line.type == "gameEnded":
                     self.ended = read(text, wire.GameEnded)
                 elif line.type == "bot":
-                    self.sent.append(line.message)
+                    sent = msgspec.json.decode(line.message, type=_Sent)
+                    self.sent += sent.commands if sent.type == "commands" else []
             if shown is None:
                 continue
             if shown.tick > until:

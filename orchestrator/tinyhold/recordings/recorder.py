@@ -45,29 +45,16 @@ class Recorder:
     unfinished: dict[bytes, Unfinished] = field(default_factory=dict)
 
     @contextmanager
-    def connection(self) -> Iterator["Tap"]:
-        """Everything that the tap was given is in the files when the block ends."""
-        tap = Tap()
-        writer = threading.Thread(target=_Writer(self).drain, args=[tap.waiting], daemon=True)
+    def connection(self) -> Iterator[Callable[[bool, bytes], None]]:
+        """Gives a `Tap` for any thread to call. All that it got is in the files after the block."""
+        waiting: Queue[tuple[bool, bytes] | None] = Queue(MAX_WAITING)
+        writer = threading.Thread(target=_Writer(self).drain, args=[waiting], daemon=True)
         writer.start()
         try:
-            yield tap
+            yield lambda is_from_game, message: waiting.put((is_from_game, message))
         finally:
-            tap.waiting.put(None)
+            waiting.put(None)
             writer.join()
-
-
-class Tap:
-    """Takes each message of one connection, from `hello` on. Any thread may call it."""
-
-    def __init__(self) -> None:
-        self.waiting: Queue[tuple[bool, bytes] | None] = Queue(MAX_WAITING)
-
-    def from_game(self, message: bytes) -> None:
-        self.waiting.put((True, message))
-
-    def from_bot(self, message: bytes) -> None:
-        self.waiting.put((False, message))
 
 
 class _Writer:

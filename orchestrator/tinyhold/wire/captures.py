@@ -7,6 +7,7 @@ from statistics import median_low
 
 import msgspec
 
+from core_ext.tinyhold.snaps import Snapshot
 from orchestrator.text import digest
 from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.nearest_rules import nearest_rules
@@ -16,6 +17,7 @@ from orchestrator.tinyhold.wire.terrain import layout_of
 
 UNTOUCHED_TICKS = 100  # before anybody can have harvested
 MAX_DEPOSIT = 60_000  # the most that the rules allow
+DEPOSITS = {"mineGold": "goldmine", "treeWood": "tree"}
 
 
 def observed_rules(hello: Hello, started: GameStarted) -> Catalog:
@@ -27,12 +29,16 @@ def _shown_rules(hello: Hello, started: GameStarted) -> Catalog:
     """The rules catalog, plus the amounts that it lacks, read from the first snapshot."""
     if hello.arena_rules is not None:
         return hello.rules | {"arena": hello.arena_rules}
-    arena = {}
-    for rule, kind in (("mineGold", "goldmine"), ("treeWood", "tree")):
-        amounts = [entity.amount for entity in started.snapshot.entities if entity.type == kind]
-        if amounts and started.snapshot.tick < UNTOUCHED_TICKS:
-            arena[rule] = max(1, min(int(median_low(amounts)), MAX_DEPOSIT))
-    return hello.rules | {"arena": arena}
+    is_untouched = started.snapshot.tick < UNTOUCHED_TICKS
+    return hello.rules | {"arena": usual_deposits(started.snapshot) if is_untouched else {}}
+
+
+def usual_deposits(snapshot: Snapshot) -> dict[str, int]:
+    return {
+        rule: max(1, min(int(median_low(amounts)), MAX_DEPOSIT))
+        for rule, kind in DEPOSITS.items()
+        if (amounts := [entity.amount for entity in snapshot.entities if entity.type == kind])
+    }
 
 
 class Captures:

@@ -34,6 +34,8 @@ class Hello(Snap):
 class Slot(Snap):
     slot: int
     team: int
+    controller: str = "human"
+    difficulty: str = ""
 
 
 class Spawn(Snap):

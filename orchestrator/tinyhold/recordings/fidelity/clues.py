@@ -1,10 +1,9 @@
 """Reads numbers under `arena` straight from two snapshots in a row."""
 
 from collections import Counter, defaultdict
-from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from core_ext.tinyhold.snaps import EntitySnap, Snap
+from core_ext.tinyhold.snaps import EntitySnap
 from orchestrator.tinyhold.recordings.fidelity.states import (
     TILE,
     State,
@@ -15,7 +14,6 @@ from orchestrator.tinyhold.recordings.fidelity.states import (
 )
 from orchestrator.tinyhold.recordings.fidelity.stints import crews_of
 from orchestrator.tinyhold.recordings.playhead import Playhead
-from orchestrator.tinyhold.wire.lenient import read
 
 CLOSE = 16  # ticks between snapshots, within which nobody both harvests and delivers
 EARLY = 0.2  # of a site's progress
@@ -27,16 +25,6 @@ class Blow(NamedTuple):
     damage: float
     low: int  # the least and the most that the weapon does after armour, without `minDamage`
     high: int
-
-
-class _Command(Snap):
-    kind: str
-    building: int = -1
-    what: str = ""
-
-
-class _Commands(Snap):
-    commands: list[_Command]
 
 
 class _Request(NamedTuple):
@@ -101,11 +89,9 @@ class Clues:
 
     def _training(self, before: State, after: State, playhead: Playhead) -> None:
         """Count the bot's orders to train that nothing but a full queue can have stopped."""
-        for message in playhead.sent:
-            with suppress(ValueError):
-                for command in read(message, _Commands).commands:
-                    if command.kind == "train":
-                        self._requests += _request(before, after, command, playhead)
+        for command in playhead.sent:
+            if isinstance(command, dict) and command.get("kind") == "train":
+                self._requests += _request(before, after, command, playhead)
         waiting = []
         for request in self._requests:
             now = after.same(request.building)
@@ -127,15 +113,17 @@ class Clues:
         self._requests = waiting
 
 
-def _request(before: State, after: State, command: _Command, playhead: Playhead) -> list[_Request]:
+def _request(
+    before: State, after: State, command: dict[str, Any], playhead: Playhead
+) -> list[_Request]:
     return [
-        _Request(before.tick, building, command.what)
+        _Request(before.tick, building, command["what"])
         for building in before.actors.values()
         if building.owner == playhead.slot
         and queue_of(building)
         and after.same(building)  # the playhead has forgotten the id of one that has fallen
-        and playhead.game_id_of(building.id) == command.building
-        and command.what in before.stats(building.type)["trains"]
+        and playhead.game_id_of(building.id) == command.get("building")
+        and command.get("what") in before.stats(building.type)["trains"]
     ]
 
 

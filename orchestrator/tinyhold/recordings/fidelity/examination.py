@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from itertools import chain
 from random import Random
-from statistics import median_low
 
 from orchestrator.tinyhold.recordings.fidelity import findings
 from orchestrator.tinyhold.recordings.fidelity.clues import Clues
@@ -17,11 +16,10 @@ from orchestrator.tinyhold.recordings.fidelity.topics import CHASE, LEASH, TOPIC
 from orchestrator.tinyhold.recordings.file import RecordingFile
 from orchestrator.tinyhold.recordings.playhead import ROOMY, Playhead
 from orchestrator.tinyhold.rules import Catalog
-from orchestrator.tinyhold.wire.captures import MAX_DEPOSIT, UNTOUCHED_TICKS
+from orchestrator.tinyhold.wire.captures import DEPOSITS, UNTOUCHED_TICKS, usual_deposits
 
 SAMPLE = 24  # episodes of each topic in each game, at most
 LONGEST_STEP = 32  # ticks between two snapshots; after a longer gap, nothing is known of them
-DEPOSITS = {"mineGold": "goldmine", "treeWood": "tree"}
 FIGHT_ROWS = ("The bot's loss in a fight, % of hit points", "Its enemy's loss in a fight, %")
 FIGHT_BLUR = 10
 
@@ -36,7 +34,11 @@ class Examination:
         self._to_fit: dict[str, list[Episode]] = defaultdict(list)
 
     def add(self, file: RecordingFile) -> None:
-        arena = self.arena | self._deposits(file) | ROOMY
+        first = file.started.snapshot
+        if first.tick < UNTOUCHED_TICKS:
+            for rule, kind in DEPOSITS.items():
+                self._clues.values[rule] += [e.amount for e in first.entities if e.type == kind]
+        arena = self.arena | usual_deposits(first) | ROOMY
         playhead = Playhead(file, file.rules | {"arena": arena})
         forks = Forks(playhead.engine.landscape.layout, playhead.rules)
         finder = FightFinder(forks)
@@ -65,14 +67,6 @@ class Examination:
             findings.limit("maxBuildings", clues.most_buildings, 0, arena["maxBuildings"]),
             *(findings.fitted(t, self._to_fit[t.name], arena[t.name]) for t in (CHASE, LEASH)),
         ]
-
-    def _deposits(self, file: RecordingFile) -> dict[str, int]:
-        snapshot, usual = file.started.snapshot, {}
-        for rule, kind in DEPOSITS.items():
-            if amounts := [entity.amount for entity in snapshot.entities if entity.type == kind]:
-                usual[rule] = max(1, min(int(median_low(amounts)), MAX_DEPOSIT))
-                self._clues.values[rule] += amounts if snapshot.tick < UNTOUCHED_TICKS else []
-        return usual
 
     def _go_through(
         self, playhead: Playhead, forks: Forks, finder: FightFinder

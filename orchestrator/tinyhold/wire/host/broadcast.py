@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from core_ext.tinyhold.engine import Engine
+from core_ext.tinyhold.snaps import Tile
 from core_ext.tinyhold.turns import TurnWriter
 from core_ext.tinyhold.view import TilePen
 from orchestrator.tinyhold.wire.protocol.from_game import (
@@ -16,7 +17,6 @@ from orchestrator.tinyhold.wire.protocol.from_game import (
     Slot,
     Spawn,
 )
-from orchestrator.tinyhold.wire.protocol.words import Tile
 
 _FOLLOWS: Any = msgspec.UNSET  # leaves the snapshot out, for the core to write it
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from msgspec import defstruct
 
 from core_ext.tinyhold.names import GOODS_NAMES
+from core_ext.tinyhold.snaps import Size
 from orchestrator.tinyhold.rules import load_rules
-from orchestrator.tinyhold.wire.protocol.words import Goods, Size, UnitType, one_of
+from orchestrator.tinyhold.wire.protocol.words import Goods, UnitType, one_of
 
 # These keys hold one entry for each type, all of the same structure.
 _TABLES = {"units": "Unit", "buildings": "Building", "resources": "Resource"}

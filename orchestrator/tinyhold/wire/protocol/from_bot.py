@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from msgspec import UNSET, Meta, UnsetType, defstruct
 
 from core_ext.tinyhold.names import COMMAND_FIELDS
+from core_ext.tinyhold.snaps import Snap, Tile
 from orchestrator.tinyhold.wire import MAX_COMMANDS, MAX_EVERY_TURNS
-from orchestrator.tinyhold.wire.protocol.words import BuildingType, Part, Point, Tile, UnitType
+from orchestrator.tinyhold.wire.protocol.words import BuildingType, Point, UnitType
 
 MAX_REQUEST_ID = 64
 MAX_GROUP = 200
@@ -35,7 +36,7 @@ Command = Annotated[_ANY_COMMAND, Meta(title="Command")]
 RequestId = Annotated[str, Meta(min_length=1, max_length=MAX_REQUEST_ID)]
 
 
-class FromBot(Part, tag_field="type", tag=lambda name: name[0].lower() + name[1:]):
+class FromBot(Snap, tag_field="type", tag=lambda name: name[0].lower() + name[1:]):
     pass
 
 
@@ -69,7 +70,7 @@ class TurnDone(FromBot):
     tick: int
 
 
-class Place(Part):
+class Place(Snap):
     """A point or a tile."""
 
     x: float | None = None
@@ -78,7 +79,7 @@ class Place(Part):
     ty: float | None = None
 
 
-class AnyShape(Part, tag_field="kind", tag=str.lower):
+class AnyShape(Snap, tag_field="kind", tag=str.lower):
     pass
 
 

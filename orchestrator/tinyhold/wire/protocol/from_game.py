@@ -5,26 +5,28 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from core_ext.tinyhold.names import ERROR_NAMES, PROBLEM_NAMES
+from core_ext.tinyhold.snaps import Snap, Tile
 from orchestrator.tinyhold.wire import EXTENSIONS
 from orchestrator.tinyhold.wire.protocol.catalog import ArenaRules, RulesCatalog
 from orchestrator.tinyhold.wire.protocol.state import Delta, Snapshot
-from orchestrator.tinyhold.wire.protocol.words import Part, Tile, one_of
+from orchestrator.tinyhold.wire.protocol.words import one_of
 
 _WRONG_GAME = ("no-game", "stale-game", "ranked")
+_REFUSALS = [name for name in ERROR_NAMES if name != "turn-limit"]  # that one is a view's own
 ErrorCode = Annotated[
     str, one_of("ErrorCode", ["bad-json", "unknown-type", "too-large", *_WRONG_GAME])
 ]
 CommandErrorCode = Annotated[
-    str, one_of("CommandErrorCode", [*ERROR_NAMES, "duplicate", *_WRONG_GAME])
+    str, one_of("CommandErrorCode", [*_REFUSALS, "duplicate", *_WRONG_GAME])
 ]
 Grid = Annotated[bytes, Meta(description="Base64 of a byte for each tile, row by row; 1 is yes.")]
 
 
-class FromGame(Part, tag_field="type", tag=lambda name: name[0].lower() + name[1:]):
+class FromGame(Snap, tag_field="type", tag=lambda name: name[0].lower() + name[1:]):
     seq: int
 
 
-class GameVersion(Part):
+class GameVersion(Snap):
     version: str
     commit: str
 
@@ -41,7 +43,7 @@ class Hello(FromGame):
     arena_rules: ArenaRules | UnsetType = UNSET
 
 
-class Seat(Part):
+class Seat(Snap):
     slot: int
     team: int
 
@@ -51,12 +53,12 @@ class Slot(Seat):
     difficulty: str | UnsetType = UNSET
 
 
-class Spawn(Part):
+class Spawn(Snap):
     slot: int
     tile: Tile
 
 
-class MapInfo(Part):
+class MapInfo(Snap):
     revision: int
     width: int
     height: int
@@ -99,7 +101,7 @@ class NavigationGrid(FromGame):
     buildable: Grid
 
 
-class CommandError(Part):
+class CommandError(Snap):
     """The index is -1 if the whole message is refused."""
 
     index: int

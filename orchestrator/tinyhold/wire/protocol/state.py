@@ -9,20 +9,18 @@ from typing import Annotated
 from msgspec import UNSET, Meta, UnsetType
 
 from core_ext.tinyhold.names import PHASE_NAMES
+from core_ext.tinyhold.snaps import Size, Snap, Tile
 from orchestrator.tinyhold.wire.protocol.words import (
     BuildingType,
     Goods,
-    Part,
     Point,
     ResourceType,
-    Size,
-    Tile,
     UnitType,
     one_of,
 )
 
 
-class AnyOrder(Part, tag_field="kind", tag=lambda name: name.removesuffix("Order").lower()):
+class AnyOrder(Snap, tag_field="kind", tag=lambda name: name.removesuffix("Order").lower()):
     pass
 
 
@@ -86,14 +84,14 @@ Order = Annotated[
 ]
 
 
-class Movement(Part):
+class Movement(Snap):
     """A unit has this while it walks."""
 
     destination: Tile
     stalled_ticks: int
 
 
-class Production(Part):
+class Production(Snap):
     """The first in the queue is in training, and has been for `progress` ticks."""
 
     queue: list[UnitType]
@@ -101,7 +99,7 @@ class Production(Part):
     rally: Tile | None
 
 
-class AnyEntity(Part, tag_field="kind", tag=str.lower):
+class AnyEntity(Snap, tag_field="kind", tag=str.lower):
     id: Annotated[int, Meta(description="Commands name it by this. A later entity may reuse it.")]
     uid: Annotated[int, Meta(description="Never reused.")]
     owner: Annotated[int, Meta(description="A slot, or -1 for a resource.")]
@@ -141,7 +139,7 @@ class Resource(AnyEntity):
     amount: int
 
 
-class Player(Part):
+class Player(Snap):
     """A player is alive while it has a building, even an unfinished one."""
 
     slot: int
@@ -153,7 +151,7 @@ class Player(Part):
     alive: bool
 
 
-class Snapshot(Part):
+class Snapshot(Snap):
     """The state of the game. The entities are in the order of their ids."""
 
     tick: int

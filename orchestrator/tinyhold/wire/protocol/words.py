@@ -1,15 +1,12 @@
-"""What all messages are made of: places, sizes, and the protocol's sets of words."""
+"""What all messages are made of: points, goods, and the protocol's sets of words."""
 
 from collections.abc import Iterable
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from core_ext.tinyhold import names
-
-
-class Part(Struct, rename="camel", gc=False):
-    pass
+from core_ext.tinyhold.snaps import Snap
 
 
 def one_of(title: str, words: Iterable[str | None]) -> Meta:
@@ -22,27 +19,13 @@ BuildingType = Annotated[str, one_of("BuildingType", names.BUILDING_NAMES)]
 ResourceType = Annotated[str, one_of("ResourceType", names.RESOURCE_NAMES)]
 
 
-class Tile(Part):
-    """Counted from the top left of the map."""
-
-    tx: int
-    ty: int
-
-
-class Point(Part):
+class Point(Snap):
     """In 256ths of a tile."""
 
     x: int
     y: int
 
 
-class Size(Part):
-    """In tiles."""
-
-    w: int
-    h: int
-
-
-class Goods(Part):
+class Goods(Snap):
     gold: int
     wood: int

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection
@@ -11,13 +11,7 @@ from orchestrator.tinyhold.wire import messages as wire
 from orchestrator.tinyhold.wire.captures import Captures
 from orchestrator.tinyhold.wire.lenient import read
 
-
-class Tap(Protocol):
-    """A recorder's end of one connection."""
-
-    def from_game(self, message: bytes) -> None: ...
-
-    def from_bot(self, message: bytes) -> None: ...
+Tap = Callable[[bool, bytes], None]  # records a message; the flag says that the game sent it
 
 
 class Greeting(NamedTuple):
@@ -40,12 +34,10 @@ class Page:
         self.keys = {greeting.key}  # these never reach the recorder
         self._playing: tuple[str, int] | None = None  # the game's id, and our team
         self._told: set[str] = set()
-        if tap:
-            tap.from_game(self._without_keys(greeting.data))
+        self._record(greeting.data, is_from_game=True)
 
     def send(self, data: bytes, text: bool = True) -> None:
-        if self._tap:
-            self._tap.from_bot(self._without_keys(data))
+        self._record(data, is_from_game=False)
         self.socket.send(data, text=text)
 
     def listen(self, hear: Callable[[wire.Message], None]) -> None:
@@ -53,8 +45,7 @@ class Page:
         for received in self.socket:
             is_text = isinstance(received, str)
             data = received.encode() if isinstance(received, str) else received
-            if self._tap:
-                self._tap.from_game(self._without_keys(data))
+            self._record(data, is_from_game=True)
             envelope = wire.Envelope("")
             with self.passing_over("a message"):
                 envelope = read(data, wire.Envelope)
@@ -78,10 +69,11 @@ class Page:
             self._told.add(topic)
             self.report(text)
 
-    def _without_keys(self, data: bytes) -> bytes:
-        for key in self.keys:
-            data = data.replace(key.encode(), b"[key]")
-        return data
+    def _record(self, data: bytes, is_from_game: bool) -> None:
+        if self._tap:
+            for key in self.keys:
+                data = data.replace(key.encode(), b"[key]")
+            self._tap(is_from_game, data)
 
     def _note(self, kind: str, data: bytes) -> None:
         if kind == "gameStarted":
