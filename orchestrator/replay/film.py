@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from orchestrator.game import Setup
 
 if TYPE_CHECKING:
+    from orchestrator.replay.facts import Facts
     from orchestrator.replay.review import Review
     from orchestrator.replay.story import Story
 
@@ -88,8 +89,6 @@ class Film:
     readings: bytes  # int32, a row for each frame: its tick, then each slot's gauges
     tick_seconds: float
     state_hash: str  # at the last frame
-    # A game that reviews as it films saves its page a second replay.
-    review: "Review | None" = field(default=None, kw_only=True)
     orders: Sequence[Order] = ()
     details: Sequence[Detail] = ()
     speed: int = 8  # at which a long game starts to play: a power of two, up to 64
@@ -97,6 +96,9 @@ class Film:
     scoreboard: Sequence[Sequence[str]] = ()
     # The keys of a command that hold ids of things. A thing's id is its first detail.
     addressees: Sequence[str] = ()
+    # A game that finds these while it films need not be replayed again for each.
+    review: "Review | None" = None
+    order_facts: "Facts | None" = None
 
 
 def frame_step(ticks: int, finest: int) -> int:

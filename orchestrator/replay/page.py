@@ -67,7 +67,7 @@ def _pack(replay: CaptionedFilm) -> bytes:
         layout.append((name, len(values), len(steps), width))
         blocks.append(steps.astype(f"<i{width}").tobytes())
     header = {
-        "film": replace(film, ground=b"", rows=b"", readings=b"", review=None),
+        "film": replace(film, ground=b"", rows=b"", readings=b"", review=None, order_facts=None),
         "arrays": layout,
         "sides": [_encodable(side) for side in replay.sides],
         "colours": SLOT_COLOURS,

@@ -130,10 +130,13 @@ def _replay(
         raise ArenaError(f"The game {game.name} has no replays.")
     film = game.film(setup, commands, row.ticks)
     check_hash(row, film.state_hash)
-    sides, story = (row.bot_a, row.bot_b), None
+    sides, story, given = (row.bot_a, row.bot_b), None, None
     if isinstance(game, HasReviews) and not setup.conditions.drill:
         review = film.review or game.review(setup, commands, row.ticks)
         story = story_of(review, row, game.tick_seconds)
+    if isinstance(game, HasFacts):
+        facts = film.order_facts or game.facts("orders", setup, commands, row.ticks)
+        given = table_of("orders", row, facts).select(["tick", "slot", "command", "fate"])
     return Replay(
         film,
         sides,
@@ -142,17 +145,8 @@ def _replay(
         errors,
         logs,
         story,
-        _given_orders(game, setup, row, commands),
+        None if given is None else given.to_pydict(),
     )
-
-
-def _given_orders(
-    game: Game, setup: Setup, row: GameRow, commands: bytes
-) -> dict[str, list[object]] | None:
-    if not isinstance(game, HasFacts):
-        return None
-    orders = table_of("orders", row, game.facts("orders", setup, commands, row.ticks))
-    return {name: orders[name].to_pylist() for name in ("tick", "slot", "command", "fate")}
 
 
 def check_hash(row: GameRow, found: str) -> None:

@@ -201,12 +201,14 @@ class TinyHold:
 
     def film(self, setup: Setup, commands: bytes, ticks: int) -> Film:
         from core_ext.tinyhold.chronicle import Chronicle
+        from orchestrator.tinyhold.explaining.facts import orders_of
         from orchestrator.tinyhold.explaining.review import Review
         from orchestrator.tinyhold.painter import film_record
 
-        chronicle = Chronicle(engine_for(setup, commands), surveys=True)
+        chronicle = Chronicle(engine_for(setup, commands), surveys=True, orders=True)
         film = film_record(chronicle, ticks)
-        return replace(film, review=Review(chronicle, setup.conditions.rules))
+        review = Review(chronicle, setup.conditions.rules)
+        return replace(film, review=review, order_facts=orders_of(chronicle))
 
     def review(self, setup: Setup, commands: bytes, ticks: int) -> Review:
         from core_ext.tinyhold.chronicle import Chronicle

@@ -134,10 +134,14 @@ def test_the_deciding_battle_is_the_first_that_cost_a_tenth_for_good(cost, recov
     assert deciding_battle(battles, np.arange(4), lead, 1) is None
 
 
-def test_a_page_tells_the_same_story_from_its_one_replay(peers, monkeypatch):
-    story = peers.explain(game_id := peers.games.game_id[0]).story
-    monkeypatch.setattr(type(peers.game), "review", lambda *_: pytest.fail("a second replay"))
-    assert peers.replay(game_id).story == story
+def test_a_page_has_the_same_story_and_orders_from_its_one_replay(peers, monkeypatch):
+    game_id = peers.games.game_id[0]
+    story, orders = peers.explain(game_id).story, peers.orders([game_id])
+    for method in ("review", "facts"):
+        monkeypatch.setattr(type(peers.game), method, lambda *_: pytest.fail("a second replay"))
+    replay = peers.replay(game_id)
+    assert replay.story == story
+    assert replay.given == orders[["tick", "slot", "command", "fate"]].to_dict("list")
 
 
 def test_the_figure_shows_the_lead_of_the_side_in_its_heading(gauntlet):
