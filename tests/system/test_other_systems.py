@@ -61,9 +61,8 @@ def test_a_tournament_gives_the_same_games(leave_linux, workers):
 
 @pytest.mark.parametrize("style", ["asyncio", "threads"])
 def test_an_outside_bots_replies_count_in_the_right_turn(leave_linux, style):
-    write(
-        {"bots.toml": f"[theirs]\ncwd = 'theirs'\ncommand = '''{plain(style)}'''", "theirs/a": ""}
-    )
+    write({"bots.toml": f"[theirs]\ncwd = 'theirs'\ncommand = '''{plain(style)}'''"})
+    Path("theirs").mkdir()
     shutil.copy(PROGRAMS / "plain.py", "theirs")
     expected = hashes("theirs,idle", "linux")
     leave_linux()

@@ -169,12 +169,13 @@ def test_what_a_bot_writes_is_kept_by_game_and_spares_the_originals(
     """
     write_bot("in/bots/mine.py", bid, TOP + top)
     write({"in/bots/memory.json": "2", "in/logs/other.log": "", "in/gone.txt": "here"})
-    before = {path: path.read_text() for path in Path().rglob("*.*")}
+    before = {path: path.read_text() for path in Path("in").rglob("*.*")}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir("in")
         run = play_anywhere("mine,even", out=Path("../run").resolve())
     assert spent(run, "mine") == {3}
-    assert {p: p.read_text() for p in Path().rglob("*.*") if p.parts[0] != "run"} == before
+    after = (path for path in Path().rglob("*.*") if path.parts[0] not in ("run", ".git"))
+    assert {path: path.read_text() for path in after} == before
     assert capsys.readouterr().err.count("mine writes files") == 1
     for folder in (Path("run/output/mine", game_id) for game_id in run.games["game_id"]):
         assert {str(p.relative_to(folder)): p.read_text() for p in folder.glob("*/*")} == {
@@ -346,7 +347,7 @@ rand = default_generator.random
 
 @pytest.mark.parametrize("top", ["import torch", ""])
 def test_the_generator_of_torch_differs_by_seed_and_slot(play, write_bot, top):
-    """The few names that are used stand in for torch; tests/learning has the real one."""
+    """The few names that are used stand in for torch; test_trainers.py has the real one."""
     write({"bots/torch.py": TORCH})
     write_bot("mine", "import torch\nreturn int(1000 * torch.rand())", top)
     run = play("mine,even", seeds=3)

@@ -163,7 +163,10 @@ def test_a_url_bot_is_pooled_only_under_a_version_and_its_key_is_not_stored():
     ],
 )
 def test_a_bot_that_cannot_start_is_reported_before_any_game(table, cause):
-    enter(broken=table if isinstance(table, str) else {"url": table["url"].format(free_port())})
+    if isinstance(table, str):
+        enter(broken={"command": table, "files": []})
+    else:
+        enter(broken={"url": table["url"].format(free_port())})
     with pytest.raises(ArenaError, match=f"(?s)The bot broken cannot start.*{cause}"):
         run("broken,idle", turn_timeout=0.05)
     assert not Path("results").exists()

@@ -38,8 +38,8 @@ class CommandFiles(BotFiles):
             if not self.add_matches(pattern, "declared in `files`"):
                 self.unmatched.append(given)
         if editable := self._editable_installs():
-            given = entry.env.get("PYTHONPATH") or os.environ.get("PYTHONPATH")
-            entry.env = entry.env | {"PYTHONPATH": ":".join(filter(None, [*editable, given]))}
+            others = entry.env.get("PYTHONPATH") or os.environ.get("PYTHONPATH")
+            entry.env = entry.env | {"PYTHONPATH": ":".join(filter(None, [*editable, others]))}
         for word in _words(text for name, text in entry.env.items() if not name.endswith("HOME")):
             self._add_from_variable(word)
         if entry.files is None:
