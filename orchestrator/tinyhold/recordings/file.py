@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ import msgspec
 
 from core_ext.tinyhold.snaps import Snap
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.recordings import FORMAT
+from orchestrator.tinyhold.recordings import FORMAT, SUFFIX
 from orchestrator.tinyhold.wire import messages as wire
 from orchestrator.tinyhold.wire.captures import observed_rules
 from orchestrator.tinyhold.wire.lenient import read
@@ -22,6 +22,7 @@ MAX_LINE_BYTES = 64 << 20
 GZIP_MAGIC = b"\x1f\x8b"
 
 T = TypeVar("T")
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
 class Line(wire.Envelope):
@@ -51,6 +52,7 @@ class RecordingFile:
             self.rules: dict[str, Any] = observed_rules(self.hello, self.started)
         except (ValueError, KeyError) as error:
             raise self.unusable(error) from None
+        self.bot = header.bot
         names: tuple[list[str], list[str]] = [], []
         for seat in self.started.slots:
             name = f"{seat.difficulty} {seat.controller}".strip()
@@ -78,3 +80,18 @@ class RecordingFile:
             is_ours = kind != "recording"
             raise ValueError(f"it has no {kind}" if is_ours else "`serve` did not write this file")
         return read(text, shape)
+
+
+def recordings_in(recordings: Paths) -> list[Path]:
+    """Each file that is named, or that lies in a folder which is."""
+    files: list[Path] = []
+    for given in [recordings] if isinstance(recordings, str | PathLike) else recordings:
+        path = Path(given).expanduser()
+        if not path.exists():
+            raise ArenaError(f"There is no recording {path}. `orchestrate serve` makes them.")
+        files += sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path]
+    if not files:
+        raise ArenaError(
+            f"There are no recordings (*{SUFFIX}) there. `orchestrate serve` makes them."
+        )
+    return list({file.resolve(): file for file in files}.values())

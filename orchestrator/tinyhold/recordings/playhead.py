@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import msgspec
@@ -23,6 +23,7 @@ from orchestrator.tinyhold.wire.terrain import layout_of
 # The catalog states neither limit, and a playhead must have room for all that was recorded.
 ROOMY = {"queueLimit": 10, "maxBuildings": 500}
 HEAD_LINES = 3  # up to the first `gameStarted`
+UNKNOWN_ID = 2**31 - 1
 
 
 class _Shown(Snapshot):
@@ -55,7 +56,41 @@ class Playhead:
         self._load(started.snapshot)
 
     def roll(self, until: int = NO_TICK_LIMIT) -> Iterator[int]:
-        """Load each snapshot up to that tick, and yield its tick. It can be called only once."""
+        """Load each snapshot up to that tick, and yield its tick. A playhead moves only once."""
+        for shown in takewhile(lambda shown: shown.tick <= until, self._snapshots()):
+            before = self.engine.tick
+            self._load(shown)
+            if self.engine.tick > before:
+                yield self.engine.tick
+                self.sent = []
+
+    def turns(self) -> Iterator[list[Any]]:
+        """Stop at each snapshot, and yield the commands that the bot sent on seeing it."""
+        for shown in self._snapshots():
+            if shown.tick > self.engine.tick:
+                yield self.sent
+                self.sent = []
+            self._load(shown)
+        yield self.sent
+
+    def with_our_ids(self, command: object) -> object:
+        def ours(value: object) -> object:
+            if isinstance(value, list):
+                return list(map(ours, value))
+            return self.our_ids.get(value, UNKNOWN_ID) if type(value) is int else value
+
+        if not isinstance(command, dict):
+            return command
+        named = command.keys() & {"units", "target", "building"}
+        # `player` has the recorded game's number for the slot.
+        return {k: ours(v) if k in named else v for k, v in command.items() if k != "player"}
+
+    def game_id_of(self, actor_id: int) -> int:
+        """The id that the recorded game gave to an actor of `engine`."""
+        return int(self._loader.with_game_ids({"target": actor_id})["target"])
+
+    def _snapshots(self) -> Iterator[Snapshot]:
+        """Each must be loaded before the next is asked for."""
         for line, text in islice(self._file.lines(), HEAD_LINES, None):
             shown = None
             with suppress(ValueError, RecursionError):  # as `serve` did, pass over the unreadable
@@ -66,20 +101,9 @@ class Playhead:
                 elif line.type == "bot":
                     sent = msgspec.json.decode(line.message, type=_Sent)
                     self.sent += sent.commands if sent.type == "commands" else []
-            if shown is None:
-                continue
-            if shown.tick > until:
-                return
-            before = self.engine.tick
-            shown.entities += self._stepped(shown.steps)
-            self._load(shown)
-            if self.engine.tick > before:
-                yield self.engine.tick
-                self.sent = []
-
-    def game_id_of(self, actor_id: int) -> int:
-        """The id that the recorded game gave to an actor of `engine`."""
-        return int(self._loader.with_game_ids({"target": actor_id})["target"])
+            if shown is not None:
+                shown.entities += self._stepped(shown.steps)
+                yield shown
 
     def _load(self, snapshot: Snapshot) -> None:
         for entity in snapshot.entities:

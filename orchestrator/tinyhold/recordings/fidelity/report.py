@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from os import PathLike
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,17 +12,14 @@ from orchestrator.report.sections import Section, Sections
 from orchestrator.report.wording import Sheet, clock
 from orchestrator.text import counted
 from orchestrator.tinyhold.nearest_rules import nearest_rules
-from orchestrator.tinyhold.recordings import SUFFIX
 from orchestrator.tinyhold.recordings.fidelity.examination import LONGEST_STEP, Examination
 from orchestrator.tinyhold.recordings.fidelity.findings import Finding
-from orchestrator.tinyhold.recordings.file import RecordingFile
+from orchestrator.tinyhold.recordings.file import Paths, RecordingFile, recordings_in
 from orchestrator.tinyhold.rules import Catalog, load_rules
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
 class Fidelity(Sections):
@@ -34,7 +30,7 @@ class Fidelity(Sections):
         self.games = self.arena_games = 0
         self.catalogs: set[str] = set()  # their hashes
         self.skipped: list[str] = []  # why; these name files, so they are not part of the report
-        for path in _files(recordings):
+        for path in recordings_in(recordings):
             try:
                 examination.add(file := RecordingFile(path))
             except ArenaError as error:
@@ -87,20 +83,6 @@ class Fidelity(Sections):
             elif verdict == "differs":
                 yield "Nothing was found to differ."
         yield f"{sum(f.verdict == 'agrees' for f in findings)} of {len(findings)} agree."
-
-
-def _files(recordings: Paths) -> list[Path]:
-    files: list[Path] = []
-    for given in [recordings] if isinstance(recordings, str | PathLike) else recordings:
-        path = Path(given).expanduser()
-        if not path.exists():
-            raise ArenaError(f"There is no recording {path}. `orchestrate serve` makes them.")
-        files += sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path]
-    if not files:
-        raise ArenaError(
-            f"There are no recordings (*{SUFFIX}) there. `orchestrate serve` makes them."
-        )
-    return list({file.resolve(): file for file in files}.values())
 
 
 def _sheet(findings: Sequence[Finding]) -> Sheet:
