@@ -1,5 +1,6 @@
 """Steps of the learning environments, against stepping a bare `Match`."""
 
+import tempfile
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+import orchestrator
 from benchmarks.lineup import FIRST_SEED
 from benchmarks.row import Row
 from orchestrator.tinyhold import Match
-from orchestrator.tinyhold.env import UnitsEnv
+from orchestrator.tinyhold.env import UnitsEnv, demonstrations
 
 GAMES = 64
 UNITS_STEPS = 3000  # of each game, which is about two whole games
@@ -30,6 +32,15 @@ def measure() -> Iterator[Row]:
     yield Row("The same with planes", planes, unit)
     yield Row("Units against `expert`, one game", _single_speed(), unit)
     yield Row("Macro against `expert`, 64 games", _vector_speed("Macro", 50), unit)
+    yield Row("Demonstrations from `expert`'s stored games", _demonstration_speed(), unit, 30_000)
+
+
+def _demonstration_speed() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        run = orchestrator.run("expert,economy", seeds=20, seed=FIRST_SEED, out=folder, workers=0)
+        began = time.process_time()
+        steps = sum(len(batch.actions) for batch in demonstrations(run, "expert"))
+        return steps / (time.process_time() - began)
 
 
 def _vector_speed(kind: str, steps: int, **options: Any) -> float:

@@ -81,14 +81,13 @@ cdef class Buffers:
         if self.has_planes:
             self.planes = arrays["planes"] = np.zeros((count, len(PLANES), *size), np.uint16)
 
-    def write(self, list players not None):
-        """`players` are `Rows`, one for each observation."""
+    def write(self, list players not None, Py_ssize_t first=0):
+        """`players` are `Rows`, one for each observation from the `first` on."""
         cdef Rows rows
         cdef Py_ssize_t i
-        if len(players) != self.game.shape[0]:
+        if not 0 <= first <= self.game.shape[0] - len(players):
             raise ValueError(f"these buffers are for {self.game.shape[0]} players")
-        for i in range(len(players)):
-            rows = players[i]
+        for i, rows in enumerate(players, first):
             if rows is None or rows.per_side != self.per_side:
                 raise ValueError(f"these buffers are for {self.per_side} rows a side")
             rows.update()

@@ -18,20 +18,22 @@ from core_ext.tinyhold.unit_rows cimport (
     MAKE,
     MINE_ROWS,
     MOVE,
+    ORDER,
     ORDER_COUNT,
+    PARTS,
     RALLY,
     REPAIR,
     RETURN,
+    SITE_TILES,
     STOP,
+    TARGET,
     Rows,
+    X,
+    Y,
 )
 from core_ext.tinyhold.view cimport View
 
 from core_ext.tinyhold.names import TYPE_NAMES
-
-cdef enum:
-    ORDER, TARGET, X, Y, PARTS  # of one actor's action
-    SITE_TILES = 8  # around the tile that is named, for a free site
 
 
 def give_orders(list players not None, const int64_t[:, :, ::1] actions not None):

@@ -22,6 +22,10 @@ cdef enum:
     ORDER_COUNT = 26
     TARGETING_COUNT = 5
 
+cdef enum:
+    ORDER, TARGET, X, Y, PARTS  # of one actor's action
+    SITE_TILES = 8  # around the tile that an action names, for a free site
+
 
 @cython.final
 cdef class Rows:

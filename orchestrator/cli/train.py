@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("name")
 @_options.list_option(
-    "--against", "Python bots, and `self` for its earlier selves.  [default: built-in bots, self]"
+    "--against",
+    "Python and native bots, `levels` for master's levels in turn, and `self` for its earlier "
+    "selves.  [default: expert,levels]",
 )
 @click.option("--minutes", type=float, metavar="N", help="How long to train in all.  [default: 5]")
 @click.option("--steps", type=int, metavar="N", help="Train for so many steps instead.")

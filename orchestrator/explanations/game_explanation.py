@@ -108,9 +108,9 @@ class ReviewExplanation(Sections):
             yield Section(f"{title} (- is against it)", sheets.accounts(story.reckoning))
         sheet = sheets.measures([self.names[n] for n in order], *(self.measures[n] for n in order))
         yield Section("Lost time and other faults (* is more than in sound play)", sheet)
-        command = shlex.join(["orchestrate", "replay", *self._address])
+        command = shlex.join(["orchestrate", "replay", *self._address, "--open"])
         title = "In short" if story.loser is None else f"How {name} lost"
-        yield Section(title, sentences=tuple(self.sentences), command=f"{command} --open")
+        yield Section(title, sentences=tuple(self.sentences), command=command * bool(self._address))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         from orchestrator.explanations.figures import lead

@@ -111,6 +111,11 @@ class DrillMatch(Match):
         """The side that the drill is about."""
         return self._staged.drill.side
 
+    @property
+    def position(self) -> bytes:
+        """What the drill staged, as a run stores it."""
+        return self._staged.position
+
     def again(self, seed: int, bots: Bots | None = None) -> DrillMatch:
         """A new game of the same drill. This is quicker than naming the drill again."""
         return self.of_setup(replace(self._setup, seed=seed), bots, self._opponent)

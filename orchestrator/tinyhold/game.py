@@ -30,7 +30,7 @@ from orchestrator.tinyhold.match import DEFAULT_MAP, DEFAULT_MAX_TICKS
 from orchestrator.tinyhold.position import moment_of
 from orchestrator.tinyhold.recordings import SUFFIX
 from orchestrator.tinyhold.rules import load_rules, rule_book
-from orchestrator.tinyhold.setups import engine_for, layout_for
+from orchestrator.tinyhold.setups import commands_of, engine_for, layout_for
 from orchestrator.tinyhold.starters import starter_files
 from orchestrator.tinyhold.wire import TICK_SECONDS
 
@@ -142,8 +142,8 @@ class TinyHold:
             host_game(setup, engine, referee, bots, watch)
         else:
             referee.run()
-        position = msgspec.msgpack.decode(commands)[:1] if setup.conditions.drill else []
-        commands = msgspec.msgpack.encode([*position, *map(engine.record, range(engine.players))])
+        position = msgspec.msgpack.decode(commands)[0] if setup.conditions.drill else None
+        commands = commands_of(engine, position)
         if referee.is_torn:
             tick, engine = engine.tick, engine_for(setup, commands)
             engine.advance(tick)

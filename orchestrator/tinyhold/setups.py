@@ -20,6 +20,12 @@ def layout_for(setup: Setup) -> Layout:
     return _layout(setup.map, setup.seed, 4 if setup.conditions.teams else 2)
 
 
+def commands_of(engine: Engine, position: bytes | None) -> bytes:
+    """What a run stores of the game, and `engine_for` takes. Only a drill has a `position`."""
+    records = map(engine.record, range(engine.players))
+    return msgspec.msgpack.encode([position, *records] if position else [*records])
+
+
 def engine_for(
     setup: Setup, commands: bytes | None = None, free_slots: Container[int] = ()
 ) -> Engine:

@@ -12,7 +12,7 @@ from pettingzoo.utils import parallel_to_aec
 
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Bot
-from orchestrator.tinyhold.env import MacroParallelEnv, Pool, UnitsParallelEnv
+from orchestrator.tinyhold.env import ORDERS, MacroParallelEnv, Pool, UnitsParallelEnv
 from tinyhold_bots.rush import Rush
 
 with warnings.catch_warnings(action="ignore"):  # they import PettingZoo's deprecated games
@@ -218,3 +218,94 @@ def test_a_pickled_copy_plays_as_the_original(kind, form):
     for _ in range(2):
         action = actions.sample()
         assert data_equivalence(copy.step(action), original.step(action))
+
+
+@kinds
+def test_a_pickled_copy_keeps_its_pool_and_draws_its_own_games(kind):
+    original = make(kind, opponent={"rush": 0})
+    original.pool.add(Quitter, 2)
+    original.reset(seed=1)
+    copies = [pickle.loads(pickle.dumps(original)) for _ in range(2)]
+    assert copies[0].pool.weights == {"rush": 0, "Quitter": 2}
+    first, second = (finish(copy)[3] for copy in copies)
+    assert first["opponent"] == "Quitter"
+    assert first["game_seed"] != second["game_seed"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "form"), [("Macro", MacroParallelEnv), ("Units", UnitsParallelEnv)]
+)
+def test_pickled_copies_of_a_two_sided_environment_play_different_games(kind, form):
+    pickled = pickle.dumps(form(**SHORT[kind]))
+    copies = [pickle.loads(pickled) for _ in range(2)]
+    for copy in copies:
+        copy.reset()
+    assert copies[0].match.engine.seed != copies[1].match.engine.seed
+
+
+@kinds
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_vector_form_cuts_games_short_as_gymnasiums_time_limit_does(kind, mode):
+    options = {"max_episode_steps": 2, "opponent": ["rush", Quitter], "flat": True}
+    native = make_vec(kind, 3, autoreset_mode=mode, **options)
+    sync = {"vectorization_mode": "sync", "vector_kwargs": {"autoreset_mode": mode}}
+    reference = make_vec(kind, 3, **sync, **options)
+    native.reset(seed=5)
+    reference.reset(seed=5)
+    actions, cut = np.zeros(native.action_space.shape, int), 0
+    for _ in range(8):
+        ours = native.step(actions)[:4]
+        assert data_equivalence(ours, reference.step(actions)[:4], exact=True)
+        cut += ours[3].sum()
+    assert cut
+
+
+@pytest.mark.filterwarnings("error")
+@kinds
+def test_the_flat_form_holds_the_same_numbers_and_plays_the_same_game(kind):
+    check_env(make(kind, flat=True), skip_render_check=True)
+    plain, flat = make(kind), make(kind, flat=True, masks=True)
+    plain.reset(seed=1)
+    flat.reset(seed=1)
+    plain.action_space.seed(1)
+    for _ in range(2):
+        action = plain.action_space.sample()
+        expected, seen = plain.step(action)[0], flat.step(action.ravel())[0]
+        parts = [expected] if kind == "Macro" else [expected["entities"], expected["game"]]
+        assert seen in flat.observation_space
+        assert seen["observations"].tolist() == np.concatenate(parts, axis=None).tolist()
+        assert seen["action_mask"].tolist() == plain.action_masks().tolist()
+    assert flat.match.state_hash == plain.match.state_hash
+    if kind == "Units":
+        by_row = plain.action_masks().reshape(12, -1)
+        assert (by_row[:, : len(ORDERS)] == expected["order_mask"]).all()
+
+
+def test_an_opponent_can_forfeit_in_place_of_raising():
+    class Broken(Bot):
+        def on_turn(self, view):
+            raise KeyError("mine")
+
+    env = make("Units", opponent=Pool(Broken, forfeits=True))
+    assert finish(env)[3]["won"]
+    [(name, error)] = env.pool.failures
+    assert (name, error.splitlines()[-1]) == ("Broken", "KeyError: 'mine'")
+
+
+def test_an_episode_is_watched_and_explained_as_any_game():
+    env = make("Units", opponent="rush", side=1, max_ticks=None)
+    info = finish(env, seed=1)[3]
+    replay, explanation = env.episode.replay(), env.episode.explain()
+    assert (replay.verdict, replay.film.state_hash) == ("rush wins", env.match.state_hash)
+    assert explanation.summary()["loser"] == info["side"]
+    assert explanation.accounts
+    assert "orchestrate replay" not in str(explanation)
+
+
+def test_the_vector_form_keeps_the_last_episode_of_each_game():
+    env = make_vec("Units", 2, drill="fight:ticks=8", max_ticks=None, side=0)
+    env.reset(seed=1)
+    assert env.episodes == [None, None]
+    rewards = sum(env.step(np.zeros(env.action_space.shape, int))[1] for _ in range(3))
+    for episode, score in zip(env.episodes, rewards, strict=True):
+        assert episode.replay().verdict == f"In the drill, agent scores {100 * score:.0f} of 100"

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,8 +14,10 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+import orchestrator
 from orchestrator.cli import orchestrate
 from orchestrator.errors import ArenaError
+from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.learning.files import SOURCE
 from orchestrator.tinyhold.learning.history import LEAST_WEIGHT, History, Round
 from orchestrator.tinyhold.learning.shards import DRAW_REWARD, Shards
@@ -46,6 +49,18 @@ class Quitter(Bot):
         if view.tick:
             view.surrender()
 """
+# As JAX does, it hands its work to a thread that a fork would lack.
+THREADED = """from concurrent.futures import ThreadPoolExecutor
+from orchestrator.tinyhold import Bot
+
+pool = ThreadPoolExecutor(1)
+pool.submit(int).result()
+
+class Threaded(Bot):
+    def on_turn(self, view):
+        pool.submit(view.surrender).result(timeout=60)
+"""
+FLAKY = QUITTER.replace("if view.tick:", "assert view.seed % {}, 'unlucky'\n        if view.tick:")
 WITHOUT_TORCH = """import sys
 sys.modules["torch"] = None
 from orchestrator.tinyhold import Match
@@ -79,6 +94,26 @@ def test_the_pool_leans_towards_those_that_it_has_lately_lost_to():
     history = History(1, [Round(1, 1, early), Round(2, 2, late | {"b": (50, 100)})])
     weights = history.weights(["a", "b", "c", "new"])
     assert weights == pytest.approx({"a": LEAST_WEIGHT, "b": 0.25, "c": 0.99**2, "new": 0.25})
+
+
+def test_a_level_is_opened_by_beating_the_one_below():
+    training = Training("pupil")
+    history, met = training.history, []
+    for wins, games in ((10, 10), (20, 90), (70, 100)):
+        history.rounds.append(Round(1, 1, {"master:level=1": (wins, games)}))
+        history.climb()
+        met.append(training.opponents())
+    first = ["expert", "master:level=1"]
+    assert met == [first, first, [*first, "master:level=2"]]
+
+
+@pytest.mark.slow
+def test_no_process_is_a_fork_of_one_in_which_an_opponent_has_started_a_thread():
+    write("bots/threaded.py", THREADED)
+    shards = Shards(Learned, 2, 2, {"opponent": "threaded", "map": "random-open-32"})
+    with closing(shards):
+        shards.play("reset", 7)
+        assert shards.play("step", np.zeros((2, 7), int)).dones.all()
 
 
 def test_the_number_of_processes_changes_no_game_and_a_draw_is_punished():
@@ -130,8 +165,6 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
 @needs_extra
 @pytest.mark.slow
 def test_it_learns_with_the_bots_own_features_and_the_bot_plays_what_was_learned():
-    from orchestrator.tinyhold import Match
-
     write("bots/guesser/bot.py", GUESSER)
     history = train("guesser", against="quitter", steps=6 * ROUND).history
     (first, of_first), (last, of_last) = (history.rounds[n].results["quitter"] for n in (0, -1))
@@ -157,10 +190,36 @@ def test_a_resumption_that_cannot_be_right_is_refused():
     weights = Path("bots/pupil/weights.npz").read_bytes()
     with pytest.raises(ArenaError, match="begun with --seed 3"):
         train("pupil", steps=0, seed=4)
-    write("bots/pupil/bot.py", GUESSER)
-    with pytest.raises(ArenaError, match="other features or choices"):
-        train("pupil", steps=0)
+    other_values = f'{SOURCE}    choices = Learned.choices | {{"draft": (None, 6, 12)}}\n'
+    for source in (GUESSER, other_values):
+        write("bots/pupil/bot.py", source)
+        with pytest.raises(ArenaError, match="other features or choices"):
+            train("pupil", steps=0)
     assert Path("bots/pupil/weights.npz").read_bytes() == weights
+    with pytest.raises(ValueError, match="for other choices"):
+        Match("random-open-32", bots=["pupil", None]).step()
+
+
+@needs_extra
+@pytest.mark.slow
+def test_an_opponent_that_raises_forfeits_and_only_one_that_mostly_does_ends_the_training(capsys):
+    write("bots/pupil/bot.py", GUESSER)
+    write("bots/flaky.py", FLAKY.format(20))
+    write("bots/broken.py", FLAKY.format(1))
+    assert train("pupil", against="flaky", steps=ROUND).history.steps == ROUND
+    assert capsys.readouterr().out.count("AssertionError: unlucky") == 1
+    with pytest.raises(ArenaError, match="broken fails in most of its games"):
+        train("pupil", against="broken", steps=2 * ROUND)
+
+
+@needs_extra
+@pytest.mark.slow
+def test_it_trains_against_a_league_version_a_level_and_a_native_bot():
+    orchestrator.League(bots="idle", maps="random-open-32").add("quitter")
+    orchestrator.new("compiled", language="cpp")
+    write("bots/pupil/bot.py", GUESSER)
+    against = ["quitter@league", "master:level=2", "compiled"]
+    assert set(train("pupil", against=against, steps=ROUND).history.rounds[0].results) == {*against}
 
 
 @needs_extra
@@ -199,6 +258,9 @@ def test_it_survives_ctrl_c_resumes_and_ends_with_a_rating_of_a_bot_that_needs_n
     assert Training("pupil").files.read().history.rounds[:-1] == before.rounds
     assert "won against rush" in out
     assert "rush" in Path("results/training/pupil/curves.svg").read_text()
+    assert "orchestrate web results/training/pupil/stages" in out
+    stages = orchestrator.load("results/training/pupil/stages")
+    assert "pupil-1" in set(stages.players["bot"])
 
     run = next(path for path in Path("results").iterdir() if path.name != "training")
     subprocess.run([sys.executable, "-c", WITHOUT_TORCH], check=True)

@@ -1,5 +1,6 @@
 """A `Macro` that takes its choices from a small network. It needs NumPy, and no torch."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
@@ -19,14 +20,23 @@ Floats = NDArray[np.floating]
 class Network:
     """Dense layers with tanh between them. The last gives a logit for each option."""
 
-    def __init__(self, arrays: Sequence[Floats]) -> None:
-        """The first layer's matrix and bias, then the second's, and so on."""
+    def __init__(self, arrays: Sequence[Floats], choices: str = "") -> None:
+        """The first layer's matrix and bias, then the second's, and so on.
+
+        `choices` are those that it was trained with, as `described` gives them, if that is known.
+        """
+        self.choices = choices
         self.arrays = [np.asarray(array, np.float64) for array in arrays]
 
     @classmethod
     def load(cls, file: Path | BinaryIO) -> Self:
         with np.load(file) as stored:
-            return cls([stored[f"arr_{number}"] for number in range(len(stored))])
+            arrays = [stored[name] for name in stored if name.startswith("arr_")]
+            return cls(arrays, bytes(stored.get("choices", b"")).decode())
+
+    def suits(self, bot: type[Macro]) -> bool:
+        """Whether each of its outputs still stands for the same option."""
+        return self.choices in ("", described(bot))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -40,6 +50,12 @@ class Network:
         ):
             values = matrix @ (np.tanh(values) if layer else values) + bias
         return values
+
+
+def described(bot: type[Macro]) -> str:
+    """Its choices as text. The addresses of objects are left out, since they vary."""
+    choices = {name: list(options) for name, options in bot.choices.items()}
+    return re.sub(r" at 0x\w+", "", repr(choices))
 
 
 @cache
@@ -62,6 +78,10 @@ class Learned(Macro):
     def choose(self, view: View) -> Sequence[int]:
         if self.network is None:
             self.network = _loaded(self.weights, self.weights.stat().st_mtime_ns)
+            if not self.network.suits(type(self)):
+                raise ValueError(
+                    f"The weights are for other choices: {self.network.choices}. Train it anew."
+                )
         features, mask = self.features(view), self.mask(view)
         if self.network.shape != (len(features), len(mask)):
             raise ValueError(

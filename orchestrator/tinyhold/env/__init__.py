@@ -1,5 +1,7 @@
 """Environments for reinforcement learning. Importing this registers them with Gymnasium."""
 
+from typing import TYPE_CHECKING
+
 import gymnasium
 
 from core_ext.tinyhold.names import ORDER_NAMES, PHASE_NAMES, TYPE_NAMES
@@ -7,6 +9,9 @@ from core_ext.tinyhold.unit_names import COLUMNS, GAME, ORDERS, PLANES, TARGETIN
 from orchestrator.tinyhold.env.macro import MacroEnv, MacroParallelEnv, MacroVectorEnv
 from orchestrator.tinyhold.env.opponents import Pool
 from orchestrator.tinyhold.env.units import UnitsBot, UnitsEnv, UnitsParallelEnv, UnitsVectorEnv
+
+if TYPE_CHECKING:
+    from orchestrator.tinyhold.env.imitation import demonstrations
 
 __all__ = [
     "COLUMNS",
@@ -25,6 +30,7 @@ __all__ = [
     "UnitsEnv",
     "UnitsParallelEnv",
     "UnitsVectorEnv",
+    "demonstrations",
 ]
 
 for _name in ("Macro", "Units"):
@@ -33,3 +39,12 @@ for _name in ("Macro", "Units"):
         entry_point=f"{__name__}:{_name}Env",
         vector_entry_point=f"{__name__}:{_name}VectorEnv",
     )
+
+
+def __getattr__(name: str) -> object:
+    """`demonstrations` needs pandas, which a bot that imports this package must be spared."""
+    if name != "demonstrations":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from orchestrator.tinyhold.env.imitation import demonstrations
+
+    return demonstrations

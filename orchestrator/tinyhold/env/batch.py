@@ -2,53 +2,36 @@
 
 import io
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-from gymnasium import Space
 from numpy.typing import NDArray
 from PIL import Image
 
 from core_ext.tinyhold.engine import Engine
 from core_ext.tinyhold.referee import Referee
 from core_ext.tinyhold.stepping import step_games, write_standings
-from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.bot import Bot
+from orchestrator.game import Setup
 from orchestrator.tinyhold.drill_match import DrillMatch
+from orchestrator.tinyhold.env.controls import TURN_TICKS, Controls
+from orchestrator.tinyhold.env.episode import Episode
+from orchestrator.tinyhold.env.flat import Flat
 from orchestrator.tinyhold.env.games import SEEDS, Games
 from orchestrator.tinyhold.match import Match
 
-TURN_TICKS = 4
 PICTURE_PIXELS = 600
+AGENTS = ("player_0", "player_1")  # by slot, where agents play both sides
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
-
-
-class Controls(Protocol):
-    """What agents see and do. A *seat* is one agent's place in one of the games."""
-
-    observation_space: Space[Any]  # of one seat
-    action_space: Space[Any]
-    ticks: int  # in a step
-
-    def new_bot(self) -> Bot | None:
-        """The bot that carries out an agent's actions during a step, if it takes one."""
-
-    def take_seat(self, seat: int, view: View, bot: Any) -> None: ...
-
-    def act(self, actions: NDArray[np.int64], sitting_out: list[int]) -> None: ...
-
-    def observe(self, fresh: bool) -> Any:
-        """For all seats. Unless `fresh`, it may overwrite the arrays that it returned before."""
-
-    def info(self, seat: int) -> dict[str, Any]: ...
 
 
 class Batch:
     """The seats of a game are next to each other. With two agents in a game, they go by slot."""
 
     def __init__(self, games: Games, controls: Controls, count: int, agents: int) -> None:
-        self.games, self.controls, self.agents = games, controls, agents
+        self.games, self.agents = games, agents
+        self.controls = Flat(controls, games.masks) if games.flat else controls
+        self._setups: list[Setup] = []
         self.matches: list[Match] = []
         self._engines: list[Engine] = []
         self._referees: list[Referee] = []
@@ -69,14 +52,15 @@ class Batch:
         if self.agents == 1:
             other = 1 - sides[0]
             self._opponents[game], bots[other] = games.pool.draw(random, seed, other)
-        match = games.match(drawn[1], seed, bots)
+        setup = games.setup(drawn[1], seed)
+        match = games.match(setup, bots)
         if late := match.tick % TURN_TICKS:  # a stored moment may lie between two turns
             match.step(TURN_TICKS - late)
         for agent, side in enumerate(sides):
             controls.take_seat(game * self.agents + agent, match.view(side), bots[side])
         place = slice(game, game + 1)
         self.matches[place], self._engines[place] = [match], [match.engine]
-        self._referees[place] = [match._seated()]
+        self._referees[place], self._setups[place] = [match._seated()], [setup]
         self._sides[game], self.is_over[game] = sides, False
         self._totals[place] = self._totals_of(place)
 
@@ -121,6 +105,17 @@ class Batch:
         result |= {"ticks": match.tick, "game_seed": match.engine.seed}
         return result | ({"opponent": self._opponents[game]} if self.agents == 1 else {})
 
+    def episode(self, game: int) -> Episode:
+        """The game as it stands."""
+        if not self.matches:
+            raise ArenaError("There is no episode yet. Call reset to begin one.")
+        match, sides = self.matches[game], AGENTS
+        if self.agents == 1:
+            opponent = self._opponents[game]
+            sides = (opponent, "agent") if self._sides[game, 0] else ("agent", opponent)
+        position = match.position if isinstance(match, DrillMatch) else None
+        return Episode(self._setups[game], match.engine, position, sides, _score(match, 0))
+
     def picture(self, game: int) -> NDArray[np.uint8]:
         if not self.matches:
             raise ArenaError("Call reset before render.")
@@ -133,9 +128,3 @@ def _score(match: Match, side: int) -> float:
     if isinstance(match, DrillMatch):
         return match.score(side)
     return 0.5 if match.winner is None else float(match.winner == side)
-
-
-def of_seat(observations: Any, seat: int) -> Any:
-    if isinstance(observations, dict):
-        return {name: array[seat] for name, array in observations.items()}
-    return observations[seat]

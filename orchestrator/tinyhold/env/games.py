@@ -38,11 +38,15 @@ class Games:
     online: bool = False
     reward: Reward | None = None
     render_mode: str | None = None
+    flat: bool = False
+    masks: bool = False
 
     def __post_init__(self) -> None:
         game, usual = load_game("tinyhold"), None
         if self.render_mode not in (None, "rgb_array"):
             raise ArenaError(f"The only render_mode is 'rgb_array', not {self.render_mode!r}.")
+        if self.masks and not self.flat:
+            raise ArenaError("`masks=True` goes with `flat=True`.")
         if self.side is not None:
             check_range("`side`", self.side, 0, 1)
         if self.drill is None:
@@ -58,13 +62,15 @@ class Games:
         opponent = (usual or DEFAULT_OPPONENT) if self.opponent is None else self.opponent
         self.pool = opponent if isinstance(opponent, Pool) else Pool(opponent)
 
-    def match(self, map_number: int, seed: int, bots: Bots) -> Match:
+    def setup(self, map_number: int, seed: int) -> Setup:
         check_seed(seed)
-        setup = Setup(self.maps[map_number], seed, self.conditions)
+        return Setup(self.maps[map_number], seed, self.conditions)
+
+    def match(self, setup: Setup, bots: Bots) -> Match:
         if self.conditions.drill:
             return DrillMatch.of_setup(setup, bots)
         return Match.of(engine_for(setup), bots)
 
     def samples(self) -> list[Match]:
         """A game on each map, from which to take the sizes of the spaces."""
-        return [self.match(number, 0, [None, None]) for number in range(len(self.maps))]
+        return [self.match(self.setup(n, 0), [None, None]) for n in range(len(self.maps))]

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.env.batch import TURN_TICKS
+from orchestrator.tinyhold.env.controls import TURN_TICKS
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.env.parallel import TwoSidedEnv
 from orchestrator.tinyhold.env.single import SingleEnv
@@ -37,7 +38,7 @@ class MacroControls:
         self._sizes = np.array([len(options) for options in macro.choices.values()])
         self._starts = self._sizes.cumsum() - self._sizes
         self._features = np.zeros((seats, len(sample.features(view))), np.float32)
-        self.masks = np.ones((seats, self._sizes.sum()), bool)
+        self._masks = np.ones((seats, self._sizes.sum()), bool)
         shape = self._features.shape[1:]
         self.observation_space: Space[Any] = spaces.Box(-LARGEST_FEATURE, LARGEST_FEATURE, shape)
         self.action_space: Space[Any] = spaces.MultiDiscrete(self._sizes)
@@ -55,10 +56,10 @@ class MacroControls:
     def act(self, actions: NDArray[np.int64], sitting_out: list[int]) -> None:
         if ((actions < 0) | (actions >= self._sizes)).any():
             raise ValueError(f"An action's numbers must be from 0 to below {self._sizes.tolist()}.")
-        is_open = np.take_along_axis(self.masks, actions + self._starts, axis=1)
+        is_open = np.take_along_axis(self._masks, actions + self._starts, axis=1)
         actions = actions.copy()
         for seat, choice in np.argwhere(~is_open):  # the first open option stands in
-            actions[seat, choice] = self.masks[seat, self._starts[choice] :].argmax()
+            actions[seat, choice] = self._masks[seat, self._starts[choice] :].argmax()
         for seat, action in enumerate(actions.tolist()):
             self._seats[seat][0].given_action = action
         self._unobserved |= self._seats.keys() - sitting_out
@@ -71,52 +72,50 @@ class MacroControls:
                 raise ArenaError(
                     f"`features` gave {self._features.shape[1]} numbers, and now {len(features)}."
                 )
-            self._features[seat], self.masks[seat] = features, bot.mask(view)
+            self._features[seat], self._masks[seat] = features, bot.mask(view)
         self._unobserved.clear()
         if not (np.abs(self._features) <= LARGEST_FEATURE).all():
             raise ArenaError("`features` gave NaN, or a number beyond a billion.")
-        if not np.logical_or.reduceat(self.masks, self._starts, axis=1).all():
+        if not np.logical_or.reduceat(self._masks, self._starts, axis=1).all():
             raise ArenaError("`allows` must leave an option of every choice open.")
         return self._features.copy() if fresh else self._features
 
+    def masks(self) -> NDArray[np.bool_]:
+        return self._masks
+
     def info(self, seat: int) -> dict[str, Any]:
         """The mask, in the form that the action space's `sample` takes."""
-        return {"action_mask": tuple(np.split(self.masks[seat].astype(np.int8), self._starts[1:]))}
+        return {"action_mask": tuple(np.split(self._masks[seat].astype(np.int8), self._starts[1:]))}
 
 
 def _started(view: View) -> None:
     """Stands in for the `on_start` of a bot that has had it."""
 
 
-class MacroEnv(SingleEnv):
+class MacroEnv(SingleEnv, EzPickle):
     def __init__(self, macro: type[Macro] = Macro, **options: Any) -> None:
         games = Games(**options)
-        self._controls = MacroControls(games, 1, macro)
-        super().__init__(games, self._controls)
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Every option of every choice in turn, as sb3-contrib takes it."""
-        return np.array(self._controls.masks[0])
+        EzPickle.__init__(self, macro, **options | {"opponent": games.pool})
+        super().__init__(games, MacroControls(games, 1, macro))
 
 
-class MacroVectorEnv(NativeVectorEnv):
+class MacroVectorEnv(NativeVectorEnv, EzPickle):
     def __init__(
         self,
         num_envs: int = 1,
         macro: type[Macro] = Macro,
         copy: bool = True,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        games = Games(**options)
-        self._controls = MacroControls(games, num_envs, macro)
-        super().__init__(games, self._controls, num_envs, copy, autoreset_mode)
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        return self._controls.masks.copy()
+        games, form = Games(**options), (copy, autoreset_mode, max_episode_steps)
+        EzPickle.__init__(self, num_envs, macro, *form, **options | {"opponent": games.pool})
+        super().__init__(games, MacroControls(games, num_envs, macro), num_envs, *form)
 
 
-class MacroParallelEnv(TwoSidedEnv):
+class MacroParallelEnv(TwoSidedEnv, EzPickle):
     def __init__(self, macro: type[Macro] = Macro, **options: Any) -> None:
+        EzPickle.__init__(self, macro, **options)
         games = Games(**options)
         super().__init__("tinyhold_macro_v0", games, MacroControls(games, 2, macro))

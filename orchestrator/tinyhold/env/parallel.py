@@ -9,11 +9,12 @@ from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.env.batch import METADATA, Batch, Controls, of_seat
+from orchestrator.tinyhold.env.batch import AGENTS, METADATA, Batch
+from orchestrator.tinyhold.env.controls import Controls, of_seat
+from orchestrator.tinyhold.env.episode import Episode
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.match import Match
 
-AGENTS = ("player_0", "player_1")  # by slot
 ByAgent = dict[str, Any]
 
 
@@ -22,6 +23,7 @@ class TwoSidedEnv(ParallelEnv[str, Any, Any]):
         if games.opponent is not None:
             raise ArenaError("Agents play both sides here, so there is no `opponent`.")
         self._batch, self._random = Batch(games, controls, 1, 2), seeding.np_random()[0]
+        controls = self._batch.controls
         self.metadata, self.render_mode = METADATA | {"name": name}, games.render_mode
         self.possible_agents, self.agents = list(AGENTS), []
         self.observation_spaces = {agent: deepcopy(controls.observation_space) for agent in AGENTS}
@@ -31,6 +33,11 @@ class TwoSidedEnv(ParallelEnv[str, Any, Any]):
     def match(self) -> Match:
         """The game being played."""
         return self._batch.matches[0]
+
+    @property
+    def episode(self) -> Episode:
+        """The game being played, or the one that has just ended."""
+        return self._batch.episode(0)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]

@@ -4,9 +4,12 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.env.batch import METADATA, Batch, Controls, of_seat
+from orchestrator.tinyhold.env.batch import METADATA, Batch
+from orchestrator.tinyhold.env.controls import Controls, of_seat
+from orchestrator.tinyhold.env.episode import Episode
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.match import Match
 
@@ -16,14 +19,23 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     def __init__(self, games: Games, controls: Controls) -> None:
         self._batch, self.pool = Batch(games, controls, 1, 1), games.pool
-        self.observation_space = controls.observation_space
-        self.action_space = controls.action_space
+        self.observation_space = self._batch.controls.observation_space
+        self.action_space = self._batch.controls.action_space
         self.render_mode = games.render_mode
 
     @property
     def match(self) -> Match:
         """The game being played."""
         return self._batch.matches[0]
+
+    @property
+    def episode(self) -> Episode:
+        """The game being played, or the one that has just ended."""
+        return self._batch.episode(0)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """As sb3-contrib takes them."""
+        return np.array(self._batch.controls.masks()[0])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

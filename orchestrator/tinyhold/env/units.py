@@ -1,6 +1,5 @@
 """The Units environment: a row of numbers for each entity, and an order for each own one."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,13 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from core_ext.tinyhold.unit_arrays import Buffers
-from core_ext.tinyhold.unit_names import ORDERS
+from core_ext.tinyhold.unit_names import ORDERS, TARGETING
 from core_ext.tinyhold.unit_orders import give_orders
 from core_ext.tinyhold.unit_rows import Rows
 from core_ext.tinyhold.view import View
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.env.batch import TURN_TICKS, of_seat
+from orchestrator.tinyhold.env.controls import LARGEST_NUMBER, TURN_TICKS, of_seat
+from orchestrator.tinyhold.env.flat import flattened
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.env.parallel import TwoSidedEnv
 from orchestrator.tinyhold.env.single import SingleEnv
@@ -23,7 +23,7 @@ from orchestrator.tinyhold.env.vector import NativeVectorEnv
 from orchestrator.tournament.options import check_range
 
 MAX_ROWS = 16_384
-LARGEST_NUMBER = 2.0**31
+_TARGETING = [ORDERS.index(order) for order in TARGETING]
 
 
 def rows_for(view: View) -> int:
@@ -41,7 +41,8 @@ class UnitsControls:
         check_range("`rows`", rows, 1, MAX_ROWS)
         check_range("`num_envs`", seats, 1, 100_000)
         self._shape = seats, rows, (height, width) if planes else None
-        self._buffers = Buffers(*self._shape)
+        self._buffers = self._observed = Buffers(*self._shape)
+        self._tile_values = width + height
         self._rows: list[Rows] = []
         arrays = of_seat(self._buffers.arrays, 0)
         self.observation_space: Space[Any] = spaces.Dict(
@@ -63,9 +64,18 @@ class UnitsControls:
         give_orders(players, actions)
 
     def observe(self, fresh: bool) -> dict[str, NDArray[Any]]:
-        buffers = Buffers(*self._shape) if fresh else self._buffers
-        buffers.write(self._rows)
-        return dict(buffers.arrays)
+        self._observed = Buffers(*self._shape) if fresh else self._buffers
+        self._observed.write(self._rows)
+        return dict(self._observed.arrays)
+
+    def masks(self) -> NDArray[np.bool_]:
+        """A target is chosen apart from its order, so it is open if any open order may have it."""
+        orders, targets = (self._observed.arrays[f"{name}_mask"] for name in ("order", "target"))
+        seats, rows, _ = orders.shape
+        open_targets = orders[..., _TARGETING].astype(np.float32) @ targets > 0
+        open_targets[..., 0] |= ~open_targets.any(axis=-1)  # one value must always be open
+        tiles = np.ones((seats, rows, self._tile_values), bool)
+        return np.concatenate([orders > 0, open_targets, tiles], axis=-1).reshape(seats, -1)
 
     def info(self, seat: int) -> dict[str, Any]:
         return {}
@@ -81,8 +91,8 @@ def _space_of(array: NDArray[Any]) -> Space[Any]:
 
 class UnitsEnv(SingleEnv, EzPickle):
     def __init__(self, rows: int | None = None, planes: bool = False, **options: Any) -> None:
-        EzPickle.__init__(self, rows, planes, **options)
         games = Games(**options)
+        EzPickle.__init__(self, rows, planes, **options | {"opponent": games.pool})
         super().__init__(games, UnitsControls(games, 1, rows, planes))
 
 
@@ -94,12 +104,12 @@ class UnitsVectorEnv(NativeVectorEnv, EzPickle):
         planes: bool = False,
         copy: bool = True,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        EzPickle.__init__(self, num_envs, rows, planes, copy, autoreset_mode, **options)
-        games = Games(**options)
-        controls = UnitsControls(games, num_envs, rows, planes)
-        super().__init__(games, controls, num_envs, copy, autoreset_mode)
+        games, form = Games(**options), (copy, autoreset_mode, max_episode_steps)
+        EzPickle.__init__(self, num_envs, rows, planes, *form, **options | {"opponent": games.pool})
+        super().__init__(games, UnitsControls(games, num_envs, rows, planes), num_envs, *form)
 
 
 class UnitsParallelEnv(TwoSidedEnv, EzPickle):
@@ -114,8 +124,9 @@ class UnitsBot(Bot):
 
     rows: int | None = None
     planes = False
+    flat = False
 
-    def act(self, observation: Mapping[str, NDArray[Any]]) -> ArrayLike:
+    def act(self, observation: Any) -> ArrayLike:
         """The arrays are overwritten in the next turn."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, observation)")
 
@@ -126,5 +137,7 @@ class UnitsBot(Bot):
 
     def on_turn(self, view: View) -> None:
         self._buffers.write([self._rows])
-        action = np.asarray(self.act(of_seat(self._buffers.arrays, 0)))
+        observations = flattened(self._buffers.arrays) if self.flat else self._buffers.arrays
+        action = np.asarray(self.act(of_seat(observations, 0)))
+        action = action.reshape(-1, 4) if self.flat else action
         give_orders([self._rows], action.astype(np.int64, "C", "same_kind")[None])

@@ -7,11 +7,15 @@ import numpy as np
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
 
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.env.batch import METADATA, Batch, Controls, of_seat
+from orchestrator.tinyhold.env.batch import METADATA, Batch
+from orchestrator.tinyhold.env.controls import Controls, of_seat
+from orchestrator.tinyhold.env.episode import Episode
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.match import Match
+from orchestrator.tournament.options import check_range
 
 
 class NativeVectorEnv(VectorEnv[Any, Any, Any]):
@@ -24,8 +28,14 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         count: int,
         copy: bool,
         autoreset_mode: AutoresetMode | str,
+        max_episode_steps: int | None,
     ) -> None:
+        if max_episode_steps is not None:
+            check_range("`max_episode_steps`", max_episode_steps, 1, 10**9)
+        self._max_steps, self._steps = max_episode_steps, np.zeros(count, int)
+        self.episodes: list[Episode | None] = [None] * count  # the last that each game has ended
         self._batch, self.pool = Batch(games, controls, count, 1), games.pool
+        controls = self._batch.controls
         self.num_envs, self.copy, self.render_mode = count, copy, games.render_mode
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
@@ -39,6 +49,9 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
     def matches(self) -> list[Match]:
         """The games being played."""
         return list(self._batch.matches)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._batch.controls.masks().copy()
 
     def reset(
         self,
@@ -58,7 +71,7 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
             if chosen[game] or game >= len(self._batch.matches):
                 if seeds[game] is not None:
                     self._randoms[game] = seeding.np_random(seeds[game])[0]
-                self._batch.begin(game, self._randoms[game], options)
+                self._begin(game, options)
         return self._batch.controls.observe(self.copy), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
@@ -67,19 +80,39 @@ class NativeVectorEnv(VectorEnv[Any, Any, Any]):
         if to_begin and self.autoreset_mode == AutoresetMode.DISABLED:
             raise ArenaError(f"The games {to_begin} are over. Reset them with a reset_mask.")
         rewards, ended = batch.step(actions)
+        cut_short = self._cut_short()
+        ended += cut_short
         terminated, truncated = np.zeros((2, self.num_envs), bool)
         is_same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         last = batch.controls.observe(fresh=True) if ended and is_same_step else None
         for game in ended:
-            (truncated if batch.is_truncated(game) else terminated)[game] = True
-            info = batch.result(game)
+            is_truncated = game in cut_short or batch.is_truncated(game)
+            (truncated if is_truncated else terminated)[game] = True
+            self.episodes[game], info = batch.episode(game), {}
+            if game not in cut_short:
+                # As a number, since wrappers convert every array in the infos to a tensor.
+                info = batch.result(game)
+                info["opponent"] = self.pool.names.index(info["opponent"])
             if is_same_step:
                 info = {"final_obs": of_seat(last, game), "final_info": info}
                 to_begin.append(game)
             infos = self._add_info(infos, info, game)
         for game in to_begin:
-            batch.begin(game, self._randoms[game])
+            self._begin(game)
         return batch.controls.observe(self.copy), rewards, terminated, truncated, infos
 
     def render(self) -> Any:
         return tuple(map(self._batch.picture, range(self.num_envs))) if self.render_mode else None
+
+    def _begin(self, game: int, options: dict[str, Any] | None = None) -> None:
+        self._steps[game] = 0
+        self._batch.begin(game, self._randoms[game], options)
+
+    def _cut_short(self) -> list[int]:
+        """Ends the games that have had their steps, as Gymnasium's `TimeLimit` would."""
+        if self._max_steps is None:
+            return []
+        self._steps += 1
+        is_cut = (self._steps >= self._max_steps) & ~self._batch.is_over
+        self._batch.is_over |= is_cut
+        return [int(game) for game in is_cut.nonzero()[0]]

@@ -51,6 +51,7 @@ class Files:
         self.source, self.weights = FOLDER / name / MAIN_FILE, FOLDER / name / "weights.npz"
         self.folder = RESULTS / "training" / name
         self.checkpoint, self.curves = self.folder / "checkpoint", self.folder / "curves.svg"
+        self.stages = self.folder / "stages"  # a league
         if self._is_taken(game, name):
             raise ArenaError(f"There is a bot called {name!r} already. Choose another name.")
         self._own_weights()
@@ -115,7 +116,8 @@ class Files:
 
 
 def packed(network: Network) -> bytes:
-    np.savez(file := io.BytesIO(), *(array.astype(np.float32) for array in network.arrays))
+    arrays = (array.astype(np.float32) for array in network.arrays)
+    np.savez(file := io.BytesIO(), *arrays, choices=bytearray(network.choices.encode()))
     return file.getvalue()
 
 

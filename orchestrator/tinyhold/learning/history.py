@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 SELF = "self"  # among the opponents, the bot's earlier selves
+LEVELS = "levels"  # among the opponents, `master` at each level that the bot has reached
+TOP_LEVEL = 10
+PASS_MARK = 0.55  # the share of wins against a level that opens the next
 RECENT_GAMES = 100  # against an opponent, from which its share of wins is taken
 LEAST_WEIGHT = 0.01  # so that it does not forget how to beat anybody
 
@@ -20,6 +23,7 @@ class Round(msgspec.Struct):
 class History(msgspec.Struct):
     seed: int
     rounds: list[Round] = []
+    beaten: int = 0  # the highest of `master`'s levels that it has passed
 
     @property
     def steps(self) -> int:
@@ -43,6 +47,16 @@ class History(msgspec.Struct):
                 break
         return wins, games
 
+    @property
+    def level(self) -> int:
+        """The one that it is to beat next."""
+        return min(self.beaten + 1, TOP_LEVEL)
+
+    def climb(self) -> None:
+        wins, games = self.recent(at_level(self.level))
+        if games >= RECENT_GAMES / 2 and wins >= PASS_MARK * games:
+            self.beaten = self.level
+
     def weights(self, opponents: Sequence[str]) -> dict[str, float]:
         """The square of the share of games that it has not won, which begins at a half."""
         recent = {opponent: self.recent(opponent) for opponent in opponents}
@@ -50,3 +64,7 @@ class History(msgspec.Struct):
             opponent: max(((games - wins + 1) / (games + 2)) ** 2, LEAST_WEIGHT)
             for opponent, (wins, games) in recent.items()
         }
+
+
+def at_level(level: int) -> str:
+    return f"master:level={level}"

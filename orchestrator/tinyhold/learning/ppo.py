@@ -10,7 +10,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
 from orchestrator.tinyhold.learning.shards import Shards
-from tinyhold_bots.macro.learned import Network
+from tinyhold_bots.macro.learned import Network, described
 
 STEPS_PER_ROUND = 32  # of each game
 FIRST_RATE, LAST_RATE = 1e-3, 1e-4
@@ -78,7 +78,8 @@ class Learner:
     def network(self) -> Network:
         policy = self._model.policy
         parameters = *policy.mlp_extractor.policy_net.parameters(), *policy.action_net.parameters()
-        return Network([parameter.detach().numpy() for parameter in parameters])
+        arrays = [parameter.detach().numpy() for parameter in parameters]
+        return Network(arrays, described(self._games.shards.local.bot))
 
     def save(self, file: BinaryIO) -> None:
         policy = self._model.policy

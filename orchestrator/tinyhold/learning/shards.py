@@ -1,10 +1,11 @@
-"""The games of a training, shared out between this process and forks of it."""
+"""The games of a training, shared out between this process and others."""
 
-import multiprocessing
-import signal
+import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from itertools import pairwise
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.env import MacroVectorEnv
 from orchestrator.tinyhold.learning.failures import running_bots
+from orchestrator.tournament.bots.in_process import files_of
 from tinyhold_bots.macro.learned import Learned, Network
 
 DRAW_REWARD = -1.0  # or else it learns to sit out the games that it might lose
@@ -43,12 +45,18 @@ class Shard:
         observations, rewards, terminated, truncated, infos = self.env.step(actions[self.games])
         dones, results = terminated | truncated, np.empty((0, 2), object)
         if final := infos.get("final_info"):
-            results = np.column_stack([final["opponent"][dones], final["won"][dones]])
+            names = np.array(self.env.pool.names, object)
+            results = np.column_stack([names[final["opponent"][dones]], final["won"][dones]])
         rewards += DRAW_REWARD * truncated
         return Step(observations, self.env.action_masks(), rewards, dones, results)
 
     def add_opponent(self, name: str, network: Network) -> None:
         self.env.pool.add(type(name, (self.bot,), {"network": network}), 0, name)
+
+    def take_failures(self) -> list[tuple[str, str]]:
+        failures = self.env.pool.failures.copy()
+        self.env.pool.failures.clear()
+        return failures
 
     def set_weights(self, weights: dict[str, float]) -> None:
         self.env.pool.weights = weights
@@ -61,19 +69,23 @@ class Shards:
         self, bot: type[Learned], games: int, processes: int, options: Mapping[str, Any]
     ) -> None:
         bounds = [games * number // processes for number in range(processes + 1)]
+        shares = [range(*ends) for ends in pairwise(bounds)]
         with running_bots():
-            shards = [Shard(bot, range(*bounds[n : n + 2]), options) for n in range(processes)]
-        self.games, self.local = games, shards[0]
+            self.games, self.local = games, Shard(bot, shares[0], options)
+            files = files_of([bot()])  # unpickling these imports the bot's class
         self._pipes: list[Connection] = []
         self._children = []
-        context = multiprocessing.get_context("fork")
-        for shard in shards[1:]:
-            ours, theirs = context.Pipe()
-            self._pipes.append(ours)
-            child = context.Process(target=_serve, args=(shard, theirs, self._pipes), daemon=True)
-            child.start()
+        for share in shares[1:]:
+            ours, theirs = Pipe()
+            # Not a fork, in which a library whose threads are running, such as JAX, would hang.
+            program = f"from {__name__} import serve; serve({theirs.fileno()})"
+            command = [sys.executable, "-P", "-c", program]
+            self._children.append(
+                subprocess.Popen(command, pass_fds=[theirs.fileno()], start_new_session=True)
+            )
             theirs.close()
-            self._children.append(child)
+            ours.send((files, bot, share, options))
+            self._pipes.append(ours)
 
     def call(self, method: str, *arguments: Any) -> list[Any]:
         """Call that method of every `Shard`."""
@@ -95,7 +107,7 @@ class Shards:
     def close(self) -> None:
         for child in self._children:
             child.kill()
-            child.join()
+            child.wait()
         for pipe in self._pipes:
             pipe.close()
 
@@ -108,11 +120,10 @@ def _answer(shard: Shard, method: str, arguments: Sequence[Any]) -> Any:
         return error
 
 
-def _serve(shard: Shard, pipe: Connection, parents_ends: Sequence[Connection]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    for end in parents_ends:  # so that the parent's death ends the loop below
-        end.close()
+def serve(descriptor: int) -> None:
+    """The program of each other process. It ends when the parent does."""
+    pipe = Connection(descriptor)
     with suppress(EOFError, ConnectionError):
+        shard = Shard(*pipe.recv()[1:])
         while True:
             pipe.send(_answer(shard, *pipe.recv()))

@@ -3,10 +3,11 @@
 import io
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,10 +17,11 @@ from orchestrator.errors import ArenaError
 from orchestrator.game import check_seed
 from orchestrator.installed import load_game
 from orchestrator.system.processes import usable_cores
+from orchestrator.text import say
 from orchestrator.tinyhold.env import Pool
 from orchestrator.tinyhold.learning.failures import running_bots
 from orchestrator.tinyhold.learning.files import Checkpoint, Files, packed, unpacked
-from orchestrator.tinyhold.learning.history import SELF, History, Round
+from orchestrator.tinyhold.learning.history import LEVELS, SELF, TOP_LEVEL, History, Round, at_level
 from orchestrator.tinyhold.learning.shards import Shards
 from orchestrator.tournament.bots.naming import split_names
 from orchestrator.tournament.options import FIRST_SEED, MAX_WORKERS, check_range
@@ -27,12 +29,13 @@ from orchestrator.tournament.options import FIRST_SEED, MAX_WORKERS, check_range
 if TYPE_CHECKING:
     from orchestrator.tinyhold.learning.ppo import Learner
 
-OPPONENTS = f"rush,economy,turtle,archers,spears,expert,worker-rush,tower-rush,master,{SELF}"
+OPPONENTS = f"expert,{LEVELS}"
 MINUTES = 5.0
 GAMES = 64  # played at once
 MOST_PROCESSES = 16
 SELVES = 6  # the latest are kept
 ROUNDS_PER_SELF = 20
+MOST_FAILURES = 10  # of an opponent that fails in more than half of its games
 
 
 @dataclass
@@ -59,13 +62,20 @@ class Training:
             raise ArenaError("Give either --minutes or --steps.")
         check_range("--workers", self.workers or 0, 0, MAX_WORKERS)
         check_seed(self.seed or 0)
-        self.opponents = list(dict.fromkeys(split_names(self.against)))
-        if not self.opponents:
+        self._named = list(dict.fromkeys(split_names(self.against)))
+        if not self._named:
             raise ArenaError("Name at least one opponent with --against.")
-        self.others = [name for name in self.opponents if name != SELF]
         self.files = Files(load_game("tinyhold"), self.name)
         self.history = History(FIRST_SEED if self.seed is None else self.seed)
         self._selves: list[bytes] = []
+        self._games: Counter[str] = Counter()  # by opponent, since it was started or resumed
+        self._failures: Counter[str] = Counter()
+
+    def opponents(self, levels: Iterable[int] | None = None) -> list[str]:
+        """With those levels in place of `levels`; by default, all that it has reached."""
+        ladder = list(map(at_level, levels or range(1, self.history.level + 1)))
+        names = (each for name in self._named for each in (ladder if name == LEVELS else [name]))
+        return list(dict.fromkeys(names))
 
     @property
     def share_done(self) -> float:
@@ -85,21 +95,24 @@ class Training:
                 raise ArenaError(f"{self.name} is being trained by another process.") from None
             learner = self._learner(shards)
             self._save(learner)
-            began = time.monotonic() - self.history.seconds
             while self.share_done < 1:
+                began = time.monotonic() - self.history.seconds
                 self._update_pool(shards, learner)
                 results = learner.play_round(self.share_done)
                 games = Counter(_opponent_of(name) for name, _ in results)
                 wins = Counter(_opponent_of(name) for name, won in results if won)
                 steps = self.history.steps + learner.steps_per_round
                 tally = {name: (wins[name], games[name]) for name in games}
+                self._check_failures(shards, games)
                 self.history.rounds.append(Round(steps, time.monotonic() - began, tally))
+                self.history.climb()
                 self._save(learner)
                 yield self.history.rounds[-1]
 
     def _shards(self) -> Shards:
         with running_bots():
-            pool = Pool(self.others)
+            everybody = self.opponents(range(1, TOP_LEVEL + 1))
+            pool = Pool([name for name in everybody if name != SELF], forfeits=True)
         if not find_spec("sb3_contrib"):
             raise ArenaError(
                 'Training needs the extra `learn`. In the arena\'s folder: pip install ".[learn]"'
@@ -109,7 +122,7 @@ class Training:
         return Shards(self.files.bot_class(), GAMES, min(processes, MOST_PROCESSES), options)
 
     def _learner(self, shards: Shards) -> "Learner":
-        from orchestrator.tinyhold.learning.ppo import Learner  # only now, after the forks
+        from orchestrator.tinyhold.learning.ppo import Learner  # only now, since it is slow
 
         if stored := self.files.read():
             if self.seed not in (None, stored.history.seed):
@@ -122,7 +135,8 @@ class Training:
         entropy = self.history.seed, self.history.steps
         learner = Learner(shards, int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         if stored:
-            if unpacked(stored.network).shape != learner.network().shape:
+            network = unpacked(stored.network)
+            if network.shape != learner.network().shape or not network.suits(shards.local.bot):
                 raise ArenaError(
                     f"{self.name} has other features or choices than it was trained with. To train "
                     f"it anew, remove {self.files.weights} and {self.files.folder}."
@@ -133,13 +147,23 @@ class Training:
 
     def _update_pool(self, shards: Shards, learner: "Learner") -> None:
         is_due = len(self.history.rounds) % ROUNDS_PER_SELF == 0 or not self._selves
-        if SELF in self.opponents and is_due:
+        if SELF in self._named and is_due:
             self._selves = [packed(learner.network()), *self._selves][:SELVES]
             self._seat_selves(shards)
-        weights = self.history.weights(self.opponents)
+        weights = self.history.weights(self.opponents())
         if together := weights.pop(SELF, 0):
             weights |= dict.fromkeys(_SELF_NAMES[: len(self._selves)], together / len(self._selves))
         shards.call("set_weights", weights)
+
+    def _check_failures(self, shards: Shards, games: Counter[str]) -> None:
+        """An opponent that raises forfeits its game. One that mostly does so teaches nothing."""
+        self._games += games
+        for failed, error in chain(*shards.call("take_failures")):
+            self._failures[name := _opponent_of(failed)] += 1
+            if self._failures[name] > max(MOST_FAILURES, self._games[name] / 2):
+                raise ArenaError(f"The opponent {name} fails in most of its games.\n{error}")
+            if self._failures[name] == 1:
+                say(f"The opponent {name} has failed. It forfeits each such game.\n{error}")
 
     def _seat_selves(self, shards: Shards) -> None:
         for name, network in zip(_SELF_NAMES, self._selves, strict=False):
