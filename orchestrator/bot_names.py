@@ -12,8 +12,9 @@ from orchestrator.tournament.options import FIRST_SEED
 
 
 def label_in(run: StoredRun, name: str) -> str:
-    """For a name that is no label: the label of the same version, with the same settings."""
-    bots = run.manifest.bots
+    """The label of the same version, with the same settings."""
+    if name in (bots := run.manifest.bots):
+        return name
     absence = f"{name!r} played no game in {run.path}."
     try:
         named = resolve(run.game, name)

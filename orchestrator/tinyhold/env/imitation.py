@@ -15,12 +15,13 @@ from core_ext.tinyhold.unit_actions import Transcriber
 from core_ext.tinyhold.unit_arrays import Buffers
 from core_ext.tinyhold.unit_rows import Rows
 from core_ext.tinyhold.view import View
+from orchestrator.bot_names import label_in
 from orchestrator.errors import ArenaError
 from orchestrator.explanations.listing import sides_of
 from orchestrator.replay.stored import check_hash, map_games
-from orchestrator.runs import Run, load
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.records import GameRow
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.tinyhold.env.controls import TURN_TICKS, of_seat
 from orchestrator.tinyhold.env.units import MAX_ROWS, rows_for
 from orchestrator.tinyhold.recordings.file import RecordingFile, recordings_in
@@ -102,8 +103,8 @@ def demonstrations(
     """`run` is a run, a recording, or a folder of recordings. Only a run needs `bot`."""
     check_range("`rows`", 1 if rows is None else rows, 1, MAX_ROWS)
     check_range("`batch_size`", batch_size, 1, 100_000)
-    if Path(run, MANIFEST).expanduser().is_file():
-        games = _stored(load(run), bot, against, map)
+    if ((path := Path(run).expanduser()) / MANIFEST).is_file():
+        games = _stored(StoredRun(path), bot, against, map)
     elif against is None and map is None:
         games = _recorded(run, bot)
     else:
@@ -111,13 +112,15 @@ def demonstrations(
     return Demonstrations(games, rows, planes, batch_size)
 
 
-def _stored(run: Run, bot: str | None, against: str | None, on: str | None) -> Iterator[_Game]:
+def _stored(
+    run: StoredRun, bot: str | None, against: str | None, on: str | None
+) -> Iterator[_Game]:
     if run.manifest.game != "tinyhold":
         raise ArenaError(f"{run.path} is a run of {run.manifest.game!r}, another game.")
     if bot is None:
         raise ArenaError(f"Name the bot to learn from: {', '.join(run.manifest.bots)}.")
-    label, games = run.label(bot), run.game_columns(["bot_a", "bot_b", "score_a", "map"])
-    chosen = sides_of(run, games.to_pandas(), label, against and run.label(against), on)
+    label, games = label_in(run, bot), run.game_columns(["bot_a", "bot_b", "score_a", "map"])
+    chosen = sides_of(run, games.to_pandas(), label, against and label_in(run, against), on)
     stored = map_games(lambda *game: game, run, np.unique(chosen.index))
     return (
         _replayed(run, row, commands, slot)
@@ -127,7 +130,7 @@ def _stored(run: Run, bot: str | None, against: str | None, on: str | None) -> I
     )
 
 
-def _replayed(run: Run, row: GameRow, commands: bytes, slot: int) -> _Game:
+def _replayed(run: StoredRun, row: GameRow, commands: bytes, slot: int) -> _Game:
     setup = run.setup_of(row)
     engine = engine_for(setup, commands)
 
