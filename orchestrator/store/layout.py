@@ -4,7 +4,6 @@ A commit is first pending, then also in each table's parts, and at last only the
 that misses it among the pending commits finds it by listing the parts again.
 """
 
-import os
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,9 +19,10 @@ from orchestrator.errors import ArenaError
 from orchestrator.store import format_1
 from orchestrator.store.parts import TABLES, Part, draft_of, list_parts, lost_part, part_path
 from orchestrator.store.pending import PendingPart, list_pending
+from orchestrator.system.processes import usable_cores
 
 MAX_MISSING = 1_000_000  # commits
-THREADS = min(os.cpu_count() or 1, 4)  # each holds one row group
+THREADS = min(usable_cores(), 4)  # each holds one row group
 
 Reader = Callable[[], pa.Table]
 

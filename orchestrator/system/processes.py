@@ -111,10 +111,27 @@ def forbid_core_dumps() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def usable_cores(root: str = "/") -> int:
+    """Those that this process may run on, or fewer if a container or a service has a quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_quotas(root)])
+
+
+def _quotas(root: str) -> Iterator[int]:
+    """In cores, for each control group above this process, in both of Linux's layouts."""
+    from pathlib import Path
+
+    layouts = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}
+    groups = Path(root, "proc/self/cgroup")
+    for line in groups.read_text().splitlines() if groups.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        for kind in layouts.keys() & controllers.split(","):
+            for folder in (own := Path(group.lstrip("/")), *own.parents):
+                files = (Path(root, "sys/fs/cgroup", kind, folder, name) for name in layouts[kind])
+                with suppress(OSError, ValueError):  # no quota is written as "max", or as -1
+                    quota, period = map(int, " ".join(map(Path.read_text, files)).split())
+                    if quota > 0:
+                        yield -(-quota // period)
 
 
 def let_others_run() -> None:

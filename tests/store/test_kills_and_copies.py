@@ -64,8 +64,9 @@ def test_a_new_run_opens_at_every_step(tmp_path):
     with states_of(tmp_path / "run") as states:
         store(tmp_path / "run", 1)
     counts = []
-    for state in states[1:]:  # the first has no manifest yet
-        counts.append(len(StoredRun(state).players) // 2)
+    for state in states:
+        is_made = (state / "manifest.json").exists()
+        counts.append(len(StoredRun(state).players) // 2 if is_made else 0)
         store(state, 1)
         assert list(StoredRun(state).games["game_id"]) == expected("games", counts[-1] + 2)
     assert (counts, set(counts)) == (sorted(counts), {0, 2})

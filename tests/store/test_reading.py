@@ -1,4 +1,6 @@
 import shutil
+import threading
+from functools import partial
 
 import pyarrow as pa
 import pytest
@@ -101,3 +103,21 @@ def test_what_was_read_of_a_run_is_dropped_once_it_loses_games(closed, change):
     assert newer.game_columns(["seed"])[0].to_pylist() == list(newer.games["seed"])
     with pytest.raises(ArenaError, match="repaired or replaced"):
         newer.arrow("games", since=run)
+
+
+def test_parts_that_are_read_in_threads_keep_their_order_and_few_are_open(monkeypatch):
+    monkeypatch.setattr(layout, "THREADS", 2)
+    done, opened = [threading.Event() for _ in range(10)], []
+
+    def read(number):
+        if number % 2 == 0:  # it ends after the next one
+            assert done[number + 1].wait(60)
+        done[number].set()
+        if number == 7:
+            raise ArenaError("damaged")
+        return number
+
+    pieces = layout.read_in_threads(opened.append(n) or partial(read, n) for n in range(10))
+    assert [(next(pieces), len(opened)) for _ in range(7)] == [(n, n + 3) for n in range(7)]
+    with pytest.raises(ArenaError, match="damaged"):
+        next(pieces)
