@@ -16,7 +16,7 @@ ORCHESTRATE = [str(Path(sys.executable).with_name("orchestrate"))]
 class Sample(NamedTuple):
     seconds: float
     driver_mb: float
-    worker_mb: float  # of the largest Ray worker, together with the process that plays for it
+    worker_mb: float  # of the largest Ray worker
 
 
 def watch(options: list[str], every: float) -> Iterator[Sample]:
@@ -25,8 +25,7 @@ def watch(options: list[str], every: float) -> Iterator[Sample]:
         driver = psutil.Process(process.pid)
         while process.poll() is None:
             with suppress(psutil.Error):
-                players = [p for p in driver.children(True) if "workers.child" in str(p.cmdline())]
-                workers = [megabytes(p) + megabytes(psutil.Process(p.ppid())) for p in players]
+                workers = [megabytes(p) for p in driver.children(True) if "ray::" in p.name()]
                 yield Sample(time.monotonic() - started, megabytes(driver), max(workers, default=0))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(every)

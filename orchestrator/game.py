@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Outcome = Literal["decided", "draw", "tick-limit", "forfeit", "drill"]
 Player = Callable[[], BaseBot]
 
-# A `watch` is an array of int64 in shared memory, which shows a supervisor whose code is running.
+# A `watch` is an array of int64 which shows that a game goes on, and whose code is running.
 # These are indices into it.
 WATCH_SLOT = 0  # the slot whose code is running, or -1 while the engine runs
 WATCH_CALLS = 1  # grows with each call into a bot

@@ -44,7 +44,7 @@ def seat_players(
 
 
 def show_life(watch: memoryview) -> None:
-    """Send the supervisor a heartbeat while waiting for outside bots, which the game times."""
+    """Show that the engine is not stuck while waiting for outside bots, which the game times."""
     watch[WATCH_CALLS] += 1
 
 

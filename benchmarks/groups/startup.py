@@ -1,22 +1,19 @@
 """How long the command takes when there is next to nothing to play."""
 
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.row import Row
 from benchmarks.watched import ORCHESTRATE
-from orchestrator.tournament.workers.ray_link import PRIVATE, QUIET
+from orchestrator.tournament.workers.ray_link import private_environment
 
-# The baseline Ray stays on loopback and has no dashboard, so it starts faster than a default one.
 BARE_RAY = """
 import ray
-from ray._private.node import Node
-Node.start_api_server = lambda *_, **__: None
 ray.init(address="local", include_dashboard=False)
 ray.shutdown()
 """
@@ -41,8 +38,7 @@ def measure() -> Iterator[Row]:
 
 def _seconds(command: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        ours = {"RAY_TMPDIR": folder, "RAY_AUTH_TOKEN": os.urandom(16).hex()}
-        environment = os.environ | PRIVATE | QUIET | ours
+        environment = private_environment(Path(folder)) if BARE_RAY in command else None
         started = time.perf_counter()
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
         return time.perf_counter() - started

@@ -21,7 +21,7 @@ def measure() -> Iterator[Row]:
         games = orchestrator.load(folder).games
         size = sum(part.stat().st_size for part in Path(folder).glob("*/*.parquet"))
     yield Row("A stored game, replay included", size / len(games) / 1000, "kB", at_most=10)
-    what = "A worker's memory, its two processes together"
+    what = "A worker's memory"
     yield Row(what, worker, "MB", at_least=1, at_most=200)  # 0 would mean that none was found
 
     seeds = round(2 * SECONDS * games["seed"].nunique() / games["cpu_seconds"].sum())

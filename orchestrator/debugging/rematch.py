@@ -98,9 +98,8 @@ def play_again(
     with closing(InProcess(run.game, PATIENT)) as pool:
         pool.submit([task], {a.code: code_a, b.code: code_b})
         [(_, reply)] = pool.collect()
-    result = reply if isinstance(reply, str) else reply.results[0]
-    if isinstance(result, str):
-        raise ArenaError(result)
+    assert not isinstance(reply, str)
+    result = reply.results[0]
     for slot, patterns in result.sought:
         check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
     keep_written(run.path, result, f"{row.game_id}-debug")

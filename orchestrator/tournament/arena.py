@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -27,14 +27,13 @@ from orchestrator.tournament.conduct import Conduct
 from orchestrator.tournament.labels import Labeller
 from orchestrator.tournament.options import MAX_WORKERS, RESULTS, Limits, check_range
 from orchestrator.tournament.plan import GameSpec, Plan
-from orchestrator.tournament.workers.messages import Reply, Task
-from orchestrator.tournament.workers.pools import Batch, InProcess, Pool
+from orchestrator.tournament.workers.messages import Batch, Reply, Task
+from orchestrator.tournament.workers.pools import InProcess, Pool
 from orchestrator.tournament.workers.ray_pool import RayPool
 
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
 
-MAX_LOSSES = 5  # how often a game is retried after its worker is lost
 MIN_BATCH_SECONDS, MAX_BATCH_SECONDS = 0.2, 1.0
 # A batch lasts this share of the time played so far. Long batches have less overhead, but leave
 # cores idle at the end.
@@ -76,7 +75,7 @@ class Arena:
             self._pool: Pool = (
                 InProcess(game, limits)
                 if workers == 0
-                else RayPool(game.name, limits, workers, address, self._tell)
+                else RayPool(game, limits, workers, address, self._tell)
             )
             exits.callback(self._pool.close)
             # Imported while Ray starts.
@@ -148,30 +147,26 @@ class Arena:
         # By game id, the specs that asked for each game that is queued or under way.
         askers: dict[str, list[GameSpec]] = {}
         queue: deque[Task] = deque()
-        losses: Counter[str] = Counter()
-        under_way, started = 0, time.monotonic()
+        pool, started = self._pool, time.monotonic()
         try:
             while True:
-                while not under_way or under_way < self._pool.width():
-                    size = self._batch_size(under_way, time.monotonic() - started)
+                while not pool.under_way() or pool.under_way() < pool.width():
+                    size = self._batch_size(pool.under_way(), time.monotonic() - started)
                     yield from self._fill(queue, size, source, askers)
                     if not queue:
                         break
                     if batch := self._take(queue, size, askers):
-                        self._pool.submit(batch, self._labeller.codes)
-                        under_way += 1
-                if not under_way:
+                        pool.submit(batch, self._labeller.codes)
+                if not pool.under_way():
                     return
-                for batch, reply in self._pool.collect():
-                    under_way -= 1
+                for batch, reply in pool.collect():
                     if isinstance(reply, str):
-                        losses[batch[0].game_id] += 1
-                        if losses[batch[0].game_id] > MAX_LOSSES:
-                            raise ArenaError(f"Workers keep getting lost. The last: {reply}")
-                        reply = Reply([], 0.0, {})
-                    queue.extendleft(reversed(batch[len(reply.results) :]))
-                    rows = self._accept(batch, reply)
-                    for task in batch[: len(reply.results)]:
+                        self._conduct.note_failure(batch[0], reply)
+                        ended, rows = batch, {}
+                    else:
+                        ended, rows = batch[: len(reply.results)], self._accept(batch, reply)
+                    queue.extendleft(reversed(batch[len(ended) :]))
+                    for task in ended:
                         asked = askers.pop(task.game_id)
                         if row := rows.get(task.game_id):
                             yield from ((spec, row) for spec in asked)
@@ -217,14 +212,12 @@ class Arena:
     def _accept(self, batch: Batch, reply: Reply) -> dict[str, GameRow]:
         """Store a reply's games, and keep count of who misbehaves."""
         records = []
-        for index, (task, result) in enumerate(zip(batch, reply.results, strict=False)):
-            if isinstance(result, str):
-                self._conduct.note_failure(task, result)
-            elif not self._conduct.is_withdrawn(task):
-                self._conduct.note_game(task, result, reply.faults.get(index, ()))
-                records.append(result)
+        for task, record in zip(batch, reply.results, strict=False):
+            if not self._conduct.is_withdrawn(task):
+                self._conduct.note_game(task, record)
+                records.append(record)
         self._writer.add(records)
-        if records and not reply.faults:
+        if records:
             latest = max(reply.seconds / len(reply.results), 1e-6)
             self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
         return {record.row.game_id: record.row for record in records}

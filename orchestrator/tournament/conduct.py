@@ -1,7 +1,7 @@
 """Keeps count of how bots behave in a run, and withdraws those that keep hanging or crashing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
@@ -27,20 +27,18 @@ class Conduct:
         self._sought: set[tuple[str, str]] = set()  # (code digest, glob) pairs already checked
         self._failures = 0  # games in a row that the engine could not play
 
-    def note_game(self, task: Task, record: Record, faulty_slots: Iterable[int]) -> None:
+    def note_game(self, task: Task, record: Record) -> None:
         """Raises if a bot has looked for a file that was not frozen with it."""
         self._note_files(task, record)
         self._failures = 0
         if self._strikes or record.row.outcome == "forfeit":
-            self._note_forfeits(record, {slot % 2 for slot in (*faulty_slots, *record.fatal_slots)})
+            self._note_forfeits(record, {slot % 2 for slot in record.fatal_slots})
 
     def note_failure(self, task: Task, cause: str) -> None:
-        a, b = task.sides
-        game = f"{a.label} against {b.label} on {task.map_label}, seed {task.setup.seed}"
         self._failures += 1
         if self._failures >= MAX_STRIKES:
-            raise ArenaError(f"{MAX_STRIKES} games in a row failed, the last being {game}. {cause}")
-        self._tell(f"{game} failed, through no fault of a bot. {cause}")
+            raise ArenaError(f"{MAX_STRIKES} games in a row failed, the last being {task}. {cause}")
+        self._tell(f"{task} failed, through no fault of a bot. {cause}")
 
     def is_withdrawn(self, task: Task) -> bool:
         return bool(self.withdrawn) and any(side.label in self.withdrawn for side in task.sides)

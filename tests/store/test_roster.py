@@ -20,12 +20,13 @@ import pathlib, sys
 from orchestrator.store.manifest import FrozenBot
 from orchestrator.store.roster import Roster
 from orchestrator.store.versions import PythonVersion
+from orchestrator.tournament.bots.frozen import pack
 
 roster = Roster(pathlib.Path(sys.argv[1]), "auction")
 for _ in range(20):
     with roster.locked():
         name = f"mine-{len(roster.manifest.bots)}"
-        roster.add(name, FrozenBot(name, "", name, {}, "0" * 16, True), PythonVersion(), b"")
+        roster.add(name, FrozenBot(name, "", name, {}, "0" * 16, True), PythonVersion(), pack({}))
 assert "pyarrow" not in sys.modules
 """
 

@@ -12,10 +12,8 @@ from pathlib import Path
 import pytest
 
 import orchestrator
-from orchestrator.errors import ArenaError
 from orchestrator.system import activity
 from orchestrator.tinyhold.game import GAME
-from orchestrator.tournament.workers.ray_private import override
 from tests.tournament.support import ORCHESTRATE, Driver, orchestrate, wait_until, write
 from tests.wire.support import KEY, PROGRAMS, plain
 
@@ -136,13 +134,3 @@ def test_windows_is_sent_to_wsl_without_a_traceback():
     program = "import sys; sys.platform = 'win32'; from orchestrator.cli import main"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, "WSL" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
-
-
-def test_a_private_name_that_ray_has_lost_fails_loudly():
-    class Node:
-        start_monitor = None
-
-    override(Node, "start_monitor", 1)
-    assert Node.start_monitor == 1
-    with pytest.raises(ArenaError, match=r"Ray has no Node\.start_api_server"):
-        override(Node, "start_api_server", 1)

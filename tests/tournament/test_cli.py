@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -126,20 +125,3 @@ def test_opening_a_run_executes_none_of_its_code(play, write_bot):
     run = orchestrator.load(path)
     run.ratings(), write_report(run), rows(run), run.setup(run.games["game_id"][0])
     assert not mark.exists()
-
-
-@pytest.mark.skipif(
-    not all(map(shutil.which, ["strace", "unshare", "ip"]))
-    or subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode != 0,
-    reason="needs strace, iproute2 and the right to make a network namespace",
-)
-def test_a_local_run_listens_on_loopback_only_and_sends_nothing_out():
-    isolated = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-    calls = "trace=bind,connect,sendto,sendmsg,sendmmsg"
-    traced = ["strace", "-f", "--seccomp-bpf", "-s0", "-o", "calls", "-e", calls]
-    command = [*ORCHESTRATE, "--game=auction", "--bots=even,fair", "--seeds=3000"]
-    subprocess.run([*isolated, *traced, *command], check=True, capture_output=True, timeout=180)
-    pattern = r'(\w+)\(\d+, .*?port=htons\((\d+)\).*?(?:inet_addr\(|AF_INET6, )"(.*?)"'
-    used = set(re.findall(pattern, Path("calls").read_text()))
-    assert {"bind", "connect"} <= {call for call, _, _ in used}
-    assert {use for use in used if use[2] not in ("127.0.0.1", "::1", "::ffff:127.0.0.1")} == set()

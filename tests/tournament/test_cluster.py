@@ -1,12 +1,14 @@
 """Real Ray nodes, each with its own network, processes and files, and with no route out."""
 
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +19,15 @@ import pytest
 import orchestrator
 from orchestrator.tinyhold.map_files import encode_layout
 from orchestrator.tinyhold.maps import find_map, make_layout
-from tests.tournament.support import ORCHESTRATE, errors, orchestrate, rows, wait_until
+from tests.tournament.support import (
+    ORCHESTRATE,
+    errors,
+    orchestrate,
+    rows,
+    stored,
+    wait_until,
+    write,
+)
 from tests.wire.support import PROGRAMS
 
 UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
@@ -44,7 +54,7 @@ PAUSE = float(Path(__file__).with_name("pause.txt").read_text())
 class Mine(Base):
     def on_start(self, view):
         super().on_start(view)
-        if socket.gethostname().startswith("node"):
+        if socket.gethostname() in ("node3", "node4"):
             assert not os.path.exists({driver!r})
             # A glob here would make the file part of the bot.
             assert b"secret" not in subprocess.check_output(["find", Path(__file__).parents[1]])
@@ -65,7 +75,7 @@ fixed = { command = "./start 27777 own", cwd = "mine", port = 27777 }
 # Ray finds its own address by looking up a route, by default the one to a public DNS server.
 SITECUSTOMIZE = f"""
 import sys
-if "orchestrator.tournament.workers.child" not in sys.orig_argv:
+if "ray" in " ".join(sys.orig_argv):
     from ray._private import services
     services.get_node_ip_address.__defaults__ = ({HEAD!r},)
 """
@@ -98,8 +108,9 @@ class Node:
         self.shell(f"ip addr add {self.address}/24 dev eth0; ip link set eth0 up")
 
     def command(self, *words, cwd="/"):
-        settings = [f"{name}={OWN}" for name in ("HOME", "PYTHONPATH", "TMPDIR", "RAY_TMPDIR")]
-        settings += ["RAY_USAGE_STATS_ENABLED=0"]
+        settings = [f"{name}={OWN}" for name in ("HOME", "TMPDIR", "RAY_TMPDIR")]
+        settings += [f"PYTHONPATH={OWN}:{os.environ.get('PYTHONPATH', OWN)}"]
+        settings += ["RAY_USAGE_STATS_ENABLED=0", "RAY_USAGE_STATS_REPORT_URL=nowhere"]
         settings += ["RAY_health_check_period_ms=1000", "RAY_health_check_failure_threshold=3"]
         settings += ["RAY_health_check_timeout_ms=3000", "RAY_AUTH_MODE=token", "RAY_AUTH_TOKEN=a1"]
         enter = ["nsenter", "--all", f"--target={self.pid}"]
@@ -108,9 +119,26 @@ class Node:
     def shell(self, script):
         subprocess.run(self.command("sh", "-ec", script), check=True, timeout=600)
 
-    def start_ray(self, options):
+    def start_ray(self, options, variables=""):
         common = f"--node-ip-address={self.address} --object-store-memory=100000000 --num-gpus=0"
-        self.shell(f"{RAY} start {common} {options} >/dev/null")
+        self.shell(f"{variables} {RAY} start {common} {options} >/dev/null")
+
+    def install(self, package, version, entry_points=""):
+        """Only its record, which hides that of the real one."""
+        (record := self.files / f"{package.replace('-', '_')}-{version}.dist-info").mkdir()
+        (record / "METADATA").write_text(f"Name: {package}\nVersion: {version}\n")
+        (record / "entry_points.txt").write_text(entry_points)
+
+    def drive(self, *words):
+        command = self.command(*words, cwd=Path.cwd())
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+    def processes(self, word):
+        found = []
+        for process in psutil.Process(self.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                found += [process] * (word in " ".join(process.cmdline()))
+        return found
 
     def has_played(self):
         return (self.files / "played").exists()
@@ -131,14 +159,8 @@ def cluster(dashboard):
         head = Node(1, exits)
         head.start_ray(f"--head --num-cpus=0 --include-dashboard={dashboard}")
 
-        def join(number, version=None):
-            node = Node(number, exits, head)
-            if version:
-                metadata = node.files / f"tinyhold_arena-{version}.dist-info"
-                metadata.mkdir()
-                (metadata / "METADATA").write_text(f"Name: tinyhold-arena\nVersion: {version}\n")
-                entry_points = distribution("tinyhold-arena").read_text("entry_points.txt")
-                (metadata / "entry_points.txt").write_text(entry_points)
+        def join(number, prepare=lambda node: None):
+            prepare(node := Node(number, exits, head))
             node.start_ray(f"--address={HEAD} --num-cpus=1")
             return node
 
@@ -159,19 +181,17 @@ def test_a_cluster_without_a_shared_disk_plays_the_games_of_a_local_run(cluster)
     command = [*ORCHESTRATE, *(f"--{key}={value}" for key, value in options.items())]
     subprocess.run([*command, "--workers=0", "--out=local"], check=True, capture_output=True)
 
-    def drive(*words):
-        return subprocess.Popen(
-            head.command(*words, cwd=Path.cwd()), stderr=subprocess.PIPE, text=True
-        )
-
-    join(2, version="0.0.1")
-    refused = drive(f"RAY_ADDRESS={HEAD}", *command, "--out=run")
-    assert "No node of the cluster has" in refused.communicate(timeout=600)[1]
-    assert refused.returncode == 1
+    refused = head.drive(f"RAY_ADDRESS={HEAD}", *command, "--out=run")
+    assert any("The cluster has no CPUs" in line for line in refused.stderr)
+    entry_points = distribution("tinyhold-arena").read_text("entry_points.txt")
+    join(2, lambda node: node.install("tinyhold-arena", "0.0.1", entry_points))
+    assert "No node of the cluster is fit" in refused.stderr.read()
+    assert refused.wait() == 1
 
     first = join(3)
-    driver = drive(*command, "--address", HEAD, "--out=run")
-    wait_until(first.has_played)
+    driver = head.drive(*command, "--address", HEAD, "--out=run")
+    wait_until(lambda: first.has_played() or driver.poll() is not None)
+    assert driver.poll() is None, driver.stderr.read()
     late = join(4)
     wait_until(late.has_played)
     assert driver.poll() is None
@@ -208,6 +228,7 @@ def test_the_second_game_plays_on_a_cluster_too(cluster):
     assert run.games.state_hash.nunique() == 6
 
 
+@pytest.mark.usefixtures("in_git")
 def test_the_folders_of_command_bots_travel_to_every_node(cluster, monkeypatch):
     head, join = cluster
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
@@ -218,11 +239,131 @@ def test_the_folders_of_command_bots_travel_to_every_node(cluster, monkeypatch):
     Path("mine/start").chmod(0o755)
     Path("bots.toml").write_text(ENTRIES)
     options = ["--bots=free,fixed,idle", "--maps=random-open-32", "--seeds=4", "--max-ticks=120"]
-    join(2), join(3)
+    nodes = join(2), join(3)
     run = played_as_locally(head, *options)
     assert run.games.state_hash.nunique() > 8  # more than the maps alone would give
     output = "".join(log.read_text() for log in Path("run/output").iterdir())
     assert set(re.findall(r"started on (\w+)", output)) == {"node2", "node3"}
+    wait_until(lambda: not any(node.processes("plain.py") for node in nodes))
+    wait_until(lambda: not any(any(node.files.glob("arena-games-*")) for node in nodes))
+
+
+RUSH = "from tinyhold_bots.rush import Rush\nclass Mine(Rush): pass\n"
+PICKY = {
+    "bots/numeric.py": f"import numpy\n{RUSH}",
+    "bots/moody.py": f"""import socket\n{RUSH}
+if socket.gethostname() == "node2": Mine.on_turn = lambda self, view: None""",
+    "direct/start": START,
+    "bots.toml": """
+        direct = { command = "dash start {port} {key}", cwd = "direct" }
+        wrapped = { command = "./wrap {port} {key}", cwd = "direct" }
+    """,
+    "direct/wrap": '#!/bin/bash\nexec dash start "$@"',
+    "direct/data/stride": "70",
+}
+CAUSES = {
+    "numeric": r"it has numpy 1\.0, not numpy \d",
+    "moody": "its first game differs there",
+    "direct": r"it lacks dash \(",
+    "wrapped": "its first game differs there(.|\n)*dash: not found",
+}
+
+
+@pytest.mark.skipif(not shutil.which("dash"), reason="needs dash")
+@pytest.mark.usefixtures("in_git")
+def test_a_node_that_is_unfit_for_a_bot_is_named_and_plays_only_the_others(cluster, monkeypatch):
+    def spoil(node):
+        node.install("numpy", "1.0")
+        node.shell(f"ln -s /bin/bash /bin/cat {OWN}")
+        node.start_ray = partial(node.start_ray, variables=f"PATH={OWN}")
+
+    head, join = cluster
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
+    write(PICKY)
+    shutil.copy(PROGRAMS / "plain.py", "direct")
+    Path("direct/wrap").chmod(0o755)
+    join(2, spoil)
+    program = """if True:
+        import sys, orchestrator
+        for bot in sys.argv[1:]:
+            try:
+                orchestrator.run([bot, "idle"], seeds=1, max_ticks=120, out=f"{bot}-run")
+            except orchestrator.errors.ArenaError as error:
+                print(error, file=sys.stderr)
+    """
+    driver = head.drive(f"RAY_ADDRESS={HEAD}", sys.executable, "-c", program, *CAUSES, "rush")
+    messages = driver.communicate()[1]
+    for bot, cause in CAUSES.items():
+        refusal = rf"node2 \(10.77.0.2\) gets no games of {bot}: {cause}"
+        assert re.search(refusal, messages), messages
+        assert f"No node of the cluster is fit to play {bot} against idle" in messages
+    assert [stored(f"{bot}-run") for bot in (*CAUSES, "rush")] == [0, 0, 0, 0, 2]
+    join(3)
+    options = ["--bots=numeric,direct,idle,rush", "--maps=random-open-32", "--max-ticks=120"]
+    played_as_locally(head, *options, "--seeds=2")
+    assert "node2" not in Path("run/output/direct.log").read_text()
+
+
+def autoscaling(nodes):
+    """The settings of Ray's own local autoscaling cluster, whose class would run `ray stop`."""
+    kinds = {"ray.head.default": (0, 0), "player": (1, nodes)}
+    empty = ["initialization", "setup", "head_setup", "worker_setup"]
+    empty += ["head_start_ray", "worker_start_ray"]
+    provider = {"type": "fake_multinode", "gcs_address": HEAD, "use_node_id_as_ip": True}
+    return {f"{name}_commands": [] for name in empty} | {
+        "cluster_name": "test",
+        "provider": provider | {"disable_node_updaters": True, "disable_launch_config_check": True},
+        "head_node_type": "ray.head.default",
+        "available_node_types": {
+            name: {
+                "resources": {"CPU": cpus, "object_store_memory": 10**8},
+                "node_config": {},
+                "min_workers": 0,
+                "max_workers": most,
+            }
+            for name, (cpus, most) in kinds.items()
+        },
+        "max_workers": nodes,
+        "upscaling_speed": 10,
+        "idle_timeout_minutes": 0.1,
+        "auth": {},
+        "file_mounts": {},
+        "cluster_synced_files": [],
+    }
+
+
+def test_an_autoscaling_cluster_grows_to_the_workers_and_loses_no_game_with_a_node(write_bot):
+    flag = Path("slowly").resolve()
+    bid = f"time.sleep((len(view.lots) == 5) * os.path.exists({str(flag)!r}))\nreturn 50"
+    write_bot("slow", bid, "import os, time")
+    options = ["--game=auction", "--bots=slow,even", "--seeds=200"]
+    with ExitStack() as exits:
+        head = Node(1, exits)
+        (head.files / "cluster.json").write_text(json.dumps(autoscaling(5)))
+        head.start_ray(
+            f"--head --num-cpus=0 --include-dashboard=0 --autoscaling-config={OWN}/cluster.json",
+            "RAY_FAKE_CLUSTER=1 AUTOSCALER_UPDATE_INTERVAL_S=1 RAY_enable_autoscaler_v2=0",
+        )
+        [own], sizes = head.processes("raylet/raylet"), []
+
+        def added():
+            raylets = [p for p in head.processes("raylet/raylet") if p != own]
+            sizes.append(len(raylets))
+            return raylets
+
+        flag.touch()
+        driver = head.drive(*ORCHESTRATE, *options, "--workers=2", "--address", HEAD, "--out=run")
+        wait_until(lambda: len(added()) == 2 and stored("run") > 8, seconds=200)
+        (lost := added()[0]).kill()
+        wait_until(lambda: len(now := added()) == 2 and lost not in now)
+        flag.unlink()
+        wait_until(lambda: added() is None or driver.poll() is not None, seconds=200)
+        assert driver.returncode == 0, driver.stderr.read()
+        wait_until(lambda: not added())
+    assert max(sizes) == 2
+    games = orchestrator.load("run").games
+    assert (len(games), games["game_id"].nunique()) == (400, 400)
+    assert not errors(orchestrator.load("run"))
 
 
 @pytest.mark.skipif(not find_spec("aiohttp_cors"), reason="ray job submit needs ray[default]")

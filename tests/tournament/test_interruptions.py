@@ -67,13 +67,14 @@ def test_an_interrupt_prints_the_standings_and_how_to_finish(expected, interrupt
     assert rows(orchestrator.load(path)) == expected
 
 
-@pytest.mark.parametrize("victim", ["ray::play_games", "workers.child", "process.main"])
+@pytest.mark.parametrize("victim", ["ray::play_games", "process.main"])
 def test_a_lost_worker_is_no_bots_fault(expected, victim):
     with Driver(*COMMAND, "--out=run") as driver:
         wait_until(lambda: stored("run"))
         wait_until(lambda: driver.family(victim))[-(victim == "process.main")].kill()
         Path("slowly").unlink()
-        assert driver.wait(timeout=90) == 0
+        output, _ = driver.communicate(timeout=90)
+        assert driver.returncode == 0, output
     run = orchestrator.load("run")
     assert not errors(run)
     assert rows(run) == expected

@@ -1,11 +1,18 @@
 """Handing a game from one bot's process to another's, and ending those processes."""
 
+import threading
+from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from orchestrator.installed import installed_bots, load_game
-from tests.tournament.support import errors, write
+from orchestrator.tournament.bots.registry import find_bots
+from orchestrator.tournament.bots.seats.host import BotHost
+from orchestrator.tournament.bots.seats.python_seat import Allowance
+from orchestrator.tournament.options import Limits
+from tests.tournament.support import errors, has_ended, wait_until, write
 
 pytestmark = pytest.mark.slow
 
@@ -97,3 +104,23 @@ def test_a_thread_may_finish_and_is_waited_for_in_vain_only_once(
     written = sorted(path.read_text() for path in Path("run/output").rglob("out.txt"))
     assert written == ["game exit"] * (4 - waits) + ["game late exit"] * waits
     assert "Exception" not in "".join(capfd.readouterr())
+
+
+def test_a_spawner_that_was_killed_is_replaced_before_its_guard_has_noticed(auction, write_bot):
+    write_bot("mine")
+    [mine] = find_bots(auction, ["mine"])
+    others = psutil.Process().children()
+    with closing(BotHost(auction)) as host:
+
+        def start():
+            with closing(host.load("mine", mine.code, Limits(), Allowance())) as seat:
+                return seat.parameters()
+
+        assert start() == {}
+        [guard] = set(psutil.Process().children()) - set(others)
+        guard.suspend()
+        for process in (killed := guard.children(recursive=True)):
+            process.kill()
+        wait_until(lambda: all(map(has_ended, killed)))
+        threading.Timer(0.5, guard.resume).start()
+        assert start() == {}

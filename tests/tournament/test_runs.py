@@ -164,10 +164,11 @@ def test_an_arena_plays_an_endless_plan_lazily_and_each_game_once(auction, worke
 
 
 def test_stopping_early_ends_the_real_time_games_under_way(auction, write_bot):
-    mark = Path("pid").resolve()
+    mark = Path("late/pid").resolve()
     bid = f"os.symlink(str(os.getpid()), {str(mark)!r})\ntime.sleep(1000)"
     write_bot("endless", bid, "import os, time")
     even, fair, endless = find_bots(auction, "even,fair,endless")
+    mark.parent.mkdir()  # only now, so that its first game leaves no mark
     setup = Setup(MapSource("short"), 1, make_conditions(auction, realtime=True))
     with Arena(auction, "run", 2, limits=Limits(turn_timeout=1000)) as arena:
         games = arena.play([GameSpec(even, endless, setup), GameSpec(even, fair, setup)])

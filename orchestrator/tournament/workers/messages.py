@@ -1,18 +1,23 @@
-"""What passes between the driver, a supervisor and the process that plays."""
+"""What passes between the driver and a worker."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from orchestrator.bot import Observer
 from orchestrator.game import Setup
 from orchestrator.store.records import Record
 from orchestrator.tournament.bots.frozen import Settings
+from orchestrator.tournament.options import Limits
 
-# More indices into a `watch`, after those in orchestrator.game.
-WATCH_GAME = 2  # the index in its batch of the game being played
-WATCH_BUILT_IN = 3  # a bit for each slot whose bot runs in the engine's process
-WATCH_PID = 4  # the id of the engine's process
-WATCH_BYTES = 5 * 8
+
+class Job(NamedTuple):
+    """What is the same for all batches of a run."""
+
+    token: str  # new for each run
+    game: str
+    limits: Limits
+    hang_seconds: float  # without a sign of life from the engine, after which its worker ends
+    cwd: str
+    environment: dict[str, str] | None  # the driver's, for the workers of a private Ray
 
 
 class Side(NamedTuple):
@@ -34,14 +39,23 @@ class Task(NamedTuple):
     conditions_hash: str
     rules_hash: str
 
+    def __str__(self) -> str:
+        a, b = self.sides
+        return f"{a.label} against {b.label} on {self.map_label}, seed {self.setup.seed}"
 
-# By game index and slot, why a bot must forfeit without playing.
-Faults = Mapping[int, Mapping[int, str]]
+
+Batch = list[Task]
 
 
 class Reply(NamedTuple):
     """Results for the start of a batch, at least one; the driver sends the rest out again."""
 
-    results: list[Record | str]  # a text says why a game could not be played
+    results: list[Record]
     seconds: float
-    faults: Faults
+
+
+class Refusal(NamedTuple):
+    """A node is unfit for a version, or for every game if there is no `side`."""
+
+    side: Side | None
+    cause: str

@@ -7,20 +7,24 @@ from orchestrator.game import Game
 from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.seats.host import generators_kept
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.messages import WATCH_BYTES, Reply, Task
+from orchestrator.tournament.workers.messages import Batch, Reply
 from orchestrator.tournament.workers.runner import Runner
-
-Batch = list[Task]
 
 
 class Pool(Protocol):
+    def under_way(self) -> int:
+        """How many batches it holds."""
+
     def width(self) -> int:
         """How many batches should be under way now."""
 
     def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None: ...
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
-        """Waits briefly for finished batches. A text says how a batch's worker was lost."""
+        """Waits briefly for finished batches, which it may have split.
+
+        A text says why a batch of one game cannot be played.
+        """
 
     def cancel(self) -> None:
         """Forget the batches that are under way."""
@@ -32,20 +36,22 @@ class InProcess:
     """For debugging. No limit protects against a Python bot that hangs."""
 
     def __init__(self, game: Game, limits: Limits) -> None:
-        watch = memoryview(bytearray(WATCH_BYTES)).cast("q")
-        self._runner = Runner(game, watch, limits, is_interactive=True)
-        self._waiting: list[tuple[Batch, list[FrozenVersion]]] = []
+        self._runner = Runner(game, limits, is_interactive=True)
+        self._waiting: list[Batch] = []
+
+    def under_way(self) -> int:
+        return len(self._waiting)
 
     def width(self) -> int:
         return 1
 
     def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None:
-        self._waiting.append((batch, list(codes.values())))
+        self._runner.codes |= codes
+        self._waiting.append(batch)
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
-        batch, codes = self._waiting.pop()
         with generators_kept():
-            reply = self._runner.play(batch, codes, {})
+            reply = self._runner.play(batch := self._waiting.pop())
         yield batch, reply
 
     def cancel(self) -> None:

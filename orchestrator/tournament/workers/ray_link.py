@@ -1,172 +1,135 @@
-"""This process's connection to Ray: a private one on loopback, or an existing cluster."""
+"""The driver's end of `ray_host`, and the settings that keep a private Ray to itself."""
 
 import atexit
-import logging
 import os
 import shutil
-import signal
+import site
 import socket
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
+from multiprocessing.connection import Pipe
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from orchestrator.errors import ArenaError
 from orchestrator.system.guard import Guarded
-from orchestrator.tournament.workers.ray_private import override
 
+PRIVATE = "local"  # Ray's word for a new one, in place of an address
 MAX_FOLDER_BYTES = 39  # in a longer folder, Ray's socket paths would pass the system's limit
 KNOCK_SECONDS = 10
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # that feature would upload the working directory
 }
-PRIVATE = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system: listen on loopback only
-    "RAY_AUTH_MODE": "token",  # keeps out the machine's other users
-    # The arena limits memory itself, and knows which bot to blame.
-    "RAY_memory_monitor_refresh_ms": "0",
-}
 
 
-class _Host:
-    """The driver's end of `ray_host`."""
+def private_environment(folder: Path) -> dict[str, str]:
+    """For a Ray that keeps its files in the folder. The user's settings for Ray do not apply."""
+    # Without this file in its home folder, Ray asks cloud metadata addresses where it is.
+    (folder / "ray_bootstrap_config.yaml").write_text("{}")
+    return {
+        **{name: value for name, value in os.environ.items() if not name.startswith("RAY_")},
+        **dict.fromkeys(("HOME", "TMPDIR", "RAY_TMPDIR"), str(folder)),
+        **QUIET,
+        "PYTHONUSERBASE": site.getuserbase(),  # which would otherwise follow HOME
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system: listen on loopback only
+        "RAY_AUTH_MODE": "token",  # keeps out the machine's other users
+        "RAY_AUTH_TOKEN": os.urandom(32).hex(),
+        "RAY_memory_monitor_refresh_ms": "0",  # the arena limits each bot's memory itself
+    }
 
-    def __init__(self, cpus: int) -> None:
-        self.cpus = cpus
+
+class Host:
+    """Starts in the background. Its methods are those of `ray_host.Client`."""
+
+    def __init__(self, address: str, cpus: int) -> None:
+        self.address, self.cpus, self.is_closed = address, cpus, False
+        self.tickets = count()
+        self._lock = threading.Lock()
         roomy = len(os.fsencode(tempfile.gettempdir())) <= MAX_FOLDER_BYTES - len("/arena-12345678")
-        self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=None if roomy else "/tmp"))
-        self.environment = PRIVATE | {"RAY_AUTH_TOKEN": os.urandom(32).hex()}
-        self._answer, theirs = os.pipe()
-        arguments = map(str, (self.folder, cpus, theirs))
-        with (self.folder / "host.log").open("w") as log:
-            self._process = Guarded(
-                [sys.executable, "-P", "-m", f"{__package__}.ray_host", *arguments],
-                os.environ | QUIET | self.environment | {"TMPDIR": str(self.folder)},
-                output=log,
-                descriptors=[theirs],
-                folder=self.folder,
-            )
-        os.close(theirs)
-
-    def address(self) -> str:
-        if address := os.read(self._answer, 256).decode().strip():
-            return address
-        raise ArenaError(
-            "it did not start. --workers 0 plays without it.\n"
-            + (self.folder / "host.log").read_text(errors="replace")[-2000:]
+        self._folder = folder = Path(
+            tempfile.mkdtemp(prefix="arena-", dir=None if roomy else "/tmp")
         )
+        environment = private_environment(folder) if address == PRIVATE else os.environ | QUIET
+        # Ray lets its workers import from its working directory, so that must not be the user's.
+        if paths := environment.get("PYTHONPATH"):
+            absolute = (str(Path(path).absolute()) for path in paths.split(os.pathsep))
+            environment["PYTHONPATH"] = os.pathsep.join(absolute)
+        self._channel, theirs = Pipe()
+        arguments = map(str, (theirs.fileno(), address, cpus))
+        with theirs, (folder / "host.log").open("w") as log:
+            command = [sys.executable, "-P", "-m", f"{__package__}.ray_host", *arguments]
+            self._process = Guarded(command, environment, folder, log, [theirs.fileno()], folder)
 
-    def stop(self) -> None:
-        os.close(self._answer)
-        self._process.end()
-        # The guard does not remove the folder if Ray failed by itself.
-        shutil.rmtree(self.folder, ignore_errors=True)
+    def tell(self, method: str, *arguments: object) -> None:
+        """Call a method that returns nothing, without waiting for it."""
+        with self._exchange():
+            self._channel.send((method, arguments))
+
+    def ask(self, method: str, *arguments: object) -> Any:
+        with self._exchange():
+            self._channel.send((method, arguments))
+            return self._channel.recv()
+
+    def close(self) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            self._process.end()
+            self._channel.close()
+            # The guard does not remove the folder if Ray failed by itself.
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    @contextmanager
+    def _exchange(self) -> Iterator[None]:
+        with self._lock:
+            if self.is_closed:
+                raise ArenaError("Another run of this process has closed its connection to Ray.")
+            try:
+                yield
+            except BaseException as error:  # such as Ctrl-C, which may leave half a message
+                log = (self._folder / "host.log").read_text(errors="replace")[-2000:].strip()
+                self.close()
+                if not isinstance(error, EOFError | OSError):
+                    raise
+                if self.address == PRIVATE:
+                    raise ArenaError(f"Ray failed. --workers 0 plays without it.\n{log}") from None
+                raise ArenaError(f"Cannot reach Ray at {self.address}: {log}") from None
 
 
 class RayLink:
-    """Kept until the process ends, so that only its first run waits for Ray."""
+    """Keeps a host until the process ends, so that only its first run waits for Ray."""
 
     def __init__(self) -> None:
-        self._host: _Host | None = None
-        self._address: str | None = None  # of the cluster that was asked for
-        self._connected = False
+        self._host: Host | None = None
         atexit.register(self.close)
 
-    @property
-    def is_private(self) -> bool:
-        return self._host is not None
-
-    def prepare(self, address: str | None, cpus: int) -> None:
-        """Returns at once, while a private Ray starts in the background."""
-        if "ray" in sys.modules and sys.modules["ray"].is_initialized() and not self._connected:
-            return  # the user's own connection
-        if address != self._address or (self._host and self._host.cpus < cpus):
+    def host(self, address: str, cpus: int) -> Host:
+        host = self._host
+        is_small = host and address == PRIVATE and host.cpus < cpus
+        if not host or host.is_closed or host.address != address or is_small:
             self.close()
-        if address and not self._connected:
             _knock(address)
-        self._address = address
-        if address is None and self._host is None:
-            self._host = _Host(cpus)
-
-    def connect(self) -> None:
-        # PYTHONBREAKPOINT is listed so that it is restored afterwards. Ray sets it to its own
-        # debugger.
-        variables = QUIET | {"PYTHONBREAKPOINT": os.environ.get("PYTHONBREAKPOINT", "")}
-        variables |= self._host.environment if self._host else {}
-        logging.getLogger("ray.widgets").setLevel(logging.WARNING)  # it asks for ipywidgets
-        with _environment(variables), _sigterm_kept():
-            import ray
-
-            if ray.is_initialized():
-                return
-            _reread_environment(private=self.is_private)
-            try:
-                address = self._host.address() if self._host else self._address
-                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-            except BaseException as error:
-                where = f"at {self._address}" if self._address else "on this machine"
-                self._connected = True  # so that `close` also shuts down a partial connection
-                self.close()
-                if isinstance(error, Exception):
-                    raise ArenaError(f"Cannot reach Ray {where}: {error}") from None
-                raise
-        self._connected = True
-        atexit.unregister(self.close)
-        atexit.register(self.close)  # to run before Ray's own handler, which sleeps
+            host = self._host = Host(address, cpus)
+        return host
 
     def close(self) -> None:
-        if self._connected:
-            sys.modules["ray"].shutdown()
         if self._host:
-            self._host.stop()
-        self._host, self._address, self._connected = None, None, False
+            self._host.close()
 
 
 def _knock(address: str) -> None:
-    """Fail early if nothing listens. Ray would retry for many minutes, mostly ignoring Ctrl-C."""
+    """Fail early if nothing listens. Ray would retry for many minutes."""
     try:
         url = urlsplit(address if "://" in address else f"//{address}")
         if url.port:
             socket.create_connection((url.hostname, url.port), KNOCK_SECONDS).close()
     except (OSError, ValueError) as error:
         raise ArenaError(f"Cannot reach Ray at {address}: {error}.") from None
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Set variables only within the block, so that the user's child processes do not get them."""
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            os.environ.pop(name, None)
-        os.environ.update(before)
-
-
-@contextmanager
-def _sigterm_kept() -> Iterator[None]:
-    """Restore our SIGTERM handler, which Ray replaces with a plain exit."""
-    handler = signal.getsignal(signal.SIGTERM)
-    yield
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, handler)
-
-
-def _reread_environment(private: bool) -> None:
-    """Make Ray reread its settings. It reads them once, and may have been used already."""
-    from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
-
-    override(ray_constants, "ENABLE_RAY_CLUSTER", not private)
-    override(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False)
-    Config.initialize("")
-    AuthenticationTokenLoader.instance().reset_cache()
 
 
 LINK = RayLink()

@@ -1,56 +1,36 @@
 """Plays games with the engine in this process, and keeps their bots loaded from one to the next."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 
-from orchestrator.bot import BaseBot
-from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Played
 from orchestrator.store.records import GameRow, Logs, Record, SeatRow, storable
 from orchestrator.tournament.bots.frozen import FrozenVersion
-from orchestrator.tournament.bots.seats.built_in import BuiltInBot
 from orchestrator.tournament.bots.seats.host import BotHost, Seated, allowance_of
 from orchestrator.tournament.bots.seats.python_seat import Allowance
 from orchestrator.tournament.bots.seats.seat import Aftermath, LoadedBot
 from orchestrator.tournament.bots.seats.unfrozen_files import check_opened, check_pinned
 from orchestrator.tournament.options import Limits
-from orchestrator.tournament.workers.messages import (
-    WATCH_BUILT_IN,
-    WATCH_GAME,
-    Faults,
-    Reply,
-    Side,
-    Task,
-)
+from orchestrator.tournament.workers.messages import Reply, Side, Task
 
 # A batch is cut short at either limit, so that results keep reaching the disk.
 BATCH_SECONDS, BATCH_BYTES = 1.5, 16 << 20
 MAX_LOADED = 64  # bots, each with a process of its own
 
 
-class _Forfeiter(BaseBot):
-    def __init__(self) -> None:
-        raise ArenaError("forfeited")
-
-
 class Runner:
     """`is_interactive` lifts the limits of Python bots, and lets them use the terminal."""
 
     def __init__(
-        self,
-        game: Game,
-        watch: memoryview,
-        limits: Limits,
-        is_interactive: bool = False,
-        within: Path | None = None,
+        self, game: Game, limits: Limits, is_interactive: bool = False, within: Path | None = None
     ) -> None:
-        self._game, self._watch, self._limits = game, watch, limits
+        self._game, self._limits = game, limits
         self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
-        self._host = BotHost(game, watch, within)
-        self._codes: dict[str, FrozenVersion] = {}
+        self.host = BotHost(game, within)
+        self.codes: dict[str, FrozenVersion] = {}  # by digest; the caller adds those of its tasks
         # The key is the code's digest and a copy number, since a bot may have several seats in a
         # game. The most recently used comes last.
         self._loaded: dict[tuple[str, int], LoadedBot] = {}
@@ -60,53 +40,43 @@ class Runner:
             while self._loaded:
                 self._loaded.popitem()[1].close()
         finally:
-            self._host.close()
+            self.host.close()
 
-    def play(self, tasks: Sequence[Task], codes: Sequence[FrozenVersion], faults: Faults) -> Reply:
-        self._codes |= {code.digest: code for code in codes}
-        results: list[Record | str] = []
+    def play(self, tasks: Sequence[Task]) -> Reply:
+        results: list[Record] = []
         started, size = time.monotonic(), 0
-        for index, task in enumerate(tasks):
-            self._watch[WATCH_GAME] = index
-            results.append(record := self._play(task, faults.get(index, {})))
+        for task in tasks:
+            results.append(record := self._play(task))
             size += record.size
             if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
                 break
-        return Reply(results, time.monotonic() - started, faults)
+        return Reply(results, time.monotonic() - started)
 
-    def _play(self, task: Task, faults: Mapping[int, str], is_retry: bool = False) -> Record:
+    def _play(self, task: Task, is_retry: bool = False) -> Record:
         started = time.process_time()
         sides = task.sides * (2 if task.setup.conditions.teams else 1)
         seats = []
         for slot, side in enumerate(sides):
-            if any(other % 2 == slot % 2 for other in faults):
-                seats.append(Seated(BuiltInBot(_Forfeiter)))
-            else:
-                number = sum(other.code == side.code for other in sides[:slot])
-                seats.append(Seated(self._load(side, number), side.settings))
-        built_in = (slot for slot, seat in enumerate(seats) if isinstance(seat.bot, BuiltInBot))
-        self._watch[WATCH_BUILT_IN] = sum(1 << slot for slot in built_in)
+            number = sum(other.code == side.code for other in sides[:slot])
+            seats.append(Seated(self._load(side, number), side.settings))
         try:
-            played, aftermaths = self._host.play(task.setup, seats)
+            played, aftermaths = self.host.play(task.setup, seats)
         except BaseException:
             while self._loaded:  # some are in mid-game
                 self._loaded.popitem()[1].close()
             raise
         if not is_retry and any(after.maybe_external for after in aftermaths):
-            return self._play(task, faults, is_retry=True)
+            return self._play(task, is_retry=True)
         for side, after in zip(sides, aftermaths, strict=True):
-            check_pinned(side.label, self._codes[side.code])
-            check_opened(side.label, self._codes[side.code], after.opened)
-        for slot, reason in faults.items():
-            for seat in played.seats[slot % 2 :: 2]:
-                seat.error = reason
+            check_pinned(side.label, self.codes[side.code])
+            check_opened(side.label, self.codes[side.code], after.opened)
         return self._record(task, played, aftermaths, started)
 
     def _load(self, side: Side, number: int) -> LoadedBot:
         if (bot := self._loaded.pop((side.code, number), None)) is None:
             self._make_room()
             allowance = self._allowance._replace(observer=side.observer)
-            bot = self._host.load(side.label, self._codes[side.code], self._limits, allowance)
+            bot = self.host.load(side.label, self.codes[side.code], self._limits, allowance)
         self._loaded[side.code, number] = bot
         return bot
 

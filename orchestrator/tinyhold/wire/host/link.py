@@ -37,7 +37,7 @@ class Link:
         self.program, self.settings = program, settings
         self.process: BotProcess | None = None
         self.session: Session | None = None
-        self.on_wait: Callable[[], None] = lambda: None  # sends the supervisor a heartbeat
+        self.on_wait: Callable[[], None] = lambda: None  # shows that the engine is not stuck
         self.games = 0
         self.activity = Activity()
         self.wants_preload = program.entry.preload

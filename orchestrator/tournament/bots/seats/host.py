@@ -41,8 +41,8 @@ def allowance_of(limits: Limits) -> Allowance:
 class BotHost:
     """Owns the temporary folder and the spawner of the bots that it loads."""
 
-    def __init__(self, game: Game, watch: memoryview | None = None, within: Path | None = None):
-        self.game, self.watch = game, watch or memoryview(bytearray(16)).cast("q")
+    def __init__(self, game: Game, within: Path | None = None) -> None:
+        self.game, self.watch = game, memoryview(bytearray(16)).cast("q")
         self._scratch = Scratch(within)
         folder = self._scratch.path
         self.surroundings = Surroundings(game, Spawner(game.name, folder), folder, self._show_life)

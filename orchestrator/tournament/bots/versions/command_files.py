@@ -50,12 +50,7 @@ class CommandFiles(BotFiles):
         self.undecided = left_out if entry.files is None else []
 
     def _add_program(self) -> None:
-        words = self._entry.words()
-        word = next((w for w in words if w != "exec" and not re.match(r"\w+=", w)), "")
-        if "/" in word:
-            path = self.home / os.path.expanduser(word)
-        else:
-            path = Path(shutil.which(word, path=self._entry.env.get("PATH")) or "").absolute()
+        word, path = _find_program(self._entry, self.home)
         if not self.originals.is_file(path):
             return
         if not self._is_installed(path):
@@ -65,7 +60,7 @@ class CommandFiles(BotFiles):
                 self._rename(word, path)
             return
         self._environments.update(filter(is_environment, path.parents))
-        self.installed.append(f"{path.name} ({sha256_of(path)[:8]})")
+        self.installed.append(_label(path))
         if "/" in word and not word.startswith(("/", "~")):
             self.renamed[word] = shlex.quote(os.path.normpath(path))
 
@@ -156,6 +151,23 @@ class CommandFiles(BotFiles):
                 self.add(manifest, "looked for by Node")
             if nearest := next(packages, None):
                 self.add_packages(nearest, "looked for by Node")
+
+
+def installed_program(entry: Entry) -> str | None:
+    """As this machine has it, for a frozen entry whose program was not copied."""
+    _, path = _find_program(entry, Path("/"))
+    return _label(path) if path.is_file() else None
+
+
+def _find_program(entry: Entry, home: Path) -> tuple[str, Path]:
+    word = next((w for w in entry.words() if w != "exec" and not re.match(r"\w+=", w)), "")
+    if "/" in word:
+        return word, home / os.path.expanduser(word)
+    return word, Path(shutil.which(word, path=entry.env.get("PATH")) or "").absolute()
+
+
+def _label(program: Path) -> str:
+    return f"{program.name} ({sha256_of(program)[:8]})"
 
 
 def _words(arguments: Iterable[str]) -> Iterator[str]:

@@ -17,6 +17,12 @@ def libraries_of(modules: Iterable[str]) -> list[str]:
     return sorted({_label(dist, text) for dist, text in records if any(s in text for s in starts)})
 
 
+def installed_library(name: str) -> str | None:
+    """As `libraries_of` would give it on this machine."""
+    found = next(iter(distributions(name=name)), None)
+    return _label(found, found.read_text("RECORD") or "") if found else None
+
+
 def _label(distribution: Distribution, record: str) -> str:
     """A package installed from a folder can change within a version, so its hashes count too."""
     label = f"{distribution.name} {distribution.version}"

@@ -24,10 +24,14 @@ class Spawner:
 
     def fork_loader(self, descriptors: list[int]) -> None:
         with self._lock:
-            if self._control is None or self._process is None or self._process.status() is not None:
-                self._control = self._start()
-            # If the spawner has just been killed, the caller finds that its loader is lost.
-            with suppress(BrokenPipeError):
+            if self._control and self._process and self._process.status() is None:
+                with suppress(ConnectionError):
+                    socket.send_fds(self._control, [b"."], descriptors)
+                    return
+                # It was killed. If its guard were ended before it has noticed, the folder would go.
+                self._process.status(wait=5.0)
+            self._control = self._start()
+            with suppress(ConnectionError):  # the caller then finds that its loader is lost
                 socket.send_fds(self._control, [b"."], descriptors)
 
     def close(self) -> None:
