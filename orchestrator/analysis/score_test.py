@@ -40,18 +40,16 @@ class _Bets:
 
     def __init__(self, margin: float) -> None:
         self._margin = margin
-        self._logs = np.tile(np.log(CAPITAL), (4, 1))
+        self._growth = np.zeros((4, len(STAKES)))  # the logarithm of each bettor's
 
-    def add(self, result: float) -> Weights:
+    def add(self, result: float) -> None:
         margin = self._margin
-        gains = [
-            (margin - result) / (1 - margin),
-            (margin + result) / (1 - margin),
-            result,
-            -result,
-        ]
-        self._logs += np.log1p(np.outer(gains, STAKES))
-        not_better, not_worse, better, worse = np.logaddexp.reduce(self._logs, axis=1).tolist()
+        against_margin = [(margin + sign * result) / (1 - margin) for sign in (-1, 1)]
+        self._growth += np.log1p(np.outer([*against_margin, result, -result], STAKES))
+
+    def weights(self, times: float) -> Weights:
+        logs = np.logaddexp.reduce(np.log(CAPITAL) + times * self._growth, axis=1)
+        not_better, not_worse, better, worse = logs.tolist()
         return Weights(-not_better, -not_worse, better, worse)
 
 
@@ -72,39 +70,22 @@ class ScoreTest(PairedTest):
             raise ArenaError(f"A drill's margin must be above 0 and at most {MAX_MARGIN} points.")
         self._games = sides * max(opponents, 1)
         self._even, self._reach = (0.0, 1.0) if opponents else (0.5, 0.5)
-        self._lowest, self._highest = (_Bets(margin / 100 / self._reach) for _ in range(2))
+        self.least_lead, self._shift = margin, margin / 200 / self._reach
+        self._lowest, self._highest = _Bets(2 * self._shift), _Bets(2 * self._shift)
         self._leads: list[float] = []  # of the pairs that are not in doubt
 
-    @property
-    def margin_text(self) -> str:
-        return f"{self.margin:g} point{'s' * (self.margin != 1)} of score"
+    def _count(self, lowest: float, highest: float) -> None:
+        low, high = (result / self._games - self._even for result in (lowest, highest))
+        if low == high:
+            self._leads.append(low)
+        self._lowest.add(low / self._reach)
+        self._highest.add(high / self._reach)
 
-    @property
-    def sound_pairs(self) -> int:
-        return len(self._leads)
+    def _weigh(self, times: float) -> tuple[Weights, Weights]:
+        return self._lowest.weights(times), self._highest.weights(times)
 
-    @property
-    def standing(self) -> tuple[float, float]:
-        """One set of bets can only say yes and the other only no, so this joins them."""
+    def _usual_estimate(self) -> Estimate:
+        return mean_points(self._leads)
 
-        def joined(yes: float, no: float) -> float:
-            if yes >= self.upper or no <= self.lower:
-                return yes if yes >= self.upper else no
-            return max(yes, 0) + min(no, 0)
-
-        better = joined(self.evidence_better, self.llr_better)
-        return better, joined(self.evidence_worse, self.llr_worse)
-
-    def add(self, points: float, at_most: float | None = None) -> None:
-        lowest, highest = (
-            result / self._games - self._even
-            for result in (points, points if at_most is None else at_most)
-        )
-        if lowest == highest:
-            self._leads.append(lowest)
-        self._judge(
-            self._lowest.add(lowest / self._reach), self._highest.add(highest / self._reach)
-        )
-
-    def estimate(self) -> Estimate:
-        return Estimate(0, 0, 0) if self.are_identical else mean_points(self._leads)
+    def _variance(self) -> float:
+        return float(np.var(self._leads)) / (2 * self._reach) ** 2

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 from scipy.optimize import brentq
 
 from orchestrator.errors import ArenaError
@@ -82,6 +84,8 @@ class PairedTest(ABC):
 
     unit: str  # of the lead
     digits: int
+    least_lead: float  # the margin, in that unit
+    _shift: float  # the margin, where a pair's results run from 0 to 1
 
     def __init__(self, margin: float, error_rate: float, opponents: int) -> None:
         if not 0 < error_rate < 0.5:
@@ -90,67 +94,109 @@ class PairedTest(ABC):
                 "no number of games makes a test certain."
             )
         self.margin, self.error_rate, self.opponents = margin, error_rate, opponents
-        self.pairs = 0
+        self.pairs = self.sound_pairs = 0  # the latter are not in doubt
+        self.maps = 1  # the number of maps, which the pairs cycle through
         self.are_identical = False  # identical bots get a verdict without any game
         self.is_blocked = False  # the pairs in doubt stand in the way of every verdict
-        self._is_within = False
-        self.llr_better = self.llr_worse = 0.0
-        self.evidence_better = self.evidence_worse = 0.0
-        self.maps = 1  # the number of maps, which the pairs cycle through
+        self.weights = Weights(0.0, 0.0, 0.0, 0.0)
+        # Where the questions "better?" and "worse?" stand, from `lower` (no) to `upper` (yes). The
+        # verdict follows from this alone, so whatever shows it agrees with the verdict.
+        self.standing = 0.0, 0.0
         # By Ville's inequality, the chance that the evidence against a true hypothesis ever reaches
         # log(1 / p) is at most p. Equal bots can be misjudged in two directions, so each direction
         # gets half the error rate.
         self.upper, self.lower = math.log(2 / error_rate), math.log(error_rate)
 
     @property
-    @abstractmethod
-    def margin_text(self) -> str: ...
-
-    @property
-    @abstractmethod
-    def sound_pairs(self) -> int:
-        """How many pairs are not in doubt."""
-
-    @abstractmethod
-    def add(self, points: float, at_most: float | None = None) -> None:
-        """With `at_most`, the pair's result is only known to lie between `points` and `at_most`."""
-
-    @abstractmethod
-    def estimate(self) -> Estimate:
-        """The lead, in `unit`."""
-
-    @property
-    def standing(self) -> tuple[float, float]:
-        """Where the questions "better?" and "worse?" stand, from `lower` (no) to `upper` (yes)."""
-        return self.evidence_better, self.evidence_worse
+    def margin_text(self) -> str:
+        size = f"{self.least_lead:.{2 if self.digits else 6}g}"
+        return f"{size} {self.unit.replace('points', 'point') if size == '1' else self.unit}"
 
     @property
     def verdict(self) -> Verdict:
-        if self.are_identical:
-            return "within-margin"
-        if self.pairs % self.maps:  # the first few maps may all suit one bot
-            return "undecided"
-        if self.evidence_better >= self.upper:
-            return "better"
-        if self.evidence_worse >= self.upper:
-            return "worse"
-        return "within-margin" if self._is_within else "undecided"
+        return "within-margin" if self.are_identical else self._verdict_at(self.standing)
 
-    def _judge(self, at_lowest: Weights, at_highest: Weights) -> None:
-        """Count a pair. The weights take all pairs in doubt at their lowest, and their highest."""
+    def add(self, points: float, at_most: float | None = None) -> None:
+        """With `at_most`, the pair's result is only known to lie between `points` and `at_most`."""
+        self._count(points, points if at_most is None else at_most)
         self.pairs += 1
-        self.llr_better, self.evidence_better = at_lowest.llr_better, at_lowest.evidence_better
-        self.llr_worse, self.evidence_worse = at_highest.llr_worse, at_highest.evidence_worse
-        self._is_within = max(at_highest.llr_better, at_lowest.llr_worse) <= self.lower
+        self.sound_pairs += at_most in (None, points)
+        if self.pairs % self.maps:  # the first few maps may all suit one bot
+            return
+        at_lowest, at_highest = self._weigh(1)
+        self.standing = self._standing_at(at_lowest, at_highest)
+        self.weights = at_lowest._replace(
+            llr_worse=at_highest.llr_worse, evidence_worse=at_highest.evidence_worse
+        )
         may_be_worse = at_lowest.evidence_worse >= self.upper
         may_be_better = at_highest.evidence_better >= self.upper
         self.is_blocked = (
             self.verdict == "undecided"
-            and not self.pairs % self.maps
             and (may_be_worse or may_be_better)
-            and (may_be_worse or self.llr_better <= self.lower)
-            and (may_be_better or self.llr_worse <= self.lower)
+            and (may_be_worse or self.weights.llr_better <= self.lower)
+            and (may_be_better or self.weights.llr_worse <= self.lower)
         )
+
+    def estimate(self) -> Estimate:
+        """The lead, in `unit`, with an interval that agrees with the verdict.
+
+        The usual interval is for one look at the games, and the test allows for many. So the
+        interval is widened to hold what the test leaves open, and cut at what it has ruled out.
+        """
+        if self.are_identical:
+            return Estimate(0, 0, 0)
+        usual, margin = self._usual_estimate(), self.least_lead
+        low = -math.inf if usual.low is None else usual.low
+        high = math.inf if usual.high is None else usual.high
+        may_be_better, may_be_worse = (weight > self.lower for weight in self.standing)
+        low, high = {
+            "better": (max(low, 0), high),
+            "worse": (low, min(high, 0)),
+            "within-margin": (max(low, -margin), min(high, margin)),
+            "undecided": (min(low, -margin * may_be_worse), max(high, margin * may_be_better)),
+        }[self.verdict]
+        return Estimate(usual.value, *(end if math.isfinite(end) else None for end in (low, high)))
+
+    def pairs_to_decide(self) -> int:
+        """About how many more pairs a verdict takes, if the results go on as they have."""
+
+        def decides(more: int) -> bool:
+            standing = self._standing_at(*self._weigh(1 + more / self.pairs))
+            return self._verdict_at(standing) != "undecided"
+
+        # At a lead of half the margin the evidence stands still, and chance ends the test. The
+        # first term is Wald's mean time for that, and the second is for results that never vary.
+        hardest = -self.lower * (self.upper * self._variance() / self._shift**2 + 1 / self._shift)
+        more = bisect_left(range(math.ceil(hardest)), True, 1, key=decides)
+        return more + -(self.pairs + more) % self.maps
+
+    def _standing_at(self, at_lowest: Weights, at_highest: Weights) -> tuple[float, float]:
+        def joined(yes: float, no: float) -> float:
+            if yes >= self.upper or no <= self.lower:
+                return yes if yes >= self.upper else no
+            return max(yes, 0) + min(no, 0)
+
+        better = joined(at_lowest.evidence_better, at_highest.llr_better)
+        return better, joined(at_highest.evidence_worse, at_lowest.llr_worse)
+
+    def _verdict_at(self, standing: tuple[float, float]) -> Verdict:
+        if max(standing) >= self.upper:
+            return "better" if standing[0] >= self.upper else "worse"
+        return "within-margin" if max(standing) <= self.lower else "undecided"
+
+    @abstractmethod
+    def _count(self, lowest: float, highest: float) -> None: ...
+
+    @abstractmethod
+    def _weigh(self, times: float) -> tuple[Weights, Weights]:
+        """With the pairs in doubt at their lowest and highest, had each pair come `times` over."""
+
+    @abstractmethod
+    def _usual_estimate(self) -> Estimate: ...
+
+    @abstractmethod
+    def _variance(self) -> float:
+        """Of the results that are not in doubt, on a scale from 0 to 1."""
 
 
 class SequentialTest(PairedTest):
@@ -167,39 +213,32 @@ class SequentialTest(PairedTest):
         self._lowest, self._highest = self.counts.copy(), self.counts.copy()
         # A difference of scores spans twice the range of a score.
         self._shift = (score_of(margin) - 0.5) / (2 if opponents else 1)
+        self.least_lead = 200 * self._shift if opponents else margin
 
-    @property
-    def margin_text(self) -> str:
-        if self.opponents:
-            return f"{100 * (score_of(self.margin) - 0.5):.2g} points of score"
-        return f"{self.margin:g} Elo"
+    def _count(self, lowest: float, highest: float) -> None:
+        low, high = (round(2 * result) + 4 * self.opponents for result in (lowest, highest))
+        self.counts[low] += low == high
+        self._lowest[low] += 1
+        self._highest[high] += 1
 
-    @property
-    def sound_pairs(self) -> int:
-        return sum(self.counts)
+    def _weigh(self, times: float) -> tuple[Weights, Weights]:
+        def weights(seen: Sequence[int]) -> Weights:
+            counts = [times * count for count in seen]
+            equal = _likelihood(counts, 0.5)
+            better = _likelihood(counts, 0.5 + self._shift) - equal
+            worse = _likelihood(counts, 0.5 - self._shift) - equal
+            return Weights(better, worse, _evidence(better, counts), _evidence(worse, counts[::-1]))
 
-    def add(self, points: float, at_most: float | None = None) -> None:
-        lowest, highest = (
-            round(2 * result) + 4 * self.opponents
-            for result in (points, points if at_most is None else at_most)
-        )
-        self.counts[lowest] += lowest == highest
-        self._lowest[lowest] += 1
-        self._highest[highest] += 1
-        at_lowest = self._weigh(self._lowest)
-        at_highest = at_lowest if self._highest == self._lowest else self._weigh(self._highest)
-        self._judge(at_lowest, at_highest)
+        at_lowest = weights(self._lowest)
+        return at_lowest, at_lowest if self._highest == self._lowest else weights(self._highest)
 
-    def _weigh(self, counts: Sequence[int]) -> Weights:
-        equal = _likelihood(counts, 0.5)
-        better = _likelihood(counts, 0.5 + self._shift) - equal
-        worse = _likelihood(counts, 0.5 - self._shift) - equal
-        return Weights(better, worse, _evidence(better, counts), _evidence(worse, counts[::-1]))
+    def _variance(self) -> float:
+        return float(np.linspace(0, 1, len(self.counts)).repeat(self.counts).var())
 
-    def estimate(self) -> Estimate:
+    def _usual_estimate(self) -> Estimate:
         """The lead in Elo or, against opponents, in percentage points of score."""
-        if not (pairs := sum(self.counts)):
-            return Estimate(0, 0, 0) if self.are_identical else Estimate(0, None, None)
+        if not (pairs := self.sound_pairs):
+            return Estimate(0, None, None)
         mean = sum(i * n for i, n in enumerate(self.counts)) / (len(self.counts) - 1) / pairs
         centre = min(max(mean, 1e-6), 1 - 1e-6)
         cutoff = _likelihood(self.counts, centre) - 1.96**2 / 2
@@ -219,7 +258,7 @@ class SequentialTest(PairedTest):
         return 200 * (mean - 0.5) if self.opponents else elo_of(mean)
 
 
-def _evidence(ratio: float, counts: Sequence[int]) -> float:
+def _evidence(ratio: float, counts: Sequence[float]) -> float:
     """The log of a weighted mean of the likelihood ratio and the bets' capital, which starts at 1.
 
     Between equal bots each bet is fair, so Ville's inequality holds for the mean as well.

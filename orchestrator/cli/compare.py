@@ -57,8 +57,13 @@ def compare(ctx: click.Context, /, as_json: bool, **options: Any) -> None:
         notes.append(f"Both consist of:\n{contents_text(found.notes.files)}")
     if has_games(found.run):
         notes.append(f"Report: {found.write_report()}")
+    for item in found.partings():
+        page = found.links.replay(item.game_id)
+        notes.append(f"First difference: {item.text}" + f" {page}#tick={item.tick}" * bool(page))
     if is_cut_short and not found.is_blocked:
         notes.append(how_to_resume(found.run.path, options))
+    elif found.more_games:
+        notes.append(f"To play on, give --out {found.run.path} and a higher --max-pairs.")
     for note in notes:
         click.echo(inert(note), err=True)
     show(found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class HashesEveryTick(Protocol):
-    """Optional for a `Game`. Without it, a game is replayed from its start for each tick."""
+    """Optional for a `Game`. Without it, a search by halves may miss a difference that passes."""
 
     def replay_hashes(self, setup: Setup, commands: bytes, ticks: int) -> Iterator[str]:
         """What `replay_hash` gives for each tick from 0 to `ticks`."""
@@ -30,14 +31,15 @@ def parting_tick(run: StoredRun, first: GameRow, second: GameRow) -> int | None:
 
     It is None for games that are the same throughout.
     """
-    ticks = min(first.ticks, second.ticks)
-    states = zip(_hashes(run, first, ticks), _hashes(run, second, ticks), strict=True)
-    partings = (tick for tick, (one, other) in enumerate(states) if one != other)
-    return next(partings, None if end_alike(first, second) else ticks)
+    game, ticks = run.game, min(first.ticks, second.ticks)
+    records = [(run.setup_of(row), run.commands(row.game_id)) for row in (first, second)]
 
+    def differ_at(tick: int) -> bool:
+        return len({game.replay_hash(*record, tick) for record in records}) > 1
 
-def _hashes(run: StoredRun, row: GameRow, ticks: int) -> Iterator[str]:
-    game, setup, commands = run.game, run.setup_of(row), run.commands(row.game_id)
     if isinstance(game, HashesEveryTick):
-        return game.replay_hashes(setup, commands, ticks)
-    return (game.replay_hash(setup, commands, tick) for tick in range(ticks + 1))
+        states = zip(*(game.replay_hashes(*record, ticks) for record in records), strict=True)
+        tick = next((n for n, (one, other) in enumerate(states) if one != other), ticks + 1)
+    else:
+        tick = bisect_left(range(ticks + 1), True, key=differ_at)
+    return None if tick > ticks and end_alike(first, second) else min(tick, ticks)

@@ -1,6 +1,7 @@
 import json
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 from click.testing import CliRunner
@@ -229,7 +230,9 @@ def test_the_verdict_that_is_read_from_the_run_is_the_one_that_ended_the_games(o
     with opened("random", "even", options, margin=60) as study:
         list(study.play())
     assert study.test.verdict != "undecided"
-    assert orchestrator.load("run").findings().summary() == study.summary() | {"run": "run"}
+    found = orchestrator.load("run").findings().summary()
+    assert found == study.summary() | {"run": "run", "parting": found["parting"]}
+    assert found["parting"]["game_ids"] == [row.game_id for row in study.first_twins]
 
 
 def test_a_comparison_stays_readable_when_a_tournament_is_played_into_its_run(options):
@@ -253,3 +256,50 @@ def test_the_report_opens_with_the_verdict_and_its_evidence(options):
     places = [page.index(text) for text in [*texts, "The evidence over", "games.html"]]
     assert places == sorted(places)
     assert Path("run/games.html").exists()
+
+
+@pytest.mark.parametrize(("against", "pairs"), [((), 103), (["even"], 208)])
+def test_a_refactoring_is_told_as_such_as_soon_as_the_margin_allows(options, against, pairs):
+    """A difference of the margin would have shown in so many pairs 19 times in 20."""
+    early = compare("fair", TWIN, against, max_pairs=12, **options)
+    assert early.test.pairs_to_decide() == pairs - 12
+    assert re.search(r"games. They played every game alike. About \d+ more games", str(early))
+    found = compare("fair", TWIN, against, **options)
+    assert (found.test.verdict, found.test.pairs) == ("within-margin", pairs)
+    assert found.sentence().endswith("They played every game alike.")
+    assert (found.summary()["differing_games"], found.summary()["parting"]) == (0, None)
+
+
+@pytest.mark.parametrize("against", [[], ["--against=even"]])
+def test_it_counts_the_games_that_differ_and_names_the_first_tick(options, tmp_path, against):
+    write_bot(tmp_path / "old.py", "return 5")
+    write_bot(tmp_path / "new.py", "return 6 if len(view.lots) == 4 and view.lots[0] > 7 else 5")
+    result = command("./new.py", "./old.py", "--max-pairs=20", "--json", *against)
+    found = json.loads(result.stdout)
+    seeds = [s for s in range(1, 21) if Random(s).choices(range(1, 11), k=10)[6] > 7]
+    assert found["differing_games"] == len(seeds) * (4 if against else 2) > 0
+    assert f"They played {found['differing_games']} of the games differently" in found["sentence"]
+    assert found["parting"]["tick"] == 7
+    assert re.search(f"Tick 7 of new against .* seed {seeds[0]}", result.stderr)
+
+
+def test_the_first_difference_links_to_its_tick(options):
+    words = ["compare", "rush", "rush:workers=20", "--max-pairs=1", "--max-ticks=2500"]
+    shown = CliRunner().invoke(orchestrate, [*words, "--workers=0", "--out=run"]).stderr
+    page, tick = re.search(r"First difference: .* run/(\S+)#tick=(\d+)", shown).groups()
+    assert int(tick) == orchestrator.load("run").findings().parting > 0
+    assert Path("run", page).exists()
+    assert f"{page}#tick={tick}" in Path("run/report.html").read_text()
+
+
+def test_a_report_accounts_for_every_game_and_answers_by_its_rule(options):
+    orchestrator.run(["fair", "random"], seeds=1, **options)
+    found = compare("fair", TIMID, **options)
+    page = found.write_report().read_text()
+    assert f"fair won all {found.games} of its games" in page
+    assert (
+        f"and {len(found.run.games) - found.games} more in this run that the verdict does not count"
+        in page
+    )
+    assert "Is fair better?" in page
+    assert "Is fair worse?" not in page

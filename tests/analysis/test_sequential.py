@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from orchestrator.analysis import llr
+from orchestrator.analysis.score_test import ScoreTest
 from orchestrator.analysis.sequential import SequentialTest, score_of
 from orchestrator.errors import ArenaError
 
@@ -114,3 +115,59 @@ def test_a_verdict_waits_for_every_map():
     test = SequentialTest()
     test.maps = 40
     assert decide(test, ([2] * 20 + [0] * 20) * 3) == "undecided"
+
+
+def random_test(rng):
+    """A test with any settings, and endless results for it, of which a few may be in doubt."""
+    opponents, error_rate = int(rng.integers(3)), rng.choice([0.01, 0.05, 0.4])
+    is_drill, chance, doubt = rng.random() < 0.4, rng.uniform(0.3, 0.7), rng.choice([0, 0, 0.03])
+    kind, margin = (ScoreTest, 12) if is_drill else (SequentialTest, 80)
+    test = kind(margin, error_rate, opponents)
+    test.maps = int(rng.choice([1, 1, 3]))
+
+    def results():
+        while True:
+            games = 2 * max(opponents, 1)
+            points = rng.binomial(games, chance) - bool(opponents) * rng.binomial(games, 0.5)
+            yield points, points + (points < games and rng.random() < doubt)
+
+    return test, results()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_interval_or_evidence_contradicts_the_verdict(seed):
+    rng, seen = np.random.default_rng(seed), set()
+    for _ in range(20):
+        test, results = random_test(rng)
+        while test.verdict == "undecided" and test.pairs < 150:
+            test.add(*next(results))
+            lead, margin = test.estimate(), test.least_lead
+            low = -math.inf if lead.low is None else lead.low
+            high = math.inf if lead.high is None else lead.high
+            better, worse = test.standing
+            assert low <= lead.value <= high
+            assert {
+                "better": low >= 0 and better >= test.upper,
+                "worse": high <= 0 and worse >= test.upper,
+                "within-margin": -margin <= low <= high <= margin,
+                "undecided": low <= 0 <= high and max(-low, high) >= margin,
+            }[test.verdict]
+            assert (test.verdict == "undecided") == (test.lower < max(better, worse) < test.upper)
+            seen.add(test.verdict)
+    assert len(seen) == 4
+
+
+@pytest.mark.slow
+def test_the_forecast_of_more_pairs_is_about_right():
+    rng, ratios = np.random.default_rng(5), []
+    while len(ratios) < 100:
+        test, results = random_test(rng)
+        while test.verdict == "undecided" and test.pairs < 30:
+            test.add(*next(results))
+        if test.verdict == "undecided":
+            forecast = test.pairs_to_decide()
+            while test.verdict == "undecided":
+                test.add(*next(results))
+            ratios.append((test.pairs - 30) / forecast)
+    assert 2 / 3 < np.median(ratios) < 3 / 2
+    assert np.mean([1 / 4 < ratio < 4 for ratio in ratios]) > 0.75

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -11,14 +12,17 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from orchestrator.errors import ArenaError
+from orchestrator.replay.parting import parting_tick
 from orchestrator.report.figures import canvas
 from orchestrator.report.figures.canvas import BLUE, GREY, ORANGE
+from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet
 from orchestrator.store.records import GameRow
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.comparing.tally import Tally, notes_of
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.kinds import GAMES_PAGE, has_games, tournament_findings
+from orchestrator.studies.kinds import GAMES_PAGE, tournament_findings
 from orchestrator.text import counted, printable
 
 MAX_POINTS = 400  # of a curve
@@ -36,9 +40,18 @@ class Comparison(Tally, Findings):
         if self.notes.withdrawn:
             self.note_unfinished()
 
+    @cached_property
+    def parting(self) -> int | None:
+        """The tick at which the `first_twins` part, if there are any and they can be replayed."""
+        with suppress(ArenaError):
+            return parting_tick(self.run, *self.first_twins) if self.first_twins else None
+        return None
+
     def summary(self) -> dict[str, object]:
         files = {"files": self.notes.files} if self.test.are_identical else {}
-        return super().summary() | files | {"run": str(self.run.path)}
+        parting = {"tick": self.parting, "game_ids": [row.game_id for row in self.first_twins]}
+        more = {"parting": parting if self.first_twins else None, "run": str(self.run.path)}
+        return super().summary() | files | more
 
     def sections(self) -> Iterator[Section]:
         test = self.test
@@ -47,16 +60,26 @@ class Comparison(Tally, Findings):
         yield Section("Verdict", sentences=(self.sentence(), *stored))
         if not self.history:
             return
+        yield Section("Where they first part", items=tuple(self.partings()))
         yield Section(
             "Lead and margin",
             sentences=(
                 f"The lead of {self.new} is {self.lead()}, over {counted(test.pairs, 'pair')}.",
+                *(() if drill else map(self._record, [self.new, self.old])),
                 f"The margin is {test.margin_text}: a smaller lead may be called no difference. "
                 f"Equal bots are told apart in at most {100 * test.error_rate:g}% of comparisons.",
             ),
         )
-        bounds = f"{test.upper:+.2f} settles a question as yes, and {test.lower:+.2f} as no"
-        yield Section("Evidence", self._sheet(), (f"Evidence of {bounds}.",), figures=("evidence",))
+        rule = (
+            f"Evidence of {test.upper:+.2f} settles a question as yes, and {test.lower:+.2f} as "
+            "no. The comparison ends at one yes, or at no to both."
+        )
+        yield Section("Evidence", self._sheet(), (rule,), figures=("evidence",))
+
+    def partings(self) -> Iterator[Item]:
+        for row in self.first_twins if self.parting is not None else ():
+            game = f"{row.bot_a} against {row.bot_b} on {row.map}, seed {row.seed}"
+            yield Item(f"Tick {self.parting:,} of {game}.", row.game_id, self.parting or 0)
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         if self.history:
@@ -64,7 +87,11 @@ class Comparison(Tally, Findings):
 
     @cached_property
     def other_pages(self) -> Mapping[str, str]:
-        return {GAMES_PAGE: "The games in detail, with replays"} if has_games(self.run) else {}
+        stored = sum(map(len, self.run.batches("games", ["game_id"])))
+        text = "The games in detail, with replays"
+        if extra := stored - self.games:
+            text += f", and {extra:,} more in this run that the verdict does not count"
+        return {GAMES_PAGE: text} if stored else {}
 
     def write_report(self) -> Path:
         if self.other_pages:
@@ -74,15 +101,20 @@ class Comparison(Tally, Findings):
     def __repr__(self) -> str:
         return self.sentence()
 
+    def _record(self, bot: str) -> str:
+        wins, draws, losses = (self.scores[bot, score] for score in (1, 0.5, 0))
+        if not draws and not wins * losses:
+            return f"{bot} {'won' if wins else 'lost'} all {wins + losses:,} of its games."
+        return f"{bot} won {counted(wins, 'game')}, drew {draws:,} and lost {losses:,}."
+
     def _sheet(self) -> Sheet:
-        test = self.test
-        rows: list[list[str]] = []
+        """After a yes, the other question no longer matters."""
+        test, rows = self.test, list[list[str]]()
         for question, weight in zip(("better", "worse"), test.standing, strict=True):
             answer = "yes" if weight >= test.upper else "no" if weight <= test.lower else "open"
-            answer = "no" if test.verdict == "within-margin" else answer
-            answer = "no" if test.verdict in ("better", "worse") and answer == "open" else answer
-            cells = [printable(f"Is {self.new} {question}?"), answer, f"{weight:+.2f}"]
-            rows.append([str(len(rows) + 1), *cells])
+            if answer == "yes" or max(test.standing) < test.upper:
+                cells = [printable(f"Is {self.new} {question}?"), answer, f"{weight:+.2f}"]
+                rows.append([str(len(rows) + 1), *cells])
         return Sheet(["#", "Question", "Answer", "Evidence"], [rows])
 
 

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from orchestrator.analysis.score_test import ScoreTest
-from orchestrator.analysis.sequential import PairedTest, SequentialTest
+from orchestrator.analysis.sequential import Estimate, PairedTest, SequentialTest
 from orchestrator.errors import ArenaError
 from orchestrator.progress import Evidence
+from orchestrator.replay.parting import end_alike
 from orchestrator.store.manifest import Manifest
 from orchestrator.store.records import GameRow
 from orchestrator.studies.forfeits import cause_of, forfeits_text
+from orchestrator.text import counted
 
 if TYPE_CHECKING:
     from orchestrator.store.stored_run import StoredRun
@@ -76,6 +78,9 @@ class Tally:
         self._meetings = {frozenset(bots) for bots in meetings or [(notes.new, notes.old)]}
         self.games_per_pair = notes.sides * len(self._meetings)
         self.history: list[tuple[float, float]] = []  # the test's `standing` after each pair
+        self.differing = 0  # games that went otherwise with the other bot in the same seat
+        self.first_twins: list[GameRow] = []  # the first two of those, the new bot's first
+        self.scores: Counter[tuple[str, float]] = Counter()  # games, by bot and score
         self.forfeits: Counter[str] = Counter()
         self.causes: dict[str, str] = {}  # of each bot's first forfeit
         self._maps = {label: number for number, label in enumerate(notes.maps)}
@@ -98,6 +103,13 @@ class Tally:
         only_crashes = test.pairs > 0 and not test.sound_pairs
         has_crashes = test.is_blocked or only_crashes or bool(self.notes.withdrawn)
         return test.verdict == "undecided" and has_crashes
+
+    @property
+    def more_games(self) -> int | None:
+        """About how many it would take to decide. None if none are wanted, or none would help."""
+        if self.test.verdict != "undecided" or self.is_blocked or not self.test.pairs:
+            return None
+        return int(float(f"{self.test.pairs_to_decide() * self.games_per_pair:.2g}"))
 
     @property
     def evidence(self) -> Evidence:
@@ -148,7 +160,18 @@ class Tally:
             "within-margin": f"{new} and {old} do not differ{field}, to within {test.margin_text}",
             "undecided": f"It is undecided whether {new} is better than {old}{field}",
         }[test.verdict]
-        return f"{finding}: {self.lead()} after {self.games:,} games{forfeits and '; '}{forfeits}."
+        lead = test.estimate()
+        if test.verdict == "undecided" or not self.differing:  # an interval would only puzzle
+            lead = Estimate(lead.value, None, None)
+        text = f"{finding}: {lead.text(test.unit, test.digits)} after {self.games:,} games"
+        text += f"; {forfeits}." if forfeits else "."
+        if self.differing:
+            text += f" They played {self.differing:,} of the games differently."
+        elif self.games:
+            text += " They played every game alike."
+        if more := self.more_games:
+            text += f" About {counted(more, 'more game')} would decide it."
+        return text
 
     def lead(self) -> str:
         return self.test.estimate().text(self.test.unit, self.test.digits)
@@ -166,10 +189,9 @@ class Tally:
             "pairs": test.pairs,
             "games": self.games,
             **({"counts": test.counts} if isinstance(test, SequentialTest) else {"drill": drill}),
-            "llr_better": test.llr_better,
-            "llr_worse": test.llr_worse,
-            "evidence_better": test.evidence_better,
-            "evidence_worse": test.evidence_worse,
+            "differing_games": self.differing,
+            "more_games": self.more_games,
+            **test.weights._asdict(),
             "llr_bounds": [test.lower, test.upper],
             "forfeits": dict(self.forfeits),
             "causes": self.causes,
@@ -183,6 +205,7 @@ class Tally:
         for row in rows:
             self._note_forfeits(row)
             is_in_doubt = any(bot != self.new or doubts_new for bot in _forfeiters(row))
+            self.scores.update(_sides(row))
             for bot, score in _sides(row):
                 least, most = (0.0, 1.0) if is_in_doubt else (score, score)
                 if bot == self.new:
@@ -191,6 +214,17 @@ class Tally:
                     lowest, highest = lowest - most, highest - least
         self.test.add(lowest, highest)
         self.history.append(self.test.standing)
+        self._note_differences(rows)
+
+    def _note_differences(self, rows: list[GameRow]) -> None:
+        """Two games are *twins* if they differ only in which of the two bots has which seat."""
+        twins = defaultdict(list)
+        for row in sorted(rows, key=lambda row: (row.bot_a != self.new, row.bot_b != self.new)):
+            twins[tuple(bot in self.against and bot for bot, _ in _sides(row))].append(row)
+        for games in twins.values():
+            if not end_alike(*games):
+                self.differing += len(games)
+                self.first_twins = self.first_twins or games
 
     def _note_forfeits(self, row: GameRow) -> None:
         for label in _forfeiters(row):
