@@ -12,6 +12,7 @@ import pyarrow.parquet
 from scipy.special import expit, ndtr
 
 from orchestrator.game import Game
+from orchestrator.store.manifest import FORMAT, Manifest
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.tournament.result import Ranking
 
@@ -69,6 +70,8 @@ class SimulatedRun:
             unit_metrics=UNITS,
         ),
     )
+
+    manifest = Manifest(FORMAT, "simulated")
 
     def __init__(self, path: Path, games: pd.DataFrame, error: str = "It crashed.") -> None:
         self.path = path

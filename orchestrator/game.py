@@ -35,6 +35,7 @@ WATCH_SLOT = 0  # the slot whose code is running, or -1 while the engine runs
 WATCH_CALLS = 1  # grows with each call into a bot
 
 MAX_SEED = 2**63 - 1
+LEVEL = "level"  # the parameter of a game's `levelled_bot`
 
 
 def check_seed(seed: int) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -20,17 +22,35 @@ from orchestrator.errors import ArenaError
 
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t|"
+START_BYTES = 8192
+OTHER_FORMATS = {  # by how their files start
+    "JSON": rb'\s*(\[\s*[\[{]|\{\s*")',
+    "PGN": rb'(?ms).*^\[(Event|White) "',
+    "a SQLite database": rb"SQLite format 3\0",
+    "a DuckDB database": rb"(?s).{8}DUCK\W",
+    "a spreadsheet": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "Arrow or Feather": rb"ARROW1\0",
+    "Parquet under another name than .parquet": rb"PAR1\x15",
+    "HTML or XML": rb"(?i)\s*<(\?xml|!doctype|html)",
+}
 REPETITIVE = [name for name in COLUMNS if name != "game_id"]
 
 
 def read_cells(path: Path, headings: Headings) -> pd.DataFrame:
     """The frame's index holds line or row numbers, and is named "Line" or "Row" for messages."""
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") and path.is_file():
-        raise ArenaError("Results cannot be read from JSON. Name a run, or a CSV or Parquet file.")
     try:
         if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
             return _parquet_cells(path, headings).rename_axis("Row")
-        return _csv_cells(path.read_text(encoding="utf-8-sig"), headings).rename_axis("Line")
+        content = path.read_bytes()
+        for name, pattern in OTHER_FORMATS.items():
+            if re.match(pattern, content[:START_BYTES].removeprefix(codecs.BOM_UTF8)):
+                raise ArenaError(
+                    f"Results cannot be read from {name}. Name a run, or a CSV or Parquet file "
+                    "with a row for each game."
+                )
+        return _csv_cells(
+            io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read(), headings
+        ).rename_axis("Line")
     except UnicodeDecodeError:
         cause = 'It is not UTF-8 text. Save it as "CSV UTF-8", or as a .parquet file.'
     except (OSError, pa.ArrowException, csv.Error, pd.errors.ParserError) as error:

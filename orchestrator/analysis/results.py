@@ -136,6 +136,15 @@ def condense(games: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataFrame:
     return pd.concat([earlier, rows]).groupby(keys, as_index=False, sort=False).sum()
 
 
+def sides_of(games: pd.DataFrame) -> pd.DataFrame:
+    """Two rows for each game, which have `side`, `bot`, `opponent`, `score` and `forfeit`."""
+    a, b, score = games["bot_a"], games["bot_b"], games["score_a"].astype(np.float64)
+    shared = games.drop(columns=list(REQUIRED)).assign(forfeit=games["outcome"] == "forfeit")
+    first = shared.assign(side=0, bot=a, opponent=b, score=score)
+    second = shared.assign(side=1, bot=b, opponent=a, score=1 - score)
+    return pd.concat([first, second], ignore_index=True)
+
+
 def _once_each(games: pd.DataFrame) -> pd.DataFrame:
     repeated = games["game_id"].duplicated() & games["game_id"].notna()
     if repeated.any():

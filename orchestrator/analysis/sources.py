@@ -19,7 +19,7 @@ from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import to_rate
 from orchestrator.store.versions import Version
-from orchestrator.text import did_you_mean
+from orchestrator.text import did_you_mean, printable
 
 
 def read_sources(
@@ -46,6 +46,8 @@ def read_sources(
     sources = _common_labels({path: run.manifest.maps for path, run in runs.items()})
     for path, run in runs.items():
         games = rated_games(run, variant)
+        for bot in sorted(run.manifest.withdrawn.difference(games["bot_a"], games["bot_b"])):
+            tell(withdrawal_text(bot))
         labels = {"bot_a": bots[path], "bot_b": bots[path], "map": sources[path]}
         for column, names in labels.items():
             if unknown := set(games[column].unique()) - names.keys():
@@ -60,6 +62,10 @@ def read_sources(
     if not (maps == map_name).any():
         raise ArenaError(f"No game is on {map_name!r}. {did_you_mean(map_name, maps.unique())}")
     return games.loc[maps.index[maps == map_name]]
+
+
+def withdrawal_text(bot: str) -> str:
+    return printable(f"{bot} was withdrawn, so its games are left out of the ratings.")
 
 
 def rated_games(run: StoredRun, variant: str | None = None) -> pd.DataFrame:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestrator.analysis.ratings import Ratings, rate
-from orchestrator.analysis.results import OPTIONAL, REQUIRED, TIMES, condense
+from orchestrator.analysis.results import OPTIONAL, REQUIRED, TIMES, condense, sides_of
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
+from orchestrator.store.subsets import on_equal_terms
 
 CHUNK_ROWS = 10_000  # this determines the peak memory
 SAMPLE = 200  # timelines that are read for each bot and result (win, draw or loss)
@@ -38,7 +38,7 @@ class Games:
     ratings: Ratings
     lengths: pd.DataFrame  # outcome, ticks, games
     results: pd.Series[int]  # the number of games, by bot and score
-    # These two have a row for a bot's side of a game; see `_sides`.
+    # These two have a row for a bot's side of a game; see `sides_of`.
     sample: pd.DataFrame
     # The shortest and the longest loss for each bot, opponent and map, sorted by length. Forfeits
     # are kept separately from other losses.
@@ -57,13 +57,13 @@ class Play:
     unit_mix: pd.DataFrame  # by bot, the mean number of each unit on the field
 
 
-def summarise_games(run: RunTables) -> Games:
+def summarise_games(run: RunTables, withdrawn: Collection[str] = ()) -> Games:
     condensed = lengths = sample = losses = None
     for games in _frames(run.batches("games", [*REQUIRED, *OPTIONAL, "ticks"])):
         condensed = condense(games, condensed)
         lengths = pd.concat([lengths, games[["outcome", "ticks"]].assign(games=1)])
         lengths = lengths.groupby(["outcome", "ticks"], as_index=False).sum()
-        sides = _sides(games)
+        sides = sides_of(games[[*REQUIRED, "game_id", "map", "seed", "outcome", "ticks"]])
         # An id is a hash, so the lowest ids are a fair sample, whatever the order of the games.
         sample = pd.concat([sample, sides]).sort_values(["game_id", "side"])
         sample = sample.groupby(["bot", "score"]).head(SAMPLE)
@@ -73,10 +73,9 @@ def summarise_games(run: RunTables) -> Games:
         losses = losses[~losses.duplicated(kind, "first") | ~losses.duplicated(kind, "last")]
     if condensed is None or lengths is None or sample is None or losses is None:
         raise ArenaError(f"{run.path} holds no games yet.")
-    as_a = condensed.assign(bot=condensed["bot_a"], score=condensed["score_a"])
-    as_b = condensed.assign(bot=condensed["bot_b"], score=1 - condensed["score_a"])
-    results = pd.concat([as_a, as_b]).groupby(["bot", "score"])[TIMES].sum()
-    return Games(rate(condensed), lengths, results, sample, losses)
+    results = sides_of(condensed).groupby(["bot", "score"])[TIMES].sum()
+    ratings = rate(condensed[on_equal_terms(condensed, withdrawn)])
+    return Games(ratings, lengths, results, sample, losses[losses["opponent"].isin(ratings.bots)])
 
 
 def summarise_players(run: RunTables) -> Players:
@@ -140,20 +139,6 @@ def _unit_mix(games: Games, sums: pd.DataFrame, units: list[str]) -> pd.DataFram
     totals = sums.groupby(["bot", "score"])[["rows", *units]].sum()
     totals = totals.mul(weights, axis=0).groupby("bot").sum()
     return totals[units].div(totals["rows"], axis=0).fillna(0)
-
-
-def _sides(games: pd.DataFrame) -> pd.DataFrame:
-    shared = games[["game_id", "map", "seed", "ticks"]].assign(
-        forfeit=games["outcome"] == "forfeit"
-    )
-    a, b, score = games["bot_a"], games["bot_b"], games["score_a"].astype(np.float64)
-    return pd.concat(
-        [
-            shared.assign(side=0, bot=a, opponent=b, score=score),
-            shared.assign(side=1, bot=b, opponent=a, score=1 - score),
-        ],
-        ignore_index=True,
-    )
 
 
 def _chunks(batches: Iterable[pa.RecordBatch | pa.Table]) -> Iterator[pa.Table]:

@@ -1,5 +1,7 @@
 """`orchestrate explain`."""
 
+from typing import Any
+
 import click
 
 import orchestrator
@@ -15,16 +17,7 @@ from orchestrator.cli._playing import show
 @click.option("--variant", metavar="A", help="Of the rules, in a run of `orchestrate balance`.")
 @click.option("--timeline", is_flag=True, help="With GAME: show both sides over time.")
 @click.option("--json", "as_json", is_flag=True, help="Print the explanation as JSON.")
-def explain(
-    run: str,
-    game: str | None,
-    bot: str | None,
-    against: str | None,
-    map: str | None,
-    variant: str | None,
-    timeline: bool,
-    as_json: bool,
-) -> None:
+def explain(as_json: bool, **options: Any) -> None:
     """Say why a game was lost, or why a bot loses.
 
     GAME is a game_id, or the start of one. A recording of `serve` stands for both RUN and GAME.
@@ -34,7 +27,4 @@ def explain(
         orchestrate explain results/today --bot mine
         orchestrate explain results/today 4b9198 --timeline
     """
-    explanation = orchestrator.explain(
-        run, game, bot=bot, against=against, map=map, variant=variant, timeline=timeline
-    )
-    show(explanation, as_json)
+    show(orchestrator.explain(**options), as_json)

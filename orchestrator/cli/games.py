@@ -1,7 +1,7 @@
 """`orchestrate games`."""
 
 import json
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -17,15 +17,7 @@ from orchestrator.text import printable
 @click.option("--result", type=click.Choice(["win", "draw", "loss"]), help="For --bot.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
-def games(
-    run: str,
-    bot: str | None,
-    against: str | None,
-    map: str | None,
-    result: Literal["win", "draw", "loss"] | None,
-    limit: int | None,
-    as_json: bool,
-) -> None:
+def games(as_json: bool, **options: Any) -> None:
     """List games with their ids and how each was lost.
 
     The newest come first. Each is replayed from its stored commands; no bot's code is executed.
@@ -33,7 +25,7 @@ def games(
     \b
         orchestrate games results/today --bot mine --result loss
     """
-    listed = orchestrator.games(run, bot=bot, against=against, map=map, result=result, limit=limit)
+    listed = orchestrator.games(**options)
     if as_json:
         click.echo(json.dumps([game._asdict() for game in listed], indent=2))
         return

@@ -9,9 +9,10 @@ from orchestrator.cli import _options, _playing
 
 
 @click.command()
-@click.argument("bot")
+@click.argument("bot", required=False)
 @click.option("--minutes", type=float, metavar="N", help="How long to take.  [default: 3]")
 @_options.list_option("--against", "The opponents to vary.  [default: the built-in bots]")
+@click.option("--retest", metavar="RUN", help="Begin with its weaknesses. BOT may be left out.")
 @_playing.json_option
 @_options.playing_options
 def probe(as_json: bool, **options: Any) -> None:

@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,25 +23,15 @@ def _numbers(ctx: click.Context, option: click.Parameter, text: str | None) -> l
 @click.option("--size", type=int, metavar="PIXELS", help="The map's longer side in a picture.")
 @click.option("--area", metavar="L,T,R,B", callback=_numbers, help="Draw only these tiles.")
 @click.option("--open", "launch", is_flag=True, help="Open the file when it is written.")
-def replay(
-    run: str,
-    game: str | None,
-    out: str | None,
-    at: list[int],
-    size: int | None,
-    area: list[int],
-    launch: bool,
-) -> None:
+def replay(area: list[int], launch: bool, **options: Any) -> None:
     """Write a stored game as a page, a GIF or a PNG.
 
     GAME is a game_id, or the start of one. A recording of `serve` stands for both RUN and GAME.
     """
-    if game is None and Path(run).is_dir():
-        raise click.UsageError(f"Name a GAME of {run}, or one recording.")
     if len(area) not in (0, 4):
         raise click.BadParameter("give left, top, right and bottom.", param_hint="--area")
     edges = (area[0], area[1], area[2], area[3]) if area else None
-    path = orchestrator.save_replay(run, game, out=out, at=at, size=size, area=edges)
+    path = orchestrator.save_replay(area=edges, **options)
     click.echo(inert(str(path)))
     if launch:
         click.launch(path.resolve().as_uri())

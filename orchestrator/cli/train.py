@@ -1,18 +1,12 @@
 """`orchestrate train`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import orchestrator
 from orchestrator.cli import _options
 from orchestrator.cli._playing import conclude
-from orchestrator.text import inert
-
-if TYPE_CHECKING:
-    from orchestrator.runs import Run
 
 
 @click.command()
@@ -47,17 +41,4 @@ def train(name: str, **options: Any) -> None:
         click.echo("The training was stopped. The same command resumes it.", err=True)
         raise
     if trained.rating:
-        _show_wins(name, trained.rating)
         conclude(trained.rating.findings(), as_json=False)
-
-
-def _show_wins(name: str, run: Run) -> None:
-    games = run.games
-    is_first = games["bot_a"] == name
-    scores = games["score_a"].where(is_first, 1 - games["score_a"])
-    opponents = games["bot_b"].astype(str).where(is_first, games["bot_a"].astype(str))
-    click.echo("\nOn seeds that it has not trained on:")
-    for opponent, each in scores.groupby(opponents):
-        wins, draws, losses = ((each == score).sum() for score in (1, 0.5, 0))
-        counts = f"{wins} wins, {draws} draws, {losses} losses"
-        click.echo(inert(f"  {wins / len(each):6.1%} won against {opponent}: {counts}"))

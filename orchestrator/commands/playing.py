@@ -115,10 +115,11 @@ def balance(
 
 
 def probe(
-    bot: BotName,
+    bot: BotName | None = None,
     *,
     against: str | Sequence[BotName] = (),
     minutes: float = 3.0,
+    retest: str | PathLike[str] | None = None,
     maps: MapNames | None = None,
     seed: int = FIRST_SEED,
     game: str = DEFAULT_GAME,
@@ -133,10 +134,10 @@ def probe(
     turn_timeout: float = Limits.turn_timeout,
     memory_limit: float = Limits.memory_limit,
 ) -> Probe:
-    """Search for the opponents and maps that beat the bot."""
+    """Search for the opponents and maps that beat the bot. With `retest`, it may be left out."""
     from orchestrator.studies.probing.study import open_probe
 
-    study = conduct(open_probe(bot, Options.among(locals()), against, minutes))
+    study = conduct(open_probe(bot, Options.among(locals()), against, minutes, retest))
     return cast("Probe", run_of(study).findings())
 
 

@@ -35,7 +35,8 @@ def ranking(ratings: Ratings) -> Section:
 def match_ups(ratings: Ratings, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> Section:
     """A gauntlet's record, or else the cross table: all of it, or the part that is named."""
     if (bot := wording.challenger(ratings)) is not None:
-        title = f"Results of {bot} against each opponent"
+        is_duel = len(ratings.bots) == 2
+        title = "Each bot's results" if is_duel else f"Results of {bot} against each opponent"
         return Section(title, wording.record(ratings, bot), figures=("opponents",))
     title, scores = "Score of the row's bot against the column's", ratings.cross_table
     if rows:

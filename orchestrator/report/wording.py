@@ -96,17 +96,22 @@ def challenger(ratings: EloFit) -> str | None:
 
 
 def record(ratings: EloFit, bot: str) -> Sheet:
-    """Opponents keep their row numbers from the ranking."""
+    """Bots keep their row numbers from the ranking. Where two met, each has its own results."""
+    games = list(ratings.record_of(bot).itertuples(name=None))
+    header = ["Opponent", "Wins against it", "Draws", "Losses to it", "Score against it"]
+    if len(games) == 1:
+        [(other, *counts)], header = games, ["Bot", "Wins", "Draws", "Losses", "Score"]
+        games = [(bot, *counts), (other, *counts[::-1])]
     rows = [
         [
-            str(ratings.bots.index(opponent) + 1),
-            printable(opponent),
-            *(f"{games:,}" for games in (wins, draws, losses)),
+            str(ratings.bots.index(name) + 1),
+            printable(name),
+            *(f"{count:,}" for count in (wins, draws, losses)),
             percent((wins + draws / 2) / (wins + draws + losses)),
         ]
-        for opponent, wins, draws, losses in ratings.record_of(bot).itertuples()
+        for name, wins, draws, losses in games
     ]
-    return Sheet(["#", "Opponent", "Wins", "Draws", "Losses", "Score"], [rows])
+    return Sheet(["#", *header], [rows])
 
 
 def elo_by_map(ratings: EloFit) -> Sheet:

@@ -90,6 +90,14 @@ class Manifest(msgspec.Struct):
         return next((plan[COMPARISON] for plan in self.plans[::-1] if COMPARISON in plan), None)
 
     @property
+    def withdrawn(self) -> set[str]:
+        """The bots that were withdrawn from the latest tournament that they entered."""
+        found: set[str] = set()
+        for plan in self.plans:
+            found = found.difference(plan.get("bots", ())).union(plan.get("withdrawn", ()))
+        return found
+
+    @property
     def drill(self) -> FrozenDrill | None:
         """A run holds the games of one drill, or of none."""
         return next(filter(None, (given.drill for given in self.conditions.values())), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from string import ascii_letters
 from typing import TYPE_CHECKING
@@ -29,11 +30,20 @@ def within(games: pd.DataFrame, subset: Subset) -> pd.Series[bool]:
     return chosen
 
 
+def on_equal_terms(games: pd.DataFrame, withdrawn: Collection[str]) -> pd.Series[bool]:
+    """The games without withdrawn bots, whose rivals got unequal numbers of free wins from them.
+
+    If there are no such games, it is all of them.
+    """
+    chosen = ~(games["bot_a"].isin(withdrawn) | games["bot_b"].isin(withdrawn))
+    return chosen if chosen.any() else ~chosen
+
+
 def to_rate(
     games: pd.DataFrame, study: StudyRecord | None, run: Path, variant: str | None = None
 ) -> pd.DataFrame:
     """All of a tournament's games, the final test of a tuning, or one variant of the rules."""
-    if drill := read_manifest(run).drill:
+    if drill := (manifest := read_manifest(run)).drill:
         raise ArenaError(
             f"{run} holds the drill {drill.name}, and a drill's games are never rated or pooled "
             f"with other games. `orchestrate report {run}` gives its scores."
@@ -42,7 +52,7 @@ def to_rate(
         if variant is not None:
             raise ArenaError(f"{run} has no variants of the rules.")
         if study is None:
-            return games
+            return games[on_equal_terms(games, manifest.withdrawn)]
         if not study.subsets:
             raise ArenaError(
                 f"{run} has no games to rate until `orchestrate {study.command}` ends."

@@ -21,6 +21,8 @@ from orchestrator.progress_bars import follow
 from orchestrator.store.manifest import MANIFEST, StudyRecord
 from orchestrator.store.records import GameRow
 from orchestrator.studies.kinds import findings_class
+from orchestrator.studies.options import check_same_conditions
+from orchestrator.text import digest
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName
@@ -85,19 +87,31 @@ def conduct(opening: AbstractContextManager[StudyT]) -> StudyT:
     return study
 
 
-def earlier_study(arena: Arena) -> StudyRecord | None:
-    """The study that is being resumed."""
-    return arena.manifest.study if len(arena) else None
+def gauntlet_request(plan: Plan) -> dict[str, Any]:
+    """By option, what must stay the same when a study of one bot is resumed."""
+    bot = plan.pairs[0][0]
+    return {
+        "bot": [bot.name, bot.fingerprint],
+        "--against": [[opponent.name, opponent.fingerprint] for _, opponent in plan.pairs],
+        "--maps": [digest(source.name, source.content) for source in plan.maps],
+        "--seed": plan.seeds.start,
+    }
 
 
-def check_same_request(arena: Arena, earlier: StudyRecord, now: dict[str, Any], verb: str) -> None:
-    """`now` holds, by option, what must stay as it is in the `request` of the earlier notes."""
-    before = earlier.notes.get("request", {})
-    if changed := [option for option in now if now[option] != before.get(option)]:
+def is_resumed(arena: Arena, plan: Plan, request: dict[str, Any], verb: str) -> bool:
+    """Whether the run has games. It is refused if its notes hold another `request`."""
+    if not (len(arena) and arena.manifest.study):
+        return False
+    check_same_conditions(arena, plan.conditions)
+    before = arena.manifest.study.notes.get("request", {})
+    if changed := [
+        option for option in before | request if request.get(option) != before.get(option)
+    ]:
         raise ArenaError(
             f"{arena.path} was {verb} with a different {' and '.join(changed)}. Use another --out, "
             f"or the same options; BOT@{arena.path} names a bot as it was before an edit."
         )
+    return True
 
 
 def study_of(run: StoredRun, kind: str, notes: type[Notes]) -> tuple[StudyRecord, Notes]:

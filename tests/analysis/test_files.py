@@ -1,5 +1,7 @@
 import csv
 import re
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -231,6 +233,30 @@ def test_doubtful_parquet_is_refused_with_the_cause(read, columns, cause):
 def test_json_is_not_taken_for_csv_with_other_headings(read):
     with pytest.raises(ArenaError, match=r"games\.json: Results cannot be read from JSON"):
         read('[{"bot_a": "a", "bot_b": "b", "score_a": 1}]', "games.json")
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (
+            b'; A comment\r\n\r\n[Event "?"]\r\n[White "M\xfcller"]\r\n\r\n1. e4 {a, b} 1-0',
+            "PGN",
+        ),
+        (b'\xef\xbb\xbf{"bot_a": "a"}\n', "JSON"),
+        (b"PK\x03\x04\x14\x00\xff", "a spreadsheet"),
+        (b"<!DOCTYPE html><table>", "HTML"),
+    ],
+)
+def test_another_format_is_named_whatever_the_file_is_called(read, content, kind):
+    with pytest.raises(ArenaError, match=f"Results cannot be read from {kind}"):
+        read(content)
+
+
+def test_so_is_a_database(read, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "real.db")) as database:
+        database.execute("create table games (bot_a, bot_b, score_a)")
+    with pytest.raises(ArenaError, match="from a SQLite database"):
+        read((tmp_path / "real.db").read_bytes(), "games.db")
 
 
 def test_a_damaged_parquet_file_is_named(read):

@@ -39,9 +39,14 @@ def test_the_report_does_too(tmp_path):
     assert "against the column's<" not in page
 
 
-def test_so_does_a_notebook_and_a_gauntlet_of_one_opponent():
+def test_so_does_a_notebook():
     assert "<td>strong</td><td>1</td><td>2</td><td>5</td>" in rate(GAUNTLET)._repr_html_()
-    assert re.search(r"2 +<weak> +7 +1 +0 +94%", shown(GAUNTLET[:8]))
+    assert "Wins against it" in rate(GAUNTLET)._repr_html_()
+
+
+def test_of_two_bots_each_row_has_its_own_bots_results_whoever_leads():
+    assert re.search(r"1 +mine +7 +1 +0 +94% *\n2 +<weak> +0 +1 +7 +6%", shown(GAUNTLET[:8]))
+    assert re.search(r"1 +strong +5 +2 +1 +75% *\n2 +mine +1 +2 +5 +25%", shown(GAUNTLET[8:]))
 
 
 def test_other_runs_keep_the_cross_table():

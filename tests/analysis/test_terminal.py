@@ -28,7 +28,7 @@ def test_standings_hold_elo_interval_shares_and_the_cross_table():
         }
     )
     assert re.search(r"2 +b +-95 +-\d+ to -\d+ +100 +25% +25% +50%", shown(games))
-    assert re.search(r"2 +b +50 +50 +0 +75%", shown(games))
+    assert re.search(r"1 +a +50 +50 +0 +75% *\n2 +b +0 +50 +50 +25%", shown(games))
     circle = [games.assign(bot_a=a, bot_b=b) for a, b in ("ab", "bc", "ac")]
     assert re.search(r"1 +a +· +75% +75%", shown(pd.concat(circle)))
 

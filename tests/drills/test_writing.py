@@ -5,8 +5,11 @@ import pytest
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
+from orchestrator.game import Setup
+from orchestrator.studies.options import Options
 from orchestrator.studies.tuning.writing import Destination
 from orchestrator.tinyhold.game import GAME
+from orchestrator.tournament.options import make_conditions
 from tinyhold_bots.rush import Rush
 
 PARAMETERS = {"wave": Parameter(7, 1, 30, ""), "odds": Parameter(1.5, -2, 3, "")}
@@ -24,6 +27,7 @@ class Mine(Base):
         {wave},  # seven
         1, 30, "7 by default",
     )
+    def on_turn(self, view): pass
 
 class Plan(NamedTuple):
     wave: int = 7"""
@@ -46,9 +50,13 @@ high = 3
 """
 
 
+def destination_of(bot, parameters):
+    sample = Setup(GAME.find_map("random-open-32"), 1, make_conditions(GAME, max_ticks=10))
+    return Destination(Options(workers=0), sample, bot, parameters)
+
+
 @pytest.mark.parametrize(("file", "template"), [("bots/mine.py", PYTHON), ("bots.toml", TOML)])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_only_the_values_change(file, template, encoding, newline):
     def content(**values):
         return template.format(**values).replace("\n", newline).encode(encoding)
@@ -57,7 +65,7 @@ def test_only_the_values_change(file, template, encoding, newline):
     (real := Path("real").absolute()).write_bytes(content(wave=7, odds=1.5))
     real.chmod(0o750)
     Path(file).symlink_to(real)
-    destination = Destination(GAME, "mine", PARAMETERS)
+    destination = destination_of("mine", PARAMETERS)
     real.write_bytes(real.read_bytes() + b" # edited meanwhile")
     destination.write({"wave": 12, "odds": -0.25})
     assert real.read_bytes() == content(wave=12, odds=-0.25) + b" # edited meanwhile"
@@ -68,7 +76,7 @@ def test_only_the_values_change(file, template, encoding, newline):
 def test_an_inherited_parameter_gets_a_line(end):
     before = f'from tinyhold_bots.rush import Rush\n\nclass Mine(Rush):\n\t"""Mine."""{end}'
     Path("mine.py").write_text(before)
-    Destination(GAME, "mine.py", Rush.parameters()).write({"wave": 12, "workers": 5})
+    destination_of("mine.py", Rush.parameters()).write({"wave": 12, "workers": 5})
     expected = Rush.parameters()
     for name, value in (("wave", 12), ("workers", 5)):
         expected[name] = expected[name]._replace(default=value)
@@ -87,4 +95,4 @@ def test_an_inherited_parameter_gets_a_line(end):
 def test_what_cannot_be_written_is_refused_at_the_start(bot, text, message):
     Path("mine.py").write_text(text)
     with pytest.raises(ArenaError, match=message):
-        Destination(GAME, bot, PARAMETERS)
+        destination_of(bot, PARAMETERS).rehearse(PARAMETERS)

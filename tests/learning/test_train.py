@@ -1,6 +1,7 @@
 """`orchestrate train`. What needs the extra `learn` is run by .ci/learn."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -256,7 +257,7 @@ def test_it_survives_ctrl_c_resumes_and_ends_with_a_rating_of_a_bot_that_needs_n
     more = ["--workers", "0", "--steps", str(before.steps + ROUND)]
     out = subprocess.run(command(*arguments, *more), check=True, **pipes).stdout
     assert Training("pupil").files.read().history.rounds[:-1] == before.rounds
-    assert "won against rush" in out
+    assert re.search(r"Wins(.|\n)* rush( +\d+){3} ", out)
     assert "rush" in Path("results/training/pupil/curves.svg").read_text()
     assert "orchestrate web results/training/pupil/stages" in out
     stages = orchestrator.load("results/training/pupil/stages")

@@ -160,3 +160,31 @@ def test_the_known_holes_of_a_strong_bot_are_found(tmp_path, shared_opponents):
     found = orchestrator.probe(kiter, against="tower-rush,worker-rush,rush", minutes=1, **options)
     holes = set(found.table[found.table["beats"]][["family", "map"]].itertuples(False))
     assert {("tower-rush", "random-open-56"), ("worker-rush", "random-open-32")} <= holes
+
+
+@pytest.mark.slow
+def test_a_retest_begins_with_the_earlier_weaknesses_and_says_what_became_of_them(command):
+    bot = write_bot("mine.py", "return 0")
+    line = f"probe {bot} --against fair:zeal=0.1 --maps long --minutes 0.1 --json --out first"
+    [weakness] = json.loads(command(line).stdout)["weaknesses"]
+    same = json.loads(command("probe --retest first --minutes 0.2 --json --out same").stdout)
+    [again] = same["retested"]
+    assert (again["opponent"], again["map"], again["beats"]) == (weakness["opponent"], "long", True)
+    games = orchestrator.load("same").games.sort_values("seed")
+    assert {*games["bot_a"][:2]} == {"mine", weakness["opponent"]}
+    assert "even" in set(games["bot_a"])
+    assert "random" not in set(games["bot_a"])
+
+    write_bot("mine.py", "return view.purse // len(view.lots)")
+    shown = command("probe --retest first --minutes 0.2").stdout
+    assert f"Closed: {weakness['opponent']} on long scored 100%, and now 0%" in shown
+    assert "Retest it with the same" in command("probe --retest first --teams", status=1).stderr
+    assert "Name a bot" in command("probe", status=1).stderr
+
+
+@pytest.mark.slow
+def test_no_game_goes_to_a_bot_that_does_not_try_or_to_a_lower_level(tmp_path):
+    options = {"maps": "random-open-32", "max_ticks": 10, "workers": 0, "out": tmp_path}
+    met = orchestrator.probe("rush", minutes=0.3, **options).trials["opponent"]
+    assert met.str.startswith("master:").any()
+    assert not met.str.contains("^idle|^random|level=").any()

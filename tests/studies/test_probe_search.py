@@ -115,3 +115,19 @@ def test_the_interval_covers_any_true_score(games):
     for truth in (0.01, 0.2, 0.5, 0.77, 0.99):
         covering = [wins for wins, (low, high) in enumerate(intervals) if low <= truth <= high]
         assert binom.pmf(covering, games, truth).sum() >= 0.95
+
+
+@pytest.mark.slow
+def test_a_hole_in_the_slow_favourite_is_found_nine_times_in_ten():
+    def score(candidate):
+        family, map, changes = candidate
+        return 0.99 if (family, map) == (0, 3) and dict(changes).get("a", 0) >= 14 else 0.01
+
+    found = 0
+    for seed in range(10):
+        search, dice = Search(FAMILIES[:10], MAPS, seed, favourite=0), Random(seed)
+        while search.total.seconds < 2000:
+            one = search.ask(search.total.seconds < 1600)
+            search.tell(one, float(dice.random() < score(one)), 1 if one.family else 3)
+        found += any(score(one) > 0.5 for one in search.finalists())
+    assert found >= 9

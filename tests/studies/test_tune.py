@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -205,3 +206,38 @@ def test_a_gain_never_rests_on_the_originals_crashes(command):
     found = json.loads(command(line, status=3).stdout)
     assert (found["improved"], found["forfeits"]["mine"]) == (False, 68)
     assert found["sentence"].startswith("There is no verdict on the tuned bot: mine forfeited 68")
+
+
+def test_too_few_games_are_warned_of_before_any_is_played(command):
+    Path("mine.py").write_text(BOT)
+    shown = command("tune ./mine.py --games 100 --test-games 2").stderr
+    games = re.match(r"Warning: --games 100 allows only 1 generation.* --games (\d+) or", shown)[1]
+    again = command(f"tune ./mine.py --games {games} --test-games 2")
+    assert "Warning" not in again.stderr
+    assert orchestrator.load("run").findings().trials["generation"].max() == 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BOT + "Mine.zeal = param(0.2, 0.0, 3.0)\n",
+        BOT + "    if True:\n        zeal = param(0.2, 0.0, 3.0)\n",
+        BOT.replace("Mine", "Base") + "from mixin import Shy\nclass Mine(Shy, Base): pass\n",
+        BOT.replace("param(3,", "param(int(10 * zeal.default),").replace("9)", "99)"),
+    ],
+    ids=["later", "nested", "mixin", "derived"],
+)
+def test_values_that_would_not_play_are_refused_before_the_search(command, text):
+    Path("mixin.py").write_text(BOT.replace("Mine(Fair)", "Shy"))
+    Path("mine.py").write_text(text)
+    shown = command("tune ./mine.py --params zeal --write", status=1).stderr
+    assert re.search(r"in a trial on a copy, (zeal|colour) played as", shown)
+    assert (Path("mine.py").read_text(), Path("run").exists()) == (text, False)
+
+
+def test_a_parameter_that_changes_no_game_is_not_written(options):
+    Path("mine.py").write_text(BOT)
+    found = orchestrator.tune("./mine.py:colour=8", "even", games=400, write=True, **options)
+    assert found.settings["colour"] != 3
+    assert Path("mine.py").read_text() == BOT.replace("(0.3,", f"({found.settings['zeal']},")
+    assert "stay as they were: colour." in repr(found)

@@ -94,6 +94,30 @@ def test_two_bots_that_never_finish_starting_share_the_point(play):
     assert run.players["error"].str.contains("timed out").all()
 
 
+def test_a_turn_that_times_out_counts_as_thinking():
+    Path("slow.py").write_text(
+        "import time\nfrom orchestrator.tinyhold import Bot\nclass Slow(Bot):\n"
+        "    def on_turn(self, view):\n        time.sleep(60 * (view.turn > 3 and view.slot))"
+    )
+    run = orchestrator.run("./slow.py,idle", seeds=1, max_ticks=200, workers=1, turn_timeout=2)
+    [seat] = run.players.dropna(subset="error").itertuples()
+    assert ("timed out" in seat.error, seat.think_seconds >= 2) == (True, True)
+
+
+def test_a_withdrawn_bot_gives_no_rival_more_free_wins_than_another(play, write_bot):
+    write_bot("bad", "os._exit(1)", IMPORTS)
+    run = play("bad,even,fair", out="run")
+    alone = play("even,fair").ratings().table
+    assert (run.withdrawn, (run.games["outcome"] == "forfeit").sum()) == (["bad"], 3)
+    assert run.ratings().table.equals(alone)
+    assert run.findings().ratings.table.equals(alone)
+    assert "bad was withdrawn" in repr(run.findings())
+    assert "bad failed 3 times" in run.findings().write_report().read_text()
+    with pytest.warns(UserWarning, match="bad was withdrawn"):
+        orchestrator.ratings(run)
+    assert play("bad,even").ratings().bots == ["even", "bad"]
+
+
 def test_a_traceback_is_stored_and_shown_once_as_text(play, write_bot, capsys):
     write_bot("bad", r"raise ValueError('\x1b[2J' + chr(0xD800))")
     run = play("bad,even")

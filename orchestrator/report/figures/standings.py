@@ -62,7 +62,7 @@ def record(ratings: Ratings, bot: str) -> Figure:
     figure, (axes,) = canvas.bot_rows(
         f"Results of {canvas.label(bot)}",
         "Its wins, draws and losses against each opponent.",
-        list(games.index),
+        [f"vs {opponent}" for opponent in games.index],
         ["Share of the games"],
     )
     shares = games.div(games.sum(axis=1), axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from orchestrator.analysis.results import sides_of
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.errors import ArenaError
@@ -18,7 +19,7 @@ from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, listed
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.findings import Chapters, Findings, Section
-from orchestrator.studies.forfeits import cause_of, forfeits_text
+from orchestrator.studies.forfeits import forfeits_among
 from orchestrator.text import counted, printable
 
 COLUMNS = ["game_id", "map", "seed", "bot_a", "bot_b", "score_a", "outcome"]
@@ -108,22 +109,12 @@ class Drilling(Findings):
 
     @cached_property
     def _sides(self) -> pd.DataFrame:
-        games = self.run.table("games", COLUMNS)
-        frames = []
-        for side in (0, 1) if self.drill.side is None else (self.drill.side,):
-            bot, opponent = ("bot_a", "bot_b")[:: 1 - 2 * side]
-            score = 1 - games["score_a"] if side else games["score_a"]
-            is_forfeit = games["outcome"] == "forfeit"
-            has_forfeited = is_forfeit & (score < 1)
-            frames.append(
-                games[["game_id", "map", "seed"]].assign(
-                    bot=games[bot],
-                    opponent=games[opponent],
-                    score=score.mask(is_forfeit).mask(has_forfeited, 0.0),
-                    has_forfeited=has_forfeited,
-                )
-            )
-        return pd.concat(frames, ignore_index=True)
+        sides = sides_of(self.run.table("games", COLUMNS))
+        sides = sides if self.drill.side is None else sides[sides["side"] == self.drill.side]
+        has_forfeited = sides["forfeit"] & (sides["score"] < 1)
+        score = sides["score"].mask(sides["forfeit"]).mask(has_forfeited, 0.0)
+        kept = sides[["game_id", "map", "seed", "bot", "opponent"]]
+        return kept.assign(score=score, has_forfeited=has_forfeited).reset_index(drop=True)
 
     def _remarks(self) -> Iterator[str]:
         sides = self._sides
@@ -140,12 +131,8 @@ class Drilling(Findings):
             met = pd.Series([others | {bot} for bot, others in met.items()])
         if met.nunique() > 1:
             yield "These bots met different opponents, so go by the leads and not by the means."
-        failed = sides[sides["has_forfeited"]]
-        if len(failed):
-            firsts = failed.drop_duplicates("bot")[["bot", "game_id"]].to_numpy()
-            causes = {bot: cause_of(self.run, game_id, bot) for bot, game_id in firsts}
-            counts = {bot: int(self.table["forfeits"][bot]) for bot in causes}
-            yield f"A forfeit scores 0: {forfeits_text(counts, causes)}."
+        if len(failed := sides[sides["has_forfeited"]]):
+            yield f"A forfeit scores 0: {forfeits_among(self.run, failed.assign(name=failed.bot))}."
         if unscored := len(sides) - len(self.scores):
             yield f"There is no score in {counted(unscored, 'game')} that the opponent forfeited."
 

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game, Setup
+from orchestrator.game import LEVEL, Game, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.store.league import (
     KIND,
@@ -34,7 +34,6 @@ from orchestrator.tournament.plan import MapNames, check_maps, find_maps
 
 MIN_GAMES = 1000
 MARGIN = 10.0  # Elo
-LEVEL = "level"  # the parameter of a game's `levelled_bot`
 FLAGS = ("teams", "online", "realtime")
 
 

@@ -1,7 +1,7 @@
 """Shares the time of the confirmation among the finalists."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from orchestrator.studies.probing.search import Candidate
 
@@ -9,11 +9,15 @@ FEWEST_GAMES, MOST_GAMES = 12, 400  # for one finalist
 
 
 def share_out(
-    finalists: Sequence[Candidate], cost: Callable[[Candidate], float], seconds: float
+    finalists: Sequence[Candidate],
+    cost: Callable[[Candidate], float],
+    seconds: float,
+    required: Collection[Candidate] = (),
 ) -> dict[Candidate, int]:
     """The number of games for each finalist that there is time for, in the order given.
 
-    Each opponent's best map comes before any opponent's second. The first finalist always plays.
+    Each opponent's best map comes before any opponent's second. The first finalist always plays,
+    and so do those that are `required`.
     """
     seen: Counter[int] = Counter()
     places = {}
@@ -22,7 +26,11 @@ def share_out(
         seen[finalist.family] += 1
     weights: dict[Candidate, int] = {}
     for finalist in sorted(finalists, key=places.__getitem__):
-        if (least := FEWEST_GAMES * cost(finalist)) <= seconds or not weights:
+        if (
+            (least := FEWEST_GAMES * cost(finalist)) <= seconds
+            or not weights
+            or finalist in required
+        ):
             seconds -= least
             weights[finalist] = 1 if places[finalist] else 2
     share = max(seconds, 0) / sum(weights.values())

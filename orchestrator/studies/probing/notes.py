@@ -16,6 +16,7 @@ class Finalist(msgspec.Struct):
     map: str  # the label
     map_entry: str  # the name for --maps
     games: int  # one for each seed from `Notes.fresh_seed` on
+    before: float | None = None  # its score in the probe that is being retested
 
 
 class Notes(msgspec.Struct):

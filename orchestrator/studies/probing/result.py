@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import betaincinv
 
+from orchestrator.analysis.results import sides_of
+from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import page_path, write_pages
 from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.forfeits import cause_of, forfeits_text
+from orchestrator.studies.forfeits import forfeits_among
 from orchestrator.studies.probing import figures
 from orchestrator.studies.probing.notes import Finalist, Notes
 from orchestrator.studies.study import study_of
@@ -41,6 +45,7 @@ class Matchup:
     draws: int
     game_id: str  # its best game
     command: str  # a tournament of this matchup
+    before: float | None = None  # its score in the probe that was retested
     replay: str | None = None  # the page of that game
     elsewhere: tuple[Matchup, ...] = ()  # the same weakness on other maps
 
@@ -52,13 +57,23 @@ class Matchup:
         return f"Scores {self.text()} with {options}"
 
 
+class Hole(NamedTuple):
+    """A weakness, as a later probe needs it. The first three are as in a `Finalist`."""
+
+    family: str
+    entry: str
+    map_entry: str
+    settings: Mapping[str, float]
+    score: float
+
+
 class Probe(Findings):
     """`weaknesses` and `strongest` are the outcome; `table` and `trials` hold the rest."""
 
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        self._notes = study_of(run, "probe", Notes)[1]
-        self.finished = self._notes.is_finished
+        self.notes = study_of(run, "probe", Notes)[1]
+        self.finished = self.notes.is_finished
 
     @property
     def weaknesses(self) -> list[Matchup]:
@@ -84,17 +99,31 @@ class Probe(Findings):
     @cached_property
     def trials(self) -> pd.DataFrame:
         """The search's `games` and `score` for each `opponent` and `map`, luck included."""
-        games = self._games[self._games["seed"] < self._notes.fresh_seed]
+        games = self._games[self._games["seed"] < self.notes.fresh_seed]
         groups = games.groupby(["opponent", "map"], as_index=False)
         return groups.agg(games=("score", "size"), score=("score", "mean"))
 
     @cached_property
     def forfeits(self) -> dict[str, int]:
         """By bot, in the search and the confirmation. An opponent's settings count as one bot."""
-        return self._forfeiters["name"].value_counts(sort=False).to_dict()  # type: ignore[return-value]
+        return dict(Counter(self._forfeiters["name"]))
+
+    def holes(self, options: list[str]) -> list[Hole]:
+        """Every match-up that beat the bot, for a retest under the conditions of these options."""
+        if not self.finished:
+            raise ArenaError(f"{self.run.path} is unfinished, so it has no weaknesses to retest.")
+        if options != self.notes.options:
+            given = shlex.join(self.notes.options) or "the default game and conditions"
+            raise ArenaError(f"{self.run.path} was probed with {given}. Retest it with the same.")
+        scores = {(one.opponent, one.map): one.score for one in self._matchups if one.beats}
+        return [
+            Hole(one.family, *key, self.run.manifest.bots[one.label].settings, scores[key])
+            for one in self.notes.finalists
+            if (key := (one.entry, one.map_entry)) in scores
+        ]
 
     def sentence(self) -> str:
-        bot, strongest = self._notes.bot, self.strongest
+        bot, strongest = self.notes.bot, self.strongest
         if strongest is None:
             return f"The probe of {bot} is unfinished. Run its command again to go on."
         if count := len(self.weaknesses):
@@ -112,8 +141,9 @@ class Probe(Findings):
     def summary(self) -> dict[str, object]:
         return {
             "sentence": self.sentence(),
-            "bot": self._notes.bot,
+            "bot": self.notes.bot,
             "weaknesses": list(map(asdict, self.weaknesses)),
+            "retested": list(map(asdict, self._retested)),
             "strongest": self.strongest and asdict(self.strongest),
             "table": self.table.to_dict("records"),
             "forfeits": self.forfeits,
@@ -124,13 +154,14 @@ class Probe(Findings):
 
     @property
     def heading(self) -> str:
-        return f"What beats {self._notes.bot}"
+        return f"What beats {self.notes.bot}"
 
     def sections(self) -> Iterator[Section]:
         if self._matchups:
-            title = f"Scores against {self._notes.bot} on fresh seeds"
+            title = f"Scores against {self.notes.bot} on fresh seeds"
             yield Section(title, self._sheet(), figures=("confirmed",))
         yield Section("Result", sentences=(self.sentence(), *self._remarks()))
+        yield Section("The earlier weaknesses", sentences=tuple(map(_change, self._retested)))
         for number, shown in enumerate(self._shown, 1):
             title = f"Weakness {number}" if shown.beats else "The strongest opponent"
             lines = tuple(one.line() for one in (shown, *shown.elsewhere))
@@ -142,7 +173,7 @@ class Probe(Findings):
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         if self._matchups:
-            yield "confirmed", figures.confirmed(self._notes.bot, self.table, self._families)
+            yield "confirmed", figures.confirmed(self.notes.bot, self.table, self._families)
 
     def write_replays(self) -> None:
         write_pages(self.run, [shown.game_id for shown in self._shown if not shown.replay])
@@ -150,6 +181,10 @@ class Probe(Findings):
     @property
     def _shown(self) -> list[Matchup]:
         return self.weaknesses or ([self.strongest] if self.strongest else [])
+
+    @property
+    def _retested(self) -> list[Matchup]:
+        return [one for one in self._matchups if one.before is not None]
 
     @cached_property
     def _others(self) -> list[Matchup]:
@@ -164,25 +199,26 @@ class Probe(Findings):
 
     @cached_property
     def _games(self) -> pd.DataFrame:
-        games = self.run.table("games", COLUMNS)
-        is_first = games["bot_b"] == self._notes.bot
-        return games.assign(
-            opponent=games["bot_a"].where(is_first, games["bot_b"]),
-            score=games["score_a"].where(is_first, 1 - games["score_a"]),
-        )
+        """Each from the side of the `opponent`."""
+        sides = self._sides[self._sides["bot"] != self.notes.bot]
+        return sides.assign(opponent=sides["bot"])
+
+    @cached_property
+    def _sides(self) -> pd.DataFrame:
+        return sides_of(self.run.table("games", COLUMNS))
 
     @cached_property
     def _matchups(self) -> list[Matchup]:
-        fresh = self._games[self._games["seed"] >= self._notes.fresh_seed]
+        fresh = self._games[self._games["seed"] >= self.notes.fresh_seed]
         found = []
-        for finalist in self._notes.finalists if self.finished else ():
+        for finalist in self.notes.finalists if self.finished else ():
             games = fresh[(fresh["opponent"] == finalist.label) & (fresh["map"] == finalist.map)]
             if len(games):
                 found.append(self._matchup(finalist, games))
         return found
 
     def _matchup(self, finalist: Finalist, games: pd.DataFrame) -> Matchup:
-        notes, points = self._notes, float(games["score"].sum())
+        notes, points = self.notes, float(games["score"].sum())
         low, high = interval(points, len(games))
         # A quick win shows its cause most plainly, and a long loss shows the most resistance.
         order = games.assign(haste=games["ticks"].where(games["score"] == 1, -games["ticks"]))
@@ -200,6 +236,7 @@ class Probe(Findings):
             int((games["score"] == 0.5).sum()),
             best["game_id"].iloc[0],
             shlex.join(["orchestrate", *players, *notes.options]),
+            finalist.before,
         )
 
     def _with_replay(self, matchup: Matchup) -> Matchup:
@@ -208,16 +245,15 @@ class Probe(Findings):
 
     @cached_property
     def _forfeiters(self) -> pd.DataFrame:
-        """A row for each forfeit: the `game_id`, the `bot`, and its `name` in `forfeits`."""
-        games, bot = self._games[self._games["outcome"] == "forfeit"], self._notes.bot
-        own, theirs = games[games["score"] > 0], games[games["score"] < 1]
-        names = [self.run.manifest.bots[label].name for label in theirs["opponent"]]
-        names = [f"the opponent {name}" if name == bot else name for name in names]
-        rows = own.assign(bot=bot, name=bot), theirs.assign(bot=theirs["opponent"], name=names)
-        return pd.concat(rows)[["game_id", "bot", "name"]]
+        def name(label: str) -> str:
+            own, base = self.notes.bot, self.run.manifest.bots[label].name
+            return own if label == own else f"the opponent {base}" if base == own else base
+
+        failed = self._sides[self._sides["forfeit"] & (self._sides["score"] < 1)]
+        return failed.assign(name=failed["bot"].map(name))
 
     def _remarks(self) -> Iterator[str]:
-        notes, trials = self._notes, self.trials
+        notes, trials = self.notes, self.trials
         yield (
             f"The search played {counted(int(trials['games'].sum()), 'game')}, with "
             f"{counted(trials['opponent'].nunique(), 'setting')} of "
@@ -226,9 +262,7 @@ class Probe(Findings):
         if trials["games"].sum() < THIN * len(notes.families) * len(notes.maps):
             yield "That is few, so it may have missed a lot. Give it more --minutes."
         if self.forfeits:
-            firsts = self._forfeiters.drop_duplicates("name").itertuples(index=False)
-            causes = {name: cause_of(self.run, game_id, bot) for game_id, bot, name in firsts}
-            yield f"Forfeits count as losses: {forfeits_text(self.forfeits, causes)}."
+            yield f"Forfeits count as losses: {forfeits_among(self.run, self._forfeiters)}."
 
     def _sheet(self) -> Sheet:
         def row(number: str, one: Matchup) -> list[str]:
@@ -243,6 +277,12 @@ class Probe(Findings):
         ]
         header = ["#", "Opponent", "Map", "Score", "95% interval", "Games", "Draws"]
         return Sheet(header, list(filter(None, sections)))
+
+
+def _change(one: Matchup) -> str:
+    state = "Still open" if one.beats else "Closed" if one.high <= 0.5 else "Unclear"
+    before = percent(one.before or 0)
+    return f"{state}: {one.opponent} on {one.map} scored {before}, and now {one.text()}."
 
 
 def interval(points: float, games: int) -> tuple[float, float]:

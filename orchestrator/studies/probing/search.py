@@ -19,6 +19,7 @@ SURE = 2.5  # standard errors above a half, at which a niche has a sure winner
 MOST_NOVELTY = 0.75  # the share of a niche's games that may go to new settings
 MANY_SETTINGS = 600  # past this, new settings get rarer, since each is stored in the manifest
 PROMISING = 0.4  # the estimated score from which a niche's leader is worth confirming
+FAVOUR = 8  # the favourite's doubt fades this many times as slowly
 FEWEST_FAMILIES = 3  # that are confirmed, however badly they score
 
 
@@ -79,18 +80,22 @@ class Search:
         maps: int,
         seed: int,
         is_allowed: Callable[[Candidate], bool] = lambda _: True,
+        favourite: int | None = None,
     ) -> None:
-        """Each family must have some settings that are allowed."""
-        self._dice, self._is_allowed = Random(seed), is_allowed
+        """Each family must have some settings that are allowed. A `favourite` gets more time."""
+        self._dice, self._is_allowed, self._favourite = Random(seed), is_allowed, favourite
         self.variations = [Variation(parameters, self._dice) for parameters in families]
         self._families = [[Niche(f, m) for m in range(maps)] for f in range(len(families))]
         self._niches = [niches[m] for m in range(maps) for niches in self._families]
         self._unasked = self._niches[::-1]
         self._known: list[dict[Changes, None]] = [{} for _ in families]  # as ordered sets
         self.total = Tally()
+        self.first: list[Candidate] = []  # asked for before any other
 
     def ask(self, is_exploring: bool = True) -> Candidate:
         """Once it stops exploring, it only sorts out the settings that have scored."""
+        if self.first:
+            return self.first.pop(0)
         while self._unasked and self._unasked[-1].total.games:
             self._unasked.pop()
         niche = self._unasked.pop() if self._unasked else self._pick_niche(is_exploring)
@@ -119,8 +124,8 @@ class Search:
         return chosen
 
     def cost(self, candidate: Candidate) -> float:
-        """The CPU seconds of one game of a candidate that has played."""
-        tally = self._niche(candidate).tried[candidate.changes]
+        """The CPU seconds of one of its games."""
+        tally = self._niche(candidate).tried.get(candidate.changes, self.total)
         return tally.seconds / tally.games
 
     def _niche(self, candidate: Candidate) -> Niche:
@@ -133,7 +138,8 @@ class Search:
         best = [max(n.estimate * bool(n.scorers) for n in niches) for niches in self._families]
 
         def share(niche: Niche) -> float:
-            doubt = 1 / (1 + niche.total.seconds / usual_cost)  # fades with the time spent
+            credit = FAVOUR if niche.family == self._favourite else 1
+            doubt = 1 / (1 + niche.total.seconds / usual_cost / credit)  # fades with the time spent
             if niche.is_settled:
                 return doubt / 2
             promise = niche.estimate**2 + 1e-6

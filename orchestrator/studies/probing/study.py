@@ -8,24 +8,26 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
-from orchestrator.game import MAX_SEED, Setup
+from orchestrator.game import LEVEL, MAX_SEED, Setup
 from orchestrator.installed import DEFAULT_GAME, installed_bots, is_built_in, load_game
 from orchestrator.progress import Progress
 from orchestrator.store.records import GameRow
+from orchestrator.store.stored_run import StoredRun
 from orchestrator.studies.forfeits import cause_of
-from orchestrator.studies.options import Options, check_same_conditions
+from orchestrator.studies.options import Options
 from orchestrator.studies.probing.budget import MOST_GAMES, share_out
 from orchestrator.studies.probing.notes import CONFIRMATION, Finalist, Notes
-from orchestrator.studies.probing.result import Probe
+from orchestrator.studies.probing.result import Hole, Probe
 from orchestrator.studies.probing.search import Candidate, Search
 from orchestrator.studies.probing.variation import Changes, free_parameters
-from orchestrator.studies.study import Study, check_same_request, earlier_study, study_of
-from orchestrator.text import digest
+from orchestrator.studies.study import Study, gauntlet_request, is_resumed, study_of
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
+from orchestrator.tournament.bots.frozen import Settings
 from orchestrator.tournament.bots.naming import BotName, split_names
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import FORMATS, GameSpec, Plan, map_names
@@ -34,54 +36,56 @@ MAX_MINUTES = 1440
 # Shares of the time. The search explores at first, and the rest is left for the report.
 EXPLORING, SEARCHING, CONFIRMING = 0.55, 0.68, 0.26
 SAVE_SECONDS = 5
+RETEST_GAMES = 4  # in the search, for each earlier weakness
+BASELINES = {"idle", "random"}  # built-in bots that do not try to win
 HOPELESS = 30  # forfeits, after which a bot that has finished no game is given up
 
 
 @contextmanager
 def open_probe(
-    bot: BotName, options: Options, against: str | Sequence[BotName], minutes: float
+    bot: BotName | None,
+    options: Options,
+    against: str | Sequence[BotName],
+    minutes: float,
+    retest: str | os.PathLike[str] | None,
 ) -> Iterator[ProbeStudy]:
     began = time.monotonic()
     check_range("--minutes", minutes, 0.01, MAX_MINUTES)
-    game = load_game(options.game)
-    maps = (game.varied_maps or game.default_map) if options.maps is None else options.maps
-    names = given = list(split_names(against))
-    if not names:
-        built_in = {
-            name: entry for name, entry in installed_bots(game).items() if is_built_in(entry)
-        }
-        names = [*sorted(built_in)]
-        # By class, since a user's file may have the same name as one.
-        given = [built_in[name].load() for name in sorted(built_in)]
     check_range("--seed", options.seed, 0, MAX_SEED - 2 * MAX_SEEDS)
-    (probed, *others), plan = replace(options, maps=maps).plan(
-        [bot, *given], 1, FORMATS["gauntlet"]
-    )
-    families = _families(probed, others, names)
+    game, words = load_game(options.game), _condition_options(options)
+    earlier = None if retest is None else Probe(StoredRun(Path(retest).expanduser()))
+    holes = earlier.holes(words) if earlier else []
+    if not (bot := bot or (earlier.notes.entry if earlier else None)):
+        raise ArenaError("Name a bot to probe, or an earlier probe with --retest.")
+    maps = (game.varied_maps or game.default_map) if options.maps is None else options.maps
+    places = [*map_names(maps), *(hole.map_entry for hole in holes)]
+    map_entries = {game.find_map(name).identity: name for name in places}
+    options = replace(options, maps=list(map_entries.values()))
+    named = split_names(against)
+    given = [*(hole.family for hole in holes), *named]
+    built_in = {name: entry for name, entry in installed_bots(game).items() if is_built_in(entry)}
+    usual = [] if named else sorted(built_in.keys() - BASELINES)
+    # By class, since a user's file may have the same name as one.
+    entered = [bot, *given, *(built_in[name].load() for name in usual)]
+    (probed, *others), plan = options.plan(entered, 1, FORMATS["gauntlet"])
+    families = _families(probed, others, [*given, *usual])
     plan = replace(plan, pairs=[(probed, opponent) for opponent in families])
-    request = {
-        "bot": [probed.name, probed.fingerprint],
-        "--against": [[opponent.name, opponent.fingerprint] for opponent in families],
-        "--maps": [digest(source.name, source.content) for source in plan.maps],
-        "--seed": plan.seeds.start,
-    }
+    request = gauntlet_request(plan)
+    request |= {"--retest": [[hole.entry, hole.map_entry] for hole in holes]} if holes else {}
     with options.arena("probe") as arena:
-        if earlier := earlier_study(arena):
-            check_same_conditions(arena, plan.conditions)
-            check_same_request(arena, earlier, request, "probed")
+        is_old = is_resumed(arena, plan, request, "probed")
         notes = Notes(request, arena.label(probed), plan.seeds.start + MAX_SEEDS)
-        if earlier:
-            notes = study_of(arena.run(), "probe", Notes)[1]
-            if notes.bot != arena.label(probed):
-                raise ArenaError(
-                    f"{notes.bot} no longer plays as in {arena.path}. Use another --out."
-                )
-        notes.options = _condition_options(options)
-        map_entries = {game.find_map(name).identity: name for name in map_names(maps)}
+        notes = study_of(arena.run(), "probe", Notes)[1] if is_old else notes
+        if notes.bot != arena.label(probed):
+            raise ArenaError(f"{notes.bot} no longer plays as in {arena.path}. Use another --out.")
+        notes.options = words
         entries = [map_entries[source.identity] for source in plan.maps]
-        yield ProbeStudy(
+        study = ProbeStudy(
             arena, plan, [bot, *families.values()], entries, notes, 60 * minutes, began
         )
+        for hole, opponent in zip(holes, others, strict=False):
+            study.retest(opponent.with_settings(hole.settings), hole)
+        yield study
 
 
 class ProbeStudy(Study):
@@ -104,15 +108,29 @@ class ProbeStudy(Study):
         self._opponents: dict[tuple[int, Changes], Entrant] = {}
         self._first_result: tuple[float, int] | None = None  # its time, and the games by then
         self._forfeits = 0  # of the probed bot
+        self._retests: dict[Candidate, float] = {}  # each with its score in the earlier probe
+        self._numbers = {(bot.base, bot.code.digest): n for n, bot in enumerate(self._families)}
+        bases, strongest = [bot.base for bot in self._families], arena.game.levelled_bot
         self._search = Search(
-            list(map(_from_its_settings, self._families)),
+            [_to_vary(bot, bot.base == strongest) for bot in self._families],
             len(gauntlet.maps),
             gauntlet.seeds.start + len(arena),
             lambda candidate: self._opponent(candidate).fingerprint != self._bot.fingerprint,
+            bases.index(strongest) if strongest in bases else None,
         )
         notes.entry = self.entry(names[0], self._bot)
         notes.families = list(map(self.entry, self._names, self._families))
         notes.maps = arena.subset(gauntlet).maps
+
+    def retest(self, opponent: Entrant, hole: Hole) -> None:
+        """The search begins with it, and it is a finalist however it scores there."""
+        if opponent.fingerprint != self._bot.fingerprint:
+            maps = [source.identity for source in self._gauntlet.maps]
+            place = maps.index(self.arena.game.find_map(hole.map_entry).identity)
+            family = self._numbers[opponent.base, opponent.code.digest]
+            candidate = self._candidate(family, place, opponent.settings)
+            self._retests[candidate] = hole.score
+            self._search.first = [*self._retests] * RETEST_GAMES
 
     def play(self) -> Generator[Progress, None, None]:
         notes = self._notes
@@ -168,15 +186,13 @@ class ProbeStudy(Study):
     def _recall(self) -> int:
         """Tell the search of the stored games, and return its next seed."""
         notes, stored = self._notes, self.arena.manifest.bots
-        families = {(bot.base, bot.code.digest): n for n, bot in enumerate(self._families)}
         seed, end = self._gauntlet.seeds.start, self._gauntlet.seeds.start + MAX_SEEDS
         columns = ["bot_a", "bot_b", "map", "seed", "score_a", "cpu_seconds"]
         for row in self.arena.run().table("games", columns).to_dict("records"):
             is_first = row["bot_b"] == notes.bot
             opponent = stored[row["bot_a" if is_first else "bot_b"]]
-            if (family := families.get((opponent.name, opponent.code))) is not None:
-                changes = self._search.variations[family].changes_in(opponent.settings)
-                candidate = Candidate(family, notes.maps.index(row["map"]), changes)
+            if (family := self._numbers.get((opponent.name, opponent.code))) is not None:
+                candidate = self._candidate(family, notes.maps.index(row["map"]), opponent.settings)
                 score = row["score_a"] if is_first else 1 - row["score_a"]
                 self._search.tell(candidate, score, row["cpu_seconds"])
             if seed <= row["seed"] < end:
@@ -188,7 +204,8 @@ class ProbeStudy(Study):
         """Their games are counted out now, so that no result can decide when to stop."""
         search, notes = self._search, self._notes
         seconds = CONFIRMING * self._seconds * search.total.seconds / notes.searched  # of CPU
-        for candidate, games in share_out(search.finalists(), search.cost, seconds).items():
+        finalists = list(dict.fromkeys([*search.finalists(), *self._retests]))
+        for candidate, games in share_out(finalists, search.cost, seconds, self._retests).items():
             opponent = self._opponent(candidate)
             yield Finalist(
                 notes.families[candidate.family],
@@ -197,6 +214,7 @@ class ProbeStudy(Study):
                 notes.maps[candidate.map],
                 self._map_entries[candidate.map],
                 games,
+                self._retests.get(candidate),
             )
 
     def _play_confirmation(self) -> Generator[Progress, None, None]:
@@ -233,6 +251,9 @@ class ProbeStudy(Study):
                     raise NoVerdict(f"{label} cannot be probed, since it keeps failing: {cause}.")
             yield spec, row
 
+    def _candidate(self, family: int, map_number: int, settings: Settings) -> Candidate:
+        return Candidate(family, map_number, self._search.variations[family].changes_in(settings))
+
     def _opponent(self, candidate: Candidate) -> Entrant:
         if (key := (candidate.family, candidate.changes)) not in self._opponents:
             self._opponents[key] = self._families[key[0]].with_settings(dict(candidate.changes))
@@ -261,10 +282,12 @@ def _families(
     return dict(families.values())
 
 
-def _from_its_settings(bot: Entrant) -> dict[str, Parameter]:
+def _to_vary(bot: Entrant, is_levelled: bool) -> dict[str, Parameter]:
+    """Each starts from the bot's own setting. A lower level is only a weaker opponent."""
     return {
         name: bounds._replace(default=bot.settings.get(name, bounds.default))
         for name, bounds in bot.parameters.items()
+        if not (is_levelled and name == LEVEL)
     }
 
 

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from orchestrator.analysis import summaries
 from orchestrator.analysis.ratings import Ratings
+from orchestrator.analysis.sources import withdrawal_text
 from orchestrator.report import ratings as told
 from orchestrator.report import wording
 from orchestrator.report.figures import canvas, play, standings
@@ -39,13 +40,14 @@ class Ranking(Findings):
         return {
             "games": self.ratings.total_games if self._has_games else 0,
             "ratings": self.ratings.records() if self._has_games else [],
-            "caveats": list(wording.caveats(self.ratings)) if self._has_games else [],
+            "caveats": list(self._ranking.caveats) if self._has_games else [],
             "run": str(self.run.path),
         }
 
     def sections(self) -> Iterator[Section]:
         if self._has_games:
-            yield from told.overview(self.ratings)
+            first, *others = told.overview(self.ratings)
+            yield from (first._replace(caveats=self._ranking.caveats), *others)
         else:
             yield Section("Ratings", sentences=("No games have been played.",))
 
@@ -75,7 +77,7 @@ class Ranking(Findings):
             totals = wording.means(players.means.reindex(ratings.bots)[list(game.totals)])
             course.append(Section("Each bot's own totals, as a mean of its games", totals))
         return {
-            "Ranking": [told.ranking(ratings)],
+            "Ranking": [self._ranking],
             "Match-ups": [told.match_ups(ratings)],
             "Maps and sides": maps,
             "How the games went": course,
@@ -89,7 +91,13 @@ class Ranking(Findings):
 
     @cached_property
     def _games(self) -> summaries.Games:
-        return summaries.summarise_games(self.run)
+        return summaries.summarise_games(self.run, self.run.manifest.withdrawn)
+
+    @cached_property
+    def _ranking(self) -> Section:
+        section = told.ranking(self.ratings)
+        left_out = sorted(self.run.manifest.withdrawn.difference(self.ratings.bots))
+        return section._replace(caveats=(*map(withdrawal_text, left_out), *section.caveats))
 
     @cached_property
     def _players(self) -> summaries.Players:

@@ -61,6 +61,8 @@ class TournamentStudy(Study):
         self.done = sum(1 for _ in islice(filter(arena.__contains__, plan), len(arena)))
         yield self.progress("Playing")
         for _ in self.results((spec for spec in plan if spec not in arena) if self.done else plan):
+            if arena.withdrawn != set(arena.manifest.plans[-1].get("withdrawn", ())):
+                arena.note_plan(arena.manifest.plans.pop() | {"withdrawn": sorted(arena.withdrawn)})
             yield self.progress("Playing")
 
 

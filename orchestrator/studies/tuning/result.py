@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
@@ -12,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from orchestrator.analysis.ratings import rate
-from orchestrator.analysis.results import OPTIONAL, REQUIRED
+from orchestrator.analysis.results import OPTIONAL, REQUIRED, sides_of
 from orchestrator.analysis.score_test import mean_points
 from orchestrator.analysis.sequential import Estimate
 from orchestrator.installed import DEFAULT_GAME
@@ -20,7 +21,7 @@ from orchestrator.report.wording import Sheet, listed, percent
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.subsets import within
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.forfeits import cause_of, forfeits_text
+from orchestrator.studies.forfeits import forfeits_among
 from orchestrator.studies.study import study_of
 from orchestrator.studies.tuning import figures
 from orchestrator.studies.tuning.influence import Influence, influences
@@ -64,7 +65,7 @@ class Tuning(Findings):
     @cached_property
     def forfeits(self) -> dict[str, int]:
         """Forfeits by bot, in the search and the final test. All candidates count as one bot."""
-        return self._forfeiters["name"].value_counts(sort=False).to_dict()  # type: ignore[return-value]
+        return dict(Counter(self._forfeiters["name"]))
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -97,9 +98,7 @@ class Tuning(Findings):
         return pd.DataFrame(list(rows.values()), list(rows), columns, object)
 
     def sentence(self) -> str:
-        firsts = self._forfeiters.drop_duplicates("name").itertuples(index=False)
-        causes = {name: cause_of(self.run, game_id, bot) for game_id, bot, name in firsts}
-        forfeits = forfeits_text(self.forfeits, causes)
+        forfeits = forfeits_among(self.run, self._forfeiters)
         if self.is_blocked:
             return f"There is no verdict on the tuned bot: {forfeits}."
         return f"{self._finding()} Meanwhile {forfeits}." if forfeits else self._finding()
@@ -178,13 +177,8 @@ class Tuning(Findings):
 
     @cached_property
     def _forfeiters(self) -> pd.DataFrame:
-        """A row for each forfeit: the `game_id`, the `bot`, and its `name` in `forfeits`."""
-        notes, games = self._notes, self._games[self._games["outcome"] == "forfeit"]
-        sides = (("bot_a", games["score_a"] < 1), ("bot_b", games["score_a"] > 0))
-        rows = pd.concat(
-            games.loc[has_failed, ["game_id", side]].set_axis(["game_id", "bot"], axis=1)
-            for side, has_failed in sides
-        )
+        notes, sides = self._notes, sides_of(self._games)
+        rows = sides[sides["forfeit"] & (sides["score"] < 1)]
         is_named = rows["bot"].isin([notes.bot, notes.tuned, *notes.against])
         return rows.assign(name=rows["bot"].where(is_named, "the search's candidates"))
 
@@ -237,12 +231,8 @@ class Tuning(Findings):
 
     def _candidates(self, games: pd.DataFrame) -> pd.DataFrame:
         """Each game from the side of the bot that is being tuned."""
-        first = ~games["bot_a"].isin(self._notes.against)
-        return games.assign(
-            bot=games["bot_a"].where(first, games["bot_b"]),
-            opponent=games["bot_b"].where(first, games["bot_a"]),
-            score=games["score_a"].where(first, 1 - games["score_a"]),
-        )
+        sides = sides_of(games)
+        return sides[~sides["bot"].isin(self._notes.against)]
 
     def _parameter_sheet(self) -> Sheet:
         rows: list[list[str]] = []
@@ -255,7 +245,7 @@ class Tuning(Findings):
     def _test_sheet(self) -> Sheet:
         notes, sides = self._notes, self._candidates(self._test)
         scores = sides.groupby(["opponent", "bot"])["score"].mean()
-        forfeits = sides[sides["outcome"] == "forfeit"]["opponent"].value_counts()
+        forfeits = sides[sides["forfeit"]]["opponent"].value_counts()
         rows: list[list[str]] = []
         for opponent in notes.against:
             shares = [scores.get((opponent, bot)) for bot in (notes.bot, notes.tuned)]

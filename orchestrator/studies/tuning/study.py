@@ -7,29 +7,32 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice, takewhile
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError, NoVerdict
-from orchestrator.game import MAX_SEED
-from orchestrator.installed import load_game
+from orchestrator.game import MAX_SEED, Setup
 from orchestrator.progress import Progress
+from orchestrator.replay.parting import end_alike
 from orchestrator.studies.forfeits import cause_of, forfeits_text
-from orchestrator.studies.options import Options, check_same_conditions
-from orchestrator.studies.study import Study, check_same_request, earlier_study
+from orchestrator.studies.options import Options
+from orchestrator.studies.study import Study, gauntlet_request, is_resumed
 from orchestrator.studies.tuning.notes import TEST, Notes
 from orchestrator.studies.tuning.search import Search
 from orchestrator.studies.tuning.writing import Destination
-from orchestrator.text import did_you_mean, digest
+from orchestrator.text import counted, did_you_mean
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.naming import BotName, split_names
+from orchestrator.tournament.bots.registry import tell
 from orchestrator.tournament.options import MAX_SEEDS, check_range
 from orchestrator.tournament.plan import FORMATS, Plan
 
 MAX_PARAMETERS = 100
 FIRST_GAMES = 8  # for each candidate of the first generation
 GROWTH = 1.1  # as candidates grow alike, it takes more games to tell them apart
+FEW_GENERATIONS = 8  # a search with fewer gets a warning
+CHECKED_GAMES = 300  # a parameter that changes none of so many games is not written
 TEST_OFFSET = MAX_SEEDS  # past the seeds of the longest search
 # Scores are added up as whole numbers of steps, so that the order of arrival cannot change a sum.
 SCORE_STEPS = 2**30
@@ -53,40 +56,37 @@ def open_tuning(
     names = [bot, *(split_names(against) or options.drill_opponent or [bot])]
     check_range("--seed", options.seed, 0, MAX_SEED - TEST_OFFSET - MAX_SEEDS)
 
+    destinations = []
+
     def vet(bots: list[Entrant], plan: Plan) -> None:
-        _generations(plan, Search(_tunable(bots[0], params), options.seed).population, games)
+        parameters = _tunable(bots[0], params)
+        _check_budget(plan, Search(parameters, options.seed).population, games)
         if write:
-            Destination(load_game(options.game), bot, bots[0].parameters)
+            sample = Setup(plan.maps[0], plan.seeds.start, plan.conditions)
+            destinations.append(Destination(options, sample, bot, bots[0].parameters))
+            destinations[0].rehearse(parameters)
 
     bots, plan = options.plan(names, 1, FORMATS["gauntlet"], vet)
     bots[1:] = [_set_apart(opponent, bots[0]) for opponent in bots[1:]]
     plan = replace(plan, pairs=[(bots[0], opponent) for opponent in bots[1:]])
     parameters = _tunable(bots[0], params)
-    destination = Destination(load_game(options.game), bot, bots[0].parameters) if write else None
     search = Search(parameters, plan.seeds.start)
-    generations = _generations(plan, search.population, games)
+    costs = _generations(plan, search.population)
+    generations = [seeds for seeds, _ in takewhile(lambda each: each[1] <= games, costs)]
     # Against itself alone the original scores a half, which takes no games to find out.
     is_self_play = [bot.fingerprint for bot in bots[1:]] == [bots[0].fingerprint]
     is_self_play &= len(plan.sides) == 2
     test_seeds = math.ceil(test_games / ((1 if is_self_play else 2) * len(plan)))
-    request = {
-        "bot": [bots[0].name, bots[0].fingerprint],
-        "--against": [[opponent.name, opponent.fingerprint] for opponent in bots[1:]],
-        "--params": list(parameters),
-        "--maps": [digest(source.name, source.content) for source in plan.maps],
-        "--seed": plan.seeds.start,
-    }
+    request = gauntlet_request(plan) | {"--params": list(parameters)}
     with options.arena("tune") as arena:
-        if earlier := earlier_study(arena):
-            check_same_conditions(arena, plan.conditions)
-            check_same_request(arena, earlier, request, "tuned")
+        is_resumed(arena, plan, request, "tuned")
         start, *others = map(arena.label, bots)
         bounds = {name: parameter[:3] for name, parameter in parameters.items()}
         notes = Notes(request, start, others, bounds, [plan.seeds.start])
         notes.is_self_play = is_self_play
         notes.drill = plan.conditions.drill.name if plan.conditions.drill else ""
         tuner = TuningStudy(arena, plan, names, search, generations, test_seeds, notes)
-        tuner.destination = destination
+        tuner.destination = next(iter(destinations), None)
         options.announce(arena, replace(plan, seeds=range(tuner.rounds)))
         yield tuner
 
@@ -141,23 +141,46 @@ class TuningStudy(Study):
         test = {TEST: self._plan(rivals, self._test_seeds)}
         self.save(notes, test)
         if self.destination:
-            notes.writing = self._write(self.destination, tuned)
+            notes.writing = yield from self._write(self.destination, tuned)
             self.save(notes, test)
 
-    def _write(self, destination: Destination, tuned: Entrant) -> str:
+    def _write(self, destination: Destination, tuned: Entrant) -> Generator[Progress, None, str]:
         from orchestrator.studies.tuning.result import Tuning  # here, since it is slow to import
 
         defaults = {name: parameter.default for name, parameter in tuned.parameters.items()}
         changed = {name: value for name, value in tuned.settings.items() if value != defaults[name]}
-        found = Tuning(self.arena.run())
-        if not (found.improved and changed):
+        if not (Tuning(self.arena.run()).improved and changed):
             return f"{destination.path} is left as it was, since the final test proves no gain."
+        unused: dict[str, float] = {}
+        for name in list(changed):
+            without = tuned.with_settings(unused | {name: defaults[name]})
+            if len(changed) > 1 and (yield from self._play_alike(tuned, without, name)):
+                unused[name] = defaults[name]
+                del changed[name]
         try:
             destination.write(changed)
         except (ArenaError, OSError) as error:
             raise ArenaError(f"{error}\nThe tuned bot is {self._notes.entry}.") from None
         changes = ", ".join(f"{name} from {defaults[name]} to {changed[name]}" for name in changed)
-        return f"{destination.path} now has the tuned values: {changes}."
+        left = f" These made no difference to a game, and stay as they were: {', '.join(unused)}."
+        return f"{destination.path} now has the tuned values: {changes}.{left * bool(unused)}"
+
+    def _play_alike(
+        self, tuned: Entrant, other: Entrant, name: str
+    ) -> Generator[Progress, None, bool]:
+        """Whether the first games of the final test end the same with the other bot."""
+        seeds = self._test_seeds[: math.ceil(CHECKED_GAMES / len(self._gauntlet))]
+        tested, twins = (list(self._plan([bot], seeds)) for bot in (tuned, other))
+        stored = {id(spec): row for spec, row in self.arena.play(tested)}
+        expected = {
+            id(twin): stored.get(id(spec)) for spec, twin in zip(tested, twins, strict=True)
+        }
+        self.total = self.done + len(twins)
+        for spec, row in self.results(twins):
+            if not ((before := expected[id(spec)]) and end_alike(before, row)):
+                return False
+            yield self.progress(f"Checking {name}")
+        return self.done == self.total
 
     def _plan(self, candidates: Sequence[Entrant], seeds: range) -> Plan:
         pairs = [(bot, opponent) for bot in candidates for _, opponent in self._gauntlet.pairs]
@@ -235,17 +258,24 @@ def _tunable(bot: Entrant, wanted: str | Sequence[str]) -> dict[str, Parameter]:
     return chosen
 
 
-def _generations(gauntlet: Plan, population: int, games: int) -> list[range]:
-    """The seeds of each generation. A larger budget only adds generations, so a run can grow."""
-    generations: list[range] = []
+def _generations(gauntlet: Plan, population: int) -> Iterator[tuple[range, int]]:
+    """Each one's seeds, and the games up to its end. A larger budget only adds generations."""
     first = start = gauntlet.seeds.start
-    per_seed = population * len(gauntlet)
     for number in count():
         stop = start + math.ceil(FIRST_GAMES * GROWTH**number / len(gauntlet))
-        if (needed := (stop - first) * per_seed) > games:
-            break
-        generations.append(range(start, stop))
+        yield range(start, stop), (stop - first) * population * len(gauntlet)
         start = stop
-    if not generations:
-        raise ArenaError(f"--games must be at least {needed:,}, for one generation of the search.")
-    return generations
+
+
+def _check_budget(gauntlet: Plan, population: int, games: int) -> None:
+    costs = [cost for _, cost in islice(_generations(gauntlet, population), FEW_GENERATIONS)]
+    if games < costs[0]:
+        raise ArenaError(
+            f"--games must be at least {costs[0]:,}, for one generation of the search."
+        )
+    if games < costs[-1]:
+        allowed = counted(sum(cost <= games for cost in costs), "generation")
+        tell(
+            f"Warning: --games {games} allows only {allowed}, so the search will hardly move. "
+            f"Give --games {costs[-1]} or more, or fewer --params, opponents or maps."
+        )

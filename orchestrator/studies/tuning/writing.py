@@ -7,7 +7,8 @@ import os
 import re
 import shutil
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,11 +19,19 @@ from tomlkit.exceptions import TOMLKitError
 
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
-from orchestrator.game import Game
-from orchestrator.outside.config import BOTS_FILE
+from orchestrator.game import Setup
+from orchestrator.installed import load_game
+from orchestrator.outside.config import BOTS_FILE, read_entry
+from orchestrator.studies.drills.freezing import sample_of
+from orchestrator.studies.options import Options
 from orchestrator.tournament.bots.frozen import Settings
 from orchestrator.tournament.bots.naming import BotName, PythonFile, TomlEntry, resolve
+from orchestrator.tournament.bots.originals import Originals
+from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.source_text import called
+from orchestrator.tournament.bots.versions import python
+from orchestrator.tournament.bots.versions.first_game import Checker
+from orchestrator.tournament.bots.versions.python_sources import of_file
 
 _BLANK = re.compile("[ \N{NBSP}\N{BOM}]")
 
@@ -34,45 +43,90 @@ class _Edit(NamedTuple):
 
 
 class Destination:
-    """Where a bot's defaults are written down. It is checked before any game is played."""
+    """Where a bot's defaults are written down. `sample` is a game of the run."""
 
-    def __init__(self, game: Game, bot: BotName, parameters: Mapping[str, Parameter]) -> None:
-        name, target, _ = resolve(game, bot)
-        if isinstance(target, PythonFile):
-            self.path, self._entry = target.path, None
-        elif isinstance(target, TomlEntry):
-            self.path, self._entry = target.folder / BOTS_FILE, target.name
-        else:
+    def __init__(
+        self, options: Options, sample: Setup, bot: BotName, parameters: Mapping[str, Parameter]
+    ) -> None:
+        self._options, self._sample, self._game = options, sample, load_game(options.game)
+        self._name, target, _ = resolve(self._game, bot)
+        if not isinstance(target, PythonFile | TomlEntry):
             raise ArenaError(
-                f"--write needs a bot with a file of yours or an entry in {BOTS_FILE}, and {name} "
-                "is installed, frozen or a class. Tune a copy of it in bots/."
+                f"--write needs a bot with a file of yours or an entry in {BOTS_FILE}, and "
+                f"{self._name} is installed, frozen or a class. Tune a copy of it in bots/."
             )
-        self._parameters = parameters
+        self._target, self._parameters = target, parameters
+        self.path = target.path if isinstance(target, PythonFile) else target.folder / BOTS_FILE
         if not os.access(self.path, os.W_OK):
             raise ArenaError(f"--write cannot change {self.path}, which is read-only.")
-        self._edited({name: parameter.default for name, parameter in parameters.items()})
+        self._original = self.path.read_bytes()
+
+    def rehearse(self, names: Iterable[str]) -> None:
+        """Raise now whatever would keep their tuned values from being written later."""
+        self._checked({name: _nudged(self._parameters[name]) for name in names})
 
     def write(self, settings: Settings) -> None:
         """The file is read afresh, so edits made during the search are kept."""
-        content, path = self._edited(settings), self.path.resolve()
+        content, path = self._checked(settings), self.path.resolve()
         with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
             (new := Path(folder, path.name)).write_bytes(content)
             shutil.copymode(path, new)
             new.replace(path)
 
-    def _edited(self, settings: Settings) -> bytes:
+    def _checked(self, settings: Settings) -> bytes:
+        """The file's new content, with which the bot has these defaults and keeps all others."""
         content = self.path.read_bytes()
+        edited = self._edited(content, settings)
+        before = self._parameters if content == self._original else self._declared_by(content)
+        wanted = {name: parameter.default for name, parameter in before.items()} | dict(settings)
+        found = {name: parameter.default for name, parameter in self._declared_by(edited).items()}
+        if name := next((name for name in wanted if found.get(name) != wanted[name]), None):
+            raise ArenaError(
+                f"--write cannot change {self.path}: in a trial on a copy, {name} played as "
+                f"{found.get(name)} where it should be {wanted[name]}. Something else sets it, "
+                "such as a later line or a mixin. Declare it in the bot's own class alone."
+            )
+        if self.path.read_bytes() != content:  # it was saved during the trial
+            return self._checked(settings)
+        return edited
+
+    def _declared_by(self, content: bytes) -> Mapping[str, Parameter]:
+        """Load the bot as a run would, with a scratch file in the place of its own."""
+        target, options, game = self._target, self._options, self._game
+        with TemporaryDirectory() as top:
+            if isinstance(target, TomlEntry):
+                Path(top, BOTS_FILE).write_bytes(content)
+                return read_entry(target.name, Path(top)).declared()
+            (copy := Path(f"{top}{self.path.resolve()}")).parent.mkdir(parents=True)
+            copy.write_bytes(content)
+            source = of_file(self._name, *target, Originals(ownership_of([], []), checkout=top))
+            sample, in_process = sample_of(game, self._sample), options.workers == 0
+            with closing(
+                Checker(game, options.limits, in_process, lambda _: None, sample)
+            ) as checker:
+                return python.freeze(source, checker).parameters
+
+    def _edited(self, content: bytes, settings: Settings) -> bytes:
         try:
-            if self._entry is None:
+            if isinstance(self._target, PythonFile):
                 encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
                 text = content.decode(encoding)
                 edits = _python_edits(text, settings, self._parameters)
                 for start, end, new in sorted(edits, reverse=True):
                     text = text[:start] + new + text[end:]
                 return text.encode(encoding)
-            return _edited_toml(content.decode(), self._entry, settings).encode()
+            return _edited_toml(content.decode(), self._target.name, settings).encode()
         except (ValueError, SyntaxError, TOMLKitError) as error:
             raise ArenaError(f"--write cannot change {self.path}: {error}.") from None
+
+
+def _nudged(parameter: Parameter) -> float:
+    """A value near the default, since a bot may refuse one that is far off."""
+    default, low, high, _ = parameter
+    end = high if default < high else low
+    return (
+        default + (1 if end > default else -1) if isinstance(default, int) else (default + end) / 2
+    )
 
 
 def _edited_toml(text: str, entry: str, settings: Settings) -> str:

@@ -70,6 +70,9 @@ class Runner:
         for side, after in zip(sides, aftermaths, strict=True):
             check_pinned(side.label, self.codes[side.code])
             check_opened(side.label, self.codes[side.code], after.opened)
+        for seat in played.seats:
+            if (seat.error or "").startswith("The bot timed out"):  # that turn was never counted
+                seat.think_seconds = max(seat.think_seconds, self._limits.turn_timeout)
         return self._record(task, played, aftermaths, started)
 
     def _load(self, side: Side, number: int) -> LoadedBot:
