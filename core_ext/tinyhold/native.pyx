@@ -4,7 +4,6 @@ The bot holds no pointer into the game: it names views by handles, and gets copi
 cannot unwind through its code. So a call that fails returns 0 and leaves the exception set, and
 the first one is raised when the bot returns.
 """
-cimport cython
 from cpython.exc cimport PyErr_Occurred
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdio cimport fflush, fputs, stderr, stdout
@@ -33,9 +32,8 @@ cdef int raise_if_failed() except -1:
     return -1 if PyErr_Occurred() else 0
 
 
-@cython.final
 cdef class Session:
-    """One seat of one game. The numbers are the addresses of the library's three functions."""
+    """The compiled half of a `Bot`. Its subclass gives the addresses of the library's functions."""
     cdef Turn turn
     cdef End end
     cdef void* bot
@@ -44,11 +42,14 @@ cdef class Session:
     cdef th_view handle  # of that view
     cdef dict forks  # the views of each fork, by the handle of its slot 0
     cdef object failure
-    cdef int32_t every_turns
 
-    def __init__(self, size_t start, size_t turn, size_t end, View view not None, dict settings):
+    def on_start(self, View view not None):
         global in_turn
-        self.turn, self.end, self.settings, self.every_turns = <Turn>turn, <End>end, settings, 1
+        cdef size_t start, turn, end
+        self.end_game()
+        start, turn, end = self._addresses
+        self.settings = {name: getattr(self, name) for name in self.parameters()}
+        self.turn, self.end, self.failure = <Turn>turn, <End>end, None
         self.view, self.handle, self.forks = view, new_handles() + view.slot, {}
         in_turn = <void*>self
         self.bot = (<Start>start)(&API, self.handle)
@@ -56,23 +57,24 @@ cdef class Session:
         if not self.bot:
             raise RuntimeError("this library was built for a later release of the arena")
 
-    def __dealloc__(self):
-        global in_turn
-        cdef void* other = in_turn  # the garbage collector may run during another bot's turn
-        in_turn = NULL
-        if self.bot:
-            self.end(self.bot)
-        in_turn = other
-
-    def take_turn(self, View view not None):
-        """Returns how many turns pass until the bot's next one."""
+    def on_turn(self, View view not None):
         global in_turn
         if not self.bot:
             raise RuntimeError("this bot has not started")
         self.view, in_turn = view, <void*>self
         self.turn(self.bot, self.handle)
         self.end_call()
-        return self.every_turns
+
+    def __dealloc__(self):
+        Session.end_game(self)
+
+    cdef void end_game(self) noexcept:
+        global in_turn
+        cdef void* other = in_turn  # the garbage collector may run during another bot's turn
+        in_turn = NULL
+        if self.bot:
+            self.end(self.bot)
+        in_turn, self.bot = other, NULL
 
     cdef void keep_first_failure(self) noexcept:
         try:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import ClassVar, NoReturn
 
 from core_ext.tinyhold.native import Session
-from core_ext.tinyhold.view import View
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.bot import Bot
@@ -14,16 +13,10 @@ from orchestrator.tinyhold.bot import Bot
 EXPORTS = ("tinyhold_start", "tinyhold_turn", "tinyhold_end")
 
 
-class NativeBot(Bot):
+class NativeBot(Bot, Session):
     _addresses: ClassVar[tuple[int, int, int]]  # of the library's EXPORTS
-    _session: Session
-
-    def on_start(self, view: View) -> None:
-        settings = {name: getattr(self, name) for name in self.parameters()}
-        self._session = Session(*self._addresses, view, settings)
-
-    def on_turn(self, view: View) -> None:
-        self.every_turns = self._session.take_turn(view)
+    on_start = Session.on_start
+    on_turn = Session.on_turn
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a native bot cannot be pickled or copied")

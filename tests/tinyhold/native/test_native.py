@@ -229,6 +229,14 @@ def test_random_calls_change_a_game_only_by_valid_commands(careless, seed):
     assert replay.state_hash == match.state_hash
 
 
+def test_an_instance_starts_afresh_in_its_next_game(careless):
+    bot = careless(mistake=3)
+    with pytest.raises(ValueError, match="the rules have no"):
+        Match(bots=[bot, None]).step(1)
+    bot.mistake = 1
+    assert Match(bots=[bot, None]).step(8).engine.totals(0)["rejected_commands"] == 2
+
+
 def test_a_library_that_needs_a_larger_table_is_refused(careless):
     with pytest.raises(RuntimeError, match="a later release"):
         Match(bots=[careless(mistake=-1), None]).step(1)

@@ -29,6 +29,7 @@ struct Place : th_place {
 struct Group : std::vector<int32_t> {
   Group(const Entity &entity) { push_back(entity.id); }
   Group(const Entities &entities) {
+    reserve(entities.size());
     for (const Entity &entity : entities) push_back(entity.id);
   }
 };
