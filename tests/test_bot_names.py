@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import pickle
+import shutil
 import subprocess
 from contextlib import chdir
 from pathlib import Path
@@ -113,3 +114,23 @@ def test_a_run_knows_a_version_by_any_of_its_names(run, name):
 def test_another_version_is_not_taken_for_it(run):
     with pytest.raises(ArenaError, match=r"No bot there is that version\. Did you mean 'mine-1'"):
         orchestrator.explain("results/league", bot="mine")
+
+
+@pytest.mark.parametrize("name", ["mine@HEAD", "mine@league", "mine-1"])
+def test_a_version_is_retired_by_any_of_its_names(project, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(shutil.copytree(project, tmp_path / "project"))
+    assert (league := orchestrator.League()).retire(name) == ["mine-1"]
+    assert [m.name for m in league.standings().record.members if m.retired] == ["mine-1"]
+
+
+def test_a_new_league_has_every_level_under_its_usual_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    league = orchestrator.League(maps=MAP, max_ticks=10)
+    league.add("rush", "mine")
+    standings = league.run(workers=0, games=120).standings()
+    levels = {m.level: m.name for m in standings.record.members if m.level}
+    assert levels == {n: f"master:level={n}" for n in range(1, 10)} | {10: "master"}
+    assert standings.level("mine-1") == (0, 1, "master:level=1", True)  # every game is drawn
+    assert "master:level=1" in repr(league).partition("below level 1")[2]
+    run = orchestrator.run("master:level=2@league,rush", MAP, 1, max_ticks=10, workers=0)
+    assert set(run.games["bot_a"]) == {"master:level=2@league", "rush"}

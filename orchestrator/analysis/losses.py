@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from orchestrator.analysis.summaries import Games, RunTables, summarise_games
+from orchestrator.analysis.summaries import Games, summarise_games
+from orchestrator.store.stored_run import StoredRun
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,10 @@ class Weakness:
         return [opponent for opponent in self.opponents if opponent.score < 0.5]
 
 
-def telling_losses(run: RunTables) -> list[Loss]:
+def telling_losses(run: StoredRun) -> list[Loss]:
     """The losses that the run's report shows, best bot first."""
-    return [loss for found in weaknesses(summarise_games(run)).values() for loss in found.losses]
+    games = summarise_games(run, run.manifest.withdrawn)
+    return [loss for found in weaknesses(games).values() for loss in found.losses]
 
 
 def weaknesses(games: Games) -> dict[str, Weakness]:

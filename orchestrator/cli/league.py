@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,11 +14,10 @@ from orchestrator.text import inert, say
 
 out_option = click.option(
     "--out",
-    default=LEAGUE_FOLDER,
+    default=str(LEAGUE_FOLDER),
     metavar="DIR",
     show_default=True,
     help="The league.",
-    callback=lambda _context, _option, path: Path(path).expanduser(),
 )
 league_options = _options.together(
     out_option,
@@ -87,7 +85,7 @@ def run(ctx: click.Context, /, until_settled: bool, **options: Any) -> None:
 @click.option("--all", "shows_all", is_flag=True, help="List every version.")
 @click.option("--json", "as_json", is_flag=True, help="Print the ratings as JSON.")
 @out_option
-def show(out: Path, shows_all: bool, as_json: bool) -> None:
+def show(out: str, shows_all: bool, as_json: bool) -> None:
     """Show the standings, the leaders' losing match-ups, and any cycles."""
     _playing.skip_last_collection()
     _playing.show(orchestrator.League(out).findings(shows_all), as_json)
@@ -96,10 +94,9 @@ def show(out: Path, shows_all: bool, as_json: bool) -> None:
 @league.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @out_option
-def retire(out: Path, names: tuple[str, ...]) -> None:
+def retire(out: str, names: tuple[str, ...]) -> None:
     """Give a version no more games. It keeps its games and its rating."""
-    orchestrator.League(out).retire(*names)
-    for name in names:
+    for name in orchestrator.League(out).retire(*names):
         click.echo(inert(f"Retired {name}."))
 
 

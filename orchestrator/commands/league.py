@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -18,34 +18,20 @@ if TYPE_CHECKING:
     from orchestrator.studies.league.result import LeagueFindings
     from orchestrator.studies.league.standings import Standings
     from orchestrator.tournament.bots.naming import BotName
-    from orchestrator.tournament.plan import MapNames
 
 
-class League:
+@dataclass(repr=False, eq=False)
+class League(Settings):
     """A league's folder, which is made by the first `add` or `run`.
 
     What is not given is as the league has it. Only `min_games` and `margin` can be changed later.
     """
 
-    def __init__(
-        self,
-        out: str | PathLike[str] = LEAGUE_FOLDER,
-        *,
-        game: str | None = None,
-        maps: MapNames | None = None,
-        rules: str | PathLike[str] | None = None,
-        max_ticks: int | None = None,
-        teams: bool = False,
-        online: bool = False,
-        realtime: bool = False,
-        bots: str | Sequence[BotName] | None = None,
-        anchor: str | None = None,
-        min_games: int | None = None,
-        margin: float | None = None,
-    ) -> None:
-        given = locals()
-        self._settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
-        self.path = Path(out).expanduser()
+    out: str | PathLike[str] = LEAGUE_FOLDER
+
+    @property
+    def path(self) -> Path:
+        return Path(self.out).expanduser()
 
     def add(
         self,
@@ -62,17 +48,18 @@ class League:
         `notify` is told whether that version is new.
         """
         limits = Limits(turn_timeout, memory_limit)
-        added = membership.add_version(self.path, self._settings, limits, bot, family, note)
+        added = membership.add_version(self.path, self, limits, bot, family, note)
         if notify:
             notify(added.message)
         return added.name
 
-    def retire(self, *names: str) -> None:
-        """A version may also be given as `mine@league` or `mine@HEAD`."""
+    def retire(self, *names: str) -> list[str]:
+        """Returns their names in the league, since one may be given as `mine@league` too."""
         from orchestrator.runs import Run
 
         labels = [Run(self.path).label(name) if "@" in name else name for name in names]
         membership.retire(self.path, labels)
+        return labels
 
     def run(
         self,
@@ -90,7 +77,7 @@ class League:
         from orchestrator.studies.study import conduct
 
         limits, ends = Limits(turn_timeout, memory_limit), (until_settled, minutes, games)
-        conduct(open_league(self.path, self._settings, limits, *ends, workers, address))
+        conduct(open_league(self.path, self, limits, *ends, workers, address))
         return self
 
     def standings(self) -> Standings:

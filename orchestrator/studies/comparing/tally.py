@@ -166,7 +166,8 @@ class Tally:
         text = f"{finding}: {lead.text(test.unit, test.digits)} after {self.games:,} games"
         text += f"; {forfeits}." if forfeits else "."
         if self.differing:
-            text += f" They played {self.differing:,} of the games differently."
+            share = f"{self.differing:,} of the" if self.differing < self.games else "all of the"
+            text += f" They played {share} games differently."
         elif self.games:
             text += " They played every game alike."
         if more := self.more_games:

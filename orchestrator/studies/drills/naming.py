@@ -15,6 +15,7 @@ from orchestrator.installed import arena_packages
 from orchestrator.replay.review import HasReviews
 from orchestrator.text import did_you_mean, digest
 from orchestrator.tournament.bots.entrant import checked_settings
+from orchestrator.tournament.bots.naming import split_settings
 from orchestrator.tournament.bots.ownership import Ownership, ownership_of
 from orchestrator.tournament.bots.source_text import imported_names, parse
 from orchestrator.tournament.options import MAX_TICKS, RESULTS
@@ -68,7 +69,7 @@ def code_of(game: Game, given: DrillName) -> DrillCode:
     text = os.fspath(given).strip()
     if text.endswith(".py") and Path(text).is_file():
         return _of_file(Path(text))
-    name, settings = _split_settings(text.partition("@")[0] if ".py:" not in text else text)
+    name, settings = split_settings(text.partition("@")[0] if ".py:" not in text else text)
     if _is_recording(game, text) or ("@" in text and ".py" not in text):
         found = stored_moment(game, text)
         fields = dict(zip(("start", "side", "opponent", "ticks"), found[1:5], strict=True))
@@ -95,7 +96,7 @@ def stored_moment(game: Game, text: str) -> StoredMoment:
     if _is_recording(game, text):
         return _recorded_moment(game, text)
     head, _, folder = text.partition("@")
-    game_id, texts = _split_settings(head)
+    game_id, texts = split_settings(head)
     if not (game_id and folder and "tick" in texts):
         raise ArenaError(f"Write a stored moment as GAME:tick=N@RUN, not as {text!r}.")
     path = Path(folder).expanduser()
@@ -138,7 +139,7 @@ def _is_recording(game: Game, text: str) -> bool:
 def _recorded_moment(game: Game, text: str) -> StoredMoment:
     """`text` is `RECORDING:tick=N`, with `opponent` and `ticks` as further settings."""
     assert isinstance(game, HasRecordings)
-    file, texts = _split_settings(text)
+    file, texts = split_settings(text)
     if "tick" not in texts:
         raise ArenaError(f"Write a recorded moment as RECORDING:tick=N, not as {text!r}.")
     opponent, ticks = texts.pop("opponent", game.anchor_bot), with_drills(game).drill_class.ticks
@@ -148,15 +149,6 @@ def _recorded_moment(game: Game, text: str) -> StoredMoment:
     moment, side = game.recorded_moment(Path(file), tick := int(numbers["tick"]))
     ticks = int(numbers.get("ticks", ticks))
     return StoredMoment(f"{name}:tick={tick}", moment, side, opponent, ticks)
-
-
-def _split_settings(text: str) -> tuple[str, dict[str, str]]:
-    name, _, rest = text.partition(":")
-    pieces = [piece.partition("=") for piece in rest.split(",") if piece.strip()]
-    settings = {key.strip(): value.strip() for key, equals, value in pieces if equals}
-    if len(settings) < len(pieces):
-        raise ArenaError(f"In {text!r}, write each setting once, as name=value.")
-    return name.strip(), settings
 
 
 def _of_file(path: Path) -> DrillCode:

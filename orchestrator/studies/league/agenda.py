@@ -14,10 +14,11 @@ from orchestrator.studies.league.strengths import Strengths
 
 PODIUM = 3  # the places whose order is settled; those after the first to twice the margin
 CONFIDENCE = 2.33  # standard errors, for 99% on one side, as there are many rivals and many looks
+LINK = 40  # games between each level and the one below, however slow the user's bots are
 # These are shares of the league's `min_games`.
 GREETING = 0.004  # between a newcomer and each built-in bot, to find roughly where it stands
-STYLE = 0.04  # between a leader and each style, and between each level and the one below
-DOUBT = 0.2  # the same, if the leader loses against its rating, or a level takes every point
+STYLE = 0.04  # between a leader and each style
+UPSET = 0.2  # the same, while the leader seems to lose although it is rated higher
 BUILT_IN = 0.2  # in all, for a built-in bot
 ANCHOR = 0.05  # this is a share of the league's games, since every interval rests on the anchor
 
@@ -134,7 +135,8 @@ class Agenda:
             for other in {*styles, int(lineup.parents[leader])}:
                 is_upset = self._points[leader, other] < self._points[other, leader]
                 is_upset &= self.strengths.expected[leader, other] > 0.5
-                for need in self._duel(leader, other, is_upset):
+                wanted = (UPSET if is_upset else STYLE) * lineup.min_games
+                for need in self._duel(leader, other, wanted):
                     needs[frozenset((leader, other))] = need
         return list(needs.values())
 
@@ -142,8 +144,7 @@ class Agenda:
         lineup, links = self.lineup, []
         for level in lineup.ladder:
             below = int(lineup.parents[level])
-            points = self._points[level, below], self._points[below, level]
-            links += self._duel(level, below, min(points) == 0 < max(points))
+            links += self._duel(level, below, LINK)
         wanted = BUILT_IN * lineup.min_games * lineup.built_in
         wanted[lineup.anchor] = max(lineup.min_games, int(ANCHOR * self.games.sum() / 2))
         return links or self._up_to(wanted)
@@ -167,11 +168,9 @@ class Agenda:
                 self.rivals.append((leader, rival))
         return needs
 
-    def _duel(self, version: int, other: int, is_in_doubt: bool) -> list[Need]:
-        lineup = self.lineup
-        wanted = (DOUBT if is_in_doubt else STYLE) * lineup.min_games
+    def _duel(self, version: int, other: int, wanted: float) -> list[Need]:
         lacking = wanted - self.meetings[version, other]
-        can_meet = version != other and lineup.active[[version, other]].all()
+        can_meet = version != other and self.lineup.active[[version, other]].all()
         return [Need(version, lacking, other)] if can_meet and lacking > 0 else []
 
     def _up_to(self, wanted: Floats) -> list[Need]:

@@ -37,10 +37,8 @@ MARGIN = 10.0  # Elo
 FLAGS = ("teams", "online", "realtime")
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True, eq=False)
 class Settings:
-    """What is not given is as the league has it. Only the last two can be changed later."""
-
     game: str | None = None
     maps: MapNames | None = None
     rules: str | PathLike[str] | None = None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
+import msgspec
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import betaincinv
@@ -57,16 +57,6 @@ class Matchup:
         return f"Scores {self.text()} with {options}"
 
 
-class Hole(NamedTuple):
-    """A weakness, as a later probe needs it. The first three are as in a `Finalist`."""
-
-    family: str
-    entry: str
-    map_entry: str
-    settings: Mapping[str, float]
-    score: float
-
-
 class Probe(Findings):
     """`weaknesses` and `strongest` are the outcome; `table` and `trials` hold the rest."""
 
@@ -108,7 +98,7 @@ class Probe(Findings):
         """By bot, in the search and the confirmation. An opponent's settings count as one bot."""
         return dict(Counter(self._forfeiters["name"]))
 
-    def holes(self, options: list[str]) -> list[Hole]:
+    def holes(self, options: list[str]) -> list[Finalist]:
         """Every match-up that beat the bot, for a retest under the conditions of these options."""
         if not self.finished:
             raise ArenaError(f"{self.run.path} is unfinished, so it has no weaknesses to retest.")
@@ -116,11 +106,8 @@ class Probe(Findings):
             given = shlex.join(self.notes.options) or "the default game and conditions"
             raise ArenaError(f"{self.run.path} was probed with {given}. Retest it with the same.")
         scores = {(one.opponent, one.map): one.score for one in self._matchups if one.beats}
-        return [
-            Hole(one.family, *key, self.run.manifest.bots[one.label].settings, scores[key])
-            for one in self.notes.finalists
-            if (key := (one.entry, one.map_entry)) in scores
-        ]
+        found = [(one, scores.get((one.entry, one.map_entry))) for one in self.notes.finalists]
+        return [msgspec.structs.replace(one, before=score) for one, score in found if score]
 
     def sentence(self) -> str:
         bot, strongest = self.notes.bot, self.strongest

@@ -21,7 +21,7 @@ from orchestrator.studies.forfeits import cause_of
 from orchestrator.studies.options import Options
 from orchestrator.studies.probing.budget import MOST_GAMES, share_out
 from orchestrator.studies.probing.notes import CONFIRMATION, Finalist, Notes
-from orchestrator.studies.probing.result import Hole, Probe
+from orchestrator.studies.probing.result import Probe
 from orchestrator.studies.probing.search import Candidate, Search
 from orchestrator.studies.probing.variation import Changes, free_parameters
 from orchestrator.studies.study import Study, gauntlet_request, is_resumed, study_of
@@ -83,8 +83,9 @@ def open_probe(
         study = ProbeStudy(
             arena, plan, [bot, *families.values()], entries, notes, 60 * minutes, began
         )
+        known = earlier.run.manifest.bots if earlier else {}
         for hole, opponent in zip(holes, others, strict=False):
-            study.retest(opponent.with_settings(hole.settings), hole)
+            study.retest(opponent.with_settings(known[hole.label].settings), hole)
         yield study
 
 
@@ -108,7 +109,9 @@ class ProbeStudy(Study):
         self._opponents: dict[tuple[int, Changes], Entrant] = {}
         self._first_result: tuple[float, int] | None = None  # its time, and the games by then
         self._forfeits = 0  # of the probed bot
-        self._retests: dict[Candidate, float] = {}  # each with its score in the earlier probe
+        self._retests: dict[
+            Candidate, float | None
+        ] = {}  # each with its score in the earlier probe
         self._numbers = {(bot.base, bot.code.digest): n for n, bot in enumerate(self._families)}
         bases, strongest = [bot.base for bot in self._families], arena.game.levelled_bot
         self._search = Search(
@@ -122,14 +125,14 @@ class ProbeStudy(Study):
         notes.families = list(map(self.entry, self._names, self._families))
         notes.maps = arena.subset(gauntlet).maps
 
-    def retest(self, opponent: Entrant, hole: Hole) -> None:
+    def retest(self, opponent: Entrant, hole: Finalist) -> None:
         """The search begins with it, and it is a finalist however it scores there."""
         if opponent.fingerprint != self._bot.fingerprint:
             maps = [source.identity for source in self._gauntlet.maps]
             place = maps.index(self.arena.game.find_map(hole.map_entry).identity)
             family = self._numbers[opponent.base, opponent.code.digest]
             candidate = self._candidate(family, place, opponent.settings)
-            self._retests[candidate] = hole.score
+            self._retests[candidate] = hole.before
             self._search.first = [*self._retests] * RETEST_GAMES
 
     def play(self) -> Generator[Progress, None, None]:

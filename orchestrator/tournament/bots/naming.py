@@ -92,7 +92,7 @@ def _resolve(game: Game, bot: BotName) -> Named:
     name, at, run = text.partition("@")
     if at and ".py:" not in run and not run.endswith(".py"):
         return _earlier(game, name, run)
-    name, settings = _split_settings(text)
+    name, settings = split_settings(text)
     if named := present(game, name):
         return named._replace(settings=settings)
     if name.endswith((".py", "/")):
@@ -153,7 +153,7 @@ def _short(name: str) -> str:
     return Path(name).stem if name.endswith(".py") else name
 
 
-def _split_settings(text: str) -> tuple[str, dict[str, str]]:
+def split_settings(text: str) -> tuple[str, dict[str, str]]:
     name, _, rest = text.partition(":")
     settings: dict[str, str] = {}
     for piece in filter(None, re.split("[,:]", rest)):
@@ -173,7 +173,7 @@ def _earlier(game: Game, label: str, source: str) -> Named:
     origin, at, holder = source.rpartition("@")
     if at and os.path.isfile(Path(holder, MANIFEST)):  # a run may call a bot `name@RUN` itself
         return _stored(game, f"{label}@{origin}", Path(holder))
-    name, settings = _split_settings(label)
+    name, settings = split_settings(label)
     place = Path(os.path.abspath(os.path.expanduser(name)))
     try:
         commit = find_commit(place, source)
@@ -190,14 +190,15 @@ def _stored(game: Game, label: str, path: Path) -> Named:
     manifest = read_manifest(path)
     if manifest.game != game.name:
         raise ArenaError(f"{path} is a run of {manifest.game!r}, another game.")
-    name, settings = (label, {}) if label in manifest.bots else _split_settings(label)
+    name, settings = (label, {}) if label in manifest.bots else split_settings(label)
     if name not in manifest.bots and is_league(path):
         name = _best_version(path, _short(name))
     namesakes = [key for key, bot in manifest.bots.items() if bot.name == _short(name)]
     if name not in manifest.bots and not namesakes:
         raise ArenaError(f"{path} has no bot {name!r}. {did_you_mean(name, manifest.bots)}")
     bot = manifest.bots[label := name if name in manifest.bots else namesakes[0]]
-    return Named(bot.name, StoredVersion(path, label), {**bot.settings, **settings})
+    base = bot.name.partition(":")[0]  # a league's names may hold settings
+    return Named(base, StoredVersion(path, label), {**bot.settings, **settings})
 
 
 def _best_version(league: Path, family: str) -> str:
