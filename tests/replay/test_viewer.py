@@ -206,7 +206,7 @@ def test_unit_types_equal_lines_and_light_labels_can_be_told_apart(page, watch):
     assert min(np.diff(sorted(shades))) > 30
     x, y = point(page, replay.film, 16.5, 20.5)
     assert shown.convert("L").crop((x - 20, y - 5, x + 20, y + 5)).getextrema()[0] < 20
-    close = replay.picture(4, size=400, area=(15, 19, 18, 22)).convert("L")
+    close = replay.picture(4, size=400, area=(14, 18, 19, 23)).convert("L")
     assert close.crop((190, 245, 234, 259)).getextrema()[0] < 20
     gold = Image.open(io.BytesIO(page.locator("#gauges canvas").first.screenshot())).convert("RGB")
     for colour in SLOT_COLOURS[:2]:
