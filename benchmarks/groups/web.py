@@ -26,7 +26,9 @@ from orchestrator.store.league import changing_league
 LIMIT = 0.5  # seconds
 SAMPLES = (2, 250, 480)  # versions
 PAGES = {
-    "the standings": "/",
+    "the overview": "/",
+    "the ratings": "/ratings",
+    "two versions": "/versus?bot={bot}&against=mine-7",
     "a version": "/version?bot={bot}",
     "a diff": "/panel/diff?bot={bot}&against=mine-7",
     "all games": "/games?page={number}",
@@ -37,7 +39,9 @@ PAGES = {
 }
 # These load after their page.
 PANELS = {
-    "the chart of strength": "/panel/chart?page={number}",
+    "the chart of strength": "/panel/figure?id=strength&page={number}",
+    "where two versions part": "/panel/partings?bot={bot}&against=mine-7",
+    "two versions' accounts": "/panel/accounts?bot={bot}&against=mine-7",
     "the leaders' match-ups": "/panel/scores?page={number}",
     "a version's failures": "/panel/failures?bot={bot}",
     "how a version plays": "/panel/habits?bot={bot}",

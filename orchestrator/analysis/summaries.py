@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,15 +88,25 @@ def summarise_players(run: RunTables) -> Players:
         failed = seats.loc[seats["error"].fillna("") != "", ["bot", "game_id", "error"]]
         if len(failed):
             causes = [error.strip().rpartition("\n")[2] for error in failed["error"]]
+            faults = list(map(_fault, failed["error"]))
             failures = (
-                pd.concat([failures, failed.assign(cause=causes, times=1)])
-                .groupby(["bot", "cause"], as_index=False)
-                .agg({"times": "sum", "game_id": "first", "error": "first"})
+                pd.concat([failures, failed.assign(cause=causes, fault=faults, times=1)])
+                .groupby(["bot", "fault"], as_index=False)
+                .agg({"times": "sum", "cause": "first", "game_id": "first", "error": "first"})
                 .sort_values("times", ascending=False)
                 .groupby("bot")
                 .head(MAX_FAILURES)
             )
     return Players(sums[measures].div(sums["seats"], axis=0), failures)
+
+
+def _fault(error: str) -> str:
+    """What the errors of one fault share: the exception and its line, or the words but no ids."""
+    last = error.strip().rpartition("\n")[2]
+    if frames := list(re.finditer(r'^  File ".*?([^/]*", line \d+)', error, re.MULTILINE)):
+        raised = re.search(r"^[\w.]+", error[frames[-1].end() :].partition("\n")[2], re.MULTILINE)
+        return f"{frames[-1][1]} {raised and raised[0]}"
+    return re.sub(r"\w*\d\w*", "", last)
 
 
 def summarise_timeline(run: RunTables, games: Games) -> Play:

@@ -1,5 +1,6 @@
 """Where the bots and games that a section names lead. That depends on where it is shown."""
 
+from orchestrator.report.parts import Answer
 from orchestrator.report.wording import Sheet
 
 
@@ -18,6 +19,9 @@ class Links:
 
     def games(self, bot: str, by: str, name: str) -> str | None:
         """The address of the bot's games against that opponent, or on that map."""
+        return None
+
+    def evidence(self, answer: Answer) -> str | None:
         return None
 
     def errors(self, bot: str) -> str | None:

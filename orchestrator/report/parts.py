@@ -27,6 +27,19 @@ class Item(NamedTuple):
     error: str = ""  # it may quote source code, so pages that can be published leave it out
 
 
+class Answer(NamedTuple):
+    """A page shows it as a card, whose headline leads to the evidence. A terminal shows `text`."""
+
+    question: str
+    headline: str
+    text: str
+    page: str = ""  # one of the live pages, about `bot` and perhaps `against`
+    bot: str = ""
+    against: str = ""
+    is_alarm: bool = False
+    is_about_losses: bool = False  # a live page adds the account by which `bot` loses them
+
+
 class Section(NamedTuple):
     title: str
     sheet: Sheet | None = None
@@ -37,3 +50,4 @@ class Section(NamedTuple):
     grid: Grid | None = None  # stands for the sheet on a page
     caveats: tuple[str, ...] = ()
     items: tuple[Item, ...] = ()
+    answers: tuple[Answer, ...] = ()

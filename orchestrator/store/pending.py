@@ -6,6 +6,7 @@ Arrow streams, since thousands of them may wait, and Parquet takes several times
 
 import io
 import re
+import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ from orchestrator.store.parts import COMMIT, check_columns, list_numbers
 from orchestrator.store.tables import with_coded
 
 PENDING = "pending"
+QUIET_SECONDS = 60
 GROUP_BYTES = 8 << 20  # in memory; fetching one game decodes this much of each table
 _NAME = re.compile(r"commit-([0-9]{6}|[1-9][0-9]{6,})\.zip")
 
@@ -32,6 +34,14 @@ def pending_path(run: Path, number: int) -> Path:
 
 def list_pending(run: Path) -> list[int]:
     return list_numbers(run / PENDING, _NAME)
+
+
+def is_being_played(run: Path) -> bool:
+    """The folder is there while a run is open. Its age tells a run that was killed, or rests."""
+    try:
+        return time.time() - (run / PENDING).stat().st_mtime < QUIET_SECONDS
+    except OSError:
+        return False
 
 
 def write_pending(run: Path, number: int, tables: Mapping[str, pa.Table]) -> int:

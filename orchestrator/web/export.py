@@ -23,26 +23,30 @@ class StaticSite(Site):
     is_live = False
 
     def __init__(self, snapshot: Snapshot, with_source: bool, replays: int) -> None:
+        super().__init__()
         self.shows_source = with_source
         self.files: dict[tuple[str, Query], str] = {}
         self.unwritten: deque[tuple[str, Query]] = deque()
         self._snapshot, self._replays = snapshot, replays
 
     def address(self, page: str, query: Query) -> str | None:
-        if page == "source" or query.variant == self._snapshot.variant(""):
+        if page in (HOME, "source") or query.variant == self._snapshot.variant(""):
             query = query.but(variant="")
         if (page, query) not in self.files:
             if not self._takes(page, query):
                 return None
             self._replays -= page == REPLAY
             self.files[page, query] = _file_name(page, query)
-            self.unwritten.append((page, query))
+            # A version's tabs follow it at once, so that the first versions get all their replays.
+            is_tab = page in ("why", "failures")
+            self.unwritten.insert(0 if is_tab else len(self.unwritten), (page, query))
         return self.files[page, query]
 
     def _takes(self, page: str, query: Query) -> bool:
-        if page == "version":
+        if page in ("version", "why", "failures"):
             return not self._snapshot.is_candidate(query.bot, query.variant)
-        return {HOME: True, "source": self.shows_source, REPLAY: self._replays > 0}.get(page, False)
+        takes = {"source": self.shows_source, REPLAY: self._replays > 0}
+        return page in (HOME, "ratings") or takes.get(page, False)
 
 
 def export(run: Path, folder: Path, with_source: bool, replays: int) -> Iterator[str]:
@@ -90,6 +94,6 @@ def _clear(folder: Path) -> None:
 def _file_name(page: str, query: Query) -> str:
     """It is the same in every export. The hash tells names apart that differ only in case."""
     if not (parameters := query.parameters()):
-        return "index.html"
+        return "index.html" if page == HOME else f"{page}.html"
     words = re.sub(r"[^a-z0-9]+", "-", " ".join([page, *parameters.values()]).lower())
     return f"{words[:60].strip('-')}-{digest(*parameters.items())[:8]}.html"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Mapping
 from typing import Annotated, Literal
@@ -11,7 +12,6 @@ from msgspec.structs import astuple, replace
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Outcome
-from orchestrator.text import did_you_mean
 
 Minutes = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
@@ -27,8 +27,8 @@ class NotFound(ArenaError):
 class Query(msgspec.Struct, frozen=True):
     bot: str = ""
     variant: str = ""  # the letter of a study's subset
-    against: str = ""  # the version that a diff starts from
-    id: str = ""  # of a game
+    against: str = ""  # the version that `bot` is compared with
+    id: str = ""  # of a game or a figure
     # The filter of games. The result and the logged value are those of `bot`.
     opponent: str = ""
     map: str = ""
@@ -45,10 +45,13 @@ class Query(msgspec.Struct, frozen=True):
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Query:
-        """An empty value is as good as none, since forms send their empty fields."""
+        """An empty value is as good as none, since forms send their empty fields.
+
+        Others add parameters of their own to links, so only a slip of the pen is refused.
+        """
         for name in given.keys() - cls.__struct_fields__:
-            hint = did_you_mean(name, cls.__struct_fields__)
-            raise BadQuery(f"An address has no parameter {name!r}. {hint}")
+            if meant := difflib.get_close_matches(name.lower(), cls.__struct_fields__, 1, 0.8):
+                raise BadQuery(f"An address has no parameter {name!r}. Did you mean {meant[0]!r}?")
         try:
             return msgspec.convert({n: v for n, v in given.items() if v}, cls, strict=False)
         except msgspec.ValidationError as error:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, PackageLoader
@@ -13,7 +16,7 @@ from markupsafe import Markup
 from orchestrator.errors import ArenaError
 from orchestrator.report.pages import TEMPLATES
 from orchestrator.web.query import Query
-from orchestrator.web.views import drills, games, standings, version
+from orchestrator.web.views import drills, games, overview, version, versus
 from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
 View = Callable[[Visit], Values]
@@ -33,19 +36,25 @@ class Panel(NamedTuple):
 
 # Each has a template of its name.
 PAGES: dict[str, View] = {
-    HOME: standings.page,
+    HOME: overview.page,
+    "ratings": overview.page,
     "version": version.page,
-    "source": version.source_page,
+    "why": version.page,
+    "failures": version.page,
+    "versus": versus.page,
+    "source": version.page,
     "games": games.page,
     "game": games.game_page,
 }
 PANELS = {
-    "ranking": Panel(standings.ranking, is_live=True),
-    "league": Panel(standings.league, is_live=True),
-    "warnings": Panel(standings.warnings, is_live=True, template="findings"),
-    "findings": Panel(standings.findings, "Weighing the games…", is_live=True),
-    "chart": Panel(standings.chart, "Drawing the chart…", is_live=True),
-    "scores": Panel(standings.scores, "Adding up the match-ups…", True, template="findings"),
+    "findings": Panel(overview.findings, is_live=True),
+    "figure": Panel(overview.figure, "Drawing the chart…", is_live=True),
+    "account": Panel(versus.account, "Replaying those losses…", True, version.growth),
+    "ranking": Panel(overview.ranking, is_live=True),
+    "scores": Panel(overview.scores, "Adding up the match-ups…", is_live=True),
+    "duel": Panel(versus.duel, is_live=True),
+    "accounts": Panel(versus.accounts, "Replaying their losses…", True, versus.growth),
+    "partings": Panel(versus.partings, "Finding where their games part…", True, versus.growth),
     "record": Panel(version.record, is_live=True),
     "explanation": Panel(
         version.explanation,
@@ -78,6 +87,10 @@ _TEMPLATES = TEMPLATES.overlay(
     )
 )
 
+# A page's policy allows this script by its hash, so that tables sort in an export too.
+_SORTING = (files("orchestrator.web") / "static/sorting.js").read_text("utf-8")
+_SORTING_HASH = b64encode(sha256(_SORTING.encode()).digest()).decode()
+
 
 def render_page(name: str, visit: Visit) -> str:
     if name == REPLAY:
@@ -106,6 +119,8 @@ def _render(template: str, visit: Visit, **values: object) -> str:
         snapshot=visit.snapshot,
         query=visit.query,
         panel=partial(_place_panel, visit),
+        Query=Query,
+        sorting=(Markup(_SORTING), _SORTING_HASH),
         **values,
     )
 

@@ -27,7 +27,7 @@ def check_filter(snapshot: Snapshot, query: Query) -> None:
     if query.map and query.map not in (maps := snapshot.run.manifest.maps):
         raise NotFound(f"This run has no map {query.map!r}. {did_you_mean(query.map, maps)}")
     if not query.bot and (query.opponent or query.result or query.log):
-        raise BadQuery("Choose a bot, since the opponent, the result and a logged value are its.")
+        raise BadQuery("Choose a bot first, to filter by its opponent, its result or its logs.")
     if query.result and snapshot.drill:
         raise BadQuery("A drill has scores, and no wins or losses.")
     if query.value and not query.log:

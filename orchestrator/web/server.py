@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import shlex
 import socket
 import threading
 from collections.abc import Hashable, Iterator
@@ -23,6 +24,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from orchestrator.errors import ArenaError
+from orchestrator.text import digest
 from orchestrator.web import rendering
 from orchestrator.web.query import BadQuery, NotFound, Query
 from orchestrator.web.snapshot import Snapshot
@@ -50,7 +52,9 @@ def _panel_key(name: str, visit: Visit) -> Hashable:
 
 
 class LivePages:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, port: int) -> None:
+        command = shlex.join(["orchestrate", "web", str(path), "--port", str(port)])
+        self.site = Site(identity=digest(str(path.resolve())), command=command)
         self._watcher = Watcher(Snapshot.of(path))
         self._panels: LRUCache[Hashable, str] = LRUCache(KEPT_PANELS)
         # With a condition, visitors who ask for one panel at once share the work.
@@ -103,13 +107,15 @@ class LivePages:
             error = NotFound("There is no page at this address.")
         status, title = FAILURES.get(type(error), (500, "This page could not be made"))
         message = message_of(error)
-        visit = Visit(Site(), self._watcher.current(), Query())
+        root = "../" * request.url.path.count("/", 1) or "./"
+        site = Site(root, self.site.identity, self.site.command)
+        visit = Visit(site, self._watcher.current(), Query())
         if request.url.path.startswith("/panel/"):
             return HTMLResponse(rendering.render_panel_failure(visit, message), status)
         return HTMLResponse(rendering.render_failure(visit, title, message), status)
 
     def _visit(self, request: Request) -> Visit:
-        return Visit(Site(), self._watcher.current(), Query.parse(request.query_params))
+        return Visit(self.site, self._watcher.current(), Query.parse(request.query_params))
 
 
 @contextmanager
@@ -121,9 +127,10 @@ def serving(path: Path, port: int) -> Iterator[str]:
         cause = os.strerror(error.errno or 0)
         raise ArenaError(f"Cannot use port {port}: {cause}. Choose another with --port.") from None
     with listener:
+        pages = LivePages(path, port := listener.getsockname()[1])
         config = uvicorn.Config(
-            LivePages(path).application(),
-            headers=HEADERS,
+            pages.application(),
+            headers=[*HEADERS, ("Arena-Run", pages.site.identity)],
             log_level="error",
             lifespan="off",
             ws="none",
@@ -134,7 +141,7 @@ def serving(path: Path, port: int) -> Iterator[str]:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+            yield f"http://{LOOPBACK}:{port}/"
         finally:
             server.should_exit = True
             thread.join()

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import secrets
 import threading
+from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +21,11 @@ from orchestrator.replay.review import HasReviews
 from orchestrator.report import wording
 from orchestrator.runs import Run
 from orchestrator.store.league import KIND, Member, read_league
+from orchestrator.store.pending import is_being_played
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, within
 from orchestrator.studies.drills.result import Drilling
+from orchestrator.studies.findings import Findings, Section
 from orchestrator.studies.league.result import LeagueFindings
 from orchestrator.text import counted, did_you_mean, printable
 from orchestrator.web.query import NotFound
@@ -52,10 +56,19 @@ class Snapshot:
         self._ratings: dict[str, Ratings | None] = {}  # by variant
         self._fitting = threading.Lock()
 
-        self.league = LeagueFindings(run, shows_all=True) if self.kind == KIND else None
-        self.league_sections = list(self.league.sections()) if self.league else []
+        self.league = LeagueFindings(run, True, is_page=True) if self.kind == KIND else None
         members = self.league.standings.record.members if self.league else []
         self.members: dict[str, Member] = {member.name: member for member in members}
+        manifest = run.manifest
+        self.built_in = {name for name, member in self.members.items() if member.built_in} or {
+            name
+            for name, bot in manifest.bots.items()
+            if getattr(manifest.versions[bot.code], "is_built_in", False)
+        }
+        # A study can take seconds to weigh its games, so it does that only when it is asked.
+        self.is_weighed = bool(self.league or not study)
+        if self.is_weighed:
+            _ = self.sections
         if (ratings := self.ratings()) and not self.league:
             # The ratings keep what these work out.
             wording.ranking(ratings), list(wording.caveats(ratings))
@@ -66,7 +79,10 @@ class Snapshot:
 
     def refreshed(self) -> Snapshot:
         run, league = self.run.refreshed(), self.league
-        if run is self.run and (not league or read_league(run.path) == league.standings.record):
+        shown = league and (league.standings.record, league.is_being_played)
+        if run is self.run and shown == (
+            league and (read_league(run.path), is_being_played(run.path))
+        ):
             return self
         return Snapshot(run, self)
 
@@ -76,6 +92,17 @@ class Snapshot:
         bots = counted(len(manifest.bots), "version" if self.league else "bot")
         played = f"the drill {self.drill.name}" if self.drill else manifest.game
         return f"{counted(len(self.games), 'game')} of {played} among {bots}"
+
+    @cached_property
+    def findings(self) -> Findings:
+        return self.league or self.run.findings()
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Those of its findings, with any answers first."""
+        if self.games.empty and not self.league:
+            return []
+        return sorted(self.findings.sections(), key=lambda section: not section.answers)
 
     @cached_property
     def bots_by_text(self) -> dict[str, str]:
@@ -147,6 +174,10 @@ class Snapshot:
 
     def ids_of(self, games: pd.DataFrame) -> pa.Array:
         return self._ids.take(games.index.to_numpy())
+
+    def rows_of(self, games: pd.DataFrame) -> list[dict[Hashable, Any]]:
+        """For the `game_table` macro."""
+        return games.assign(id=self.ids_of(games).to_pylist()).to_dict("records")
 
     def row(self, game_id: str) -> GameRow:
         if not game_id:

@@ -10,15 +10,19 @@ import zlib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from markupsafe import Markup
+
 from orchestrator.errors import ArenaError
 from orchestrator.store.manifest import archive_path
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots.frozen import OURS
+from orchestrator.web.syntax import coloured
 
 MAX_FILE_BYTES = 256 << 10
 MAX_LINES = 5000  # of one file
 MAX_PAGE_BYTES = 1 << 20  # that are read for one page
+MAX_COLOURED_BYTES = 40 << 10  # of one page, since colouring is slow
 CONTEXT = 3  # unchanged lines around a change
 SETUP = "Parameters, command and libraries"  # is shown like a file
 # Any other file is data, which may hold secrets.
@@ -33,7 +37,7 @@ class Line(NamedTuple):
     kind: Literal["same", "removed", "added"]
     old: int | None  # its number in each version
     new: int | None
-    text: str
+    html: Markup
 
 
 class Change(NamedTuple):
@@ -70,6 +74,7 @@ class Files:
             cause = error.strerror if isinstance(error, OSError) else "It is damaged"
             raise ArenaError(f"Cannot read {self._path}: {cause}. Restore that file.") from None
         self.entries = {entry.filename: entry for entry in self._archive.infolist()}
+        self.hashed = version.pinned | {name: file.sha256 for name, file in version.hidden.items()}
         self.main = getattr(version, "main", "")  # the file with a Python bot's class
         self.setup = [f"{name} = {value}" for name, value in sorted(frozen.settings.items())]
         if isinstance(version, OutsideVersion):
@@ -112,6 +117,10 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
     versions = [old, new] if old else [new]
     if (setup := old.setup if old else []) != new.setup:
         yield Change(SETUP, "changed" if old else "added", _hunks(setup, new.setup))
+    hashed = old.hashed if old else {}
+    for name in sorted({name for name, _ in hashed.items() ^ new.hashed.items()}):
+        remark = "It may hold secrets, so the run has only its hash."
+        yield Change(name, _state(hashed.get(name), new.hashed.get(name)), [], remark)
     # mine.py and its copy other.py are two versions of one file.
     if (
         old
@@ -120,14 +129,13 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
     ):
         old.rename_main(new.main)
     names = {name for files in versions for name in files.entries}
-    room = MAX_PAGE_BYTES
+    room, colours = MAX_PAGE_BYTES, MAX_COLOURED_BYTES
     for name in sorted(names, key=lambda name: (name.startswith(f"{OURS}/"), name)):
         before, after = old.checksum(name) if old else None, new.checksum(name)
         if before == after:
             yield Change(name, "unchanged", [])
             continue
-        state: Literal["added", "removed", "changed"]
-        state = "added" if before is None else "removed" if after is None else "changed"
+        state = _state(before, after)
         try:
             if not SOURCE_CODE.search(name):
                 raise NotShown("It is not source code, so it is only named.")
@@ -136,20 +144,28 @@ def changes(old: Files | None, new: Files) -> Iterator[Change]:
             if size > room:
                 raise NotShown("The page is full.")
             room -= size
-            hunks = _hunks(old.lines(name) if old else [], new.lines(name))
+            colours -= size * (is_coloured := size <= colours)
+            hunks = _hunks(old.lines(name) if old else [], new.lines(name), name * is_coloured)
             empty = "Only its line ends or encoding differ." if before and after else "It is empty."
             yield Change(name, state, hunks, "" if hunks else empty)
         except NotShown as reason:
             yield Change(name, state, [], str(reason))
 
 
-def _hunks(old: list[str], new: list[str]) -> list[list[Line]]:
+def _state(before: object, after: object) -> Literal["added", "removed", "changed"]:
+    return "added" if before is None else "removed" if after is None else "changed"
+
+
+def _hunks(old: list[str], new: list[str], name: str = "") -> list[list[Line]]:
+    """The file's name chooses the colours."""
+    groups = list(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT))
+    before, after = coloured(old, name), coloured(new, name)
+
     def lines(tag: str, start: int, end: int, new_start: int, new_end: int) -> list[Line]:
         if tag == "equal":
             shift = new_start - start
-            return [Line("same", n + 1, n + 1 + shift, old[n]) for n in range(start, end)]
-        removed = [Line("removed", n + 1, None, old[n]) for n in range(start, end)]
-        return removed + [Line("added", None, n + 1, new[n]) for n in range(new_start, new_end)]
+            return [Line("same", n + 1, n + 1 + shift, before[n]) for n in range(start, end)]
+        removed = [Line("removed", n + 1, None, before[n]) for n in range(start, end)]
+        return removed + [Line("added", None, n + 1, after[n]) for n in range(new_start, new_end)]
 
-    groups = difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT)
     return [[line for step in group for line in lines(*step)] for group in groups]

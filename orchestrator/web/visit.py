@@ -9,26 +9,31 @@ from urllib.parse import urlencode
 from markupsafe import Markup, escape
 
 from orchestrator.report.links import Links
+from orchestrator.report.parts import Answer
 from orchestrator.report.wording import Sheet
 from orchestrator.text import printable
 from orchestrator.web.query import Query
 from orchestrator.web.snapshot import Snapshot
 
-HOME, REPLAY = "standings", "replay"  # the names of two pages
+HOME, REPLAY = "home", "replay"  # the names of two pages
 
 Values = dict[str, Any]  # for a template
 
 
 class Site:
-    """The live site."""
+    """The live site. Its addresses are relative, so that it works under a proxy's prefix."""
 
     is_live = True
     shows_source = True
 
+    def __init__(self, root: str = "./", identity: str = "", command: str = "") -> None:
+        """`identity` tells the run from others, and `command` serves it again."""
+        self.root, self.identity, self.command = root, identity, command
+
     def address(self, page: str, query: Query) -> str | None:
         """None if the site lacks that page."""
         parameters = urlencode(query.parameters())
-        return ("/" if page == HOME else f"/{page}") + f"?{parameters}" * bool(parameters)
+        return self.root + page * (page != HOME) + f"?{parameters}" * bool(parameters)
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,10 @@ class Visit(Links):
         return Markup('<a href="{}">{}</a>').format(address + f"#tick={tick}" * bool(tick), text)
 
     def bot_link(self, bot: str) -> Markup:
-        return self.link(printable(bot), "version", bot=bot)
+        if (address := self.address("version", bot=bot)) is None:
+            return escape(printable(bot))
+        owner = "built-in" if bot in self.snapshot.built_in else "own"
+        return Markup('<a class="{}" href="{}">{}</a>').format(owner, address, printable(bot))
 
     def linked(self, sheet: Sheet) -> Sheet:
         bots = self.snapshot.bots_by_text
@@ -71,8 +79,11 @@ class Visit(Links):
         return self.address("games", bot=bot, **{by: name})
 
     def errors(self, bot: str) -> str | None:
-        address = self.address("version", bot=bot)
-        return address and f"{address}#errors"
+        return self.address("failures", bot=bot)
+
+    def evidence(self, answer: Answer) -> str | None:
+        wanted = self.address(answer.page, bot=answer.bot, against=answer.against)
+        return wanted or (self.address("version", bot=answer.bot) if answer.bot else None)
 
     def replay(self, game_id: str) -> str | None:
         return self.address(REPLAY, id=game_id)

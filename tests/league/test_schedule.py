@@ -62,7 +62,7 @@ def test_a_lucky_start_does_not_make_a_newcomer_the_best():
         games.loc[len(games)] = ["mine-2", "mine-1", score, number]
     standings = Standings(league.record, games)
     assert (standings.table["bot"][0], standings.best("mine")) == ("mine-2", "mine-1")
-    assert "Placing mine-2" in standings.status
+    assert "Still to do: placing mine-2" in standings.status
 
 
 def test_games_under_way_are_not_asked_for_twice():

@@ -7,6 +7,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+PAGES = {"/", "/ratings", "/version", "/why", "/failures", "/versus", "/source", "/games", "/game"}
+PAGES |= {"/replay"}
 HOSTILE = "<img src=x onerror=alert(1)>"
 SECRET = "secret_of_the_source"
 SOURCE = f"""from tinyhold_bots.rush import Rush
@@ -35,7 +37,7 @@ class Answer:
 
     @property
     def game_ids(self):
-        return re.findall(r'href="/replay\?id=(\w+)">Watch<', self.html)
+        return re.findall(r'href="\./replay\?id=(\w+)">Watch<', self.html)
 
     def rows(self, table=0):
         body = re.findall(r"<table.*?</table>", self.html, re.S)[table].rpartition("</thead>")[2]
@@ -43,11 +45,12 @@ class Answer:
         return [list(map(text_of, re.findall(r"<t[dh].*?</t[dh]>", row, re.S))) for row in rows]
 
     def addresses(self, attribute):
-        return [html.unescape(found) for found in re.findall(f'{attribute}="(/[^"#]*)', self.html)]
+        pattern = f'{attribute}="[.](/[^"#]*)'
+        return [html.unescape(found) for found in re.findall(pattern, self.html)]
 
 
 def text_of(markup):
-    visible = re.sub(r"<(style|select|noscript).*?</\1>|<[^>]*>", "", markup, flags=re.S)
+    visible = re.sub(r"<(style|script|select|noscript).*?</\1>|<[^>]*>", "", markup, flags=re.S)
     return " ".join(html.unescape(visible).split())
 
 
@@ -66,8 +69,11 @@ class Client:
 
     def whole(self, path, **parameters):
         """A page with its panels after it, none of which may fail."""
-        page = self.get(path, **parameters)
-        parts = [page, *map(self.get, page.addresses("data-source"))]
+        parts, fetched = [self.get(path, **parameters)], set()
+        for part in parts:
+            for address in part.addresses("data-source"):
+                parts += [] if address in fetched else [self.get(address)]
+                fetched.add(address)
         whole = Answer(max(part.status for part in parts), {}, "".join(p.html for p in parts))
         assert whole.status == 200, whole.text
         assert "could not be shown" not in whole.text, whole.text

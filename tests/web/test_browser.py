@@ -3,6 +3,7 @@
 import re
 import shutil
 from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,10 +38,9 @@ def tab(browser):  # noqa: F811
 
 
 def load_panels(tab):
-    for panel in tab.locator(".panel").all():
-        if panel.is_visible():
-            panel.scroll_into_view_if_needed()
-            expect(panel).not_to_have_attribute("aria-busy", "true")
+    while waiting := tab.query_selector(".panel[aria-busy]:visible"):
+        waiting.evaluate("panel => panel.scrollIntoView()")
+        tab.wait_for_function("panel => !panel.hasAttribute('aria-busy')", arg=waiting)
     expect(tab.locator(".retry")).to_have_count(0)
 
 
@@ -54,6 +54,12 @@ def tab_to(tab, selector):
 
 
 def test_a_league_from_its_first_game_on(tab, tmp_path):
+    def answer(question):
+        return tab.locator(".answer", has_text=question).locator(".headline a")
+
+    def row(name):
+        return tab.locator(f'.sheet tr[data-key="{name}"]')
+
     with chdir(tmp_path):
         Path("mine.py").write_text(SOURCE)
         settings = {"bots": "rush,archers", "maps": "random-open-32", "max_ticks": 8000}
@@ -61,33 +67,106 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
         with serving(tmp_path / "league", 0) as address:
             tab.goto(address)
             tab.evaluate("window.isTheSamePage = true")
-            expect(tab.locator("#league")).to_contain_text("orchestrate league run")
+            expect(tab.locator("#findings")).to_contain_text("orchestrate league run")
+            expect(answer("being played")).to_have_text("No")
+            expect(row("mine-1")).to_contain_text("provisional")
             tab.get_by_role("link", name="archers").first.focus()
 
             with Driver("league", "run", "--out", "league", "--workers", "0"):
-                expect(tab.locator("#league tr", has_text="mine-1")).to_contain_text(" to ")
-                expect(tab.locator("#chart img")).to_have_attribute("alt", "Strength by version")
+                expect(answer("being played")).to_have_text("Yes")
+                expect(row("mine-1")).to_contain_text(re.compile(r"fails \d+%"))
+                expect(answer("crashing")).to_have_text("Yes, mine-1")
                 expect(tab.locator(":focus")).to_have_text("archers")
 
+                # A newcomer comes while the pointer rests on a link.
+                (link := row("mine-1").get_by_role("link")).hover()
+                place = link.bounding_box()
                 Path("mine.py").write_text(SOURCE.replace("% 3 == 0", "< 0"))
                 league.add("mine.py", note=f"no crash {HOSTILE}")
-                newcomer = tab.locator("#league tr", has_text="mine-2")
-                expect(newcomer).to_contain_text(f"no crash {HOSTILE}")
-                expect(newcomer).to_contain_text(" to ")
-                expect(tab.locator("#league")).to_contain_text("Newest: mine-2, mine-1")
-                league.retire("mine-1")
-                expect(tab.locator("#league tr", has_text="mine-1")).to_contain_text("retired")
-                assert tab.evaluate("window.isTheSamePage")
+                expect(tab.locator("#findings h2").nth(1)).to_contain_text("4 versions")
+                expect(tab.locator("#held")).to_be_visible()
+                assert (link.bounding_box(), row("mine-2").count()) == (place, 0)
+                tab.mouse.move(5, 5)
+                expect(row("mine-2")).to_contain_text(f"no crash {HOSTILE}")
+                expect(row("mine-2")).not_to_contain_text("provisional")
 
-                newcomer.get_by_role("link").first.click()
-                expect(tab.locator(".note")).to_have_text(f"no crash {HOSTILE}")
-                tab.get_by_role("link", name="Changes").click()
-                expect(tab.locator("tr.added")).to_contain_text("view.seed < 0")
-                tab.get_by_role("link", name="mine-1").click()
-                tab.locator("#failures").scroll_into_view_if_needed()
-                expect(tab.locator("#failures pre")).to_contain_text(HOSTILE)
-                tab.locator("#failures a").click()
-                expect(tab.locator("#clock")).to_contain_text(":")
+            for question in ("is best", "newest gain", "How far", "lose to", "crashing"):
+                expect(answer(question)).to_be_in_viewport()
+            league.retire("mine-1")
+            expect(row("mine-1")).to_contain_text("retired")
+            expect(answer("is best")).to_have_text("mine-2")
+            expect(answer("newest gain")).to_have_attribute("href", re.compile("against=mine-1"))
+            assert tab.evaluate("window.isTheSamePage")
+
+            tab.get_by_label("Built-ins").uncheck()
+            expect(tab.locator(".sheet tbody tr:visible")).to_have_count(2)
+            tab.locator("#figure-strength").scroll_into_view_if_needed()
+            point = tab.locator(".wide a:has(use, path)", has_text="mine-2")
+            point.click()
+            expect(tab.locator(".note")).to_have_text(f"no crash {HOSTILE}")
+            expect(tab.get_by_label("Built-ins")).not_to_be_checked()
+            tab.get_by_role("link", name="Changes").click()
+            expect(tab.locator("tr.added")).to_contain_text("view.seed < 0")
+            tab.get_by_role("link", name="mine-1").click()
+            tab.get_by_role("link", name="Failures").click()
+            expect(tab.locator("#failures pre")).to_contain_text(HOSTILE)
+            tab.locator("#failures a").click()
+            expect(tab.locator("#clock")).to_contain_text(":")
+
+
+def test_a_sorted_table_and_an_open_traceback_stay_through_updates(tab, auction, tmp_path, serve):
+    class Broken(import_module("auction.bots").Even):
+        def bid(self, view):
+            raise KeyError(view.lots)
+
+    def names():
+        return tab.locator("#ranking tbody a").all_text_contents()
+
+    options = {"game": auction.name, "workers": 0, "out": tmp_path}
+    orchestrator.run(["fair", "random", Broken], seeds=2, **options)
+    address = serve(tmp_path).address
+    tab.goto(f"{address}ratings")
+    for _ in range(2):
+        tab.locator("#ranking th", has_text="Elo").click()
+    assert names() == orchestrator.load(tmp_path).ratings().bots[::-1]
+    tab.mouse.move(5, 5)
+    run = orchestrator.run(["fair", "random", Broken, "even"], seeds=2, **options)
+    expect(tab.locator("#ranking tbody a")).to_have_text(run.ratings().bots[::-1])
+
+    tab.goto(f"{address}failures?bot=Broken")
+    shown = tab.locator("div.example").inner_html()
+    orchestrator.run(["fair", "random", Broken, "even"], seeds=5, **options)
+    expect(tab.locator("#failures summary")).to_contain_text("30 times")
+    assert tab.locator("div.example").inner_html() == shown
+
+
+def test_a_form_matches_its_page_after_back(tab, site):
+    for path, name, later in (
+        ("games?bot=mine", "bot", "other"),
+        ("source?bot=mine", "against", "other"),
+    ):
+        tab.goto(site.address + path)
+        before = tab.input_value(f"select[name={name}]")
+        tab.select_option(f"select[name={name}]", later)
+        tab.locator("form button").first.click()
+        tab.wait_for_url(re.compile(f"{name}={later}"))
+        tab.go_back()
+        expect(tab.locator(f"select[name={name}]")).to_have_value(before)
+
+
+def test_pages_work_under_a_proxys_prefix(tab, site):
+    def forward(route):
+        if "/proxy/8600/" not in route.request.url:
+            return route.abort()
+        return route.fulfill(response=route.fetch(url=route.request.url.replace("proxy/8600/", "")))
+
+    tab.route("**/*", forward)
+    tab.goto(f"{site.address}proxy/8600/")
+    tab.get_by_role("link", name="mine").first.click()
+    tab.get_by_role("link", name="Failures").click()
+    expect(tab.locator("#failures pre")).to_contain_text(HOSTILE)
+    assert tab.wait_for_event("response", lambda got: got.url.endswith("/8600/state")).ok
+    tab.unroute_all(behavior="ignoreErrors")
 
 
 def test_unticking_live_keeps_the_page_still(tab, auction, tmp_path, serve):
@@ -95,6 +174,8 @@ def test_unticking_live_keeps_the_page_still(tab, auction, tmp_path, serve):
     orchestrator.run("fair,even", seeds=2, **options)
     tab.goto(serve(tmp_path).address)
     tab.get_by_label("Live").uncheck()
+    tab.get_by_role("link", name="Ratings").click()
+    expect(tab.get_by_label("Live")).not_to_be_checked()
     edition = tab.locator("body").get_attribute("data-edition")
     orchestrator.run("fair,even,random", seeds=2, **options)
     for _ in range(2):
@@ -106,7 +187,7 @@ def test_unticking_live_keeps_the_page_still(tab, auction, tmp_path, serve):
 
 def test_games_are_filtered_and_watched_by_keyboard(tab, site):
     tab.goto(site.address)
-    tab_to(tab, "nav a[href='/games']")
+    tab_to(tab, "nav a[href='./games']")
     tab.keyboard.press("Enter")
     tab.wait_for_url("**/games")
     for control, typed in (("[name=bot]", "m"), ("summary", " "), ("[name=log]", "luck")):
@@ -127,10 +208,13 @@ def test_games_are_filtered_and_watched_by_keyboard(tab, site):
 def test_no_page_is_wider_than_a_phone(tab, run, site):
     tab.set_viewport_size(PHONE)
     game = f"game?id={run.games['game_id'][0]}"
-    for path in ("", "version?bot=mine", "source?bot=mine", "games?bot=mine&log=luck", game, "no"):
+    versus = "versus?bot=mine&against=other"
+    for path in ("", "ratings", "version?bot=mine", versus, "games?bot=mine&log=luck", game, "no"):
         tab.goto(site.address + path)
         load_panels(tab)
         assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"], path
+        hidden = "boxes => boxes.filter((box) => box.scrollHeight > box.clientHeight + 1).length"
+        assert tab.locator(".scroll").evaluate_all(hidden) == 0, path
 
 
 def test_failures_say_what_to_do_and_pages_recover(tab, run, copy):
@@ -141,26 +225,31 @@ def test_failures_say_what_to_do_and_pages_recover(tab, run, copy):
         shutil.copy(archive_path(run.path, code), archive)
         tab.get_by_role("button", name="Try again").click()
         expect(tab.locator("#diff")).to_contain_text("class Mine(Rush)")
-    expect(tab.locator("#trouble")).to_contain_text("The server does not answer")
-    with serving(copy, urlsplit(address).port):
+    port = urlsplit(address).port
+    expect(tab.locator("#trouble")).to_contain_text(f"Run “orchestrate web {copy} --port {port}”")
+    with serving(run.path, port):
+        expect(tab.locator("#trouble")).to_contain_text("This port now serves another run")
+    with serving(copy, port):
         expect(tab.locator("#trouble")).to_be_hidden()
 
 
 def test_an_export_works_from_a_folder(tab, run, tmp_path):
     list(export(run.path, tmp_path, with_source=False, replays=30))
     tab.goto((tmp_path / "index.html").as_uri())
+    tab.locator(".sheet th", has_text="Bot").first.click()
+    expect(tab.locator(".sheet").first.locator("a")).to_have_text(["archers", "mine", "other"])
     tab.get_by_role("link", name="mine").first.click()
     tab.get_by_role("link", name="Watch").first.click()
     expect(tab.locator("#clock")).to_contain_text(":")
     tab.get_by_role("link", name="Results").click()
-    expect(tab.locator("h1")).to_have_text("Standings")
+    expect(tab.locator("h1")).to_have_text("Overview")
 
 
 def test_a_first_look_stands_until_the_explanation_has_come(tab, run):
     held = []
     tab.route("**/panel/explanation?*", lambda request: held.append(request))
     with serving(run.path, 0) as address:
-        tab.goto(f"{address}version?bot=mine")
+        tab.goto(f"{address}why?bot=mine")
         (panel := tab.locator("#explanation")).scroll_into_view_if_needed()
         expect(panel).to_contain_text("This is a first look")
         expect(panel).to_have_attribute("aria-busy", "true")

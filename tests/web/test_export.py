@@ -27,13 +27,18 @@ def export(run, tmp_path):
 def test_source_is_exported_only_when_asked_for(run, export, tmp_path):
     before = files_of(run.path)
     (tmp_path / "CNAME").write_text("the club's")
-    pages = export("--with-source", "--replays", "12")
+    pages = export("--with-source")
     kinds = {name.split("-")[0] for name, page in pages.items() if SECRET in page}
-    assert kinds == {"source", "version", "replay"}
+    assert kinds == {"source", "failures", "replay"}
 
-    pages = export("--replays", "12")
+    replays = sum(name.startswith("replay") for name in pages) - 1
+    pages = export("--replays", str(replays))
     assert sorted(name.split("-")[0] for name in pages) == (
-        ["index.html"] + ["replay"] * 12 + ["version"] * 3
+        ["failures"] * 3
+        + ["index.html", "ratings.html"]
+        + ["replay"] * replays
+        + ["version"] * 3
+        + ["why"] * 3
     )
     for page in pages.values():
         assert SECRET not in page
@@ -41,7 +46,7 @@ def test_source_is_exported_only_when_asked_for(run, export, tmp_path):
         links = re.findall(r'(?:href|src)="(?!data:)([^"#]+)', page)
         assert set(links) <= pages.keys()
     failing = [name for name, page in pages.items() if "KeyError" in text_of(page)]
-    assert {name.split("-")[0] for name in failing} == {"version", "replay"}
+    assert {name.split("-")[0] for name in failing} == {"failures", "replay"}
     assert (tmp_path / "CNAME").read_text() == "the club's"
     assert files_of(run.path) == before
 
@@ -69,7 +74,10 @@ def test_a_league_is_exported_with_notes_but_not_with_tracebacks(auction, tmp_pa
         names = list(export_site(league.path, Path("site"), with_source, replays=0))
         pages = [Path("site", name).read_text() for name in names]
         assert sum(SECRET in page for page in pages) == with_source
-        assert all("set aside" in text_of(page) for page in pages[:2])
+        tabs = [name for name in names if re.match("(version|failures)-mine-1", name)]
+        own = [Path("site", name).read_text() for name in tabs]
+        assert all("set aside" in text_of(page) for page in [pages[0], *own])
+        assert len(own) == 2
         assert not any("`orchestrate" in page for page in pages)
         assert HOSTILE in text_of(pages[0])
         assert not any(HOSTILE in page for page in pages)

@@ -95,4 +95,4 @@ def test_only_a_bots_own_names_are_suggested(site):
 
 def test_a_forms_address_is_shortened(site):
     answer = site.get("/games", bot="mine", map="", order="newest", shortest="2.0")
-    assert (answer.status, answer.headers["location"]) == (303, "/games?bot=mine&shortest=2")
+    assert (answer.status, answer.headers["location"]) == (303, "./games?bot=mine&shortest=2")

@@ -72,6 +72,7 @@ def test_no_bots_code_is_run(tmp_path, monkeypatch, serve):
         site = serve("run")
         assert "class Mine" in site.whole("/source", bot="mine").text
         site.whole("/version", bot="mine")
+        site.whole("/why", bot="mine")
         site.tour()
         assert not imports(listener)
 

@@ -13,7 +13,7 @@ from orchestrator.studies.balancing import measures
 from orchestrator.studies.drills.result import Drilling
 from orchestrator.web.export import export
 from tests.tournament.support import wait_until
-from tests.web.support import files_of, text_of
+from tests.web.support import PAGES, files_of, text_of
 
 pytestmark = pytest.mark.slow
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -41,7 +41,7 @@ def test_format_1(name, serve, tmp_path):
     before = files_of(path := shutil.copytree(FIXTURES / name, tmp_path / name))
     pages = serve(path).tour()
     assert f"{len(orchestrator.load(path).games):,} games" in pages["/games"].text
-    assert len(pages) == 6
+    assert set(pages) == PAGES
     assert files_of(path) == before
 
 
@@ -49,7 +49,7 @@ def test_a_gauntlet_of_tuxanci(serve, tmp_path):
     options = {"game": "tuxanci", "format": "gauntlet", "max_ticks": 600, "workers": 0}
     run = orchestrator.run("hunter,sniper,idle", seeds=2, out=tmp_path, **options)
     pages = (site := serve(run.path)).tour()
-    assert len(pages) == 6
+    assert set(pages) == PAGES
     assert site.get("/panel/scores").rows() == wording.record(run.ratings(), "hunter").sections[0]
 
 
@@ -60,21 +60,23 @@ def test_variants_of_the_rules_are_never_pooled(options, serve, monkeypatch):
     assert says_all_of(found, site.tour()["/"].text)
     for letter in "AB":
         expected = wording.ranking(found.run.ratings(letter)).sections[0]
-        assert site.get("/", variant=letter).rows() == expected
+        assert site.get("/ratings", variant=letter).rows() == expected
         assert site.get("/panel/selection", variant=letter).rows() == expected
         assert len(site.get("/games", variant=letter).rows()) == 24
-    assert "/version?bot=fair&variant=B" in site.get("/", variant="B").addresses("href")
-    assert len(exported("run")) == 8
+    assert "/version?bot=fair&variant=B" in site.get("/ratings", variant="B").addresses("href")
+    assert len(exported("run")) == 1 + 2 * (
+        1 + 2 * 3
+    )  # each variant has ratings, and pages of 3 bots
 
 
 def test_a_tuning_rates_only_its_final_test(options, serve):
     found = orchestrator.tune("fair", "random", games=200, test_games=40, **options)
     site = serve("run")
     assert says_all_of(found, site.tour()["/"].text)
-    assert site.get("/").rows() == wording.ranking(found.run.ratings()).sections[0]
+    assert site.get("/ratings").rows() == wording.ranking(found.run.ratings()).sections[0]
     assert "of the study's search are left out" in site.get("/panel/selection").text
     assert "Match-ups" in site.whole("/version", bot=found.trials["bot"].iloc[1]).text
-    assert len(exported("run")) == 1 + len(found.run.ratings().bots)
+    assert len(exported("run")) == 2 + 2 * len(found.run.ratings().bots)
 
 
 def test_a_probe(options, serve):
@@ -140,4 +142,4 @@ def test_odd_names_stay_text_in_pages_addresses_and_file_names(options, serve):
     assert [text_of(re.search("<h1>.*</h1>", p.html)[0]) for p in pages] == run.ratings().bots
     assert names[0] in run.ratings().bots
     assert not any("<i>" in page.html for page in [*pages, *site.tour().values()])
-    assert len(exported("run")) == len({p.name.lower() for p in Path("site").glob("*.html")}) == 5
+    assert len(exported("run")) == len({p.name.lower() for p in Path("site").glob("*.html")}) == 10

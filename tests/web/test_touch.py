@@ -13,11 +13,11 @@ def test_a_phone_follows_the_run_and_opens_a_version(tab, auction, tmp_path, ser
     orchestrator.run("fair,even", **options)
     tab.open(serve(tmp_path).address, (390, 664))
     run = orchestrator.run("fair,even,random", **options)
-    tab.wait_for("document.querySelectorAll('#ranking a').length === 3")
-    assert tab.each("#ranking a") == run.ratings().bots
-    tab.point("#chart")
-    tab.wait_for("document.querySelector('#chart img')?.naturalWidth")
-    assert tab.first("#chart img", "naturalWidth") < 480
-    tab.follow("#ranking a")
+    tab.wait_for("document.querySelector('.sheet').querySelectorAll('a').length === 3")
+    assert tab.each(".sheet a")[:3] == run.ratings().bots
+    tab.point("#figure-ranking")
+    tab.wait_for("document.querySelectorAll('.narrow text').length")
+    assert (tab.box(".wide")["width"], 0 < tab.box(".narrow svg")["width"] < 390) == (0, True)
+    tab.follow(".sheet a")
     tab.wait_for("document.querySelector('#record')")
     assert tab.first("h1") == run.ratings().bots[0]

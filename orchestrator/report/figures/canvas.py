@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from textwrap import wrap
 from typing import Any
+from urllib.parse import quote
 
 import matplotlib.style
 import numpy as np
@@ -106,6 +107,11 @@ def labels(names: Sequence[str], limit: int | None = None) -> list[str]:
     ]
 
 
+def bot_url(bot: str) -> str:
+    """For an artist's `url`. The live pages turn it into a link to the bot's own page."""
+    return f"bot:{quote(bot, '', errors='backslashreplace')}"
+
+
 def page(title: str, subtitle: str, height: float) -> Figure:
     """`height` is that of the plots with their labels. Each line above them adds to it."""
     figure, room = Figure(figsize=(page_width(), height)), page_width() - 2 * EDGE
@@ -145,8 +151,8 @@ def bot_rows(
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Label the rows with plain text, which is much faster to draw than tick labels."""
     beside = axes.get_yaxis_transform() + ScaledTranslation(-0.08, 0, axes.figure.dpi_scale_trans)
-    for row, name in enumerate(labels(names)):
-        axes.text(0, row, name, ha="right", va="center", transform=beside)
+    for row, (name, text) in enumerate(zip(names, labels(names), strict=True)):
+        axes.text(0, row, text, ha="right", va="center", transform=beside, url=bot_url(name))
 
 
 def bars(

@@ -26,7 +26,7 @@ def ranking(ratings: Ratings) -> Figure:
     table = ratings.table
     subtitle = "Elo with its 95% interval."
     if (table["bound"] != "").any():
-        subtitle += " A hollow mark is not measured; an arrow is an end that the games leave open."
+        subtitle += " A hollow mark is a guess, and the true Elo may lie anywhere along an arrow."
     figure, (axes,) = canvas.bot_rows(
         f"Ranking after {counted(ratings.total_games, 'game')}", subtitle, ratings.bots, ["Elo"]
     )
@@ -38,13 +38,11 @@ def ranking(ratings: Ratings) -> Figure:
     low, high = table["low"].mask(open_low, start), table["high"].mask(open_high, end)
     axes.hlines(table.index, low, high, BLUE, linewidth=2)
     measured = table["bound"] == ""
-    for x, marker, face in [
-        (low[open_low], "<", BLUE),
-        (high[open_high], ">", BLUE),
-        (table["elo"][measured], "o", BLUE),
-        (table["elo"][~measured], "o", "white"),
-    ]:
-        axes.plot(x.to_numpy(), x.index.to_numpy(), marker, color=BLUE, markerfacecolor=face)
+    for x, marker in ((low[open_low], "<"), (high[open_high], ">")):
+        axes.plot(x.to_numpy(), x.index.to_numpy(), marker, color=BLUE)
+    faces = [BLUE if is_measured else "white" for is_measured in measured]
+    points = axes.scatter(table["elo"], table.index, 40, faces, edgecolors=BLUE, zorder=3)
+    points.set_urls(list(map(canvas.bot_url, ratings.bots)))
     for row in np.flatnonzero(np.diff(table["pool"])):
         axes.axhline(row + 0.5, color=GREY, linestyle="--", linewidth=1)
         axes.text(end, row + 0.5, "separate pools: not comparable", _POOL_NOTE)

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from orchestrator.report.parts import Item
 from orchestrator.report.wording import Sheet, interval_text, percent, signed
 from orchestrator.store.league import LEAGUE_FOLDER
+from orchestrator.store.pending import is_being_played
 from orchestrator.studies.findings import Findings, Section
+from orchestrator.studies.league.answers import Answers, sureness
 from orchestrator.studies.league.standings import Standings
 from orchestrator.text import counted, printable
 
@@ -27,9 +29,9 @@ MAX_FAILING = 12
 
 
 class LeagueFindings(Findings):
-    def __init__(self, run: StoredRun, shows_all: bool = False) -> None:
-        self.run, self._shows_all = run, shows_all
-        self.standings = Standings.of(run)
+    def __init__(self, run: StoredRun, shows_all: bool = False, is_page: bool = False) -> None:
+        self.run, self._shows_all, self._is_page = run, shows_all, is_page
+        self.standings, self.is_being_played = Standings.of(run), is_being_played(run.path)
 
     def summary(self) -> list[dict[Hashable, object]]:
         return self.standings.ratings.records() if self.standings.ratings else []
@@ -57,16 +59,21 @@ class LeagueFindings(Findings):
         if cycles := tuple(self._cycles()):
             yield Section("Cycles, which no single rating shows", sentences=cycles)
         if failures := tuple(self._failures()):
-            command = shlex.join(["orchestrate", "web", str(self.run.path)])
+            command = shlex.join(["orchestrate", "web", str(self.run.path)]) * (not self._is_page)
             yield Section("Failures", command=command, items=failures)
 
     def outlook(self) -> Section:
         """Which versions are best, and what is left to play."""
         standings = self.standings
         out = [] if self.run.path == LEAGUE_FOLDER else ["--out", str(self.run.path)]
-        command = "" if standings.is_settled else shlex.join(["orchestrate", "league", "run", *out])
-        best = (self._praise(family, name) for family, name in self._best.items())
-        return Section("Where it stands", sentences=(*best, standings.status), command=command)
+        is_due = not (standings.is_settled or self.is_being_played)
+        command = shlex.join(["orchestrate", "league", "run", *out]) * is_due
+        answers = Answers(standings, self.is_being_played)
+        others = [self._praise(*best) for best in self._best.items() if best[0] != answers.family]
+        if not answers.family:
+            others.append("Add your own bot with `orchestrate league add BOT`.")
+        others += ["This plays the games that are due:"] * is_due
+        return Section("Where it stands", None, tuple(others), command, answers=tuple(answers))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         from orchestrator.studies.league.figures import strength_by_version
@@ -96,23 +103,28 @@ class LeagueFindings(Findings):
         return text
 
     def _sheet(self) -> Sheet:
-        rows, tags = [], []
+        rows, tags, ratings = [], [], self.standings.ratings
         for place, row in zip(self._shown.index, self._shown.to_dict("records"), strict=True):
-            rank = elo = interval = "·"
-            if row["games"]:
+            rank = elo = interval = sure = "·"
+            if ratings and row["games"]:
+                if (chance := ratings.better_than_next[place]) is not None:
+                    sure = sureness(chance)
                 rank, elo = str(place + 1), signed(row["elo"]) + "*" * bool(row["bound"])
                 interval = interval_text(row["low"], row["high"], row["bound"])
             if row["bot"] == self.standings.record.anchor:
                 interval = "the anchor"
             name, note = printable(row["bot"]), printable(row["note"])
-            rows.append([rank, name, elo, interval, f"{row['games']:,}", note])
+            rows.append([rank, name, elo, interval, sure, f"{row['games']:,}", note])
             marks = {
                 "built in": row["built_in"] and self._shows_all,
+                "provisional": not (row["built_in"] or row["retired"])
+                and row["games"] < self.standings.record.min_games,
+                f"fails {percent(row['forfeits'])}": row["forfeits"] > 0,
                 "retired": row["retired"],
                 "set aside": row["problem"],
             }
             tags.append([tag for tag, applies in marks.items() if applies])
-        header = ["#", "Version", "Elo", "95% interval", "Games", "Note"]
+        header = ["#", "Version", "Elo", "95% interval", "Better than next", "Games", "Note"]
         return Sheet(header, [rows], tags, has_notes=True)
 
     def _remarks(self) -> Iterator[str]:
@@ -120,8 +132,8 @@ class LeagueFindings(Findings):
             yield f"`orchestrate league show --all` lists the other {hidden:,} too."
         if ((self._shown["bound"] != "") & (self._shown["games"] > 0)).any():
             yield (
-                f"* Its gap to {self.standings.record.anchor} is a bound and not measured, since "
-                "somewhere between them one side has taken every point."
+                "* This Elo is a guess. To measure it, the version must both take and drop points "
+                f"against {self.standings.record.anchor}, or against bots that are measured."
             )
 
     def _losses(self) -> Iterator[str]:

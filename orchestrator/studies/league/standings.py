@@ -156,7 +156,8 @@ class Standings:
                 f"The top is settled: no active version is more than {self.record.margin:g} Elo "
                 f"better than {self.best()}."
             )
-        return f"The top is not settled yet. {self.agenda.task} comes next."
+        task = self.agenda.task
+        return f"The top is not settled yet. Still to do: {task[0].lower()}{task[1:]}."
 
     @cached_property
     def _points(self) -> Floats:

@@ -19,9 +19,7 @@ def loss_sections(run: StoredRun, games: Games) -> Iterator[Section]:
         items, command = [], ""
         if found := explanations.get(bot):
             sentences.append(found.headline)
-            # Each link costs a replay page, so only the first finding has one.
-            items = [Item(found.sentence(p), p.game_id, p.tick) for p in found.points[:1]]
-            items += [Item(point.text) for point in found.points[1:]]
+            items = [Item(found.sentence(p), p.game_id, p.tick) for p in found.points]
             command = found.command
         for loss in weakness.losses:
             minutes = loss.ticks * run.game.tick_seconds / 60

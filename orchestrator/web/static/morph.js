@@ -1,35 +1,87 @@
-/** Gives `element` the content in `html`, and keeps the focus, scrolling and open details. */
-export function morph(element, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
+// Brings a part of the page up to date: all of it, or only its numbers.
+
+const READERS_OWN = ["open", "aria-sort", "tabindex"]; // attributes
+const KEPT = ".panel, .example"; // a panel looks after itself, and a traceback may be being read
+const LINES = "td, p, li, dd, summary, h2, h3";
+
+const keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? node.dataset?.source}`;
+
+/** Each child of `model` with its counterpart in `parent`, if it has one. */
+function pairs(parent, model) {
+  const spare = Map.groupBy(parent.childNodes, keyOf);
+  return [...model.childNodes].map((next) => [spare.get(keyOf(next))?.shift(), next]);
+}
+
+export function parse(html) {
+  return Object.assign(document.createElement("template"), { innerHTML: html }).content;
+}
+
+/** Gives `element` the content of `model`, and keeps the focus, scrolling and open details. */
+export function morph(element, model) {
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
-  const address = focused?.getAttribute("href");
-  morphChildren(element, template.content);
-  // A link may have moved to another row, and Enter must still lead where it did.
-  if (address && !(focused.isConnected && focused.getAttribute("href") === address)) {
-    element.querySelector(`[href="${CSS.escape(address)}"]`)?.focus({ preventScroll: true });
-  }
+  morphChildren(element, model);
+  dispatchEvent(new Event("morphed"));
+  focused?.focus({ preventScroll: true }); // a row that moves loses it
 }
 
 function morphChildren(parent, model) {
-  const [present, wanted] = [[...parent.childNodes], [...model.childNodes]];
-  for (const extra of present.slice(wanted.length)) extra.remove();
-  wanted.forEach((next, index) => {
-    const node = present[index];
-    if (!node) parent.append(next);
-    else if (node.isEqualNode(next)) return;
-    else if (node instanceof Element && node.nodeName === next.nodeName) morphElement(node, next);
-    else node.replaceWith(next);
+  const wanted = pairs(parent, model).map(([node, next]) => {
+    if (!node || node.isEqualNode(next)) return node ?? next;
+    if (!(node instanceof Element) || node.matches("svg")) return next;
+    if (!(node.matches(KEPT) && next.matches(KEPT))) morphElement(node, next);
+    return node;
   });
+  const staying = new Set(wanted);
+  for (const node of [...parent.childNodes]) if (!staying.has(node)) node.remove();
+  let place = parent.firstChild;
+  for (const node of wanted) {
+    if (node === place) place = node.nextSibling;
+    else parent.insertBefore(node, place);
+  }
 }
 
 function morphElement(element, model) {
-  const names = new Set([...element.getAttributeNames(), ...model.getAttributeNames()]);
-  names.delete("open"); // it is the reader's choice
-  for (const name of names) {
+  for (const name of new Set([...element.getAttributeNames(), ...model.getAttributeNames()])) {
     const value = model.getAttribute(name);
+    if (READERS_OWN.includes(name) || value === element.getAttribute(name)) continue;
     if (value === null) element.removeAttribute(name);
-    else if (value !== element.getAttribute(name)) element.setAttribute(name, value);
+    else element.setAttribute(name, value);
   }
   morphChildren(element, model);
+}
+
+/** Changes numbers, but no row, word or link, and nothing that would move the element `fixed`. */
+export function renewNumbers(element, model, fixed) {
+  const placeOf = () => JSON.stringify(fixed.getBoundingClientRect());
+  const place = placeOf();
+  for (const [part, next] of pairs(element, model)) {
+    const changes = [...newNumbers(part, next)].map(([node, text]) => [node, text, node.data]);
+    for (const [node, text] of changes) node.data = text;
+    if (placeOf() !== place) for (const [node, , old] of changes) node.data = old;
+  }
+}
+
+export function saysTheSame(element, model) {
+  const [shown, wanted] = [element.cloneNode(true), model].map((part) => {
+    for (const kept of part.querySelectorAll(KEPT)) kept.remove();
+    return part.textContent;
+  });
+  return shown === wanted;
+}
+
+function* newNumbers(node, model) {
+  if (!(node instanceof Element) || node.matches(`${KEPT}, svg, pre`)) return;
+  if (node.matches(LINES) && !isAlike(node, model)) return;
+  for (const [child, next] of pairs(node, model)) {
+    if (child instanceof Text && child.data !== next.data && node.closest(LINES)) {
+      yield [child, next.data];
+    } else yield* newNumbers(child, next);
+  }
+}
+
+/** A digit within a name, as in "mine-3", is no number. In a cell, all text counts as one. */
+function isAlike(line, model) {
+  const numbers = line.matches("td") ? /(?<=>)[^<]*/g : /(?<![\w=-])(&[lg]t;|[-+])?[\d,.]+/g;
+  const [before, after] = [line, model].map((it) => `>${it.innerHTML}`.replaceAll(numbers, ""));
+  return before === after;
 }

@@ -35,7 +35,7 @@ def record(visit: Visit) -> Values:
         "rating": snapshot.drilling.table.loc[bot],
         "opponents": _means(visit, scores, "opponent"),
         "maps": _means(visit, scores, "map"),
-        "worst": games.rows_of(visit, sides.iloc[places]),
+        "worst": snapshot.rows_of(sides.iloc[places]),
     }
 
 

@@ -6,7 +6,6 @@ import re
 import threading
 from dataclasses import replace
 from math import ceil
-from typing import cast
 
 import pandas as pd
 from cachetools import LRUCache, cached
@@ -23,6 +22,7 @@ from orchestrator.web import selection
 from orchestrator.web.drawing import draw
 from orchestrator.web.logged import logged_names
 from orchestrator.web.query import BadQuery, NotFound
+from orchestrator.web.views.version import page as version_page
 from orchestrator.web.visit import HOME, REPLAY, Values, Visit
 
 _MOMENT = re.compile(r"(?<=\()tick ([0-9]{1,9})(?=\))")
@@ -34,7 +34,7 @@ def page(visit: Visit) -> Values:
         selection.check_filter(visit.snapshot, visit.query)
     except (BadQuery, NotFound) as error:
         return {"refusal": str(error)}
-    return {"refusal": ""}
+    return {"refusal": ""} | (version_page(visit) if visit.query.bot else {})
 
 
 def suggestions(visit: Visit) -> Values:
@@ -52,7 +52,7 @@ def listing(visit: Visit) -> Values:
             if query.bot
         },
         "score": games["score"].mean() if query.bot else None,
-        "rows": rows_of(visit, selection.page_of(games, query)),
+        "rows": visit.snapshot.rows_of(selection.page_of(games, query)),
         "pages": ceil(len(games) / selection.PAGE_SIZE),
     }
 
@@ -72,12 +72,6 @@ def ratings(visit: Visit) -> Values:
         "left_out": len(games) - len(rated),
         "is_biased": selection.depends_on_play(query),
     }
-
-
-def rows_of(visit: Visit, games: pd.DataFrame) -> list[Values]:
-    """For the `game_table` macro."""
-    ids = visit.snapshot.ids_of(games).to_pylist()
-    return cast(list[Values], games.assign(id=ids).to_dict("records"))
 
 
 def game_page(visit: Visit) -> Values:

@@ -30,7 +30,6 @@ from orchestrator.web.excerpt import Excerpt
 from orchestrator.web.query import BadQuery
 from orchestrator.web.selection import RESULTS
 from orchestrator.web.source import Files, changes
-from orchestrator.web.views.games import rows_of
 from orchestrator.web.visit import Values, Visit
 
 LATEST_LOSSES = 5
@@ -42,8 +41,9 @@ SAMPLE = 200  # the newest games, that show how it plays
 def page(visit: Visit) -> Values:
     snapshot, bot = visit.snapshot, visit.query.bot
     if not bot:
-        raise BadQuery("This address names no bot. Choose one in the standings.")
+        raise BadQuery("This address names no bot. Choose one among the ratings.")
     snapshot.check_bot(bot)
+    snapshot.check_bot(visit.query.against or bot)
     snapshot.variant(visit.query.variant)
     family = snapshot.family_of(bot)
     place = family.index(bot)
@@ -52,6 +52,7 @@ def page(visit: Visit) -> Values:
         "frozen": snapshot.run.manifest.bots[bot],
         "member": snapshot.members.get(bot),
         "earlier": family[place - 1] if place else "",
+        "forfeits": len(_forfeits(visit)),
         "later": family[place + 1] if place + 1 < len(family) else "",
     }
 
@@ -60,7 +61,7 @@ def record(visit: Visit) -> Values:
     snapshot, bot, variant = visit.snapshot, visit.query.bot, visit.query.variant
     sides, ratings = snapshot.sides(bot, variant), snapshot.ratings(variant)
     ranked = ratings.bots if ratings else []
-    opponents, maps = _tally(sides, "opponent"), _tally(sides, "map")
+    opponents, maps = tally_by(sides, "opponent"), tally_by(sides, "map")
     rank = {name: place for place, name in enumerate(ranked)}
     opponents = opponents.loc[sorted(opponents.index, key=lambda name: rank.get(name, len(rank)))]
     rating = None
@@ -69,10 +70,6 @@ def record(visit: Visit) -> Values:
         pool = list(ratings.table["bot"][ratings.table["pool"] == rating["pool"]])
         rating |= {"rank": pool.index(bot) + 1, "of": len(pool)}
     losing = opponents[(opponents["score"] < 0.5) & (opponents.index != bot)]
-    if snapshot.league and len(sides):  # many of its match-ups have too few games to say
-        losing = losing[
-            losing.index.isin(snapshot.league.standings.losing_matchups(bot)["opponent"])
-        ]
     return {
         "bot": bot,
         "member": snapshot.members.get(bot),
@@ -82,18 +79,18 @@ def record(visit: Visit) -> Values:
         "losing": losing.sort_values("score", kind="stable").reset_index().to_dict("records"),
         "opponents": visit.linked(_sheet(visit, opponents, "opponent")),
         "maps": _sheet(visit, maps, "map"),
-        "losses": rows_of(visit, sides[sides["score"] < 0.5][::-1][:LATEST_LOSSES]),
+        "losses": snapshot.rows_of(sides[sides["score"] < 0.5][::-1][:LATEST_LOSSES]),
     }
 
 
 def explanation(visit: Visit) -> Values:
     snapshot, bot, variant = visit.snapshot, visit.query.bot, visit.query.variant
-    if (sides := _rated_sides(visit)).empty:
+    if (sides := rated_sides(visit)).empty:
         return {"found": None}
     if visit.site.is_live or (sides["score"] == 1).all():
         found = explain_bot(snapshot.run, bot, snapshot.variant(variant) or None)
     else:  # an export explains every version, so it takes as few games as the report does
-        if (glanced := _glance_at(visit, sides)) is None:
+        if (glanced := glance_at(visit, sides)) is None:
             return {"found": None}
         found = glanced
     tables = [section for section in found.sections() if section.sheet]
@@ -102,8 +99,8 @@ def explanation(visit: Visit) -> Values:
 
 def glance(visit: Visit) -> Values:
     """Shown while `explanation` is made. The newest games lie together, so are quick to read."""
-    sides = _rated_sides(visit)
-    return {"found": _glance_at(visit, sides[sides["score"] < 1][-GLANCE:])}
+    sides = rated_sides(visit)
+    return {"found": glance_at(visit, sides[sides["score"] < 1][-GLANCE:])}
 
 
 def failures(visit: Visit) -> Values:
@@ -115,7 +112,12 @@ def failures(visit: Visit) -> Values:
     if not visit.site.shows_source:  # a traceback quotes the source
         for failure in found:
             failure.update(cause=cause_of(snapshot.run, failure["game_id"], bot), error="")
-    return {"failures": found, "forfeits": len(forfeits), "read": min(len(forfeits), MAX_FORFEITS)}
+    return {
+        "failures": found,
+        "forfeits": len(forfeits),
+        "member": snapshot.members.get(bot),
+        "read": min(len(forfeits), MAX_FORFEITS),
+    }
 
 
 def habits(visit: Visit) -> Values:
@@ -152,34 +154,29 @@ def forfeit_count(visit: Visit) -> Hashable:
     return visit.snapshot.lineage, len(_forfeits(visit))
 
 
-def source_page(visit: Visit) -> Values:
-    values = page(visit)
-    if visit.query.against:
-        visit.snapshot.check_bot(visit.query.against)
-    return values
-
-
 def diff(visit: Visit) -> Values:
     run, query = visit.snapshot.run, visit.query
-    source_page(visit)
+    page(visit)
     with ExitStack() as archives:
         new = archives.enter_context(closing(Files(run, query.bot)))
         old = archives.enter_context(closing(Files(run, query.against))) if query.against else None
         found = list(changes(old, new))
     return {
         "changes": [change for change in found if change.state != "unchanged"],
+        "is_same": bool(old)
+        and len({run.manifest.bots[b].fingerprint for b in (query.bot, query.against)}) == 1,
         "unchanged": [change.name for change in found if change.state == "unchanged"],
     }
 
 
-def _rated_sides(visit: Visit) -> pd.DataFrame:
+def rated_sides(visit: Visit) -> pd.DataFrame:
     sides = visit.snapshot.sides(visit.query.bot, visit.query.variant)
     return sides[visit.snapshot.rated(visit.query.variant)[sides.index]]
 
 
-def _glance_at(visit: Visit, sides: pd.DataFrame) -> BotExplanation | None:
+def glance_at(visit: Visit, sides: pd.DataFrame) -> BotExplanation | None:
     sample = sides.assign(bot=visit.query.bot, game_id=visit.snapshot.ids_of(sides).to_pylist())
-    not_won = {visit.query.bot: int((_rated_sides(visit)["score"] < 1).sum())}
+    not_won = {visit.query.bot: int((rated_sides(visit)["score"] < 1).sum())}
     return glance_at_bots(visit.snapshot.run, sample, not_won).get(visit.query.bot)
 
 
@@ -190,7 +187,7 @@ def _forfeits(visit: Visit) -> pd.DataFrame:
     return forfeits[(forfeits["score"] < 1) | (forfeits["opponent"] == bot)]
 
 
-def _tally(sides: pd.DataFrame, by: str) -> pd.DataFrame:
+def tally_by(sides: pd.DataFrame, by: str) -> pd.DataFrame:
     score = sides["score"]
     counts = {name: test(score) for name, test in RESULTS.items()}
     groups = pd.DataFrame({**counts, "games": 1, "score": score}).groupby(sides[by].astype(str))

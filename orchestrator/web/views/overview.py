@@ -1,22 +1,24 @@
-"""The first page: who is best, or what a study found."""
+"""The pages about a whole run: what it found, and its ratings."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
 
 import pandas as pd
+from cachetools import LRUCache, cached
 from matplotlib.figure import Figure
 
 from orchestrator.report import ratings as told
 from orchestrator.report import wording
 from orchestrator.report.figures import play, standings
+from orchestrator.report.pages import Image
 from orchestrator.report.parts import Section
-from orchestrator.web.drawing import draw
-from orchestrator.web.query import NotFound
+from orchestrator.web.drawing import draw, inline
+from orchestrator.web.snapshot import Snapshot
 from orchestrator.web.visit import Values, Visit
 
 MAX_DRAWN = 30  # bots in a figure
-NEWEST = 3  # versions that are named above a league's table
 LEADERS = 12  # bots in a table of scores
 
 
@@ -25,43 +27,19 @@ def page(visit: Visit) -> Values:
     return {}
 
 
+def findings(visit: Visit) -> Values:
+    return {"sections": visit.snapshot.sections}
+
+
+def figure(visit: Visit) -> Values:
+    image = _images(visit.snapshot).get(visit.query.id)
+    forms = (image, image.narrow) if image and image.narrow else ()
+    return {"image": image, "forms": [inline(form, visit) for form in forms]}
+
+
 def ranking(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
     return {"sections": [told.ranking(ratings)] if ratings else [], "images": {}}
-
-
-def league(visit: Visit) -> Values:
-    table, *_, outlook = _league_sections(visit)
-    members = reversed(visit.snapshot.members.values())
-    newest = [member.name for member in members if not member.built_in][:NEWEST]
-    return {"outlook": outlook, "newest": newest, "sections": [table], "images": {}}
-
-
-def warnings(visit: Visit) -> Values:
-    _, *sections, _ = _league_sections(visit)
-    # Their command would only open these pages.
-    return {"sections": [section._replace(command="") for section in sections], "images": {}}
-
-
-def findings(visit: Visit) -> Values:
-    run = visit.snapshot.run
-    if visit.snapshot.games.empty and run.manifest.study:
-        return {"sections": [], "images": {}}
-    # A study's figures have several panels side by side, so on a phone they scroll.
-    found, narrow = run.findings(), not run.manifest.study
-    return {"sections": list(found.sections()), "images": draw(found.figures, narrow)}
-
-
-def chart(visit: Visit) -> Values:
-    ratings = visit.snapshot.ratings(visit.query.variant)
-
-    def figures() -> Iterator[tuple[str, Figure]]:
-        if league := visit.snapshot.league:
-            yield from league.figures()
-        elif ratings and len(ratings.bots) <= MAX_DRAWN:
-            yield "ranking", standings.ranking(ratings)
-
-    return {"images": draw(figures)}
 
 
 def scores(visit: Visit) -> Values:
@@ -93,8 +71,6 @@ def _lengths(games: pd.DataFrame) -> pd.DataFrame:
     return games.groupby(["outcome", "ticks"], observed=True).size().reset_index(name="games")
 
 
-def _league_sections(visit: Visit) -> list[Section]:
-    """Its table, any warnings, and its outlook."""
-    if not visit.snapshot.league_sections:
-        raise NotFound("This run is not a league. Load the page again.")
-    return visit.snapshot.league_sections
+@cached(LRUCache(1), key=lambda snapshot: snapshot.edition, condition=threading.Condition())
+def _images(snapshot: Snapshot) -> dict[str, Image]:
+    return draw(snapshot.findings.figures) if snapshot.sections else {}
