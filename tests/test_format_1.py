@@ -17,6 +17,7 @@ from orchestrator.analysis.report import write_report
 from orchestrator.errors import ArenaError
 from orchestrator.replay.stored import verify
 from orchestrator.store.parts import TABLES
+from orchestrator.store.records import Records
 from orchestrator.store.writer import Writer
 from orchestrator.text import digest
 from tests.store.support import public_parts, record, rewrite, states_of
@@ -144,7 +145,7 @@ def test_it_can_be_extended(run):
 def test_other_programs_read_every_column_once_it_is_extended(run, table):
     before = run.table(table)
     writer = Writer(run.path, run.game)
-    writer.add([(new := record(1))._replace(logs=new.logs._replace(drawings="[]"))])
+    writer.add(Records.of([(new := record(1))._replace(logs=new.logs._replace(drawings="[]"))]))
     writer.close()
     after, folder = orchestrator.load(run.path), run.path / table
     ours = after.table(table)

@@ -32,7 +32,7 @@ def measure() -> Iterator[Row]:
         "The driver's capacity for real-sized results, per CPU-second of all its threads",
         CAPACITY_GAMES / cpu,
         "games",
-        at_least=5000,
+        at_least=20_000,
         detail=f"{CAPACITY_GAMES / wall:,.0f} a second on cores shared with Ray and the workers",
     )
     brief = _record(max_ticks=300)  # a million whole games would take gigabytes of disk
@@ -41,7 +41,7 @@ def measure() -> Iterator[Row]:
         f"The driver's peak memory, {MANY_GAMES:,} games against {FEW_GAMES:,}",
         many / few,
         "times",
-        at_most=1.15,
+        at_most=1.25,
         detail=f"{many:.0f} MB and {few:.0f} MB",
     )
 

@@ -22,12 +22,13 @@ from orchestrator.tournament.bots.entrant import Entrant
 from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.listing import outside_listings
 from orchestrator.tournament.bots.registry import find_bots, tell
+from orchestrator.tournament.bots.seats.host import generators_kept
 from orchestrator.tournament.bots.seats.unfrozen_files import check_sought
 from orchestrator.tournament.bots.versions import stored, try_out
 from orchestrator.tournament.bots.versions.first_game import Checker
 from orchestrator.tournament.options import Limits
 from orchestrator.tournament.workers.messages import Side, Task
-from orchestrator.tournament.workers.pools import InProcess
+from orchestrator.tournament.workers.runner import Runner
 
 PATIENT = Limits(turn_timeout=86_400)  # for outside bots; Python bots have no limit here
 
@@ -95,11 +96,9 @@ def play_again(
             ticks = min(inspection.at, setup.conditions.max_ticks)
             setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
-    with closing(InProcess(run.game, PATIENT)) as pool:
-        pool.submit([task], {a.code: code_a, b.code: code_b})
-        [(_, reply)] = pool.collect()
-    assert not isinstance(reply, str)
-    result = reply.results[0]
+    with closing(Runner(run.game, PATIENT, is_interactive=True)) as runner, generators_kept():
+        runner.codes |= {a.code: code_a, b.code: code_b}
+        result = runner.play_game(task)
     for slot, patterns in result.sought:
         check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)
     keep_written(run.path, result, f"{row.game_id}-debug")

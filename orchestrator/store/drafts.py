@@ -5,15 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from orchestrator.errors import ArenaError
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
+    with drafting(path, mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def drafting(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{path.name}.draft")
     draft.unlink(missing_ok=True)  # one that a kill has left would keep its permissions
     with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
-        file.write(data)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)

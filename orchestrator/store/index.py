@@ -2,6 +2,7 @@
 
 from binascii import a2b_hex
 from collections.abc import Iterable
+from itertools import count, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -33,12 +34,12 @@ class GameIndex:
             return self._positions.item(at)
         return self._recent.get(key)
 
-    def append(self, game_id: str) -> None:
-        self._recent[int(game_id, 16)] = len(self)
+    def extend(self, game_ids: Iterable[str]) -> None:
+        self._recent.update(zip(map(int, game_ids, repeat(16)), count(len(self))))
         if len(self._recent) >= MERGE_EVERY:
-            ordered = sorted(self._recent)
-            keys = np.array(ordered, np.uint64)
+            keys = np.fromiter(self._recent, np.uint64)
+            keys = keys[order := keys.argsort()]
             places = self._keys.searchsorted(keys)
             self._keys = np.insert(self._keys, places, keys)
-            self._positions = np.insert(self._positions, places, [self._recent[k] for k in ordered])
+            self._positions = np.insert(self._positions, places, len(self._positions) + order)
             self._recent = {}

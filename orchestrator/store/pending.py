@@ -4,7 +4,6 @@ A commit is one file, so it has all five tables or does not exist. The file is a
 Arrow streams, since thousands of them may wait, and Parquet takes several times as long to open.
 """
 
-import io
 import re
 import time
 import zlib
@@ -18,13 +17,13 @@ import numpy as np
 import pyarrow as pa
 
 from orchestrator.errors import ArenaError
-from orchestrator.store.drafts import write_atomically
+from orchestrator.store.drafts import drafting
 from orchestrator.store.parts import COMMIT, check_columns, list_numbers
 from orchestrator.store.tables import with_coded
 
 PENDING = "pending"
 QUIET_SECONDS = 60
-GROUP_BYTES = 8 << 20  # in memory; fetching one game decodes this much of each table
+GROUP_BYTES = 2 << 20  # in memory; fetching one game decodes this much of each table
 _NAME = re.compile(r"commit-([0-9]{6}|[1-9][0-9]{6,})\.zip")
 
 
@@ -46,14 +45,15 @@ def is_being_played(run: Path) -> bool:
 
 def write_pending(run: Path, number: int, tables: Mapping[str, pa.Table]) -> int:
     """Return the file's size."""
-    with ZipFile(content := io.BytesIO(), "w") as archive:
-        for table, rows in tables.items():
-            with pa.ipc.new_stream(stream := pa.BufferOutputStream(), rows.schema) as writer:
-                writer.write_table(rows)
-            archive.writestr(_member(table, number), stream.getvalue())
     (run / PENDING).mkdir(exist_ok=True)
-    write_atomically(pending_path(run, number), content.getvalue())
-    return content.tell()
+    with drafting(path := pending_path(run, number)) as file, ZipFile(file, "w") as archive:
+        for table, rows in tables.items():
+            with (
+                archive.open(_member(table, number), "w") as member,
+                pa.ipc.new_stream(member, rows.schema) as writer,
+            ):
+                writer.write_table(rows)
+    return path.stat().st_size
 
 
 def remove_pending(run: Path) -> None:

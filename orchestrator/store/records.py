@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core_ext.pen import DRAWING, MARK
 from orchestrator.game import Outcome
@@ -117,6 +117,39 @@ class Record(NamedTuple):
         for _, files in self.files:
             size += sum(map(len, files.values()))
         return size
+
+
+class Records(NamedTuple):
+    """A batch of games by column, so that the driver need not handle them one by one."""
+
+    games: list[tuple[Any, ...]]  # a column for each field of `GameRow`
+    players: list[tuple[Any, ...]]
+    timelines: tuple[bytes, ...]
+    commands: tuple[bytes, ...]
+    logs: tuple[Logs | None, ...]
+    # By their places in the batch, the games with a forfeit, or with more to tell than the tables.
+    notable: dict[int, Record]
+    size: int
+
+    @classmethod
+    def of(cls, records: Sequence[Record]) -> Records:
+        """There must be at least one."""
+        rows, seats, timelines, commands, logs, *_ = zip(*records, strict=True)
+        players = ((*seat[:-1], *seat.totals) for game in seats for seat in game)
+        notable = {
+            place: r._replace(timeline=b"", commands=b"", logs=None)
+            for place, r in enumerate(records)
+            if r.row.outcome == "forfeit" or r.fatal_slots or r.output or r.files or r.sought
+        }
+        columns = [*zip(*rows, strict=True)], [*zip(*players, strict=True)]
+        return cls(*columns, timelines, commands, logs, notable, sum(r.size for r in records))
+
+    @property
+    def game_ids(self) -> tuple[str, ...]:
+        return self.games[0]
+
+    def rows(self) -> list[GameRow]:
+        return list(map(GameRow._make, zip(*self.games, strict=True)))
 
 
 def storable(text: str) -> str:

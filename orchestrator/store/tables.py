@@ -1,13 +1,14 @@
 """The tables' columns, and records as Arrow tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 
 from orchestrator.game import Game
-from orchestrator.store.records import GameRow, Record
+from orchestrator.store.records import GameRow, Logs, Records
 
 GAME_ID = ("game_id", pa.string())
 SLOT = ("slot", pa.int32())
@@ -35,17 +36,20 @@ LOGS = pa.schema(
 )
 
 
-def as_tables(game: Game, records: Sequence[Record]) -> dict[str, pa.Table]:
-    games = _table(GAMES, [record.row for record in records])
+def as_tables(game: Game, batches: Sequence[Records]) -> dict[str, pa.Table]:
+    games = _table(GAMES, [batch.games for batch in batches])
     players = pa.schema([*PLAYERS, *((name, pa.int64()) for name in game.totals)])
-    seats = [(*seat[:-1], *seat.totals) for record in records for seat in record.seats]
-    commands = [(r.row.game_id, r.commands, r.logs and r.logs.drawings) for r in records]
+    commands = [
+        (b.game_ids, b.commands, [logs and logs.drawings for logs in b.logs]) for b in batches
+    ]
+    timelines = _joined(batch.timelines for batch in batches)
+    logs = (pair for batch in batches for pair in zip(batch.game_ids, batch.logs, strict=True))
     return {
         "games": games,
-        "players": _table(players, seats),
-        "timeline": _timeline(game, records, games["game_id"].combine_chunks()),
+        "players": _table(players, [batch.players for batch in batches]),
+        "timeline": _timeline(game, timelines, games["game_id"].combine_chunks()),
         "commands": _table(COMMANDS, commands),
-        "logs": _logs(records),
+        "logs": _logs([(game_id, own) for game_id, own in logs if own and own.values]),
     }
 
 
@@ -56,13 +60,18 @@ def with_coded(schema: pa.Schema, coded: Collection[str]) -> pa.Schema:
     return pa.schema((name, CODED if name in coded else kind) for name, kind in columns)
 
 
-def _table(schema: pa.Schema, rows: Sequence[Sequence[Any]]) -> pa.Table:
-    return pa.table(list(zip(*rows, strict=True)), schema) if rows else schema.empty_table()
+def _joined(pieces: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(chain.from_iterable(pieces))
 
 
-def _logs(records: Sequence[Record]) -> pa.Table:
+def _table(schema: pa.Schema, batches: Sequence[Sequence[Sequence[Any]]]) -> pa.Table:
+    """Each batch is a list of columns."""
+    columns = list(map(_joined, zip(*batches, strict=True)))
+    return pa.table(columns, schema) if columns else schema.empty_table()
+
+
+def _logs(logged: Sequence[tuple[str, Logs]]) -> pa.Table:
     """Each column of text is made of numbers that refer to its distinct texts, as in Parquet."""
-    logged = [(r.row.game_id, r.logs) for r in records if r.logs and r.logs.values]
     if not logged:
         return LOGS.empty_table()
     game_ids, logs = zip(*logged, strict=True)
@@ -91,11 +100,11 @@ def _logs(records: Sequence[Record]) -> pa.Table:
     return pa.table(columns, LOGS.names)
 
 
-def _timeline(game: Game, records: Sequence[Record], game_ids: pa.Array) -> pa.Table:
+def _timeline(game: Game, timelines: Sequence[bytes], game_ids: pa.Array) -> pa.Table:
     names = ["slot", "tick", *game.metrics]
-    samples = np.frombuffer(b"".join(record.timeline for record in records), np.int32)
-    counts = [len(record.timeline) // (samples.itemsize * len(names)) for record in records]
-    owners = np.repeat(np.arange(len(records), dtype=np.int32), counts)
+    samples = np.frombuffer(b"".join(timelines), np.int32)
+    counts = [len(timeline) // (samples.itemsize * len(names)) for timeline in timelines]
+    owners = np.repeat(np.arange(len(timelines), dtype=np.int32), counts)
     columns = np.ascontiguousarray(samples.reshape(-1, len(names)).T)
     return pa.table(
         [pa.DictionaryArray.from_arrays(owners, game_ids), *columns], ["game_id", *names]

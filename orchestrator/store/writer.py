@@ -5,7 +5,7 @@ import time
 from array import array
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from itertools import accumulate
 from pathlib import Path
@@ -23,7 +23,7 @@ from orchestrator.store.output import keep_output
 from orchestrator.store.parts import Part, list_parts
 from orchestrator.store.pending import remove_pending, write_pending
 from orchestrator.store.publishing import Backlog, publish
-from orchestrator.store.records import GameRow, Record
+from orchestrator.store.records import GameRow, Records
 from orchestrator.store.recovery import recover
 from orchestrator.store.roster import Roster
 from orchestrator.store.tables import as_tables
@@ -44,8 +44,8 @@ class Writer:
         self._lock = FileLock(self._folder / ".lock", blocking=False, thread_local=False)
         # The position of each commit's first game, and of the next commit's.
         self._starts = array("q", [0])
-        self._waiting: list[Record] = []
-        self._waiting_bytes = 0
+        self._waiting: list[Records] = []
+        self._waiting_games = self._waiting_bytes = 0
         self._changed = threading.Condition()
         self._urgent = self._closing = False
         self._failure: Exception | None = None
@@ -82,19 +82,18 @@ class Writer:
         )
         return GameRow(**rows.slice(position - start, 1).to_pylist()[0])
 
-    def add(self, records: Sequence[Record]) -> None:
+    def add(self, records: Records) -> None:
         with self._disk():
-            keep_output(self.path, records)
-        records = [record._replace(files=()) if record.files else record for record in records]
+            keep_output(self.path, records.notable.values())
         with self._changed:
             self._changed.wait_for(lambda: self._failure or not self._is_full())
             self._raise_failure()
-            self._waiting += records
-            self._waiting_bytes += sum(record.size for record in records)
+            self._waiting.append(records._replace(notable={}))
+            self._waiting_games += len(records.game_ids)
+            self._waiting_bytes += records.size
+            self._index.extend(records.game_ids)
             if self._is_full():
                 self._changed.notify_all()
-        for record in records:
-            self._index.append(record.row.game_id)
 
     def flush(self) -> None:
         with self._changed:
@@ -155,15 +154,16 @@ class Writer:
 
     def _commit(self) -> None:
         with self._changed:
-            records, self._waiting, self._waiting_bytes = self._waiting, [], 0
+            batches, games = self._waiting, self._waiting_games
+            self._waiting, self._waiting_games, self._waiting_bytes = [], 0, 0
             self._urgent, self._last_commit = False, time.monotonic()
             self._changed.notify_all()
-        if records:
-            size = write_pending(self._folder, self._commits, as_tables(self._game, records))
-            self._backlog.add(len(records), size, self._last_commit)
+        if games:
+            size = write_pending(self._folder, self._commits, as_tables(self._game, batches))
+            self._backlog.add(games, size, self._last_commit)
             pa.default_memory_pool().release_unused()
             with self._changed:
-                self._starts.append(self._starts[-1] + len(records))
+                self._starts.append(self._starts[-1] + games)
                 self._changed.notify_all()
 
     def _commit_if_due(self) -> None:
@@ -187,7 +187,7 @@ class Writer:
         return is_late or self._urgent or self._is_full()
 
     def _is_full(self) -> bool:
-        return len(self._waiting) >= COMMIT_GAMES or self._waiting_bytes >= COMMIT_BYTES
+        return self._waiting_games >= COMMIT_GAMES or self._waiting_bytes >= COMMIT_BYTES
 
     def _raise_failure(self) -> None:
         if self._failure:

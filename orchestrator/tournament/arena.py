@@ -162,16 +162,12 @@ class Arena:
                 for batch, reply in pool.collect():
                     if isinstance(reply, str):
                         self._conduct.note_failure(batch[0], reply)
-                        ended, rows = batch, {}
-                    else:
-                        ended, rows = batch[: len(reply.results)], self._accept(batch, reply)
-                    queue.extendleft(reversed(batch[len(ended) :]))
-                    for task in ended:
-                        asked = askers.pop(task.game_id)
-                        if row := rows.get(task.game_id):
-                            yield from ((spec, row) for spec in asked)
-                        else:
-                            self.unplayed += 1
+                        del askers[batch[0].game_id]
+                        self.unplayed += 1
+                        continue
+                    rows = self._accept(batch, reply)
+                    queue.extendleft(reversed(batch[len(rows) :]))
+                    yield from [(spec, row) for row in rows for spec in askers.pop(row.game_id)]
         finally:
             self._pool.cancel()
 
@@ -209,18 +205,16 @@ class Arena:
         seconds = min(wanted, MAX_BATCH_SECONDS)
         return max(1, min(int(seconds / self._seconds_per_game), MAX_BATCH))
 
-    def _accept(self, batch: Batch, reply: Reply) -> dict[str, GameRow]:
-        """Store a reply's games, and keep count of who misbehaves."""
-        records = []
-        for task, record in zip(batch, reply.results, strict=False):
-            if not self._conduct.is_withdrawn(task):
-                self._conduct.note_game(task, record)
-                records.append(record)
-        self._writer.add(records)
-        if records:
-            latest = max(reply.seconds / len(reply.results), 1e-6)
-            self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
-        return {record.row.game_id: record.row for record in records}
+    def _accept(self, batch: Batch, reply: Reply) -> list[GameRow]:
+        """Store a reply's games, unless one of their bots has been withdrawn meanwhile."""
+        if self.withdrawn and any(map(self._conduct.is_withdrawn, batch)):
+            return []
+        self._conduct.note_games(batch, reply.records)
+        self._writer.add(reply.records)
+        rows = reply.records.rows()
+        latest = max(reply.seconds / len(rows), 1e-6)
+        self._seconds_per_game = 0.7 * (self._seconds_per_game or latest) + 0.3 * latest
+        return rows
 
     def _resume(self, bot: Entrant) -> FrozenVersion:
         if installed_class(bot.code):

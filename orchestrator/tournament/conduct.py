@@ -6,10 +6,10 @@ from pathlib import Path
 
 from orchestrator.errors import ArenaError
 from orchestrator.store.output import files_folder
-from orchestrator.store.records import Record
+from orchestrator.store.records import Record, Records
 from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.seats.unfrozen_files import check_sought
-from orchestrator.tournament.workers.messages import Task
+from orchestrator.tournament.workers.messages import Batch, Task
 
 MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 
@@ -27,12 +27,19 @@ class Conduct:
         self._sought: set[tuple[str, str]] = set()  # (code digest, glob) pairs already checked
         self._failures = 0  # games in a row that the engine could not play
 
-    def note_game(self, task: Task, record: Record) -> None:
+    def note_games(self, batch: Batch, records: Records) -> None:
         """Raises if a bot has looked for a file that was not frozen with it."""
-        self._note_files(task, record)
         self._failures = 0
-        if self._strikes or record.row.outcome == "forfeit":
-            self._note_forfeits(record, {slot % 2 for slot in record.fatal_slots})
+        for place, record in records.notable.items():
+            self._note_files(batch[place], record)
+            self._report_errors(record)
+        # A batch ends with any game in which a bot hangs or dies.
+        *earlier, last = batch[: len(records.game_ids)]
+        if self._strikes:
+            for label in {side.label for task in earlier for side in task.sides}:
+                del self._strikes[label]
+        ending = records.notable.get(len(earlier))
+        self._count_strikes(last, {slot % 2 for slot in ending.fatal_slots} if ending else set())
 
     def note_failure(self, task: Task, cause: str) -> None:
         self._failures += 1
@@ -58,7 +65,7 @@ class Conduct:
                     f"wrote is kept in {folder}/GAME_ID."
                 )
 
-    def _note_forfeits(self, record: Record, fatal_sides: set[int]) -> None:
+    def _report_errors(self, record: Record) -> None:
         for seat in record.seats:
             if seat.error and seat.bot not in self._reported:
                 self._reported.add(seat.bot)
@@ -66,7 +73,9 @@ class Conduct:
                     f"{seat.bot} forfeited game {seat.game_id}. Further errors of this bot are "
                     f"only stored, in the players table.\n{seat.error}"
                 )
-        for side, label in enumerate((record.row.bot_a, record.row.bot_b)):
+
+    def _count_strikes(self, task: Task, fatal_sides: set[int]) -> None:
+        for side, label in enumerate(side.label for side in task.sides):
             if side not in fatal_sides:
                 del self._strikes[label]
                 continue

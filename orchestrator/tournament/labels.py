@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import ArenaError
-from orchestrator.game import Conditions, Game, KeepsVersions, MapSource
+from orchestrator.game import Conditions, Game, KeepsVersions, MapSource, Setup
 from orchestrator.store.manifest import FrozenBot
 from orchestrator.text import digest
 from orchestrator.tournament.bots.entrant import Entrant
@@ -58,6 +58,7 @@ class Labeller:
         self._sides: dict[Entrant, tuple[Side, str]] = {}
         self._maps: dict[MapSource, tuple[str, str]] = {}
         self._conditions: dict[Conditions, tuple[str, str]] = {}
+        self._setup: Setup | None = None
 
     def label(self, entrant: Entrant) -> str:
         return (self._sides.get(entrant) or self._add_bot(entrant))[0].label
@@ -73,11 +74,16 @@ class Labeller:
         a, b, setup = spec
         side_a, key_a = self._sides.get(a) or self._add_bot(a)
         side_b, key_b = self._sides.get(b) or self._add_bot(b)
+        if setup is not self._setup:  # a plan's games of one setup come in a row
+            self._place(setup)
+        game_id = blake2b(f"{key_a}{key_b}{self._setup_key}".encode(), digest_size=8).hexdigest()
+        return Task(game_id, (side_a, side_b), setup, *self._setup_labels)
+
+    def _place(self, setup: Setup) -> None:
         map_label, map_key = self._maps.get(setup.map) or self._add_map(setup.map)
         hashes = self._conditions.get(setup.conditions) or self._add_conditions(setup.conditions)
-        key = f"{key_a}{key_b}{map_key}{hashes[0]}{setup.seed}"
-        game_id = blake2b(key.encode(), digest_size=8).hexdigest()
-        return Task(game_id, (side_a, side_b), setup, map_label, *hashes)
+        self._setup, self._setup_labels = setup, (map_label, *hashes)
+        self._setup_key = f"{map_key}{hashes[0]}{setup.seed}"
 
     def _add_bot(self, given: Entrant) -> tuple[Side, str]:
         if given.code.digest not in self._versions:

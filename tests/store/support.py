@@ -18,7 +18,7 @@ import pytest
 from orchestrator.installed import load_game
 from orchestrator.store import publishing
 from orchestrator.store.parts import TABLES, Part, write_part
-from orchestrator.store.records import GameRow, Logs, Record, SeatRow
+from orchestrator.store.records import GameRow, Logs, Record, Records, SeatRow
 from orchestrator.store.stored_run import StoredRun
 from orchestrator.store.writer import Writer
 
@@ -61,7 +61,7 @@ def expected(table, games):
 
 def commit(writer, times=1, games=2):
     for _ in range(times):
-        writer.add([record(len(writer) + number) for number in range(games)])
+        writer.add(Records.of([record(len(writer) + number) for number in range(games)]))
         writer.flush()
 
 

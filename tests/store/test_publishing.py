@@ -9,6 +9,7 @@ from orchestrator.store import pending, publishing
 from orchestrator.store.parts import TABLES, list_parts
 from orchestrator.store.pending import list_pending
 from orchestrator.store.publishing import Backlog
+from orchestrator.store.records import Records
 from orchestrator.store.stored_run import StoredRun
 from tests.store.support import (
     LIBRARIES,
@@ -101,7 +102,7 @@ def test_games_are_stored_and_found_during_a_publication(closed, monkeypatch, he
     commit(writer, games=6)
     arrived.acquire()
     for games in range(48, 56, 2):
-        writer.add([record(games - 2), record(games - 1)])
+        writer.add(Records.of([record(games - 2), record(games - 1)]))
         go_on.release()
         arrived.acquire()
         assert list(StoredRun(closed).players["game_id"]) == expected("players", games)

@@ -276,8 +276,8 @@ def test_the_index_finds_every_game_at_its_position(monkeypatch):
     generator = random.Random(1)
     ids = [f"{generator.getrandbits(64):016x}" for _ in range(200)]
     games = index.GameIndex([pa.array(ids)[:20], pa.array(ids)[20:50]])
-    for game_id in ids[50:150]:
-        games.append(game_id)
+    for start in range(50, 150, 5):
+        games.extend(ids[start : start + 5])
     assert [games.find(game_id) for game_id in ids] == [*range(150), *[None] * 50]
 
 

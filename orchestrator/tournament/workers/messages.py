@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from orchestrator.bot import Observer
 from orchestrator.game import Setup
-from orchestrator.store.records import Record
+from orchestrator.store.records import Records
 from orchestrator.tournament.bots.frozen import Settings
 from orchestrator.tournament.options import Limits
 
@@ -50,7 +50,7 @@ Batch = list[Task]
 class Reply(NamedTuple):
     """Results for the start of a batch, at least one; the driver sends the rest out again."""
 
-    results: list[Record]
+    records: Records
     seconds: float
 
 

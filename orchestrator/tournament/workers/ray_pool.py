@@ -113,7 +113,8 @@ class RayPool:
     def _send(self, batch: Batch, barred: frozenset[str]) -> None:
         sides, setup = {side.code: side for task in batch for side in task.sides}, batch[0].setup
         shipped = {key: self._ship(side, setup) for key, side in sides.items()}
-        request = pickle.dumps((self._job, batch, {key: self._nodes.passed[key] for key in sides}))
+        passed = {key: self._nodes.passed[key] for key in sides}
+        request = pickle.dumps((self._job, [*zip(*batch, strict=True)], passed))
         arguments = self._game.name, arena_version(self._game.name), request
         realtime = setup.conditions.realtime or any(self._codes[key].realtime for key in sides)
         cpus = 1 / REALTIME_GAMES_PER_CORE if realtime else 1

@@ -19,7 +19,7 @@ from orchestrator.system.processes import forbid_core_dumps
 from orchestrator.system.scratch import Scratch
 from orchestrator.system.watchdog import ending_if_stuck
 from orchestrator.tournament.bots.seats.process.spawner import ENVIRONMENT
-from orchestrator.tournament.workers.messages import Batch, Job, Refusal, Reply
+from orchestrator.tournament.workers.messages import Batch, Job, Refusal, Reply, Task
 from orchestrator.tournament.workers.node_check import Standard, find_fault
 from orchestrator.tournament.workers.runner import Runner
 
@@ -70,7 +70,7 @@ _idle_timer: threading.Timer | None = None
 def play_batch(node: str, request: bytes, shipped: Mapping[str, Any]) -> bytes:
     """Both are pickled here and in the driver, so that `ray_host` only passes bytes on."""
     global _worker, _idle_timer
-    job, batch, passed = pickle.loads(request)
+    job, columns, passed = pickle.loads(request)
     if _idle_timer:
         _idle_timer.cancel()
     if _worker and _worker.job.token != job.token:
@@ -79,7 +79,7 @@ def play_batch(node: str, request: bytes, shipped: Mapping[str, Any]) -> bytes:
         try:
             _worker = _worker or _Worker(job)
             trusted = {key for key, nodes in passed.items() if node in nodes}
-            return pickle.dumps(_worker.play(batch, shipped, trusted))
+            return pickle.dumps(_worker.play([*map(Task, *columns)], shipped, trusted))
         except ArenaError as error:
             return pickle.dumps(error)
         finally:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from orchestrator.game import Game, Played
-from orchestrator.store.records import GameRow, Logs, Record, SeatRow, storable
+from orchestrator.store.records import GameRow, Logs, Record, Records, SeatRow, storable
 from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.seats.host import BotHost, Seated, allowance_of
 from orchestrator.tournament.bots.seats.python_seat import Allowance
@@ -46,13 +46,14 @@ class Runner:
         results: list[Record] = []
         started, size = time.monotonic(), 0
         for task in tasks:
-            results.append(record := self._play(task))
+            results.append(record := self.play_game(task))
             size += record.size
-            if size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS:
+            is_full = size > BATCH_BYTES or time.monotonic() - started > BATCH_SECONDS
+            if is_full or record.fatal_slots:  # the driver may now withdraw that bot
                 break
-        return Reply(results, time.monotonic() - started)
+        return Reply(Records.of(results), time.monotonic() - started)
 
-    def _play(self, task: Task, is_retry: bool = False) -> Record:
+    def play_game(self, task: Task, is_retry: bool = False) -> Record:
         started = time.process_time()
         sides = task.sides * (2 if task.setup.conditions.teams else 1)
         seats = []
@@ -66,7 +67,7 @@ class Runner:
                 self._loaded.popitem()[1].close()
             raise
         if not is_retry and any(after.maybe_external for after in aftermaths):
-            return self._play(task, is_retry=True)
+            return self.play_game(task, is_retry=True)
         for side, after in zip(sides, aftermaths, strict=True):
             check_pinned(side.label, self.codes[side.code])
             check_opened(side.label, self.codes[side.code], after.opened)
