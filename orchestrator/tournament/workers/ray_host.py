@@ -60,9 +60,8 @@ class Client:
     ) -> None:
         if (cpus, barred) not in self._tasks:
             nodes = {"ray.io/node-id": f"!in({','.join(barred)})"} if barred else {}
-            remote = ray.remote(
-                num_cpus=cpus, max_retries=0, label_selector=nodes, enable_task_events=False
-            )
+            options: dict[str, Any] = {"max_retries": 0, "enable_task_events": False}
+            remote = ray.remote(num_cpus=cpus, label_selector=nodes, **options)
             self._tasks[cpus, barred] = remote(play_games)
         references = {name: self._references[number] for name, number in objects.items()}
         self._references[ticket] = self._tasks[cpus, barred].remote(*arguments, references)
