@@ -160,9 +160,9 @@ def gaps(ratings: EloFit) -> Iterator[str]:
         groups = [f"[{listed(list(group['bot']))}]" for _, group in pool.groupby("group")]
         if len(groups) > 1:
             yield (
-                "* Wherever these groups met, one took every point, so the gaps between them "
-                f"are bounds and not measured: {', '.join(groups)}. "
-                "A starred Elo assumes one more game, drawn."
+                "* A starred Elo is a guess, made as if one more game had been drawn. Between "
+                "these groups, the same one always won, which does not say by how much it is "
+                f"better: {', '.join(groups)}."
             )
     if len(unknown := ratings.table["bot"][ratings.table["forfeits"].isna()]):
         whose = "" if len(unknown) == len(ratings.bots) else f" for {listed(list(unknown))}"

@@ -23,7 +23,7 @@ from orchestrator.runs import Run
 from orchestrator.store.league import KIND, Member, read_league
 from orchestrator.store.pending import is_being_played
 from orchestrator.store.records import GameRow
-from orchestrator.store.subsets import letters, within
+from orchestrator.store.subsets import letters, on_equal_terms, within
 from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.findings import Findings, Section
 from orchestrator.studies.league.result import LeagueFindings
@@ -158,6 +158,8 @@ class Snapshot:
         if self.league:
             return self.league.standings.ratings
         rated = self.rated(variant)
+        if not self.run.manifest.study:
+            rated = on_equal_terms(self.games, self.run.manifest.withdrawn).to_numpy()
         return rate(self.games if rated.all() else self.games[rated]) if rated.any() else None
 
     def sides(self, bot: str, variant: str = "") -> pd.DataFrame:

@@ -159,7 +159,7 @@ def test_one_win_between_pools_does_not_measure_their_gap():
     ratings = rate(games(("A", "B", 6, 0, 4), ("C", "D", 9, 0, 1), ("A", "C", 1, 0, 0)))
     assert column(ratings, "bound") == {"A": "", "B": "", "C": "upper", "D": "upper"}
     assert ratings.chance_better("B", "C") is None
-    assert "not measured: [A and B], [C and D]" in caveats(ratings)
+    assert "by how much it is better: [A and B], [C and D]" in caveats(ratings)
 
 
 def test_a_bot_that_always_loses_does_not_blur_the_others():

@@ -24,6 +24,15 @@ def test_the_standings_are_the_reports(run, site):
     assert site.get("/").rows() == wording.ranking(run.ratings()).sections[0]
 
 
+def test_a_withdrawn_bot_is_rated_on_no_page(copy, serve):
+    manifest = json.loads((copy / MANIFEST).read_text())
+    manifest["plans"][-1]["withdrawn"] = ["mine"]
+    (copy / MANIFEST).write_text(json.dumps(manifest))
+    for page in map(serve(copy).get, ("/", "/ratings")):
+        assert {row[1] for row in page.rows()} == {"other", "archers"}
+        assert "mine was withdrawn" in page.text
+
+
 def test_a_versions_match_ups_and_maps_add_up(run, site):
     page = site.get("/version", bot="mine")
     record = run.ratings().record_of("mine")

@@ -72,7 +72,6 @@ class LeagueFindings(Findings):
         others = [self._praise(*best) for best in self._best.items() if best[0] != answers.family]
         if not answers.family:
             others.append("Add your own bot with `orchestrate league add BOT`.")
-        others += ["This plays the games that are due:"] * is_due
         return Section("Where it stands", None, tuple(others), command, answers=tuple(answers))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:

@@ -9,6 +9,7 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from matplotlib.figure import Figure
 
+from orchestrator.analysis.sources import withdrawal_text
 from orchestrator.report import ratings as told
 from orchestrator.report import wording
 from orchestrator.report.figures import play, standings
@@ -39,7 +40,11 @@ def figure(visit: Visit) -> Values:
 
 def ranking(visit: Visit) -> Values:
     ratings = visit.snapshot.ratings(visit.query.variant)
-    return {"sections": [told.ranking(ratings)] if ratings else [], "images": {}}
+    if ratings is None:
+        return {"sections": []}
+    left_out = sorted(visit.snapshot.run.manifest.withdrawn.difference(ratings.bots))
+    table = told.ranking(ratings)._replace(sentences=tuple(map(withdrawal_text, left_out)))
+    return {"sections": [table], "images": {}}
 
 
 def scores(visit: Visit) -> Values:

@@ -105,6 +105,8 @@ def partings(visit: Visit) -> Values:
         for row in rows:
             games = snapshot.games.loc[[row["position"], row["position_other"]]]
             row["ids"] = snapshot.ids_of(games).to_pylist()
+        snapshot.run.locate([game_id for row in rows for game_id in row["ids"]])  # in one search
+        for row in rows:
             row["tick"] = parting_tick(snapshot.run, *map(snapshot.run.row, row["ids"])) or 0
         groups.append((winner, len(won), rows))
     return {"shared": len(pairs), "groups": groups}
