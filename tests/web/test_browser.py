@@ -79,6 +79,7 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
                 expect(tab.locator(":focus")).to_have_text("archers")
 
                 # A newcomer comes while the pointer rests on a link.
+                expect(tab.locator(".answer [aria-busy]")).to_have_count(0)
                 (link := row("mine-1").get_by_role("link")).hover()
                 place = link.bounding_box()
                 Path("mine.py").write_text(SOURCE.replace("% 3 == 0", "< 0"))

@@ -54,11 +54,18 @@ function morphElement(element, model) {
 export function renewNumbers(element, model, fixed) {
   const placeOf = () => JSON.stringify(fixed.getBoundingClientRect());
   const place = placeOf();
-  for (const [part, next] of pairs(element, model)) {
-    const changes = [...newNumbers(part, next)].map(([node, text]) => [node, text, node.data]);
-    for (const [node, text] of changes) node.data = text;
-    if (placeOf() !== place) for (const [node, , old] of changes) node.data = old;
-  }
+  const changes = pairs(element, model).flatMap(([part, next]) => [...newNumbers(part, next)]);
+  const apply = (lines) => {
+    const undoing = lines.flat().map(([node]) => [node, node.data]);
+    for (const [node, text] of lines.flat()) node.data = text;
+    if (placeOf() === place) return;
+    for (const [node, text] of undoing) node.data = text;
+    // Few lines are to blame, and halving finds them with few layouts.
+    const half = lines.length >> 1;
+    if (half) for (const some of [lines.slice(0, half), lines.slice(half)]) apply(some);
+  };
+  const lineOf = ([{ parentElement }]) => parentElement.closest("tr") ?? parentElement;
+  apply([...Map.groupBy(changes, lineOf).values()]);
 }
 
 export function saysTheSame(element, model) {
