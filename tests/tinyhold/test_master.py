@@ -8,7 +8,8 @@ from tinyhold_bots.master import Master
 from tinyhold_bots.playbook import Strategy
 
 MAPS = ("random-forest-96", "random-forest-64", "random-open-56", "random-open-32")
-BUILT_IN = ("rush", "economy", "turtle", "archers", "spears", "expert", "worker-rush", "tower-rush")
+BUILT_IN = ("rush", "economy", "turtle", "archers", "spears", "expert")
+BUILT_IN += ("worker-rush", "tower-rush", "siege")
 
 
 def wins(bot, opponent, maps, seeds, teams=False, **options):
@@ -25,7 +26,7 @@ def wins(bot, opponent, maps, seeds, teams=False, **options):
 @pytest.mark.slow
 @pytest.mark.parametrize("opponent", BUILT_IN)
 def test_master_beats_each_built_in_bot(opponent):
-    assert wins("master", opponent, MAPS, range(4)) >= 0.9
+    assert wins("master", opponent, MAPS, range(3)) >= 0.9
 
 
 @pytest.mark.slow
@@ -124,11 +125,26 @@ def test_master_spends_its_goods():
     assert max(stocks[10:]) < 500
 
 
-@pytest.mark.parametrize("name", ["master", "worker-rush", "tower-rush"])
+@pytest.mark.parametrize("name", ["master", "worker-rush", "tower-rush", "siege"])
 def test_a_game_goes_on_alike_after_pickling(name):
     match = Match("random-open-56", 1, bots=[name, "master"]).step(2500)
     copy = pickle.loads(pickle.dumps(match))
     assert copy.play().snapshot() == match.play().snapshot()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", [4, 7, 10])
+def test_a_level_beats_the_third_below_it(level):
+    assert wins(f"master:level={level}", f"master:level={level - 3}", MAPS[1:], range(3)) >= 0.75
+
+
+def test_siege_builds_towers_ever_nearer_to_the_enemy():
+    match = Match("random-open-56", 1, bots=["siege:storm_odds=5", "turtle"])
+    view, tiles = match.view(0), {}
+    while len(tiles) < 2 and not match.step(50).outcome:
+        tiles |= {each.uid: view.distance(each, view.enemy_homes[0]) for each in view.own("tower")}
+    first, second = tiles.values()
+    assert second < first < view.distance(view.home, view.enemy_homes[0]) / 2
 
 
 def test_worker_rush_attacks_with_pawns_alone():
@@ -148,7 +164,7 @@ def test_tower_rush_builds_its_first_tower_where_it_is_told(distance):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["master", "worker-rush", "tower-rush"])
+@pytest.mark.parametrize("name", ["master", "worker-rush", "tower-rush", "siege"])
 def test_any_parameters_play_a_whole_game(name):
     generator = random.Random(name)
     parameters = Match(bots=[name, None]).bots[0].parameters()

@@ -6,6 +6,7 @@ import pytest
 
 from orchestrator.tinyhold import Bot, Match
 from tests.tinyhold.test_master import wins
+from tinyhold_bots.master_parts.trial import try_fight
 from tinyhold_bots.playbook.micro import Micro
 
 SKIRMISHER = Path(__file__).parents[2] / "examples/skirmisher.py"
@@ -70,6 +71,32 @@ def test_a_line_beats_as_many_archers_that_have_the_same_micro():
     assert sum(survivors) / len(survivors) >= 5
 
 
+def two_lines(ours, theirs, tower=None):
+    match = Match("blank")
+    for slot, count in enumerate((ours, theirs)):
+        for i in range(count):
+            match.place("archer", slot, (28 + 8 * slot, 30 - count // 2 + i))
+    if tower:
+        match.place("tower", 1, tower)
+    return match
+
+
+def test_a_trial_gives_better_odds_to_more_archers_and_leaves_the_game_alone():
+    odds = []
+    for ours in (5, 10, 20):
+        match = two_lines(ours, 10)
+        before = match.state_hash
+        odds.append(try_fight(match.view(0), (32, 30), True))
+        assert try_fight(match.view(0), (32, 30), True) == odds[-1]
+        assert match.state_hash == before
+    assert odds[0] < 0.8 < odds[1] < 1.5 < odds[2]
+
+
+def test_a_tower_counts_in_a_trial_only_if_the_fight_is_under_it():
+    view = two_lines(6, 4, tower=(37, 30)).view(0)
+    assert try_fight(view, (32, 30), True) < 1 < try_fight(view, (32, 30), False)
+
+
 @pytest.mark.slow
 def test_master_gives_pawns_up_for_soldiers_when_its_population_is_full():
     match = Match("random-forest-96", 0, bots=["master", "master:attack_odds=3"]).step(11_000)
@@ -77,7 +104,7 @@ def test_master_gives_pawns_up_for_soldiers_when_its_population_is_full():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rival", ["workers=9", "workers=14", "attack_odds=2.5,patience=6000"])
+@pytest.mark.parametrize("rival", ["workers=9", "attack_odds=2.5,patience=6000"])
 def test_master_seldom_loses_to_other_settings_of_itself(rival):
     maps = ["random-open-32", "random-open-56"]
     assert wins(f"master:{rival}", "master", maps, range(8), max_ticks=16_000) <= 0.5

@@ -8,6 +8,7 @@ from tinyhold_bots.master_parts.formation cimport Formation
 from tinyhold_bots.master_parts.harvest cimport Harvest
 from tinyhold_bots.master_parts.militia cimport Militia
 from tinyhold_bots.master_parts.spending cimport Spending
+from tinyhold_bots.master_parts.volley cimport Volley
 from tinyhold_bots.playbook.fighters cimport Fighter, Fighters
 from tinyhold_bots.playbook.micro cimport Micro
 
@@ -20,6 +21,7 @@ cdef class Command:
     cdef th.View view
     cdef Fighters fighters
     cdef readonly Micro micro
+    cdef Volley volley
     cdef Cover cover
     cdef Detours detours
     cdef readonly Formation formation

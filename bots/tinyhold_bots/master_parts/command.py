@@ -6,8 +6,10 @@ from tinyhold_bots.master_parts.cover import Cover
 from tinyhold_bots.master_parts.detours import Detours
 from tinyhold_bots.master_parts.formation import Formation
 from tinyhold_bots.master_parts.harvest import Harvest
+from tinyhold_bots.master_parts.judge import Judge
 from tinyhold_bots.master_parts.militia import Militia
 from tinyhold_bots.master_parts.spending import Spending
+from tinyhold_bots.master_parts.volley import Volley
 from tinyhold_bots.playbook.fighters import Fighter
 from tinyhold_bots.playbook.micro import Micro
 
@@ -25,14 +27,17 @@ class Command:
         attack_odds: float,
         retreat_odds: float,
         patience: int,
+        tries_fights: bool = True,
     ) -> None:
         self.view, self.micro = view, Micro(view)
+        self.volley = Volley(view, self.micro)
         self.fighters = fighters = self.micro.fighters
         self.cover = cover = Cover(view, fighters)
         self.detours = Detours(view, cover)
         self.formation = Formation(view, self.micro, cover)
         self.harvest, self.militia = Harvest(view, fighters, cover), Militia(view, fighters, cover)
-        self.campaign = Campaign(view, self.formation, attack_odds, retreat_odds, patience)
+        judge = Judge(view, fighters, tries_fights)
+        self.campaign = Campaign(view, self.formation, judge, attack_odds, retreat_odds, patience)
         self.spending = Spending(view, fighters, cover, workers, halls)
         self.work_at = self.plan_at = 0
         self.soldiers: list[Fighter] = []
@@ -46,7 +51,7 @@ class Command:
             self.work_at = view.tick + WORK_TICKS
             self.run_town()
         self.formation.watch()
-        is_fighting = self.micro.command(self.in_action)
+        is_fighting = self.volley.command(self.in_action)
         if self.militia.levy:
             self.militia.advance()
         if view.tick >= self.plan_at:
@@ -72,7 +77,7 @@ class Command:
             else:
                 spares += 1
                 self.send_off(fighter.entity)
-        is_waiting = not self.campaign.is_attacking and self.campaign.scouting.rival_tiles < 0
+        is_waiting = self.campaign.scouting.threat is None
         if is_waiting and spending.has_spare_pawn(len(pawns), spares):
             fighter = pawns.pop()
             fighter.is_spare = True

@@ -9,10 +9,9 @@ from tinyhold_bots.playbook.force cimport Group
 from tinyhold_bots.playbook.micro cimport Micro
 
 
-cdef int TILE, WAIT_TICKS, CHARGE_TICKS, FEWEST
-cdef double MIDDLE_SHARE, FRONT_SHARE
-cdef double FAR, HOME_TILES, FORM_GAP, READY_GAP, HOLD_GAP, CONTACT_GAP
-cdef double STRIDE, TILES_EACH, SETTLED, WALKING_GAP, GIVE_WAY, COMING_SHARE, WORTHY_SHARE
+cdef int TILE, CHARGE_TICKS, FEWEST
+cdef double FAR, CONTACT_GAP
+cdef double SETTLED
 
 
 @cython.final
@@ -25,8 +24,8 @@ cdef class Formation:
     cdef readonly list lines
     cdef list foes
     cdef double x, y, along_x, along_y
-    cdef bint is_coming
-    cdef int facing_since
+    cdef bint is_coming, is_bold
+    cdef int stations_at, facing_since
 
     @cython.locals(group=Group)
     cdef void dissolve(self)
@@ -40,7 +39,7 @@ cdef class Formation:
     @cython.locals(foe=Fighter, fighter=Fighter, limit=double, delay=int)
     cdef bint is_in_contact(self, Group group) except -1
 
-    @cython.locals(lead=Fighter, reach=double, x=double, y=double)
+    @cython.locals(lead=Fighter, fighter=Fighter, reach=double, x=double, y=double)
     cdef bint face(self, Group group, tuple place, bint attacks) except -1
 
     @cython.locals(each=Fighter, now=double, wanted=double)
@@ -50,6 +49,6 @@ cdef class Formation:
     cdef bint find_foes(self, Group group, double limit) except -1
 
     @cython.locals(each=Fighter, fighter=Fighter, count=int, i=int, x=int, y=int)
-    cdef bint line_up(self, Group group, double distance, double reach) except -1
+    cdef void line_up(self, Group group, double distance, double reach)
 
     cdef double aside(self, double x, double y) noexcept

@@ -20,9 +20,10 @@ HOLD_GAP = 5.0 * TILE  # a line that holds a place goes no nearer
 READY_GAP = 3.8 * TILE  # a line that attacks waits here, in case the enemy comes to it
 CONTACT_GAP = 1.8 * TILE  # `Micro` takes over
 
-WAIT_TICKS = 200  # after which a line that attacks goes on whatever the enemy does
+STILL_TICKS = 48  # between two choices of stations, while the enemy does not come
+WAIT_TICKS = 150  # that a line takes to form, before it attacks
 CHARGE_TICKS = 24  # for which `Micro` keeps a line that it has taken over
-STRIDE = 1.4 * TILE  # the most by which a line moves at a time
+STRIDE = 1.13 * TILE  # the most by which a line moves at a time
 GIVE_WAY = 0.9 * TILE  # it steps back from an enemy that comes, which strings the enemy out
 HOME_TILES = 6.0  # but not this near to home
 COMING_SHARE = 0.4  # of their speed, at which the foes count as coming
@@ -31,7 +32,7 @@ COMING_SHARE = 0.4  # of their speed, at which the foes count as coming
 MIDDLE_SHARE = 0.5
 FRONT_SHARE = 0.15  # while it goes on, or a deep column would never move
 
-TILES_EACH = 0.57  # for each member, so that most share a tile
+TILES_EACH = 0.7  # for each member, so that some share a tile
 SETTLED = 0.45 * TILE  # so near to its station, a member stands still
 FEWEST = 2
 WORTHY_SHARE = 0.33  # of the group's number; fewer enemies are simply attacked
@@ -46,8 +47,9 @@ class Formation:
         self.ground = Ground(view, cover, self.foes)
         # The line's frame: from the nearest foe, along the unit vector towards the group.
         self.x = self.y = self.along_x = self.along_y = 0.0
+        self.stations_at = self.facing_since = 0
+        self.is_bold = False  # the group has the odds to attack
         self.is_coming = False  # the foes walk towards the group
-        self.facing_since = 0
 
     def dissolve(self) -> None:
         """Before each plan, which forms the lines anew."""
@@ -84,7 +86,7 @@ class Formation:
     def face(self, group: Group, place: tuple[int, int], attacks: bool) -> bool:
         """Form a line that holds the place, or one that attacks an enemy on the way to it.
 
-        Returns False if there is no call or no room for a line.
+        Returns False if there is no call for a line.
         """
         lead = self.micro.fighters.of(group.lead)
         reach = lead.profile.range + 2.0 * lead.profile.radius
@@ -92,8 +94,6 @@ class Formation:
             return False
         if not lead.profile.is_ranged or not self.find_foes(group, reach + FORM_GAP):
             return False
-        if not attacks:
-            self.facing_since = self.view.tick
         x, y = (place[0] + 0.5) * TILE, (place[1] + 0.5) * TILE
         is_behind = (x - group.x) * self.along_x + (y - group.y) * self.along_y > 0
         if (attacks and is_behind) or self.is_in_contact(group):
@@ -102,7 +102,15 @@ class Formation:
         if self.view.walking_distance(group.lead, nearest) * TILE > reach + WALKING_GAP:
             return False
         held = None if attacks else self.ground.to_foes(x, y)
-        return self.line_up(group, self.next_distance(group, reach, held), reach)
+        was_in_line = lead.charges_until == self.view.tick
+        is_still = was_in_line and not self.is_coming and not self.is_bold
+        if not is_still or self.view.tick >= self.stations_at:
+            self.stations_at = self.view.tick + STILL_TICKS
+            self.line_up(group, self.next_distance(group, reach, held), reach)
+        for fighter in group.members:
+            fighter.is_in_line = fighter.is_engaged = True
+        self.lines.append(group)
+        return True
 
     def next_distance(self, group: Group, reach: float, held: float | None) -> float:
         """From the foes. `held` is that of the place that the line holds, unless it attacks."""
@@ -110,7 +118,7 @@ class Formation:
             [self.ground.to_foes(each.entity.x, each.entity.y) for each in group.members]
         )
         now = distances[int(MIDDLE_SHARE * len(distances))]
-        if held is None and self.view.tick > self.facing_since + WAIT_TICKS:
+        if held is None and self.is_bold and self.view.tick > self.facing_since + WAIT_TICKS:
             now, wanted = distances[int(FRONT_SHARE * len(distances))], 0.0
         elif self.is_coming and self.view.distance(group.lead, self.view.home) > HOME_TILES:
             wanted = now + GIVE_WAY
@@ -140,12 +148,11 @@ class Formation:
         self.is_coming = closing > COMING_SHARE * len(self.foes)
         return has_archers and len(self.foes) >= WORTHY_SHARE * len(group.members)
 
-    def line_up(self, group: Group, distance: float, reach: float) -> bool:
+    def line_up(self, group: Group, distance: float, reach: float) -> None:
         """Each keeps its place in the order from left to right, so that no ways cross."""
         count = len(group.members)
         tiles = self.ground.stations(group, distance, reach)[: int(count * TILES_EACH) + 1]
-        if 2 * len(tiles) < count * TILES_EACH:
-            return False
+        tiles = tiles or [(0.0, *group.lead.tile)]  # with no room, they close ranks
         stations = sorted([(self.aside(x * TILE, y * TILE), x, y) for _, x, y in tiles])
         ranked = [
             (self.aside(each.entity.x, each.entity.y), each.entity.id, each)
@@ -153,13 +160,10 @@ class Formation:
         ]
         for i, entry in enumerate(sorted(ranked)):
             fighter, (_, x, y) = entry[2], stations[(2 * i + 1) * len(stations) // (2 * count)]
-            fighter.is_in_line = fighter.is_engaged = True
             if fighter.squared_distance((x + 0.5) * TILE, (y + 0.5) * TILE) > SETTLED * SETTLED:
                 self.footwork.walk(fighter, x, y)
             elif fighter.goal_x != x or fighter.goal_y != y:
                 self.footwork.stand(fighter)
-        self.lines.append(group)
-        return True
 
     def aside(self, x: float, y: float) -> float:
         """How far to the side a point is, in the line's frame."""

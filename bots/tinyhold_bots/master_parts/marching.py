@@ -10,6 +10,7 @@ TILE = 256
 STAGE_TILES = 9  # a march goes in stages, so that those in front wait for the rest
 ROUND_STAGE_TILES = 5  # a longer stage would cut the corner of a way round a tower
 FAR_TILES = 10  # outside the towers' range, beyond which a plain walk takes the shortest way
+EDGE_TILES = 4  # outside it, at which a group stops if its goal lies deep within
 EXPOSED_MARGIN = 1.5  # tiles
 STAGE_TICKS = 48
 ASSAULT_TILES = 7  # from a building, within which it is attacked by name
@@ -55,7 +56,11 @@ class Marching:
             return False
         way = self.cover.way_round(group.lead.tile, tile)
         if way is None:
-            return False
+            is_at_edge = self.cover.depth(group.x / TILE, group.y / TILE) > -EDGE_TILES
+            must_stop = is_at_edge and self.cover.has(tile)
+            if must_stop:
+                self.walk(group, group.lead.tile, 2)
+            return must_stop
         if target is not None and target.kind != "unit" and len(way) <= ROUND_STAGE_TILES:
             self.assault(group, target)
         else:

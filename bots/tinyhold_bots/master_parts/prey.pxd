@@ -15,6 +15,7 @@ cdef class Prey:
     cdef Marching marching
 
     cdef th.Entity choose(self, Group group)
+    cdef th.Entity unguarded(self, Group group)
     cdef th.Entity exposed_to(self, Group group)
 
     @cython.locals(building=th.Entity)

@@ -7,6 +7,8 @@ from tinyhold_bots.playbook.force import Group
 PREY_TILES = 14.6  # within which a unit is attacked before any building
 PREY_TRIES = 3  # places that are tried for a way round the towers
 SAME_PLACE_TILES = 3
+GUARD_TILES = 22
+GUARDS = ("army", "tower")
 STRONGHOLDS = ("castle", "barracks", "archery", "tower")
 
 
@@ -17,7 +19,7 @@ class Prey:
     def choose(self, group: Group) -> th.Entity | None:
         view, lead = self.view, group.lead
         if self.marching.is_wary(group):
-            return self.exposed_to(group)
+            return self.exposed_to(group) or view.nearest(self.marching.cover.towers, lead)
         unit = view.nearest_enemy(lead, "unit")
         # One that is running cannot be caught.
         if unit is not None and view.distance(unit, lead) < PREY_TILES and unit.order != "move":
@@ -25,6 +27,17 @@ class Prey:
         return view.nearest(self.finished(STRONGHOLDS), lead) or view.nearest_enemy(
             lead, "building"
         )
+
+    def unguarded(self, group: Group) -> th.Entity | None:
+        """A castle or a pawn at work that no soldier or tower of its side is near."""
+        view = self.view
+        lonely = [
+            entity
+            for entity in view.enemies(("castle", "pawn"))
+            if (entity.gathering or entity.built)
+            and not view.enemies_near(entity, GUARD_TILES, GUARDS)
+        ]
+        return view.nearest(lonely, group.lead)
 
     def exposed_to(self, group: Group) -> th.Entity | None:
         """What can be shot from outside the towers' range: a unit, or else a building."""

@@ -13,7 +13,7 @@ cdef double THREAT_TILES, LATE_TILES, POST_SHARE
 cdef class Scouting:
     cdef th.View view
     cdef Fighters fighters
-    cdef readonly tuple enemy_home, post, meeting
+    cdef readonly tuple enemy_home, post, outpost, meeting
     cdef readonly double span
     cdef list soldiers
     cdef Group rival
@@ -27,6 +27,11 @@ cdef class Scouting:
     @cython.locals(castle=th.Entity, entity=th.Entity, threat=th.Entity)
     @cython.locals(limit=double, least=double, tiles=double)
     cdef th.Entity find_threat(self)
+
+    @cython.locals(foe=Fighter, nearest=th.Entity, least=double)
+    cdef th.Entity foe_near(self, Group group, double tiles)
+
+    cdef bint is_rival_within(self, double tiles) except -1
 
     @cython.locals(quarters=int, step=int)
     cdef void follow_rival(self, th.Entity attacker)

@@ -11,6 +11,7 @@ TOWER_ROOM_TILES = 10  # that the post keeps from an enemy tower
 SHELTER_TILES = 3  # behind the castle
 POST_TILES = 5  # before it
 POST_SHARE = 0.07  # of the way to the enemy, at most
+OUTPOST_TILES = 26  # the least from the outpost to the enemy's castle
 THREAT_TILES = 16.0
 LATE_TILES = 4.6  # by which the army may reach a meeting after the rival
 
@@ -25,6 +26,7 @@ class Scouting:
         self.rival_tiles = -1  # its way to our nearest castle, or -1 unless it is in the field
         self.threat: th.Entity | None = None
         self.post = view.home  # where the army waits, between the base and the enemy
+        self.outpost = view.home  # where it waits in the field
         self.meeting: tuple[int, int] | None = None  # where the army can cut the rival off
         self.route_at = 0
 
@@ -57,12 +59,27 @@ class Scouting:
                     threat, least = entity, tiles
         return threat
 
+    def foe_near(self, group: Group, tiles: float) -> th.Entity | None:
+        """The nearest soldier or finished tower within so many tiles."""
+        nearest, least = None, tiles * tiles * TILE * TILE
+        for foe in self.fighters.enemies:
+            squared = foe.squared_distance(group.x, group.y)
+            if squared < least and not foe.profile.is_pawn and foe.is_dangerous():
+                nearest, least = foe.entity, squared
+        return nearest
+
+    def is_rival_within(self, tiles: float) -> bool:
+        return (self.rival_tiles if self.rival_tiles >= 0 else self.span) <= tiles
+
     def follow_rival(self, attacker: th.Entity | None) -> None:
         view, rival = self.view, self.rival
         was_out, self.rival_tiles, self.meeting = self.rival_tiles >= 0, -1, None
         if rival is None or self.to_enemy_castle(rival.lead) <= FIELD_TILES:
             if was_out or view.tick % (8 * ROUTE_TICKS) < ROUTE_TICKS:
-                self.take_post(view.path(view.home, self.enemy_home))
+                lane = view.path(view.home, self.enemy_home) or [view.home]
+                self.take_post(lane)
+                steps = min(len(lane) // 2, len(lane) - OUTPOST_TILES)
+                self.outpost = lane[steps] if steps > POST_TILES else self.post
             return
         way = view.path(self.home_near(rival.lead), rival.lead)
         self.take_post(way)

@@ -16,11 +16,11 @@ PAWN_SAVING_TICKS = 44
 SOLDIER_SAVING_TICKS = 69
 NEARLY_BUILT = 0.63  # or once this share of a hall is built
 
-CORE_PAWNS = 12
+CORE_PAWNS = 16
 ARMY_LEAD = 2.0  # soldiers that it must have to spare
-LATE_ROOM = 22  # with less room in the population, a pawn would only take a soldier's place
-SPARE_GOLD = 300  # with so much and a full population, it gives pawns up
-FEWEST_PAWNS = 7
+LATE_ROOM = 14  # with less room in the population, a pawn would only take a soldier's place
+SPARE_GOLD = 150  # with so much and a full population, it gives pawns up
+FEWEST_PAWNS = 5
 
 PRESSED_PAWNS = 8  # with so many, soldiers come first when it is pressed
 FIRST_HALL_PAWNS = 5
@@ -30,7 +30,7 @@ HALL_IN_FORECAST = 0.46
 HALL_CREW = 2  # for each but the first
 RICH_GOLD = 450
 SPARE_HALLS = 2  # beyond the usual number, when it is rich
-SAVING_POP = 30  # a smaller town cannot pause to save for a castle
+SAVING_POP = 15  # a smaller town cannot pause to save for a castle
 
 
 class Spending:

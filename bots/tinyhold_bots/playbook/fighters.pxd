@@ -11,7 +11,7 @@ cdef int RECENT_TICKS
 cdef class Fighter:
     cdef readonly th.Entity entity
     cdef readonly Profile profile
-    cdef double x, y, step_x, step_y, hp_left, exposure
+    cdef double x, y, step_x, step_y, hp_left, exposure, gap
     cdef int seen_x, seen_y, seen_at, in_reach_of, safe_until, ready_in
     cdef int goal_x, goal_y, ordered_at, deposit_id, charges_until
     cdef public tuple refuge

@@ -36,6 +36,7 @@ class Fighter:
         self.ready_in = 0  # ticks until it can strike
         self.targets: list[Fighter] = []  # the enemies in its range
         self.nearest: Fighter | None = None
+        self.gap = 0.0  # tiles by which that one is beyond its range
 
         # Its last order.
         self.ordered_at = 0

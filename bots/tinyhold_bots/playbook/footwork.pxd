@@ -16,6 +16,7 @@ cdef class Footwork:
     cdef bint is_pending(self, Fighter fighter) noexcept
     cdef void attack(self, Fighter fighter, th.Entity target)
     cdef void stand(self, Fighter fighter)
+    cdef void hold(self, Fighter fighter)
     cdef void walk(self, Fighter fighter, int x, int y)
 
     @cython.locals(i=int, best=int, attempt=int, side=int, x=int, y=int, dx=int, dy=int)

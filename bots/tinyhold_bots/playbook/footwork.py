@@ -28,7 +28,11 @@ class Footwork:
             self.note(fighter, target, -1, -1)
 
     def stand(self, fighter: Fighter) -> None:
-        if not fighter.is_holding and (fighter.entity.walking or self.is_pending(fighter)):
+        if fighter.entity.walking or self.is_pending(fighter):
+            self.hold(fighter)
+
+    def hold(self, fighter: Fighter) -> None:
+        if not fighter.is_holding:
             self.view.hold(fighter.entity)
             self.note(fighter, None, -1, -1)
             fighter.is_holding = True
