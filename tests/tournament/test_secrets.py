@@ -98,4 +98,4 @@ def test_an_export_shows_source_and_only_names_data(play, write_bot, secrets):
     done = orchestrate("web", str(run.path), "--export", "site", "--with-source")
     assert done.returncode == 0, done.stderr
     assert (holds(run.path, SECRET), holds("site", SECRET)) == (True, False)
-    assert holds("site", "def bid")
+    assert holds("site", '<i class="keyword">def</i> <i class="function">bid</i>')
