@@ -20,7 +20,7 @@ cdef class BaseReferee:
     cdef int seat(self, list bots, tuple views, watch) except -1:
         """Give each bot its view.
 
-        `watch` is two int64 words, by which a supervisor can tell which bot hangs or crashes:
+        `watch` is two int64 words, by which a worker can tell that the game has not hung:
         the slot whose bot is running, or -1, and the number of calls so far.
         """
         if len(bots) != len(views) or len(bots) > MAX_SEATS:

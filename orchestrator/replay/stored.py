@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,6 +20,7 @@ from orchestrator.replay.replay import Replay, verdict
 from orchestrator.replay.review import HasReviews, Review
 from orchestrator.replay.story import story_of
 from orchestrator.store.records import GameRow, Record, drawn_entries
+from orchestrator.system.processes import usable_cores
 
 if TYPE_CHECKING:
     import numpy as np
@@ -68,7 +68,7 @@ def map_games(
 ) -> Iterator[T]:
     """Call `work` with the row and the commands of each game, in that order and on every core."""
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         for start in range(0, len(positions), GAMES_AT_ONCE):
             games = _read(run, positions[start : start + GAMES_AT_ONCE], ["game_id", "commands"])
             yield from pool.map(lambda game: work(game[0], game[1].get("commands", b"")), games)
@@ -88,7 +88,7 @@ def write_pages(run: StoredRun, game_ids: Collection[str]) -> None:
 
     run.locate(game_ids)
     games = _read(run, run.positions_of(game_ids))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         list(pool.map(lambda game: write(*game), games))
 
 
@@ -170,7 +170,7 @@ def verify(run: StoredRun) -> Iterator[str | None]:
         return None
 
     # Engines simulate without the GIL, so threads use every core.
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         games = (GameRow(**row) for batch in run.batches("games") for row in batch.to_pylist())
         for commands in run.batches("commands", ["game_id", "commands"]):
             stored = dict(zip(*commands.to_pydict().values(), strict=True))
