@@ -80,23 +80,23 @@ cdef class Transcriber:
             self.transcribe(&command, actions)
 
     def from_messages(self, list messages not None, int64_t[:, ::1] actions not None):
-        """Commands in the protocol's form. Those that the game refuses are left out."""
-        cdef World* w = self.rows.view.engine.ready()
-        cdef int32_t slot = self.rows.view.slot
+        """Commands in the protocol's form."""
         cdef Command command
         for message in messages:
-            if parse_command(message, slot, &command) == ACCEPTED:
-                if check_command(w, slot, &command) == ACCEPTED:
-                    self.transcribe(&command, actions)
+            if parse_command(message, self.rows.view.slot, &command) == ACCEPTED:
+                self.transcribe(&command, actions)
 
     cdef int transcribe(self, Command* command, int64_t[:, ::1] actions) except -1:
+        """A command that the game refuses is left out, so no number below is out of range."""
         cdef Rows rows = self.rows
-        cdef const World* w = &rows.view.engine.world
-        cdef Action action = action_of(rows, command)
+        cdef const World* w = rows.view.engine.ready()
         cdef const Actor* a
         cdef int32_t i, row
         if actions.shape[0] != rows.per_side or actions.shape[1] != PARTS:
             raise ValueError(f"expected {PARTS} numbers for each of {rows.per_side} rows")
+        if check_command(w, rows.view.slot, command) != ACCEPTED:
+            return 0
+        cdef Action action = action_of(rows, command)
         if has_building(command.kind):
             command.units[0], command.unit_count = command.subject, 1
         self.orders += max(command.unit_count, 1)
@@ -105,7 +105,7 @@ cdef class Transcriber:
                 return 0
         for i in range(command.unit_count):
             a, row = actor_with_id(w, command.units[i]), rows.row_of(w, command.units[i])
-            if not a or not 0 <= row < rows.per_side or not rows.may_give(a, action.order):
+            if row == NOBODY or not rows.may_give(a, action.order):
                 continue
             # A row's last order stands, so a row counts only once in a turn.
             self.expressed += action.is_exact and actions[row, ORDER] == CARRY_ON

@@ -76,7 +76,7 @@ cdef class Rows:
     cdef int32_t row_of(self, const World* w, int32_t entity_id) noexcept:
         cdef const Actor* a = actor_with_id(w, entity_id)
         cdef int32_t row
-        if a:
+        if a and a.index < self.row_at.shape[0]:  # or else it is newer than the last `update`
             row = self.row_at[a.index]
             return row if self.uids[row] == a.uid else NOBODY
         if 0 <= entity_id < w.terrain.mine_count:

@@ -1,9 +1,16 @@
 """`demonstrations` gives back what an agent saw, and the actions that repeat what a bot did."""
 
+from contextlib import suppress
+from itertools import chain
+
 import numpy as np
 import pytest
 
 import orchestrator
+from core_ext.tinyhold.unit_actions import Transcriber
+from core_ext.tinyhold.unit_arrays import Buffers
+from core_ext.tinyhold.unit_rows import Rows
+from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold import Match
 from orchestrator.tinyhold.env import COLUMNS, GAME, ORDERS, UnitsEnv, demonstrations
@@ -134,3 +141,25 @@ def test_mistakes_are_named_at_once(run, project):
         demonstrations(project / "nowhere")
     with pytest.raises(ArenaError, match="two players"):
         next(demonstrations(play(project, "rush,idle", "teams", teams=True, max_ticks=8), "rush"))
+
+
+def test_commands_that_the_game_refuses_in_a_damaged_record_give_no_action():
+    """Each is a tick, a kind, numbers that name any entity, type and place, and one own pawn."""
+    dice, match = np.random.default_rng(1), Match(MAP)
+    sound, refused, given = match.engine.clone(), 0, 0
+    sound.submit(0, {"kind": "stop", "units": [match.view(0).own("pawn")[0].id]})
+    for _ in range(2000):
+        far = [0xFF, 0xFF, 0xFF, 0xFF, dice.integers(16)]
+        parts = [far if dice.random() < 0.1 else [dice.integers(12)] for _ in range(4)]
+        head = bytes([0, dice.integers(16), *chain(*parts[: dice.integers(5)])])
+        engine = match.engine.clone()
+        with suppress(ValueError):
+            engine.load_record(0, head + sound.record(0)[2:])
+        rows, actions = Rows(View(engine, 0), ROWS), np.zeros((ROWS, 4), np.int64)
+        Buffers(1, ROWS, None).write([rows])
+        (transcriber := Transcriber(rows)).from_journal(actions)
+        given += actions.any()
+        refused += bool(engine.record(0)) and not transcriber.orders
+        assert 0 <= actions.min() <= actions[:, 2:].max() < 40
+        assert actions[:, 0].max() < len(ORDERS)
+    assert min(refused, given) > 10

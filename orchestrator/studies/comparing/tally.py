@@ -163,13 +163,13 @@ class Tally:
         lead = test.estimate()
         if test.verdict == "undecided" or not self.differing:  # an interval would only puzzle
             lead = Estimate(lead.value, None, None)
-        text = f"{finding}: {lead.text(test.unit, test.digits)} after {self.games:,} games"
+        so_far = "the lead so far is " * (test.verdict == "undecided")
+        text = f"{finding}: {so_far}{lead.text(test.unit, test.digits)} after {self.games:,} games"
         text += f"; {forfeits}." if forfeits else "."
-        if self.differing:
-            share = f"{self.differing:,} of the" if self.differing < self.games else "all of the"
-            text += f" They played {share} games differently."
+        if 0 < self.differing < self.games:
+            text += f" They played {self.differing:,} of the games differently."
         elif self.games:
-            text += " They played every game alike."
+            text += f" They played every game {'differently' if self.differing else 'alike'}."
         if more := self.more_games:
             text += f" About {counted(more, 'more game')} would decide it."
         return text

@@ -154,9 +154,9 @@ class Probe(Findings):
             lines = tuple(one.line() for one in (shown, *shown.elsewhere))
             example = Item("Its most telling game:", shown.game_id)
             yield Section(f"{title}: {shown.family}", sentences=lines, items=(example,))
-        shown_families = {shown.family for shown in self._shown}
-        if others := [one.line() for one in self._others if one.family not in shown_families]:
-            yield Section("Other finalists", sentences=tuple(others))
+        told = {shown.family for shown in self._shown}
+        others = (one for one in self._others if one.family not in told and one.before is None)
+        yield Section("Other finalists", sentences=tuple(one.line() for one in others))
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         if self._matchups:
