@@ -60,8 +60,12 @@ class Estimate:
             None if number is None else f"{number:+z.{digits}f}"
             for number in (self.value, self.low, self.high)
         )
-        ends = f"{low} or more" if not high else f"{low} to {high}" if low else f"{high} or less"
-        return f"{value} {unit} (95% interval {ends})" if low or high else f"{value} {unit}"
+        if low and high:
+            return f"{value} {unit} (95% interval {low} to {high})"
+        if low or high:
+            bound = f"at least {low}" if low else f"at most {high}"
+            return f"{value} {unit} (with 95% confidence, {bound})"
+        return f"{value} {unit}"
 
 
 class Weights(NamedTuple):

@@ -20,7 +20,8 @@ LINES = 20  # of progress, in a whole training
 LONGEST_SILENCE = 30  # seconds
 HARDEST = 3  # opponents in a line
 STAGES = 5  # of a training, after each of which the bot is kept and plays a few games
-STAGE_GAMES = 8
+YARDSTICKS = ("expert", "master:level=5", "master")  # the same for every stage
+STAGE_GAMES = 4 * len(YARDSTICKS)  # a league begins a newcomer with 4 against each built-in bot
 
 
 class Trained(NamedTuple):
@@ -95,8 +96,9 @@ def _keep_stage(training: Training) -> None:
 
     path, history = training.files.stages, training.history
     league = League(path)
-    if not is_league(path):
-        league = League(path, maps=training.maps, rules=training.rules, online=training.online)
+    if not is_league(path):  # it keeps these, even if the training is resumed with others
+        league.bots, league.maps = YARDSTICKS, training.maps
+        league.rules, league.online = training.rules, training.online
     with generators_kept():  # which the trainer draws from too
         note = f"after {history.games:,} games and {history.seconds / 60:.1f} minutes"
         league.add(training.name, note=note)

@@ -263,6 +263,7 @@ def test_a_refactoring_is_told_as_such_as_soon_as_the_margin_allows(options, aga
     """A difference of the margin would have shown in so many pairs 19 times in 20."""
     early = compare("fair", TWIN, against, max_pairs=12, **options)
     assert early.test.pairs_to_decide() == pairs - 12
+    assert "the lead so far is +0" in str(early)
     assert re.search(r"games. They played every game alike. About \d+ more games", str(early))
     found = compare("fair", TWIN, against, **options)
     assert (found.test.verdict, found.test.pairs) == ("within-margin", pairs)

@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.analysis import llr
 from orchestrator.analysis.score_test import ScoreTest
-from orchestrator.analysis.sequential import SequentialTest, score_of
+from orchestrator.analysis.sequential import Estimate, SequentialTest, score_of
 from orchestrator.errors import ArenaError
 
 
@@ -171,3 +171,8 @@ def test_the_forecast_of_more_pairs_is_about_right():
             ratios.append((test.pairs - 30) / forecast)
     assert 2 / 3 < np.median(ratios) < 3 / 2
     assert np.mean([1 / 4 < ratio < 4 for ratio in ratios]) > 0.75
+
+
+def test_an_interval_with_an_open_end_is_told_as_a_bound():
+    assert Estimate(-330, None, 258).text("Elo") == "-330 Elo (with 95% confidence, at most +258)"
+    assert Estimate(676, 302, None).text("Elo") == "+676 Elo (with 95% confidence, at least +302)"

@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import closing
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -183,6 +185,17 @@ def test_a_training_repeats_on_any_number_of_cores_and_meets_its_earlier_selves(
     assert set(training.history.rounds[0].results) == {"quitter", "self"}
     one, two = (np.load(f"bots/{name}/weights.npz") for name in ("one", "two"))
     assert all((one[name] == two[name]).all() for name in one)
+
+
+@needs_extra
+@pytest.mark.slow
+def test_every_stage_meets_the_same_opponents():
+    write("bots/pupil/bot.py", GUESSER)
+    orchestrator.train("pupil", "quitter", steps=3 * ROUND, seeds=0, **SMALL)
+    games = orchestrator.load("results/training/pupil/stages").games
+    met = Counter(frozenset(bots) for bots in zip(games["bot_a"], games["bot_b"], strict=True))
+    stages, yardsticks = ("pupil-1", "pupil-2"), ("expert", "master:level=5", "master")
+    assert met == {frozenset(bots): 4 for bots in product(stages, yardsticks)}
 
 
 @needs_extra

@@ -178,6 +178,7 @@ def test_a_retest_begins_with_the_earlier_weaknesses_and_says_what_became_of_the
     write_bot("mine.py", "return view.purse // len(view.lots)")
     shown = command("probe --retest first --minutes 0.2").stdout
     assert f"Closed: {weakness['opponent']} on long scored 100%, and now 0%" in shown
+    assert f"--against {weakness['opponent']} " not in shown.partition("Other finalists")[2]
     assert "Retest it with the same" in command("probe --retest first --teams", status=1).stderr
     assert "Name a bot" in command("probe", status=1).stderr
 
