@@ -1,4 +1,4 @@
-"""A headless arena for game bots. docs/architecture.md explains its layers."""
+"""A headless arena for game bots. docs/internals/architecture.md explains its layers."""
 
 import sys
 from importlib import import_module

@@ -13,7 +13,7 @@ import msgspec
 from orchestrator.errors import ArenaError
 
 ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".7z", ".rar"}
-_RECORDING = re.compile(rb'\{\s*"type":\s*"recording"')  # its first line; see docs/recordings.md
+_RECORDING = re.compile(rb'\{\s*"type":\s*"recording"')  # the start of its first line
 
 
 def _is_recording(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Why a game of TinyHold was won or lost. docs/explain.md describes the method."""
+"""Why a game of TinyHold was won or lost. docs/internals/explaining.md has the method."""
 
 ACCOUNTS = {
     "gathered": "it had gathered {} goods less than the enemy",

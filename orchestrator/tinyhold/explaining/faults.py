@@ -1,4 +1,4 @@
-"""TinyHold's faults, and how each is measured. docs/explain.md gives the same rules in words."""
+"""TinyHold's faults, and how each is measured. docs/internals/explaining.md says it in words."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Recordings of served games: `recorder` writes them and `file` reads them (docs/recordings.md)."""
+"""Recordings of served games: `recorder` writes them and `file` reads them (docs/real-game.md)."""
 
 FORMAT = 1
 SUFFIX = ".jsonl.gz"

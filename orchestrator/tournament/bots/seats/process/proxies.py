@@ -13,7 +13,7 @@ from orchestrator.system.memory import SharedMemory
 from orchestrator.tournament.bots.seats.process.interpreter import BotDied, BotRaised, Interpreter
 from orchestrator.tournament.bots.seats.process.messages import BELLS_BYTES, TURN
 
-ADVICE = 'See "Bots in processes of their own" in docs/adding-a-game.md.'
+ADVICE = 'See "Bots in processes of their own" in docs/internals/adding-a-game.md.'
 
 
 class Connection:

@@ -1,7 +1,7 @@
 """Notes in a file log which of the user's files a bot touches, as far as Python can tell.
 
 In a mirror, it also has each original copied in just before the bot touches it. It cannot see what
-compiled code and child processes do; "The two checks" in docs/versions.md cover those.
+compiled code and child processes do; the two checks of docs/internals/freezing.md cover those.
 """
 
 import _thread
