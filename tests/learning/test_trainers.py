@@ -5,6 +5,7 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import psutil
 import pytest
 
 import orchestrator
@@ -79,13 +80,13 @@ def test_the_vector_form_gives_tensors_to_the_end_of_a_game(kind):
 @pytest.mark.parametrize("masks", [False, True])
 def test_rllib_trains(kind, masks, tmp_path, monkeypatch):
     library("tree")
+    if [name for name, link in psutil.net_if_stats().items() if link.isup] != ["lo"]:
+        pytest.skip("the Ray that RLlib starts would contact other machines; see .ci/trainers")
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.rl_module import RLModuleSpec
     from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
     from ray.tune import register_env
 
-    # A tournament leaves this process connected to the arena's Ray, which contacts nobody.
-    orchestrator.run("idle,rush", seeds=1, max_ticks=4, workers=1, out=tmp_path / "run")
     monkeypatch.setenv("HOME", str(tmp_path))  # where RLlib keeps its logs
     register_env("tinyhold", lambda config: SINGLE[kind](**config))
     config = PPOConfig().environment("tinyhold", env_config=OPTIONS[kind] | {"masks": masks})
