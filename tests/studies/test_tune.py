@@ -10,7 +10,9 @@ import pytest
 import orchestrator
 from orchestrator.bot import param
 from orchestrator.errors import ArenaError
+from orchestrator.studies.tuning.search import Search
 from orchestrator.tournament.arena import Arena
+from orchestrator.tournament.workers.pools import InProcess
 
 pytestmark = pytest.mark.slow
 
@@ -58,6 +60,23 @@ def test_a_parameter_that_does_nothing_gains_nothing(options):
     found = orchestrator.tune("./mine.py", "even,random", params="colour", games=400, **options)
     assert (found.gain.value, found.improved, found.settings) == (0, False, {})
     assert "found nothing better" in repr(found)
+
+
+def test_a_game_in_which_the_engine_fails_is_no_loss_for_a_candidate(options, monkeypatch):
+    Path("mine.py").write_text(BOT)
+    collect, tell, failures, told = InProcess.collect, Search.tell, ["It crashed."], []
+
+    def failing_once(pool):
+        for batch, reply in collect(pool):
+            yield batch, failures.pop() if failures else reply
+
+    monkeypatch.setattr(InProcess, "collect", failing_once)
+    monkeypatch.setattr(
+        Search, "tell", lambda own, points: tell(own, points) or told.append(points)
+    )
+    orchestrator.tune("./mine.py", "even", params="colour", games=100, test_games=2, **options)
+    unlucky, *others = told[0]
+    assert {abs(points - unlucky) for points in others} == {0.5}
 
 
 def test_it_tells_which_parameter_matters(options):

@@ -189,7 +189,10 @@ class TuningStudy(Study):
     def _points(
         self, stage: str, candidates: Sequence[Entrant], seeds: range
     ) -> Generator[Progress, None, list[float]]:
-        """An opponent's forfeit counts as a draw, and a withdrawn candidate's games as losses."""
+        """An opponent's forfeit counts as a draw, and so does a game in which the engine failed.
+
+        The games that a withdrawn candidate misses count as losses.
+        """
         arena, notes = self.arena, self._notes
         steps: Counter[Entrant] = Counter()
         playing = []
@@ -199,7 +202,8 @@ class TuningStudy(Study):
                 steps[bot], self.done = games * SCORE_STEPS // 2, self.done + games
             else:
                 playing.append(bot)
-        games_played, crashes = 0, []
+        played: Counter[Entrant] = Counter()
+        crashes = []
         # One candidate after another, since a command bot is restarted for new settings.
         specs = (spec for bot in playing for spec in self._plan([bot], seeds))
         yield self.progress(stage)
@@ -210,16 +214,19 @@ class TuningStudy(Study):
                 crashes.append((row.game_id, arena.label(opponent)))
                 score = 0.5
             steps[bot] += round(SCORE_STEPS * score)
-            games_played += 1
+            played[bot] += 1
             yield self.progress(stage)
         lost = arena.withdrawn & set(notes.against)
-        if lost or 0 < games_played == len(crashes):
+        if lost or 0 < played.total() == len(crashes):
             game_id, label = next(crash for crash in crashes if crash[1] in lost or not lost)
             counts = Counter(label for _, label in crashes)
             causes = forfeits_text(counts, {label: cause_of(arena.run(), game_id, label)})
             raise NoVerdict(f"The search cannot go on without the opponent {label}: {causes}.")
         if playing and arena.withdrawn.issuperset(map(arena.label, playing)):
             raise ArenaError(f"{notes.bot} hangs or crashes with every setting tried.")
+        for bot in playing:
+            if arena.label(bot) not in arena.withdrawn:
+                steps[bot] += (len(self._plan([bot], seeds)) - played[bot]) * SCORE_STEPS // 2
         return [steps[bot] / SCORE_STEPS for bot in candidates]
 
 
