@@ -283,15 +283,16 @@ def test_a_node_that_is_unfit_for_a_bot_is_named_and_plays_only_the_others(clust
     shutil.copy(PROGRAMS / "plain.py", "direct")
     Path("direct/wrap").chmod(0o755)
     join(2, spoil)
-    program = """if True:
-        import sys, orchestrator
+    program = f"""if True:
+        import sys, orchestrator, ray
+        ray.init({HEAD!r})  # as in a notebook; the runs are given no address
         for bot in sys.argv[1:]:
             try:
-                orchestrator.run([bot, "idle"], seeds=1, max_ticks=120, out=f"{bot}-run")
+                orchestrator.run([bot, "idle"], seeds=1, max_ticks=120, out=bot + "-run")
             except orchestrator.errors.ArenaError as error:
                 print(error, file=sys.stderr)
     """
-    driver = head.drive(f"RAY_ADDRESS={HEAD}", sys.executable, "-c", program, *CAUSES, "rush")
+    driver = head.drive(sys.executable, "-c", program, *CAUSES, "rush")
     messages = driver.communicate()[1]
     for bot, cause in CAUSES.items():
         refusal = rf"node2 \(10.77.0.2\) gets no games of {bot}: {cause}"

@@ -28,6 +28,13 @@ QUIET = {
 }
 
 
+def default_address() -> str:
+    """The Ray that the user's program has joined with `ray.init`, or else that of `RAY_ADDRESS`."""
+    if (ray := sys.modules.get("ray")) and ray.is_initialized():
+        return str(ray.get_runtime_context().gcs_address)
+    return os.environ.get("RAY_ADDRESS") or PRIVATE
+
+
 def private_environment(folder: Path) -> dict[str, str]:
     """For a Ray that keeps its files in the folder. The user's settings for Ray do not apply."""
     # Without this file in its home folder, Ray asks cloud metadata addresses where it is.

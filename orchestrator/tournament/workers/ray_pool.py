@@ -18,7 +18,7 @@ from orchestrator.tournament.options import REALTIME_GAMES_PER_CORE, Limits
 from orchestrator.tournament.workers.messages import Batch, Job, Refusal, Reply, Side
 from orchestrator.tournament.workers.node_check import standard_of
 from orchestrator.tournament.workers.nodes import RECOUNT_SECONDS, Nodes
-from orchestrator.tournament.workers.ray_link import LINK, PRIVATE
+from orchestrator.tournament.workers.ray_link import LINK, PRIVATE, default_address
 
 HANG_SECONDS = 60.0  # beyond the time that a bot may take to load
 MAX_LOSSES = 3  # of a game's worker, after which the game has failed; a lost node does not count
@@ -34,7 +34,7 @@ class RayPool:
         notify: Callable[[str], None],
     ) -> None:
         self._game, self._workers, self._notify = game, workers, notify
-        self._address = address or os.environ.get("RAY_ADDRESS") or PRIVATE
+        self._address = address or default_address()
         self._is_private, self._cores = self._address == PRIVATE, workers or usable_cores()
         self._host = LINK.host(self._address, self._cores)
         hang_seconds = HANG_SECONDS + limits.import_timeout
