@@ -54,6 +54,18 @@ def interval_text(low: float, high: float, bound: str) -> str:
     }[bound]
 
 
+def sureness(chance: float | None) -> str:
+    """No number of games makes an order certain."""
+    return "" if chance is None else percent(min(max(chance, 0.001), 0.999))
+
+
+def guess_text(bots: list[str]) -> str:
+    return (
+        f"* The Elo of {listed(bots)} is only a guess. Where one side wins every game, "
+        "the games show that it is better, but not by how much."
+    )
+
+
 def ranking(ratings: EloFit) -> Sheet:
     sections: dict[int, list[list[str]]] = {}
     for row, chance in zip(ratings.table.to_dict("records"), ratings.better_than_next, strict=True):
@@ -64,7 +76,7 @@ def ranking(ratings: EloFit) -> Sheet:
                 printable(row["bot"]),
                 signed(row["elo"]) + ("*" if row["bound"] else ""),
                 interval_text(row["low"], row["high"], row["bound"]),
-                "" if chance is None else percent(min(chance, 0.999)),
+                sureness(chance),
                 f"{row['games']:,}",
                 percent(row["score"]),
                 *(
@@ -156,14 +168,8 @@ def gaps(ratings: EloFit) -> Iterator[str]:
             f"These {len(pools)} pools never met, so each is rated on its own and no rating "
             f"compares across them: {names}."
         )
-    for pool in pools:
-        groups = [f"[{listed(list(group['bot']))}]" for _, group in pool.groupby("group")]
-        if len(groups) > 1:
-            yield (
-                "* A starred Elo is a guess, made as if one more game had been drawn. Between "
-                "these groups, the same one always won, which does not say by how much it is "
-                f"better: {', '.join(groups)}."
-            )
+    if ratings.table["group"].nunique() > len(pools):
+        yield guess_text(list(ratings.table["bot"][ratings.table["bound"] != ""]))
     if len(unknown := ratings.table["bot"][ratings.table["forfeits"].isna()]):
         whose = "" if len(unknown) == len(ratings.bots) else f" for {listed(list(unknown))}"
         yield (

@@ -5,7 +5,6 @@ Arrow streams, since thousands of them may wait, and Parquet takes several times
 """
 
 import re
-import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,7 +21,6 @@ from orchestrator.store.parts import COMMIT, check_columns, list_numbers
 from orchestrator.store.tables import with_coded
 
 PENDING = "pending"
-QUIET_SECONDS = 60
 GROUP_BYTES = 2 << 20  # in memory; fetching one game decodes this much of each table
 _NAME = re.compile(r"commit-([0-9]{6}|[1-9][0-9]{6,})\.zip")
 
@@ -33,14 +31,6 @@ def pending_path(run: Path, number: int) -> Path:
 
 def list_pending(run: Path) -> list[int]:
     return list_numbers(run / PENDING, _NAME)
-
-
-def is_being_played(run: Path) -> bool:
-    """The folder is there while a run is open. Its age tells a run that was killed, or rests."""
-    try:
-        return time.time() - (run / PENDING).stat().st_mtime < QUIET_SECONDS
-    except OSError:
-        return False
 
 
 def write_pending(run: Path, number: int, tables: Mapping[str, pa.Table]) -> int:

@@ -11,13 +11,14 @@ from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game
 from orchestrator.store.drafts import writing_to
 from orchestrator.store.index import GameIndex
 from orchestrator.store.layout import Reader, read_commits, read_in_threads
+from orchestrator.store.lock import writing_lock
 from orchestrator.store.manifest import read_manifest
 from orchestrator.store.output import keep_output
 from orchestrator.store.parts import Part, list_parts
@@ -41,7 +42,7 @@ class Writer:
         self.path, self._game = path, game
         # The thread needs an absolute path, since a bot in this process may change directory.
         self._folder = path.absolute()
-        self._lock = FileLock(self._folder / ".lock", blocking=False, thread_local=False)
+        self._lock = writing_lock(self._folder)
         # The position of each commit's first game, and of the next commit's.
         self._starts = array("q", [0])
         self._waiting: list[Records] = []

@@ -21,12 +21,13 @@ from orchestrator.replay.review import HasReviews
 from orchestrator.report import wording
 from orchestrator.runs import Run
 from orchestrator.store.league import KIND, Member, read_league
-from orchestrator.store.pending import is_being_played
+from orchestrator.store.lock import is_being_written
 from orchestrator.store.records import GameRow
 from orchestrator.store.subsets import letters, on_equal_terms, within
 from orchestrator.studies.drills.result import Drilling
 from orchestrator.studies.findings import Findings, Section
 from orchestrator.studies.league.result import LeagueFindings
+from orchestrator.studies.tournament.result import Ranking
 from orchestrator.text import counted, did_you_mean, printable
 from orchestrator.web.query import NotFound
 
@@ -69,7 +70,7 @@ class Snapshot:
         self.is_weighed = bool(self.league or not study)
         if self.is_weighed:
             _ = self.sections
-        if (ratings := self.ratings()) and not self.league:
+        elif ratings := self.ratings():
             # The ratings keep what these work out.
             wording.ranking(ratings), list(wording.caveats(ratings))
 
@@ -79,12 +80,12 @@ class Snapshot:
 
     def refreshed(self) -> Snapshot:
         run, league = self.run.refreshed(), self.league
-        shown = league and (league.standings.record, league.is_being_played)
-        if run is self.run and shown == (
-            league and (read_league(run.path), is_being_played(run.path))
-        ):
-            return self
-        return Snapshot(run, self)
+        is_same = run is self.run and (
+            league is None
+            or (league.standings.record, league.is_running)
+            == (read_league(run.path), is_being_written(run.path))
+        )
+        return self if is_same else Snapshot(run, self)
 
     @property
     def summary(self) -> str:
@@ -95,6 +96,8 @@ class Snapshot:
 
     @cached_property
     def findings(self) -> Findings:
+        if self.kind == "tournament":
+            return Ranking(self.run, self.ratings())
         return self.league or self.run.findings()
 
     @cached_property

@@ -1,9 +1,8 @@
 """Source code in colours. source.css has a colour for each kind of token."""
 
 from markupsafe import Markup, escape
-from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.lexers import TextLexer, find_lexer_class_for_filename
 from pygments.token import Token
-from pygments.util import ClassNotFound
 
 from orchestrator.text import printable
 
@@ -20,16 +19,9 @@ _KINDS = {
 
 def coloured(lines: list[str], file_name: str) -> list[Markup]:
     text = "\n".join(printable(line.expandtabs(4)) for line in lines)
-    try:
-        lexer = (
-            get_lexer_for_filename(file_name, stripnl=False)
-            if file_name
-            else TextLexer(stripnl=False)
-        )
-    except ClassNotFound:
-        lexer = TextLexer(stripnl=False)
+    lexer = (file_name and find_lexer_class_for_filename(file_name)) or TextLexer
     marked: list[list[str]] = [[]]
-    for token, piece in lexer.get_tokens(text + "\n"):
+    for token, piece in lexer(stripnl=False).get_tokens(text + "\n"):
         kind = next((name for name, parent in _KINDS.items() if token in parent), "")
         for number, part in enumerate(piece.split("\n")):
             marked += [[]] if number else []

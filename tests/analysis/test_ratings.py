@@ -64,7 +64,7 @@ def test_a_gap_without_a_maximum_is_a_bound_and_leaves_the_rest_exact(shared_dat
     assert list(ratings.table["bound"]) == [""] * 10 + ["upper"] * 3
     top = ratings.table["elo"][:10]
     assert list(top - top.mean()) == pytest.approx(list(expected["elo"]), abs=0.001)
-    assert "[randomBiasedAI, randomAI and passiveAI]" in caveats(ratings)
+    assert "of randomBiasedAI, randomAI and passiveAI is only a guess" in caveats(ratings)
 
 
 def test_three_wins_in_four_are_191_elo():
@@ -159,7 +159,7 @@ def test_one_win_between_pools_does_not_measure_their_gap():
     ratings = rate(games(("A", "B", 6, 0, 4), ("C", "D", 9, 0, 1), ("A", "C", 1, 0, 0)))
     assert column(ratings, "bound") == {"A": "", "B": "", "C": "upper", "D": "upper"}
     assert ratings.chance_better("B", "C") is None
-    assert "by how much it is better: [A and B], [C and D]" in caveats(ratings)
+    assert "The Elo of C and D is only a guess" in caveats(ratings)
 
 
 def test_a_bot_that_always_loses_does_not_blur_the_others():

@@ -4,6 +4,7 @@ from scipy.special import expit
 
 from benchmarks.simulated_league import BUILT_IN_ELO, SimulatedLeague, Trial, World, trial
 from orchestrator.analysis.logistic import ELO_PER_LOGIT
+from orchestrator.studies.league.answers import Answers
 from orchestrator.studies.league.standings import Standings
 
 
@@ -63,6 +64,19 @@ def test_a_lucky_start_does_not_make_a_newcomer_the_best():
     standings = Standings(league.record, games)
     assert (standings.table["bot"][0], standings.best("mine")) == ("mine-2", "mine-1")
     assert "Still to do: placing mine-2" in standings.status
+
+
+def test_a_running_league_that_is_settled_rests():
+    _, standings = played([100])
+    activity = [list(Answers(standings, is_running))[-1] for is_running in (True, False)]
+    assert [answer.headline for answer in activity] == ["No, it rests", "No"]
+
+
+def test_a_version_that_is_set_aside_before_its_first_game_is_an_alarm():
+    league, _ = played([100])
+    league.record.members[-1].problem = "ImportError"
+    answers = Answers(Standings(league.record, league.games()[:0]), is_running=True)
+    assert [answer.text for answer in answers if answer.is_alarm] == ["mine-1 is set aside."]
 
 
 def test_games_under_way_are_not_asked_for_twice():

@@ -15,6 +15,7 @@ import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.game import MapSource, Setup
 from orchestrator.store import format_1, index, parts
+from orchestrator.store.lock import is_being_written
 from orchestrator.store.parts import TABLES
 from orchestrator.tournament.arena import Arena
 from orchestrator.tournament.bots.registry import find_bots
@@ -185,6 +186,8 @@ def test_a_run_has_one_writer_and_any_readers(play, auction):
         with pytest.raises(ArenaError, match="being written"):
             play("even,fair", out="run")
         assert orchestrator.load("run").timeline.empty
+        assert is_being_written(Path("run"))
+    assert not is_being_written(Path("run"))
 
 
 @pytest.mark.parametrize("renames", range(len(parts.TABLES)))

@@ -72,7 +72,7 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
             expect(row("mine-1")).to_contain_text("provisional")
             tab.get_by_role("link", name="archers").first.focus()
 
-            with Driver("league", "run", "--out", "league", "--workers", "0"):
+            with Driver("league", "run", "--out", "league", "--workers", "0") as player:
                 expect(answer("being played")).to_have_text("Yes")
                 expect(row("mine-1")).to_contain_text(re.compile(r"fails \d+%"))
                 expect(answer("crashing")).to_have_text("Yes, mine-1")
@@ -90,6 +90,8 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
                 tab.mouse.move(5, 5)
                 expect(row("mine-2")).to_contain_text(f"no crash {HOSTILE}")
                 expect(row("mine-2")).not_to_contain_text("provisional")
+                player.kill()
+                expect(answer("being played")).to_have_text("No")
 
             for question in ("is best", "newest gain", "How far", "lose to", "crashing"):
                 expect(answer(question)).to_be_in_viewport()
@@ -99,7 +101,9 @@ def test_a_league_from_its_first_game_on(tab, tmp_path):
             expect(answer("newest gain")).to_have_attribute("href", re.compile("against=mine-1"))
             assert tab.evaluate("window.isTheSamePage")
 
+            expect(sureness := tab.locator("th", has_text="Better than next")).to_be_visible()
             tab.get_by_label("Built-ins").uncheck()
+            expect(sureness).to_be_hidden()
             expect(tab.locator(".sheet tbody tr:visible")).to_have_count(2)
             tab.locator("#figure-strength").scroll_into_view_if_needed()
             point = tab.locator(".wide a:has(use, path)", has_text="mine-2")
@@ -216,6 +220,47 @@ def test_no_page_is_wider_than_a_phone(tab, run, site):
         assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"], path
         hidden = "boxes => boxes.filter((box) => box.scrollHeight > box.clientHeight + 1).length"
         assert tab.locator(".scroll").evaluate_all(hidden) == 0, path
+
+
+def test_a_dark_system_gets_light_text_on_dark_pages(tab, run, site):
+    def brightness(part):
+        colours = tab.locator("html, body").evaluate_all(
+            f"all => all.map((it) => getComputedStyle(it).{part})"
+        )
+        colour = [colour for colour in colours if not colour.startswith("rgba")][-1]
+        return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
+
+    for path in ("", "source?bot=mine", f"replay?id={run.games['game_id'][0]}"):
+        tab.goto(site.address + path)
+        for scheme, is_dark in (("light", False), ("dark", True)):
+            tab.emulate_media(color_scheme=scheme)
+            assert (brightness("backgroundColor") < 60) == is_dark, path
+            assert (brightness("color") > 200) == is_dark, path
+
+
+def test_a_bots_name_stays_text_in_a_chart_and_a_sorted_table(tab, auction, tmp_path, serve):
+    name = f"\"'&amp;</a></svg>{HOSTILE}"
+    named = type(name, (import_module("auction.bots").Even,), {})
+    orchestrator.run(["fair", named], game=auction.name, seeds=2, workers=0, out=tmp_path)
+    tab.goto(serve(tmp_path).address)
+    tab.locator(".sheet th", has_text="Bot").first.click()
+    expect(tab.locator(".sheet").first.locator("a")).to_have_text([name, "fair"])
+    load_panels(tab)
+    expect(tab.locator("main img")).to_have_count(0)
+    tab.locator("#figure-ranking .wide a:has(text)", has_text=name).click()
+    expect(tab.locator("h1")).to_have_text(name)
+
+
+def test_nothing_stands_where_a_panel_will_come(tab, site):
+    held = []
+    tab.route("**/panel/partings?*", lambda request: held.append(request))
+    tab.goto(f"{site.address}versus?bot=mine&against=other")
+    while not held:
+        tab.wait_for_timeout(20)
+    expect(below := tab.get_by_text("What changed since")).to_be_hidden()
+    held[0].continue_()
+    load_panels(tab)
+    expect(below).to_be_visible()
 
 
 def test_failures_say_what_to_do_and_pages_recover(tab, run, copy):

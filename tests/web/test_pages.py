@@ -24,6 +24,11 @@ def test_the_standings_are_the_reports(run, site):
     assert site.get("/").rows() == wording.ranking(run.ratings()).sections[0]
 
 
+def test_a_tournaments_home_page_reads_its_games_once(run, serve, monkeypatch):
+    monkeypatch.delattr("orchestrator.analysis.summaries.summarise_games")
+    assert "Ratings from 60 games" in serve(run.path).whole("/").text
+
+
 def test_a_withdrawn_bot_is_rated_on_no_page(copy, serve):
     manifest = json.loads((copy / MANIFEST).read_text())
     manifest["plans"][-1]["withdrawn"] = ["mine"]
@@ -64,7 +69,7 @@ def test_failures_are_grouped_by_their_line_and_none_is_left_out(auction, tmp_pa
     text = (site := serve(tmp_path)).get("/panel/failures", bot="Forgetful").text
     first, second = map(int, re.findall(r"(\d+) times, as in", text))
     assert first + second == 68
-    assert "scores 0% against even" in site.get("/version", bot="Forgetful").text
+    assert "is even, against which it scores 0%" in site.get("/version", bot="Forgetful").text
 
 
 def test_two_versions_side_by_side(run, site):
@@ -111,9 +116,11 @@ def test_a_first_look_comes_before_the_explanation(run, site):
 
 
 def test_explanations_are_those_of_explain(run, site):
-    told = site.get("/panel/explanation", bot="mine").text
-    assert len(sentences := run.explain(bot="mine").sentences) > 1
-    assert all(sentence in told for sentence in sentences)
+    told, why = site.get("/panel/explanation", bot="mine"), run.explain(bot="mine")
+    assert all(sentence in told.text for sentence in why.sentences)
+    links = re.findall(r'id=(\w+)#tick=(\d+)">Watch it', told.html)
+    assert len(why.points) > 1
+    assert links == [(point.game_id, str(point.tick)) for point in why.points]
     game_id = run.games["game_id"].iloc[-1]
     page, found = site.whole("/game", id=game_id[:10]), run.explain(game_id)
     assert all(sentence in page.text for sentence in found.sentences)

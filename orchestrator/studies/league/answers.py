@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from orchestrator.analysis.ratings import Ratings
 from orchestrator.report.parts import Answer
-from orchestrator.report.wording import interval_text, percent, signed
+from orchestrator.report.wording import interval_text, percent, signed, sureness
 from orchestrator.studies.league.standings import Standings
 from orchestrator.text import counted
 
@@ -14,8 +14,8 @@ from orchestrator.text import counted
 class Answers:
     """They are about the family of the newest version that a user has added."""
 
-    def __init__(self, standings: Standings, is_being_played: bool) -> None:
-        self._standings, self._is_being_played = standings, is_being_played
+    def __init__(self, standings: Standings, is_running: bool) -> None:
+        self._standings, self._is_running = standings, is_running
         self._table = standings.table.set_index("bot")
         own = [m for m in standings.record.members if not m.built_in and not m.retired]
         self.family = own[-1].family if own else ""
@@ -24,12 +24,15 @@ class Answers:
     def __iter__(self) -> Iterator[Answer]:
         ratings = self._standings.ratings
         best = self._standings.best(self.family) if self.family else ""
+        crashes = self._crashes()
         if ratings and best in ratings.bots:
             yield self._best(ratings, best)
             yield self._gain(ratings)
             yield self._level(best)
             yield self._losses(best)
-            yield self._crashes()
+            yield crashes
+        elif crashes.is_alarm:
+            yield crashes
         yield self._activity()
 
     def _best(self, ratings: Ratings, best: str) -> Answer:
@@ -83,13 +86,13 @@ class Answers:
             return Answer(question, "Nobody", text, "why", best)
         # That it loses to the strongest bot is no news, so the weakest that beats it comes first.
         worst = losing[::-1].sort_values("is_losing", ascending=False, kind="stable").iloc[0]
+        opponent, is_sure = worst["opponent"], worst["is_losing"]
         text = (
             f"{best} scores under half against {len(losing):,} of {counted(len(met), 'opponent')}. "
-            f"Against {worst['opponent']} it scores {percent(worst['score'])}, in "
-            f"{counted(worst['games'], 'game')}"
-            f"{'' if worst['is_losing'] else ', which are too few to be sure'}."
+            f"The weakest that {'clearly beats' if is_sure else 'may beat'} it is {opponent}, "
+            f"against which it scores {percent(worst['score'])} in "
+            f"{counted(worst['games'], 'game')}."
         )
-        opponent = worst["opponent"]
         return Answer(question, opponent, text, "versus", best, opponent, is_about_losses=True)
 
     def _crashes(self) -> Answer:
@@ -108,18 +111,15 @@ class Answers:
         return Answer(question, f"Yes, {name}", text, "failures", name, is_alarm=True)
 
     def _activity(self) -> Answer:
-        if self._is_being_played:
-            headline, text = "Yes", "Games are being played."
-        else:
+        if not self._is_running:
             headline, text = "No", "No games are being played."
+        elif self._standings.is_settled:
+            headline, text = "No, it rests", "The league rests until a version is added."
+        else:
+            headline, text = "Yes", "Games are being played."
         status = self._standings.status
         return Answer("Are games being played?", headline, f"{text} {status}", "games")
 
     def _proviso(self, name: str) -> str:
         games, due = self._table["games"][name], self._standings.record.min_games
         return f" It has played only {games:,} of its first {due:,} games." * int(games < due)
-
-
-def sureness(chance: float) -> str:
-    """No number of games makes an order certain."""
-    return percent(min(max(chance, 0.001), 0.999))

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orchestrator.report.parts import Item
-from orchestrator.report.wording import Sheet, interval_text, percent, signed
+from orchestrator.report.wording import Sheet, guess_text, interval_text, percent, signed, sureness
 from orchestrator.store.league import LEAGUE_FOLDER
-from orchestrator.store.pending import is_being_played
+from orchestrator.store.lock import is_being_written
 from orchestrator.studies.findings import Findings, Section
-from orchestrator.studies.league.answers import Answers, sureness
+from orchestrator.studies.league.answers import Answers
 from orchestrator.studies.league.standings import Standings
 from orchestrator.text import counted, printable
 
@@ -31,7 +31,7 @@ MAX_FAILING = 12
 class LeagueFindings(Findings):
     def __init__(self, run: StoredRun, shows_all: bool = False, is_page: bool = False) -> None:
         self.run, self._shows_all, self._is_page = run, shows_all, is_page
-        self.standings, self.is_being_played = Standings.of(run), is_being_played(run.path)
+        self.standings, self.is_running = Standings.of(run), is_being_written(run.path)
 
     def summary(self) -> list[dict[Hashable, object]]:
         return self.standings.ratings.records() if self.standings.ratings else []
@@ -66,9 +66,9 @@ class LeagueFindings(Findings):
         """Which versions are best, and what is left to play."""
         standings = self.standings
         out = [] if self.run.path == LEAGUE_FOLDER else ["--out", str(self.run.path)]
-        is_due = not (standings.is_settled or self.is_being_played)
+        is_due = not (standings.is_settled or self.is_running)
         command = shlex.join(["orchestrate", "league", "run", *out]) * is_due
-        answers = Answers(standings, self.is_being_played)
+        answers = Answers(standings, self.is_running)
         others = [self._praise(*best) for best in self._best.items() if best[0] != answers.family]
         if not answers.family:
             others.append("Add your own bot with `orchestrate league add BOT`.")
@@ -106,8 +106,7 @@ class LeagueFindings(Findings):
         for place, row in zip(self._shown.index, self._shown.to_dict("records"), strict=True):
             rank = elo = interval = sure = "·"
             if ratings and row["games"]:
-                if (chance := ratings.better_than_next[place]) is not None:
-                    sure = sureness(chance)
+                sure = sureness(ratings.better_than_next[place]) or sure
                 rank, elo = str(place + 1), signed(row["elo"]) + "*" * bool(row["bound"])
                 interval = interval_text(row["low"], row["high"], row["bound"])
             if row["bot"] == self.standings.record.anchor:
@@ -129,11 +128,9 @@ class LeagueFindings(Findings):
     def _remarks(self) -> Iterator[str]:
         if hidden := len(self.standings.table) - len(self._shown):
             yield f"`orchestrate league show --all` lists the other {hidden:,} too."
-        if ((self._shown["bound"] != "") & (self._shown["games"] > 0)).any():
-            yield (
-                "* This Elo is a guess. To measure it, the version must both take and drop points "
-                f"against {self.standings.record.anchor}, or against bots that are measured."
-            )
+        is_guess = (self._shown["bound"] != "") & (self._shown["games"] > 0)
+        if is_guess.any():
+            yield guess_text(list(self._shown["bot"][is_guess]))
 
     def _losses(self) -> Iterator[str]:
         """Of the leader, each family's best, and the newest version."""

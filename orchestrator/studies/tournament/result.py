@@ -28,13 +28,14 @@ MAX_CAUSE, MAX_ERROR = 200, 8000  # characters
 class Ranking(Findings):
     """`ratings` is the outcome."""
 
-    def __init__(self, run: StoredRun) -> None:
-        self.run = run
+    def __init__(self, run: StoredRun, ratings: Ratings | None = None) -> None:
+        """With `ratings` that are already fitted, `sections` reads no games."""
+        self.run, self._ratings = run, ratings
         self._has_games = has_games(run)
 
     @property
     def ratings(self) -> Ratings:
-        return self._games.ratings
+        return self._ratings or self._games.ratings
 
     def summary(self) -> dict[str, object]:
         return {

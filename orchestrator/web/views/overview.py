@@ -65,7 +65,7 @@ def scores(visit: Visit) -> Values:
     lengths = _lengths(snapshot.games.loc[snapshot.rated(variant), ["outcome", "ticks"]])
     match_ups = told.match_ups(ratings, leaders, list(dict.fromkeys(leaders + styles)))
     if match_ups.grid and len(leaders) < len(ratings.bots):
-        rest = "The rows are the leaders; each version's own page has all of its match-ups."
+        rest = "A bot that has no row here has its match-ups on its own page."
         match_ups = match_ups._replace(sentences=(rest,))
     maps = [told.score_by_map(ratings, leaders)] if len(ratings.maps) > 1 else []
     course = Section("How the games went", figures=("lengths",))

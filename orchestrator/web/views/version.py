@@ -76,7 +76,8 @@ def record(visit: Visit) -> Values:
         "rating": rating,
         "games": len(sides),
         "score": sides["score"].mean(),
-        "losing": losing.sort_values("score", kind="stable").reset_index().to_dict("records"),
+        "losing": losing.reset_index().to_dict("records"),
+        "met": len(opponents),
         "opponents": visit.linked(_sheet(visit, opponents, "opponent")),
         "maps": _sheet(visit, maps, "map"),
         "losses": snapshot.rows_of(sides[sides["score"] < 0.5][::-1][:LATEST_LOSSES]),
@@ -165,7 +166,7 @@ def diff(visit: Visit) -> Values:
         "changes": [change for change in found if change.state != "unchanged"],
         "is_same": bool(old)
         and len({run.manifest.bots[b].fingerprint for b in (query.bot, query.against)}) == 1,
-        "unchanged": [change.name for change in found if change.state == "unchanged"],
+        "unchanged": [it.name for it in found if it.state == "unchanged" and it.is_own],
     }
 
 
