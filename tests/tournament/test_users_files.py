@@ -171,3 +171,12 @@ def test_a_scratch_folder_of_another_machine_is_never_cleared(tmp_path):
     abandoned.mkdir()
     scratch.Scratch(tmp_path).close()
     assert (theirs.exists(), abandoned.exists()) == (True, False)
+
+
+@pytest.mark.parametrize("link", ["symlink", "link"])
+def test_the_arena_never_writes_through_a_link_that_a_bot_has_made(play, write_bot, far, link):
+    write({"count.txt": "333", far / "best.txt": "the best", "bots/late.py": "NAME = 'count.txt'"})
+    top = TOP + f"NAME, BEST = 'COUNT.TXT'.lower(), {str(far)!r} + '/best.txt'"
+    write_bot("mine", f"os.remove(NAME); os.{link}(BEST, NAME); import late; return 4", top)
+    run = play("mine,even", seeds=1)
+    assert (spent(run, "mine"), (far / "best.txt").read_text()) == ({4}, "the best")

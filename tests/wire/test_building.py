@@ -11,7 +11,8 @@ import orchestrator
 from orchestrator.errors import ArenaError
 from orchestrator.tinyhold.game import GAME
 from orchestrator.tournament.bots.registry import find_bots
-from tests.tournament.support import commit, line_of, state_of, write
+from tests.tournament.damage import SECRET
+from tests.tournament.support import commit, holds, line_of, state_of, write
 from tests.wire.programs_of_users import play, seen, write_entry, write_program
 
 pytestmark = [
@@ -147,3 +148,22 @@ def test_a_program_that_a_script_starts_needs_a_build_line_too():
     write_entry(command="sh run.sh {port} {key}", cwd="mine", files=["."])
     with pytest.raises(ArenaError, match="mine/bot is a compiled program"):
         play("mine")
+
+
+def test_a_hidden_file_that_is_declared_by_its_absolute_path_is_not_stored(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    write({(token := tmp_path / "keys/.token"): SECRET})
+    write_entry(command="./bot {port} {key}", cwd="mine", build="make", files=[".", str(token)])
+    run = play("mine")
+    assert (seen(run), holds(run.path, SECRET)) == ({20}, False)
+
+
+def test_a_source_is_never_written_through_a_link_that_the_build_has_made():
+    write({"mine/data/book": "old"})
+    build = f"rm -r data && ln -s {Path('mine/data').resolve()} data && make"
+    write_entry(command="./bot {port} {key}", cwd="mine", build=build)
+    commit()
+    write({"mine/data/book": "new"})
+    before = state_of(".")
+    assert fingerprint() != fingerprint("mine@HEAD")
+    assert state_of(".") == before

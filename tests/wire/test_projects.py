@@ -104,3 +104,14 @@ def test_an_editable_install_plays_from_the_copy():
     git("init", "-q")
     before = state_of("src")
     assert (seen(play("mine")), state_of("src")) == ({20}, before)
+
+
+def test_a_program_in_an_oversized_node_modules_is_used_there_and_left_alone():
+    write_program("node_modules/kit/run", "read('node_modules/kit/w')")
+    write({"node_modules/kit/w": "20", "bot.mjs": ""})
+    with Path("node_modules/browser").open("wb") as file:
+        file.truncate(1 << 30)
+    before = state_of("node_modules/kit")
+    for command in ("node_modules/kit/ru?", "node_modules/kit/run"):  # only the second names it
+        write_entry(command=command + " {port} {key} bot.mjs", files=[], build="true")
+        assert (seen(play("mine")), state_of("node_modules/kit")) == ({20}, before)

@@ -24,7 +24,7 @@ class Mirror:
             for folder, folders, files in os.walk(top)
             for name in (".", *folders, *files)
         }
-        self._stand_ins: dict[Path, int] = {}  # with the size that each was given
+        self._stand_ins: dict[Path, os.stat_result] = {}  # as each was made
         self._kept_bytes = 0
 
     def bring(self, path: Path) -> None:
@@ -40,19 +40,20 @@ class Mirror:
 
     def fill(self, place: Path, copy: str = "") -> None:
         """Give a stand-in its bytes. `copy` is where the bot has moved it."""
-        if place not in self._stand_ins:
+        if (made := self._stand_ins.get(place)) is None:
             return
         target = Path(copy or f"{self._top}{place}")
         with suppress(FileNotFoundError), self._originals.source(place).open("rb") as original:
-            changed_at = target.stat().st_mtime_ns
+            if not os.path.samestat(made, found := target.stat()):
+                return  # the bot has replaced it, perhaps with a link to a file of the user's
             with target.open("r+b") as file:
-                file.seek(self._stand_ins.pop(place))
+                file.seek(self._stand_ins.pop(place).st_size)
                 appended = file.read()
                 file.seek(0)
                 shutil.copyfileobj(original, file)
                 file.write(appended)
                 file.truncate()
-            os.utime(target, ns=(0, changed_at))
+            os.utime(target, ns=(0, found.st_mtime_ns))
 
     def copy(self, paths: Iterable[Path]) -> None:
         """Bring files whole, for readers that cannot be watched. Those past the limit are left."""
@@ -95,4 +96,4 @@ class Mirror:
             copy.touch(status.st_mode & 0o700 | 0o600, exist_ok=False)
             os.truncate(copy, status.st_size)
             os.utime(copy, ns=(0, status.st_mtime_ns))
-            self._stand_ins[place] = status.st_size
+            self._stand_ins[place] = copy.stat()

@@ -101,17 +101,16 @@ class WorkingCopy:
         replaced = set()
         for path, state in sorted(now.items(), reverse=True):
             before = self._baseline.get(path)
-            are_files = (
-                before is not None and stat.S_ISREG(before.mode) and stat.S_ISREG(state.mode)
-            )
-            if before != state and not are_files:
+            # Any other file may be a hard link to one of the user's, so it is never written to.
+            is_same_file = before and stat.S_ISREG(state.mode) and before.inode == state.inode
+            if before != state and not is_same_file:
                 is_folder = stat.S_ISDIR(state.mode)
                 shutil.rmtree(path, ignore_errors=True) if is_folder else Path(path).unlink()
                 del now[path]
         for path, before in sorted(self._baseline.items()):
             if (present := now.get(path)) != before:
                 self._restore(path, before)
-                if not present or present.inode != before.inode:
+                if not present:
                     replaced.add(before.inode)
         self._taken.clear()
         self._baseline = self._scan()

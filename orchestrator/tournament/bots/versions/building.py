@@ -125,8 +125,10 @@ def _update_sources(files: BotFiles, top: str, record: Path, recipe: str) -> Non
         if not copy.parent.resolve().is_relative_to(Path(top).resolve()):
             continue  # it lies behind a link that has just been replaced
         shutil.rmtree(copy) if copy.is_dir() and not copy.is_symlink() else copy.unlink(True)
-    for folder in (files.home, *files.folders):
-        Path(f"{top}{folder}").mkdir(parents=True, exist_ok=True)
+    for copy in (Path(f"{top}{folder}") for folder in sorted({files.home, *files.folders})):
+        if copy.is_symlink():  # the build has made it, and it may lead to the user's own folder
+            copy.unlink()
+        copy.mkdir(parents=True, exist_ok=True)
     # An ignored file may have been built by hand from other sources, so all those are made newer.
     ignored = files.project.guarded(files.members) if files.project.has_git else set()
     is_doubtful = any(str(path) in changed for path in ignored)
@@ -181,7 +183,8 @@ def _products(entry: Entry, sources: CommandFiles, top: str) -> Iterator[tuple[s
     home = Path(f"{top}{sources.home}").resolve()
     there = BotFiles(home, Originals(ownership_of([str(home)], [])))
     named = (glob.escape(sources.seen(path)) for path in sources.named)
-    for given in (*named, *(entry.files or ())):
+    declared = (sources.seen(sources.home / os.path.expanduser(text)) for text in entry.files or ())
+    for given in (*named, *declared):
         pattern = os.path.join(glob.escape(str(home)), given)
         for path in there.sweep(there.originals.contents(pattern)):
             is_new = path.name == NODE_MODULES and not path.is_symlink()

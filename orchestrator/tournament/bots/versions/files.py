@@ -88,6 +88,10 @@ class BotFiles:
                 self.add(path, reason)
         else:
             place = self.originals.resolve(folder.parent) / folder.name
+            # What the command names in there must not be copied beside the link, or through it.
+            self.members = {p: m for p, m in self.members.items() if place not in p.parents}
+            self.links = {p: to for p, to in self.links.items() if place not in p.parents}
+            self.folders = {p for p in self.folders if not p.is_relative_to(place)}
             self.links[place] = place
 
     def add_placeholder(self, path: Path) -> None:
