@@ -167,7 +167,6 @@ def _side(
         label = bot.name
     else:
         with closing(Checker(run.game, Limits(), True, tell, setup)) as checker:
-            checker.settings = [old.settings]
-            bot = Entrant(old.name, *stored.thaw(run, label, checker), old.settings)
+            bot = stored.thaw(run, label, checker)
     code = bot.code
     return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code

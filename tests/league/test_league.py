@@ -98,6 +98,11 @@ def test_a_bot_that_the_league_started_with_can_be_overtaken(write_version, auct
     assert resolve(auction, "mine@league").base == "mine-2"
 
 
+def test_a_built_in_bot_can_be_added_from_a_run(league):
+    orchestrator.run("even,fair", game="auction", seeds=1, workers=0, out="old")
+    assert league.add("fair@old") in games_of(league)
+
+
 def test_a_bot_that_cannot_play_starts_no_league(league, write_bot):
     write_bot("mine", "return 1 / 0")
     with pytest.raises(ArenaError, match=r"(?s)fails in its first game.*ZeroDivisionError"):

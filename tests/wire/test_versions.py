@@ -10,7 +10,7 @@ import pytest
 
 import orchestrator
 from orchestrator.errors import ArenaError
-from orchestrator.tournament.bots.versions import outside
+from orchestrator.tournament.bots.versions import first_game
 from tests.tournament.support import git, write
 from tests.wire import programs_of_users
 from tests.wire.programs_of_users import seen, write_entry, write_program
@@ -114,7 +114,7 @@ def test_what_it_writes_is_kept_and_reaches_no_later_game(play):
 
 
 def test_a_file_outside_its_folder_that_matters_late_is_asked_for(monkeypatch):
-    monkeypatch.setattr(outside, "OUTSIDE_SECONDS", 0.0)
+    monkeypatch.setattr(first_game, "OUTSIDE_SECONDS", 0.0)
     write_program("mine/bot", "100 * read('../models/w.json')")
     write({"models/w.json": "2"})
     write_entry(command="./bot {port} {key}", cwd="mine")

@@ -22,12 +22,10 @@ class Entrants:
         if name not in self._checked:
             run = self._arena.run()
             try:
-                self._checker.settings = [run.manifest.bots[name].settings]
-                prepared = stored.thaw(run, name, self._checker)
+                entrant = stored.thaw(run, name, self._checker)
             except ArenaError as error:
                 self._set_aside(name, str(error))
                 return None
-            entrant = Entrant(name, *prepared, run.manifest.bots[name].settings)
             if entrant.code.digest != run.manifest.bots[name].code:
                 self._succeed(entrant)
                 return None

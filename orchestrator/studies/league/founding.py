@@ -159,7 +159,7 @@ def _founders(
     if names is None:
         entries = {name: bot for name, bot in installed_bots(game).items() if is_built_in(bot)}
         bots = [
-            Entrant(name, *built_in.freeze(entry.module, entry.attr), {})
+            Entrant.of(name, built_in.freeze(entry.module, entry.attr))
             for name, entry in sorted(entries.items())
         ]
         for top in [bot for bot in bots if _level_of(game, bot)]:

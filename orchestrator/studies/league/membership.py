@@ -113,6 +113,6 @@ def _add_again(member: Member, note: str) -> Addition:
 def _check_plays(bot: Entrant, checker: Checker, is_stored: bool) -> None:
     """A stored version had its first game on another run's map, so it plays one here."""
     if is_stored or bot.code.version.fails_first_game:
-        error = stored.play_first_game(bot.name, bot.code, checker).error
+        error = checker.play(bot.name, bot.code).error
         if error or not is_stored:
             raise ArenaError(f"{bot.name} fails in its first game, so it is not added.\n{error}")

@@ -9,7 +9,7 @@ from functools import cached_property
 from orchestrator.bot import Parameter
 from orchestrator.errors import ArenaError
 from orchestrator.text import did_you_mean, digest
-from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
+from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,10 @@ class Entrant:
     settings: Settings
     origin: str = ""  # the run that it was taken from
     copy: int = 1  # which of several identical entrants this is
+
+    @classmethod
+    def of(cls, base: str, prepared: Prepared, origin: str = "") -> Entrant:
+        return cls(base, prepared.code, prepared.parameters, {}, origin)
 
     @cached_property
     def name(self) -> str:

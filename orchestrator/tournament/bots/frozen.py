@@ -6,7 +6,7 @@ import io
 import os
 import stat
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -75,10 +75,11 @@ class FrozenVersion:
 
 
 class Prepared(NamedTuple):
-    """A version that has passed its checks."""
-
     code: FrozenVersion
     parameters: Mapping[str, Parameter]
+    # Any other bot has passed its checks by now. Those of a program are slow and depend on its
+    # settings, so they are left to this, which is given each of the settings that it is to have.
+    check: Callable[[FrozenVersion, Sequence[Settings]], FrozenVersion] | None = None
 
 
 def pack(members: Mapping[str, Member]) -> bytes:

@@ -8,7 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.tournament.bots.originals import Originals, TooLarge, fits
-from orchestrator.tournament.bots.source_text import paths_among
+from orchestrator.tournament.bots.source_text import (
+    literal_data,
+    parse_file,
+    paths_among,
+    strings_in,
+)
 
 
 class Mirror:
@@ -38,22 +43,11 @@ class Mirror:
                     with suppress(FileExistsError, FileNotFoundError, NotADirectoryError):
                         self._create(place, copy)
 
-    def fill(self, place: Path, copy: str = "") -> None:
-        """Give a stand-in its bytes. `copy` is where the bot has moved it."""
-        if (made := self._stand_ins.get(place)) is None:
-            return
-        target = Path(copy or f"{self._top}{place}")
-        with suppress(FileNotFoundError), self._originals.source(place).open("rb") as original:
-            if not os.path.samestat(made, found := target.stat()):
-                return  # the bot has replaced it, perhaps with a link to a file of the user's
-            with target.open("r+b") as file:
-                file.seek(self._stand_ins.pop(place).st_size)
-                appended = file.read()
-                file.seek(0)
-                shutil.copyfileobj(original, file)
-                file.write(appended)
-                file.truncate()
-            os.utime(target, ns=(0, found.st_mtime_ns))
+    def before_reading(self, place: Path, copy: str, cwd: Path) -> None:
+        """`copy` is where the bot has the file by now. A module brings the files that it names."""
+        source = parse_file(self._keep(place))
+        self._fill(place, copy)
+        self.provide(strings_in(source), literal_data(source), {place.parent, cwd})
 
     def copy(self, paths: Iterable[Path]) -> None:
         """Bring files whole, for readers that cannot be watched. Those past the limit are left."""
@@ -61,7 +55,8 @@ class Mirror:
             with suppress(PermissionError):
                 if fits(1, self._originals.size(path)):
                     self.bring(path)
-                    self.fill(self._originals.resolve(path))
+                    place = self._originals.resolve(path)
+                    self._fill(place, f"{self._top}{place}")
 
     def provide(self, strings: Iterable[str], globs: Iterable[str], folders: set[Path]) -> None:
         """Copy the files that a bot's code names or declares, as seen from each of the folders."""
@@ -72,7 +67,23 @@ class Mirror:
             for pattern in declared:
                 self.copy(self._originals.contents(f"{glob.escape(str(folder))}/{pattern}"))
 
-    def keep(self, place: Path) -> Path:
+    def _fill(self, place: Path, copy: str) -> None:
+        """Give a stand-in its bytes."""
+        if (made := self._stand_ins.get(place)) is None:
+            return
+        with suppress(FileNotFoundError), self._originals.source(place).open("rb") as original:
+            if not os.path.samestat(made, found := Path(copy).stat()):
+                return  # the bot has replaced it, perhaps with a link to a file of the user's
+            with Path(copy).open("r+b") as file:
+                file.seek(self._stand_ins.pop(place).st_size)
+                appended = file.read()
+                file.seek(0)
+                shutil.copyfileobj(original, file)
+                file.write(appended)
+                file.truncate()
+            os.utime(copy, ns=(0, found.st_mtime_ns))
+
+    def _keep(self, place: Path) -> Path:
         """Save the original as it is now, so that a later edit changes no game and no version."""
         source, kept = self._originals.source(place), Path(f"{self._originals.kept}{place}")
         if source != kept and os.path.isfile(source):

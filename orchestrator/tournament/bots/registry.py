@@ -13,11 +13,11 @@ from importlib.metadata import EntryPoint
 from orchestrator.errors import ArenaError
 from orchestrator.game import Game, Setup
 from orchestrator.installed import installed_bots, is_built_in
-from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
+from orchestrator.outside.config import read_entry
 from orchestrator.system.scratch import can_run_programs
 from orchestrator.text import inert
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.frozen import Prepared, Settings
+from orchestrator.tournament.bots.frozen import Prepared
 from orchestrator.tournament.bots.naming import (
     BotName,
     Named,
@@ -65,19 +65,18 @@ def find_bots(
     try:
         found = [resolve(game, name) for name in names]
         with closing(Checker(game, limits, in_process, cache(tell), sample)) as checker:
-            checker.starts_programs = False
             for bot in found:
                 if bot.target not in prepared:
                     prepared[bot.target] = prepare(bot, checker)
             vet(entrants := _entrants(found, prepared))
-            checker.starts_programs = True
-            named: dict[Target, dict[str, Settings]] = {target: {} for target in prepared}
-            for bot, entrant in zip(found, entrants, strict=True):
-                named[bot.target][entrant.fingerprint] = entrant.settings
-            for bot in {bot.target: bot for bot in found if starts_programs}.values():
-                if prepared[bot.target].code.is_program:
-                    checker.settings = list(named[bot.target].values())
-                    prepared[bot.target] = prepare(bot, checker)
+            for target, (code, parameters, check) in prepared.items():
+                if check and starts_programs:
+                    settings = {
+                        entrant.fingerprint: entrant.settings
+                        for bot, entrant in zip(found, entrants, strict=True)
+                        if bot.target == target
+                    }
+                    prepared[target] = Prepared(check(code, list(settings.values())), parameters)
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except ArenaError as error:
@@ -96,7 +95,7 @@ def _entrants(found: list[Named], prepared: Mapping[Target, Prepared]) -> list[E
     for base, target, settings in found:
         origin = target.run.resolve().name if isinstance(target, StoredVersion) else ""
         origin = target.text if isinstance(target, Revision) else origin
-        entrant = Entrant(base, *prepared[target], {}, origin).with_settings(settings)
+        entrant = Entrant.of(base, prepared[target], origin).with_settings(settings)
         seen[identity := (entrant.name, entrant.fingerprint)] += 1
         entrants.append(replace(entrant, copy=seen[identity]))
     return entrants
@@ -107,12 +106,11 @@ def prepare(bot: Named, checker: Checker) -> Prepared:
     if isinstance(target, StoredVersion):
         from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
-        return stored.thaw(StoredRun(target.run), target.label, checker)
+        return stored.take(StoredRun(target.run), target.label, checker)
     if isinstance(target, Revision):
         return revisions.freeze(name, target, checker)
     if isinstance(target, TomlEntry):
-        table = read_tables(target.folder / BOTS_FILE)[target.name]
-        entry = check_entry(target.name, table)
+        entry = read_entry(*target)
         return outside.freeze(name, target.name, entry, target.folder.absolute(), checker)
     if isinstance(target, PythonFile):
         return python.freeze(python_sources.of_file(name, *target), checker)

@@ -14,13 +14,11 @@ from orchestrator.program import Program
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
 from orchestrator.tournament.bots.seats.seat import Aftermath
-from orchestrator.tournament.bots.seats.working_copy import WorkingCopy
+from orchestrator.tournament.bots.seats.working_copy import AddFiles, WorkingCopy
 from orchestrator.tournament.options import Limits
 
 
 class OutsideSeat:
-    """Unless it `is_reset`, its copy is never looked at or restored, and it serves one game."""
-
     def __init__(
         self,
         name: str,
@@ -28,17 +26,17 @@ class OutsideSeat:
         game: Game,
         limits: Limits,
         folder: Path,
-        is_reset: bool = True,
+        add_files: AddFiles | None = None,
     ) -> None:
         if not isinstance(game, OpenGame):
             raise ArenaError(f"{game.name} is not played by outside programs.")
         assert isinstance(code.version, OutsideVersion)
-        self._name, self._realtime, self._is_reset = name, code.realtime, is_reset
+        self._name, self._realtime = name, code.realtime
         self._entry = msgspec.structs.replace(code.version.entry, key=code.key)
         folder.mkdir(0o700, exist_ok=True)
         self._folder = Path(tempfile.mkdtemp(dir=folder))
         try:
-            self.copy = WorkingCopy(code, self._folder)
+            self.copy = WorkingCopy(code, self._folder, add_files)
         except ArenaError as error:
             raise BotError(f"The bot {name} cannot be loaded. {error}", name) from None
         self._written_at_start: dict[str, bytes] | None = None
@@ -72,8 +70,6 @@ class OutsideSeat:
 
     def _reset_files(self, end: Callable[[], object]) -> dict[str, bytes]:
         """A bot that has changed any file but a log is ended, since it may hold the file open."""
-        if not self._is_reset:
-            return {}
         try:
             if (files := self.copy.take_logs()) is None:
                 end()
@@ -84,5 +80,5 @@ class OutsideSeat:
 
     def _settle(self) -> None:
         """Keep what the command wrote when it first started for all games."""
-        if self._is_reset and self._written_at_start is None:
+        if self._written_at_start is None:
             self._written_at_start = self.copy.settle()

@@ -29,7 +29,7 @@ from orchestrator.tournament.bots.seats.process.messages import Launch, Loaded
 from orchestrator.tournament.bots.seats.process.proxies import Connection, ViewProxy, call_proxy
 from orchestrator.tournament.bots.seats.process.spawner import Spawner
 from orchestrator.tournament.bots.seats.seat import Aftermath, tidy
-from orchestrator.tournament.bots.seats.working_copy import WorkingCopy
+from orchestrator.tournament.bots.seats.working_copy import AddFiles, WorkingCopy
 
 
 class Allowance(NamedTuple):
@@ -63,14 +63,13 @@ class PythonSeat:
         bot: FrozenVersion | Launch,
         allowance: Allowance,
         surroundings: Surroundings,
+        add_files: AddFiles | None = None,
     ) -> None:
         self.name, self._bot, self._allowance, self._around = name, bot, allowance, surroundings
         self.before_turn: Callable[[], None] | None = None
         self.connection: Connection | None = None  # during a game
         self.before_end: Callable[[Interpreter], None] | None = None
-        # It is given the copy's top folder, to add files to. That copy then serves one game, and
-        # stays as the bot left it until `close`.
-        self.add_files: Callable[[str], None] | None = None
+        self._add_files = add_files
         self.seconds_per_tick = float("inf")  # in its last game
         self.reloads = ""  # why the bot cannot be forked, once that has been found
         self._interpreter: Interpreter | None = None
@@ -150,7 +149,7 @@ class PythonSeat:
             )
             self._written_at_import = {}
             is_reusable &= replaced.isdisjoint(self._loaded.open_files)
-        if not (is_reusable or self.add_files):
+        if not is_reusable:
             self.close()
         return after
 
@@ -189,10 +188,7 @@ class PythonSeat:
     def _unpack(self, code: FrozenVersion) -> Launch:
         version = code.version
         self._folder = folder = self._around.new_folder()
-        self._copy = copy = WorkingCopy(code, folder)
-        if self.add_files:
-            self.add_files(copy.top)
-            self._copy = None
+        self._copy = copy = WorkingCopy(code, folder, self._add_files)
         (log := folder / "file.log").touch()
         own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
         ownership = ownership_of(own, arena_packages())

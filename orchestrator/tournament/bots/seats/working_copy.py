@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from orchestrator.tournament.bots.originals import MAX_BYTES, is_hidden, sha256_
 KEY_MARK = b"[the key from bots.toml]"
 PARENT_FOLDER = "__"  # stands for ".." in the names of a bot's output
 
+AddFiles = Callable[[str], None]  # it is given a copy's `top`
+
 
 class _State(NamedTuple):
     mode: int
@@ -26,9 +28,14 @@ class _State(NamedTuple):
 
 
 class WorkingCopy:
-    """The folder `top` stands for "/", so relative paths work as they do among the originals."""
+    """The folder `top` stands for "/", so relative paths work as they do among the originals.
 
-    def __init__(self, code: FrozenVersion, folder: Path) -> None:
+    With `add_files` it serves one game of a check, and no change to it is collected or undone.
+    """
+
+    def __init__(
+        self, code: FrozenVersion, folder: Path, add_files: AddFiles | None = None
+    ) -> None:
         version = code.version
         self._code, self._folder = code, folder
         self.top = str(folder / "top")
@@ -63,6 +70,9 @@ class WorkingCopy:
             with suppress(FileExistsError):
                 self.locate(name).parent.mkdir(parents=True, exist_ok=True)
                 self.locate(name).symlink_to(target)
+        if add_files:
+            add_files(self.top)
+        self._watched = [] if add_files else [self.top]
         self._baseline = self._scan()
 
     def locate(self, name: str) -> Path:
@@ -171,7 +181,7 @@ class WorkingCopy:
         return output
 
     def _scan(self) -> dict[str, _State]:
-        states, folders = {}, [self.top]
+        states, folders = {}, list(self._watched)
         for folder in folders:
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:

@@ -1,7 +1,8 @@
 """The *first game*: a short game on the run's first map, to find a bot's files and check them."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -10,11 +11,13 @@ from orchestrator.game import Game, Played, Setup
 from orchestrator.installed import installed_bots, is_built_in
 from orchestrator.system.activity import Activity
 from orchestrator.text import digest
+from orchestrator.tournament.bots.frozen import FrozenVersion
 from orchestrator.tournament.bots.seats.built_in import BuiltInBot
 from orchestrator.tournament.bots.seats.host import BotHost, Seated, allowance_of, generators_kept
 from orchestrator.tournament.bots.seats.outside_seat import OutsideSeat
 from orchestrator.tournament.bots.seats.python_seat import Allowance, PythonSeat
 from orchestrator.tournament.bots.seats.seat import Aftermath, LoadedBot
+from orchestrator.tournament.bots.seats.working_copy import AddFiles
 from orchestrator.tournament.options import FIRST_SEED, Limits, make_conditions
 
 # A slow Python bot's game is cut short after this much CPU time, or this much wall time.
@@ -102,8 +105,6 @@ class Checker:
         sample: Setup | None = None,
     ) -> None:
         self.game, self.limits, self.notify = game, limits, notify
-        self.starts_programs = True  # if not, an outside bot is frozen and no more
-        self.settings: list[Mapping[str, float]] = [{}]  # each with which the bot is to play
         plain = make_conditions(game)
         self.sample = sample or Setup(game.find_map(game.default_map), FIRST_SEED, plain)
         conditions = replace(plain, rules=self.sample.conditions.rules)
@@ -122,6 +123,26 @@ class Checker:
         if "host" in vars(self):
             self.host.close()
 
+    def play(
+        self,
+        name: str,
+        code: FrozenVersion,
+        like: FirstGame | None = None,
+        add_files: AddFiles | None = None,
+        is_long: bool = False,
+    ) -> FirstGame:
+        """A version of any kind plays from a new copy. Raises ArenaError if it cannot start."""
+        around = self.host.surroundings
+        if not code.is_program:
+            allowance = self.lenient_allowance if like else self.allowance
+            with closing(PythonSeat(name, code, allowance, around, add_files)) as python_seat:
+                return self.play_python(python_seat, like)
+        limits = self.lenient_limits if like else self.limits
+        with closing(OutsideSeat(name, code, self.game, limits, around.folder, add_files)) as seat:
+            first = self.play_outside(seat, like, is_long)
+            first.played.seats[0].error = first.error.replace(seat.copy.top, "") or None
+            return first
+
     def play_python(self, seat: PythonSeat, like: FirstGame | None = None) -> FirstGame:
         """With `like`, an earlier first game, this one stops after the same number of turns."""
         stopwatch = _Stopwatch(seat, like and like.turns, is_timed=like is None)
@@ -134,15 +155,15 @@ class Checker:
         return first._replace(course=course, turns=stopwatch.turns - has_hung)
 
     def play_outside(
-        self, seat: OutsideSeat, like: FirstGame | None = None, seconds: float = OUTSIDE_SECONDS
+        self, seat: OutsideSeat, like: FirstGame | None = None, is_long: bool = False
     ) -> FirstGame:
-        """Raises ArenaError if the bot cannot start."""
         setup = self._setup
         if like:
             setup = like.setup
         else:
             per_tick = max(seat.outsider.seconds_per_tick(setup, False), 1e-9)
             seat.finish()
+            seconds = WHOLE_SECONDS if is_long else OUTSIDE_SECONDS
             ticks = min(max(int(seconds / per_tick), MIN_TICKS), self.sample.conditions.max_ticks)
             setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
         first = self._play(seat, setup)

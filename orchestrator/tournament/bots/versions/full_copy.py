@@ -1,6 +1,7 @@
 """A scratch copy of a whole project, in which a bot has every file that it could need."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -29,16 +30,17 @@ TOO_LARGE = (
 class FullCopy:
     """All of a project but its runs, caches and environments, for the first check."""
 
-    def __init__(self, originals: Originals, paths: list[Path]) -> None:
+    def __init__(self, originals: Originals, paths: list[Path], scratch: Path) -> None:
         self._originals, self._paths = originals, paths
         self._files = set(map(originals.resolve, filter(originals.is_file, paths)))
         # A second name for each file that `add_to` made, which the bot cannot move or replace.
         self._added: dict[Path, Path] = {}
+        self._folder = scratch / "second-names"  # it outlasts a seat, and serves the latest copy
 
     @classmethod
-    def of(cls, project: Project, originals: Originals, also: Iterable[Path] = ()) -> Self | None:
-        """None if it would be too large."""
-        originals, size = replace(originals, unavailable={}), 0
+    def of(cls, project: Project, scratch: Path, also: Iterable[Path] = ()) -> Self | None:
+        """None if it would be too large. `scratch` is the folder that will hold the copies."""
+        originals, size = replace(project.originals, unavailable={}), 0
         paths: list[Path] = []
         for path in chain(originals.walk(project.top, with_hidden=True), also):
             is_installed = is_environment(path) or not originals.ownership.is_users(str(path))
@@ -46,7 +48,7 @@ class FullCopy:
                 paths.append(path)
                 if not fits(len(paths), size := size + originals.size(path)):
                     return None
-        return cls(originals, paths)
+        return cls(originals, paths, scratch)
 
     def has_more_than(self, places: Iterable[Path]) -> bool:
         return bool(self._files.difference(places))
@@ -55,10 +57,12 @@ class FullCopy:
         """Copy in what the folder, which stands for "/", lacks."""
         lacking = [place for place in self._files if not os.path.lexists(f"{top}{place}")]
         Mirror(top, self._originals).copy(self._paths)
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir()
         self._added = {}
         for number, place in enumerate(lacking):
             with suppress(OSError):  # it could not be read
-                os.link(f"{top}{place}", name := Path(f"{top}.{number}"))
+                os.link(f"{top}{place}", name := self._folder / str(number))
                 self._added[name] = place
 
     def read(self) -> list[Path]:

@@ -2,9 +2,10 @@
 
 import glob
 import os
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -15,22 +16,14 @@ from orchestrator.outside.config import BOTS_FILE, rewrite, without_key
 from orchestrator.program import Entry
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.text import digest, say
-from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared, pack
+from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared, Settings, pack
 from orchestrator.tournament.bots.originals import NODE_MODULES, Originals, TooLarge, listed
 from orchestrator.tournament.bots.ownership import ownership_of
-from orchestrator.tournament.bots.seats.outside_seat import OutsideSeat
-from orchestrator.tournament.bots.seats.python_seat import PythonSeat
 from orchestrator.tournament.bots.seats.unfrozen_files import line_to_add
 from orchestrator.tournament.bots.seats.working_copy import KEY_MARK
 from orchestrator.tournament.bots.versions import building, try_out
 from orchestrator.tournament.bots.versions.command_files import CommandFiles
-from orchestrator.tournament.bots.versions.first_game import (
-    OUTSIDE_SECONDS,
-    WHOLE_SECONDS,
-    Checker,
-    FirstGame,
-    compare,
-)
+from orchestrator.tournament.bots.versions.first_game import Checker, FirstGame, compare
 from orchestrator.tournament.bots.versions.full_copy import TOO_LARGE, FullCopy
 
 
@@ -49,14 +42,14 @@ def freeze(
     )
     if entry.url:
         identity = digest(entry.port, entry.version or os.urandom(16))
-        return try_out.prepare(
-            name, FrozenVersion(identity, version, pack({}), key=entry.key), checker
-        )
+        code = FrozenVersion(identity, version, pack({}), key=entry.key)
+        return Prepared(code, entry.declared(), partial(try_out.run, name, checker))
     files = _built(table, public, folder, lambda text: checker.notify(f"{name} {text}"), revision)
     code = pack_files(version, files, entry.key)
-    if code.is_program and not (checker.starts_programs or files.undecided):
-        return Prepared(code, entry.declared())
-    return _FirstCheck(name, entry, files, checker).run(code)
+    check = _FirstCheck(name, entry, files, checker).run
+    if code.is_program and not files.undecided:
+        return Prepared(code, entry.declared(), check)
+    return Prepared(check(code, [{}]), entry.declared())
 
 
 def freeze_unchecked(table: str, entry: Entry, folder: Path) -> FrozenVersion:
@@ -126,10 +119,14 @@ def pack_files(version: OutsideVersion, files: CommandFiles, key: str) -> Frozen
 class _FirstCheck:
     def __init__(self, name: str, entry: Entry, files: CommandFiles, checker: Checker) -> None:
         self._name, self._entry, self._files, self._checker = name, entry, files, checker
-        self._copy = FullCopy.of(files.project, files.originals, files.undecided)
         self._read: list[Path] = []  # what the bot has read in a full copy, beyond its version
 
-    def run(self, code: FrozenVersion) -> Prepared:
+    @cached_property
+    def _copy(self) -> FullCopy | None:
+        scratch = self._checker.host.surroundings.folder
+        return FullCopy.of(self._files.project, scratch, self._files.undecided)
+
+    def run(self, code: FrozenVersion, settings: Sequence[Settings]) -> FrozenVersion:
         files = self._files
         if files.undecided:
             if not self._starts_in_full_copy(code) and not files.project.has_git:
@@ -141,90 +138,58 @@ class _FirstCheck:
         if not self._copy and self._entry.files is None:
             raise self._refusal(f"can read files unseen, and {TOO_LARGE}.")
         try:
-            code, parameters = self._start(code)
+            if code.is_program:
+                code = try_out.run(self._name, self._checker, code, settings)
+            if not code.repeatable:
+                return code
+            named = try_out.with_defaults(code, settings[0])
+            first = self._checker.play(self._name, named)
         except ArenaError as error:
-            if self._starts_in_full_copy(code):
+            if self._starts_in_full_copy(try_out.with_defaults(code, settings[0])):
                 raise self._refusal(
                     f"starts only among all of its project's files.\n{error}"
                 ) from None
             raise
-        return Prepared(self._compare(code) if code.repeatable else code, parameters)
+        if (compared := self._compare(named, first)) is None:
+            self._checker.notify(
+                f"{self._name} plays one game in different ways, so it is marked unrepeatable, "
+                "and cannot be checked. Seed it from "
+                + ("`gameStarted`." if code.is_program else "`status().seed`.")
+            )
+            return replace(code, repeatable=False)
+        if named is code:  # the second check plays the first game with the defaults
+            code = code.changed(**self._checker.record(first))
+        return code.changed(fails_first_game=bool(compared.error))
 
-    def _start(self, code: FrozenVersion) -> Prepared:
-        name, checker = self._name, self._checker
-        if code.is_program:
-            return try_out.prepare(name, code, checker)
-        with closing(checker.host.load(name, code, checker.limits, checker.allowance)) as seat:
-            return Prepared(code, seat.parameters())
-
-    def _compare(self, code: FrozenVersion) -> FrozenVersion:
-        opening = first = self._play(code)
-        if (
-            self._copy
-            and self._copy.has_more_than(self._files.members)
-            and "timed out" not in first.error
-        ):
-            expected = self._play(code, first, self._copy)
-            if expected.course == first.course and self._read and first.turns is not None:
-                first = self._play(code, seconds=WHOLE_SECONDS)  # what it read may matter later
-                expected = self._play(code, first, self._copy)
-            again = (lambda: self._play(code, first)), (lambda: self._play(code, first, self._copy))
-            verdict = compare(first, again[0], expected, again[1], with_logs=True)
-            if verdict == "different":
-                raise self._refusal(f"plays differently from its frozen copy.\n{first.error}")
-            if verdict == "random":
-                self._checker.notify(
-                    f"{self._name} plays one game in different ways, so it is marked unrepeatable, "
-                    "and cannot be checked. Seed it from "
-                    + ("`gameStarted`." if code.is_program else "`status().seed`.")
-                )
-                return replace(code, repeatable=False)
-        if self._as_named(code) is code:  # the second check plays the first game with the defaults
-            code = code.changed(**self._checker.record(opening))
-        return code.changed(fails_first_game=bool(first.error))
-
-    def _as_named(self, code: FrozenVersion) -> FrozenVersion:
-        return try_out.with_defaults(code, self._checker.settings[0])
+    def _compare(self, code: FrozenVersion, first: FirstGame) -> FirstGame | None:
+        """The game that it has repeated in a full copy, or None if its games never repeat."""
+        is_whole = not (self._copy and self._copy.has_more_than(self._files.members))
+        if is_whole or "timed out" in first.error:
+            return first
+        play = partial(self._checker.play, self._name, code)
+        play_in_full_copy = partial(self._play_in_full_copy, code)
+        expected = play_in_full_copy(first)
+        if expected.course == first.course and self._read and first.turns is not None:
+            first = play(is_long=True)  # what it read may matter later
+            expected = play_in_full_copy(first)
+        again = partial(play, first), partial(play_in_full_copy, first)
+        verdict = compare(first, again[0], expected, again[1], with_logs=True)
+        if verdict == "different":
+            raise self._refusal(f"plays differently from its frozen copy.\n{first.error}")
+        return first if verdict == "same" else None
 
     def _starts_in_full_copy(self, code: FrozenVersion) -> bool:
         if self._copy and not (self._entry.build and self._files.undecided):
             with suppress(ArenaError):
-                self._play(code, copy=self._copy)
+                self._play_in_full_copy(code)
                 return True
         return False
 
-    def _play(
-        self,
-        code: FrozenVersion,
-        like: FirstGame | None = None,
-        copy: FullCopy | None = None,
-        seconds: float = OUTSIDE_SECONDS,
-    ) -> FirstGame:
-        if not code.is_program:
-            return self._play_library(code, like, copy)
-        checker, code = self._checker, self._as_named(code)
-        limits = checker.lenient_limits if like else checker.limits
-        folder = checker.host.surroundings.folder
-        with closing(OutsideSeat(self._name, code, checker.game, limits, folder, not copy)) as seat:
-            if copy:
-                copy.add_to(seat.copy.top)
-            first = checker.play_outside(seat, like, seconds)
-            first.played.seats[0].error = first.error.replace(seat.copy.top, "") or None
-            if copy:
-                self._read = copy.read()
-            return first
-
-    def _play_library(
-        self, code: FrozenVersion, like: FirstGame | None, copy: FullCopy | None
-    ) -> FirstGame:
-        checker = self._checker
-        allowance = checker.lenient_allowance if like else checker.allowance
-        with closing(PythonSeat(self._name, code, allowance, checker.host.surroundings)) as seat:
-            seat.add_files = copy.add_to if copy else None
-            first = checker.play_python(seat, like)
-            if copy:
-                self._read = copy.read()
-            return first
+    def _play_in_full_copy(self, code: FrozenVersion, like: FirstGame | None = None) -> FirstGame:
+        assert self._copy
+        first = self._checker.play(self._name, code, like, self._copy.add_to)
+        self._read = self._copy.read()
+        return first
 
     def _refusal(self, cause: str) -> ArenaError:
         files = self._files

@@ -13,7 +13,7 @@ from orchestrator.tournament.bots.originals import Originals
 
 class Project:
     def __init__(self, home: Path, originals: Originals) -> None:
-        self._originals = originals
+        self.originals = originals
         self.top, self.has_git = Path.cwd(), False
         with suppress(ArenaError):
             self.top, self.has_git = git.find_repository(home), True
@@ -22,7 +22,7 @@ class Project:
         """Those that git ignores or that lie outside the project. Without git, all are guarded."""
         guarded, by_repository = set(), defaultdict(list)
         for place in places:
-            if self._originals.is_committed(place):
+            if self.originals.is_committed(place):
                 continue
             if self.has_git and self.top in place.parents:
                 inner = (up for up in place.parents if os.path.exists(up / ".git"))

@@ -7,14 +7,13 @@ any bot, so a file that has not changed gives the same version.
 import glob
 import os
 import shutil
-from contextlib import chdir, closing
+from contextlib import chdir
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
 from orchestrator.errors import ArenaError
-from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
-from orchestrator.system.scratch import Scratch
+from orchestrator.outside.config import BOTS_FILE, read_entry
 from orchestrator.tournament.bots import git
 from orchestrator.tournament.bots.frozen import OURS, FrozenVersion, Prepared
 from orchestrator.tournament.bots.naming import PythonFile, Revision, TomlEntry, present
@@ -28,19 +27,20 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 def freeze(base: str, revision: Revision, checker: Checker) -> Prepared:
     name = f"{base}@{revision.text}"
-    with closing(Scratch()) as scratch:
-        top = str(scratch.path / "top")
-        try:
-            originals = _check_out(revision.commit, top, name)
-            code, parameters = _freeze(name, revision, originals, checker)
-        except ArenaError as error:
-            raise ArenaError(str(error).replace(top, "")) from None
-        _account_for_todays_files(name, code, originals, checker)
+    top = str(checker.host.surroundings.new_folder() / "top")
+    try:
+        originals = _check_out(revision.commit, top, name)
+        code, parameters, check = _freeze(name, revision, originals, checker)
+    except ArenaError as error:
+        raise ArenaError(str(error).replace(top, "")) from None
+    _account_for_todays_files(name, code, originals, checker)
+    if not check:  # which would need the checkout for its full copy
+        shutil.rmtree(top, ignore_errors=True)
     # A later game may look for these without stopping the run, since the revision lacks them.
     tops = (path for path in originals.removed if path.parent not in originals.removed)
     names = [glob.escape(os.path.relpath(path, code.origin)) for path in sorted(tops)]
     code = code.changed(searched=[*code.version.searched, *names, *(f"{n}/**" for n in names)])
-    return Prepared(replace(code, revision=revision.commit.hash), parameters)
+    return Prepared(replace(code, revision=revision.commit.hash), parameters, check)
 
 
 def _check_out(commit: git.Commit, top: str, name: str) -> Originals:
@@ -102,7 +102,7 @@ def _freeze(name: str, revision: Revision, originals: Originals, checker: Checke
         named = present(checker.game, bot)
         target = named and named.target
         if isinstance(target, TomlEntry):
-            entry = check_entry(target.name, read_tables(target.folder / BOTS_FILE)[target.name])
+            entry = read_entry(*target)
     if isinstance(target, PythonFile):
         path = Path(str(target.path).removeprefix(top))
         return python.freeze(

@@ -1,6 +1,6 @@
 """Tries out a frozen outside bot: whether it starts, and how fast its games may run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,49 +12,41 @@ import msgspec
 from orchestrator.errors import ArenaError
 from orchestrator.game import Pace
 from orchestrator.installed import arena_version
-from orchestrator.outside.config import BOTS_FILE, check_entry, read_tables
 from orchestrator.program import HasPreload, Trial
 from orchestrator.store.versions import OutsideVersion
 from orchestrator.system.folders import cache_folder
 from orchestrator.text import digest
-from orchestrator.tournament.bots.frozen import FrozenVersion, Prepared
+from orchestrator.tournament.bots.frozen import FrozenVersion, Settings
 from orchestrator.tournament.bots.seats.outside_seat import OutsideSeat
-from orchestrator.tournament.bots.seats.unfrozen_files import check_pinned
 from orchestrator.tournament.bots.versions.first_game import Checker
 
 T = TypeVar("T", Pace, Trial)
 
 
-def prepare(name: str, code: FrozenVersion, checker: Checker) -> Prepared:
+def run(
+    name: str, checker: Checker, code: FrozenVersion, settings: Sequence[Settings]
+) -> FrozenVersion:
     """Start the bot, learn its pace, and time it, with each of the settings that it is to have.
 
     A version has one pace, which is the slowest of them.
     """
     version = code.version
     assert isinstance(version, OutsideVersion)
-    if version.has_key and not code.key:  # a run stores no keys
-        if version.name not in (tables := read_tables()):
-            raise ArenaError(f"The bot {name} needs its key from [{version.name}] in {BOTS_FILE}.")
-        code = replace(code, key=check_entry(version.name, tables[version.name]).key)
-    check_pinned(name, code)
-    if not checker.starts_programs:
-        return Prepared(code, version.entry.declared())
-    tried = [_try(name, with_defaults(code, each), checker) for each in checker.settings]
+    tried = [_try(name, with_defaults(code, each), checker) for each in settings]
     paces, trials, seconds = zip(*tried, strict=True)
     preload = any(trial.preload for trial in trials) and not any(trial.remark for trial in trials)
     code = code.changed(entry=msgspec.structs.replace(version.entry, preload=preload))
     if any(pace.failure for pace in paces):
         code = code.changed(fails_first_game=True)
-    code = replace(
+    return replace(
         code,
-        repeatable=all(pace.repeatable for pace in paces),
+        repeatable=code.repeatable and all(pace.repeatable for pace in paces),
         realtime=any(pace.realtime for pace in paces),
         seconds_per_tick=sum(seconds) / len(seconds),
     )
-    return Prepared(code, version.entry.declared())
 
 
-def with_defaults(code: FrozenVersion, settings: Mapping[str, float]) -> FrozenVersion:
+def with_defaults(code: FrozenVersion, settings: Settings) -> FrozenVersion:
     """A version that plays as this one does with those settings."""
     assert isinstance(code.version, OutsideVersion)
     entry = code.version.entry

@@ -3,12 +3,12 @@
 import glob
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from orchestrator.errors import ArenaError
 from orchestrator.installed import arena_packages
@@ -22,6 +22,8 @@ from orchestrator.tournament.bots.versions.first_game import Checker, FirstGame
 from orchestrator.tournament.bots.versions.full_copy import FullCopy
 from orchestrator.tournament.bots.versions.project import Project
 from orchestrator.tournament.bots.versions.python_sources import Source
+
+T = TypeVar("T")
 
 
 class Watched(NamedTuple):
@@ -54,7 +56,8 @@ class Watch:
 
     @cached_property
     def full_copy(self) -> FullCopy | None:
-        return FullCopy.of(Project(self.source.home, self.originals), self.originals)
+        scratch = self._checker.host.surroundings.folder
+        return FullCopy.of(Project(self.source.home, self.originals), scratch)
 
     def play(self) -> Watched:
         answers: list[Imports] = []
@@ -65,13 +68,13 @@ class Watch:
                 seconds = self._checker.allowance.import_seconds
                 answers.append(interpreter.request(seconds, "find_imports", also))
 
-        try:
-            with self._seated(self._checker.allowance) as seat:
-                seat.before_end = find_imports
-                first = self._checker.play_python(seat)
-                read = self.full_copy.read() if self.unseen and self.full_copy else []
-        except _ReadsUnseen:
-            return self.play()
+        def play(seat: PythonSeat) -> tuple[FirstGame, PythonSeat]:
+            answers.clear()
+            seat.before_end = find_imports
+            return self._checker.play_python(seat), seat
+
+        first, seat = self._in_mirror(self._checker.allowance, play)
+        read = self.full_copy.read() if self.unseen and self.full_copy else []
         top, log = self._top, self._log
         inside = {kind: list(_originals_of(paths, top, kind)) for kind, paths in log.items()}
         opened, written = (
@@ -88,29 +91,30 @@ class Watch:
         return Watched(first, imported, inside, opened, written, read, seat.reloads, seat.seeds)
 
     def play_again(self, like: FirstGame) -> FirstGame:
-        try:
-            with self._seated(self._checker.lenient_allowance) as seat:
-                return self._checker.play_python(seat, like)
-        except _ReadsUnseen:
-            return self.play_again(like)
+        allowance = self._checker.lenient_allowance
+        return self._in_mirror(allowance, lambda seat: self._checker.play_python(seat, like))
 
     def ask(self, method: str, argument: Sequence[str]) -> Any:
         """Import the bot, and make one request of its process."""
         allowance = self._checker.allowance
+
+        def request(seat: PythonSeat) -> Any:
+            seat.begin(0)
+            assert seat.connection
+            return seat.connection.interpreter.request(allowance.import_seconds, method, argument)
+
         try:
-            with self._seated(allowance) as seat:
-                seat.begin(0)
-                assert seat.connection
-                return seat.connection.interpreter.request(
-                    allowance.import_seconds, method, argument
-                )
+            return self._in_mirror(allowance, request)
         except (BotRaised, BotDied) as failure:
             raise ArenaError(f"The bot {self.source.name} cannot be loaded.\n{failure}") from None
-        except _ReadsUnseen:
-            return self.ask(method, argument)
 
-    @contextmanager
-    def _seated(self, allowance: Allowance) -> Iterator[PythonSeat]:
+    def _in_mirror(self, allowance: Allowance, use: Callable[[PythonSeat], T]) -> T:
+        """If the bot turns out to read files unseen, it is stopped, and this starts again."""
+        with suppress(_ReadsUnseen):
+            return self._once(allowance, use)
+        return self._once(allowance, use)
+
+    def _once(self, allowance: Allowance, use: Callable[[PythonSeat], T]) -> T:
         """What the bot's process has noted overrides whatever else has come of the game."""
         source, around = self.source, self._checker.host.surroundings
         launch, folder = source.launch, around.new_folder()
@@ -137,7 +141,7 @@ class Watch:
         )
         try:
             with closing(PythonSeat(source.name, launch, allowance, around)) as seat:
-                yield seat
+                return use(seat)
         finally:
             self._log = file_log.read_file_log(log)
             shutil.rmtree(folder, ignore_errors=True)

@@ -51,9 +51,9 @@ class Watcher:
         self._lock = _thread.RLock() if launch.originals else nullcontext()
         self._mirror = None
         if launch.originals:
-            from orchestrator.tournament.bots.seats.process.first_touch import FirstTouch
+            from orchestrator.tournament.bots.mirror import Mirror
 
-            self._mirror = FirstTouch(launch.copy, launch.originals, launch.cwd)
+            self._mirror = Mirror(launch.copy, launch.originals)
         test = partial(self._touch, TESTED)
         self._handlers: dict[str, Callable[..., object]] = {
             "open": self._open,
@@ -113,9 +113,10 @@ class Watcher:
             self._thread.is_paused = before
 
     def bring(self, path: str) -> None:
-        if self._mirror and self._origin(normal := os.path.normpath(path)) == normal:
+        is_in_place = self._origin(normal := os.path.normpath(path)) == normal
+        if self._mirror and is_in_place and (original := self._original(path)):
             with self.paused():
-                self._mirror.bring(path)
+                self._mirror.bring(original)
 
     def note_absent(self, module: str) -> None:
         """`module` is a path without a suffix, at which an import has looked."""
@@ -143,6 +144,11 @@ class Watcher:
         path = name if name.startswith("/") else f"{os.getcwd()}/{name}"
         return path if self._is_users(os.path.normpath(path)) else None
 
+    def _original(self, path: str) -> Path | None:
+        """The path of the user's that this one stands for, if it lies in the bot's copy."""
+        is_inside = os.path.normpath(path).startswith(f"{self._launch.copy}/")
+        return Path(path.removeprefix(self._launch.copy)) if is_inside else None
+
     def _origin(self, path: str) -> str | None:
         """Where the file at this path was when the bot started; None if the bot has made it."""
         above = path
@@ -160,8 +166,9 @@ class Watcher:
             return
         self.bring(path)
         if origin := self._origin(real := os.path.realpath(path)):
-            if self._mirror and kind == OPENED:
-                self._mirror.fill(origin, real)
+            if self._mirror and kind == OPENED and (original := self._original(origin)):
+                cwd = Path(self._launch.cwd.removeprefix(self._launch.copy))
+                self._mirror.before_reading(original, real, cwd)
             if self._mirror or kind != TESTED or not os.path.exists(real):
                 self._note(kind, path if origin == real else origin)
         self._touched.add((kind, path))
@@ -246,10 +253,15 @@ class Watcher:
             path = self._own(os.path.join(glob.escape(start), os.fsdecode(pattern)))
             if path and self._origin(start) == start and (LISTED, path) not in self._noted:
                 self._note(LISTED, path)
-                for match in self._mirror.matches(path) if self._mirror else ():
-                    self.bring(match)
-                    if os.path.lexists(match):
-                        self._note(FOUND, match)
+                self._bring_matches(path)
+
+    def _bring_matches(self, pattern: str) -> None:
+        top, originals = self._launch.copy, self._launch.originals
+        if originals and (outside := pattern.removeprefix(glob.escape(top))) != pattern:
+            for original in originals.matches(outside, as_listed=True):
+                self.bring(match := f"{top}{original}")
+                if os.path.lexists(match):
+                    self._note(FOUND, match)
 
     def _callers(self) -> set[str]:
         """The names of the modules and functions on the stack, up to the user's own code."""
