@@ -57,8 +57,8 @@ def make_run(path: Path, games: int = 2_000_000, versions: int = 500) -> None:
         [mine] = find_bots(real.game, bots[:1], in_process=True)
     roster = Roster(path, real.game.name)
     for number in range(1, versions + 1):
-        code = replace(mine.code, digest=digest(mine.code.digest, number))
-        enrol(roster, replace(mine, base=f"mine-{number}", code=code))
+        frozen = replace(mine.frozen, digest=digest(mine.frozen.digest, number))
+        enrol(roster, replace(mine, base=f"mine-{number}", frozen=frozen))
     labels = pa.array(roster.manifest.bots)
     fingerprints = pa.array(bot.fingerprint for bot in roster.manifest.bots.values())
     elo = rng.normal(1, 25, versions).cumsum()

@@ -36,7 +36,7 @@ def bot_files(bot: BotName, *, game: str = DEFAULT_GAME) -> BotFiles:
     from orchestrator.tournament.bots.versions.contents import contents
 
     [entrant] = find_bots(load_game(game), [bot])
-    return BotFiles(entrant.name, entrant.fingerprint, contents(entrant.code))
+    return BotFiles(entrant.name, entrant.fingerprint, contents(entrant.frozen))
 
 
 def maps(*, game: str = DEFAULT_GAME) -> dict[str, str]:

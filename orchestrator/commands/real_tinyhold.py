@@ -105,10 +105,10 @@ def _started(
         raise ArenaError(f"In {BOTS_FILE}, [{target.name}]: there is no folder {entry.cwd}.")
     with closing(Scratch()) as scratch:
         if entry.build:  # what it makes is not among the user's files
-            code = freeze_unchecked(target.name, entry, target.folder)
-            assert isinstance(code.version, OutsideVersion)
-            folder, entry = WorkingCopy(code, scratch.path).cwd, code.version.entry
-            entry.key = code.key
+            frozen = freeze_unchecked(target.name, entry, target.folder)
+            assert isinstance(frozen.version, OutsideVersion)
+            folder, entry = WorkingCopy(frozen, scratch.path).cwd, frozen.version.entry
+            entry.key = frozen.key
         if not entry.key and (entry.url or "key" in entry.placeholders()):
             entry.key = key or fresh_key()
         program = Program(entry, folder, Limits().turn_timeout, Limits().import_timeout)

@@ -111,8 +111,8 @@ def play_again(
     return Rematch(setup, row, result, tuple(edited), orders)
 
 
-def _inspected(run: StoredRun, side: Side, code: FrozenVersion, inspection: Inspection) -> Side:
-    if isinstance(code.version, OutsideVersion) or not isinstance(run.game, SharesViews):
+def _inspected(run: StoredRun, side: Side, frozen: FrozenVersion, inspection: Inspection) -> Side:
+    if isinstance(frozen.version, OutsideVersion) or not isinstance(run.game, SharesViews):
         raise ArenaError(
             "--at, --pdb and --profile look into a Python bot's `on_turn`, "
             f"and {side.label} has none."
@@ -146,15 +146,15 @@ def _edited(bot: Entrant, old: FrozenBot) -> Entrant:
     return bot.with_settings({**kept, **bot.settings})
 
 
-def _at_pace_of(old: FrozenBot, code: FrozenVersion, run: StoredRun) -> FrozenVersion:
+def _at_pace_of(old: FrozenBot, frozen: FrozenVersion, run: StoredRun) -> FrozenVersion:
     """An outside bot plays as fast as the version that it replaces, and has its preload."""
-    before, now = run.manifest.versions[old.code], code.version
+    before, now = run.manifest.versions[old.code], frozen.version
     if not (isinstance(before, OutsideVersion) and isinstance(now, OutsideVersion)):
-        return code
+        return frozen
     tried = try_out.with_defaults(FrozenVersion(old.code, before, b""), old.settings)
-    code = replace(code, realtime=try_out.played_in_real_time(tried, run.game.name))
+    frozen = replace(frozen, realtime=try_out.played_in_real_time(tried, run.game.name))
     preload = now.entry.preload and before.entry.preload
-    return code.changed(entry=msgspec.structs.replace(now.entry, preload=preload))
+    return frozen.changed(entry=msgspec.structs.replace(now.entry, preload=preload))
 
 
 def _side(
@@ -163,10 +163,10 @@ def _side(
     old = run.manifest.bots[label]
     if edited:
         bot = _edited(edited, old)
-        bot = replace(bot, code=_at_pace_of(old, bot.code, run))
+        bot = replace(bot, frozen=_at_pace_of(old, bot.frozen, run))
         label = bot.name
     else:
         with closing(Checker(run.game, Limits(), True, tell, setup)) as checker:
             bot = stored.thaw(run, label, checker)
-    code = bot.code
-    return Side(label, bot.fingerprint, code.digest, bot.settings, code.repeatable), code
+    frozen = bot.frozen
+    return Side(label, bot.fingerprint, frozen.digest, bot.settings, frozen.repeatable), frozen

@@ -217,10 +217,10 @@ class Arena:
         return rows
 
     def _resume(self, bot: Entrant) -> FrozenVersion:
-        if installed_class(bot.code):
-            return bot.code
+        if installed_class(bot.frozen):
+            return bot.frozen
         with closing(Checker(self.game, self._limits, self._in_process, self._tell)) as checker:
-            return stored.resumed(bot.base, bot.code, self.run(), checker)
+            return stored.resumed(bot.base, bot.frozen, self.run(), checker)
 
     def _tell(self, message: str) -> None:
         self.notify(inert(message))

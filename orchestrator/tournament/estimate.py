@@ -17,13 +17,13 @@ def estimate(game: Game, plan: Plan, workers: int | None) -> str | None:
     shared = longest = 0.0
     turns_on_port: dict[int, float] = {}
     for a, b in plan.pairs:
-        realtime = conditions.realtime or a.code.realtime or b.code.realtime
-        thinking = (a.code.seconds_per_tick + b.code.seconds_per_tick) * (1 + conditions.teams)
+        realtime = conditions.realtime or a.frozen.realtime or b.frozen.realtime
+        thinking = (a.frozen.seconds_per_tick + b.frozen.seconds_per_tick) * (1 + conditions.teams)
         seconds = ticks * (game.tick_seconds if realtime else thinking)
         total = seconds * len(plan) / len(plan.pairs)
         shared += total / (cores * REALTIME_GAMES_PER_CORE if realtime and workers != 0 else cores)
         longest = max(longest, seconds)
-        for port in filter(None, (a.code.port, b.code.port)):
+        for port in filter(None, (a.frozen.port, b.frozen.port)):
             turns_on_port[port] = turns_on_port.get(port, 0) + total
     if not longest:
         return None

@@ -29,10 +29,10 @@ def conditions_hash(game: Game, conditions: Conditions) -> str:
 
 def enrol(roster: Roster, entrant: Entrant) -> str:
     """Store a bot in a run, unless it is there already, and return its label."""
-    code, identity = entrant.code, digest(entrant.name, entrant.fingerprint)
+    frozen, identity = entrant.frozen, digest(entrant.name, entrant.fingerprint)
     settings = dict(entrant.settings)
-    frozen = FrozenBot(
-        entrant.base, entrant.fingerprint, identity, settings, code.digest, code.repeatable
+    record = FrozenBot(
+        entrant.base, entrant.fingerprint, identity, settings, frozen.digest, frozen.repeatable
     )
     with roster.locked():
         bots = roster.manifest.bots
@@ -40,7 +40,7 @@ def enrol(roster: Roster, entrant: Entrant) -> str:
         if label is None:
             wanted = f"{entrant.name}@{entrant.origin}" if entrant.origin else entrant.name
             label = _unused(wanted, entrant.fingerprint, bots)
-        roster.add(label, frozen, code.version, code.archive)
+        roster.add(label, record, frozen.version, frozen.archive)
     return label
 
 
@@ -52,7 +52,7 @@ class Labeller:
     ) -> None:
         """`resume` gives the version that a bot continues as, if the run already has its files."""
         self._resume = resume
-        self._versions: dict[str, FrozenVersion] = {}  # by the digest of the code as it was given
+        self._versions: dict[str, FrozenVersion] = {}  # by their digests as they were given
         self._game, self._roster, self._manifest = game, roster, roster.manifest
         self.codes: dict[str, FrozenVersion] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
@@ -86,16 +86,16 @@ class Labeller:
         self._setup_key = f"{map_key}{hashes[0]}{setup.seed}"
 
     def _add_bot(self, given: Entrant) -> tuple[Side, str]:
-        if given.code.digest not in self._versions:
-            is_resumed = given.code.digest in self._manifest.versions
-            self._versions[given.code.digest] = self._resume(given) if is_resumed else given.code
-        entrant = replace(given, code=self._versions[given.code.digest])
+        if (key := given.frozen.digest) not in self._versions:
+            is_resumed = key in self._manifest.versions
+            self._versions[key] = self._resume(given) if is_resumed else given.frozen
+        entrant = replace(given, frozen=self._versions[key])
         return self._seat(given, entrant, enrol(self._roster, entrant))
 
     def _seat(self, given: Entrant, entrant: Entrant, label: str) -> tuple[Side, str]:
-        code, settings = entrant.code, dict(entrant.settings)
-        self.codes[code.digest] = code
-        side = Side(label, entrant.fingerprint, code.digest, settings, code.repeatable)
+        frozen, settings = entrant.frozen, dict(entrant.settings)
+        self.codes[frozen.digest] = frozen
+        side = Side(label, entrant.fingerprint, frozen.digest, settings, frozen.repeatable)
         return self._sides.setdefault(given, (side, self._manifest.bots[label].identity))
 
     def _add_map(self, source: MapSource) -> tuple[str, str]:

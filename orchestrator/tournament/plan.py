@@ -39,9 +39,11 @@ class Plan:
     def __post_init__(self) -> None:
         for a, b in self.pairs:
             for bot, other in ((a, b), (b, a)):
-                if bot.code.port and (self.conditions.teams or bot.code.port == other.code.port):
+                if bot.frozen.port and (
+                    self.conditions.teams or bot.frozen.port == other.frozen.port
+                ):
                     raise ArenaError(
-                        f"{a.name} against {b.name} needs two bots on port {bot.code.port} "
+                        f"{a.name} against {b.name} needs two bots on port {bot.frozen.port} "
                         "at once. In bots.toml, give them other ports, or a command with {port}."
                     )
 

@@ -113,7 +113,7 @@ def test_a_spawner_that_was_killed_is_replaced_before_its_guard_has_noticed(auct
     with closing(BotHost(auction)) as host:
 
         def start():
-            with closing(host.load("mine", mine.code, Limits(), Allowance())) as seat:
+            with closing(host.load("mine", mine.frozen, Limits(), Allowance())) as seat:
                 return seat.parameters()
 
         assert start() == {}

@@ -433,7 +433,7 @@ def test_a_slow_turn_in_a_repeated_game_is_no_sign_of_chance(auction, write_mine
     top += "PAUSE = 1.5 * MARK.exists()\nMARK.touch()"
     write_mine(top, "time.sleep(PAUSE * (len(view.lots) == 9))\nreturn 1")
     [bot] = find_bots(auction, ["mine"], Limits(turn_timeout=0.5))
-    assert bot.code.repeatable
+    assert bot.frozen.repeatable
 
 
 def test_hidden_files_of_tools_do_not_count_and_the_project_may_move(

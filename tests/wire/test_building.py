@@ -160,7 +160,7 @@ def test_a_hidden_file_that_is_declared_by_its_absolute_path_is_not_stored(tmp_p
 
 def test_a_source_is_never_written_through_a_link_that_the_build_has_made():
     write({"mine/data/book": "old"})
-    build = f"rm -r data && ln -s {Path('mine/data').resolve()} data && make"
+    build = f"rm -r data && ln -s '{Path('mine/data').resolve()}' data && make"
     write_entry(command="./bot {port} {key}", cwd="mine", build=build)
     commit()
     write({"mine/data/book": "new"})

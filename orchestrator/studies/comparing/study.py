@@ -69,7 +69,7 @@ class ComparisonStudy(Tally, Study):
         meetings = [(bot, opponent) for _, opponent in others for bot in (new, old)]
         self._request = request
         self._plan = replace(gauntlet, pairs=meetings) if meetings else gauntlet
-        drill, old_fails = gauntlet.conditions.drill, old.code.version.fails_first_game
+        drill, old_fails = gauntlet.conditions.drill, old.frozen.version.fails_first_game
         notes = Notes(
             arena.label(new),
             arena.label(old),
@@ -85,7 +85,7 @@ class ComparisonStudy(Tally, Study):
             are_identical=new.fingerprint == old.fingerprint and not old_fails,
         )
         if notes.are_identical:
-            notes.files = contents(new.code)
+            notes.files = contents(new.frozen)
         Tally.__init__(self, notes, arena.run)
         Study.__init__(self, arena, self.max_pairs * self.games_per_pair)
         arena.never_withdrawn.add(self.new)  # its forfeits are losses, however many there are

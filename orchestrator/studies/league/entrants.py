@@ -26,7 +26,7 @@ class Entrants:
             except ArenaError as error:
                 self._set_aside(name, str(error))
                 return None
-            if entrant.code.digest != run.manifest.bots[name].code:
+            if entrant.frozen.digest != run.manifest.bots[name].code:
                 self._succeed(entrant)
                 return None
             self._arena.enter(name, entrant)

@@ -139,16 +139,16 @@ def now() -> datetime:
 
 
 def store_version(roster: Roster, name: str, bot: Entrant) -> None:
-    code, fingerprint = bot.code, bot.fingerprint
+    frozen, fingerprint = bot.frozen, bot.fingerprint
     identity, settings = digest(name, fingerprint), dict(bot.settings)
-    frozen = FrozenBot(name, fingerprint, identity, settings, code.digest, code.repeatable)
-    roster.add(name, frozen, code.version, code.archive)
+    record = FrozenBot(name, fingerprint, identity, settings, frozen.digest, frozen.repeatable)
+    roster.add(name, record, frozen.version, frozen.archive)
 
 
 def check_can_meet_itself(bot: Entrant) -> None:
-    if bot.code.port:
+    if bot.frozen.port:
         raise ArenaError(
-            f"{bot.name} has the fixed port {bot.code.port}, so its versions could not play each "
+            f"{bot.name} has the fixed port {bot.frozen.port}, so its versions could not play each "
             "other. In bots.toml, give it a command with {port}."
         )
 
@@ -183,7 +183,7 @@ def _level_of(game: Game, bot: Entrant) -> int:
 
 def _first_name(bot: Entrant) -> str:
     """A user's bot is numbered from the start, so that `mine@league` can mean its best version."""
-    return bot.name if bot.settings or installed_class(bot.code) else f"{bot.name}-1"
+    return bot.name if bot.settings or installed_class(bot.frozen) else f"{bot.name}-1"
 
 
 def _anchor(game: Game, given: str | None, founders: list[str]) -> str:

@@ -61,18 +61,18 @@ def add_version(
     with closing(Checker(game, limits, False, tell, charter.sample)) as checker:
         _check_plays(entrant, checker, isinstance(target, StoredVersion))
         roster = charter.establish()
-        if entrant.code.digest in roster.manifest.versions:
+        if entrant.frozen.digest in roster.manifest.versions:
             from orchestrator.store.stored_run import StoredRun  # here, since it is slow to import
 
-            code = stored.resumed(entrant.base, entrant.code, StoredRun(path), checker)
-            entrant = replace(entrant, code=code)
+            frozen = stored.resumed(entrant.base, entrant.frozen, StoredRun(path), checker)
+            entrant = replace(entrant, frozen=frozen)
     with changing_league(path) as record, roster.locked():
         family = family or entrant.base
         for member in record.family(family):
             if roster.manifest.bots[member.name].fingerprint == entrant.fingerprint:
                 return _add_again(member, note)
         member = admit(record, roster, entrant, family)
-        member.note, member.revision = note, entrant.code.revision
+        member.note, member.revision = note, entrant.frozen.revision
     return Addition(member.name, f"Added {member.name}.")
 
 
@@ -112,7 +112,7 @@ def _add_again(member: Member, note: str) -> Addition:
 
 def _check_plays(bot: Entrant, checker: Checker, is_stored: bool) -> None:
     """A stored version had its first game on another run's map, so it plays one here."""
-    if is_stored or bot.code.version.fails_first_game:
-        error = checker.play(bot.name, bot.code).error
+    if is_stored or bot.frozen.version.fails_first_game:
+        error = checker.play(bot.name, bot.frozen).error
         if error or not is_stored:
             raise ArenaError(f"{bot.name} fails in its first game, so it is not added.\n{error}")

@@ -112,7 +112,7 @@ class ProbeStudy(Study):
         self._retests: dict[
             Candidate, float | None
         ] = {}  # each with its score in the earlier probe
-        self._numbers = {(bot.base, bot.code.digest): n for n, bot in enumerate(self._families)}
+        self._numbers = {(bot.base, bot.frozen.digest): n for n, bot in enumerate(self._families)}
         bases, strongest = [bot.base for bot in self._families], arena.game.levelled_bot
         self._search = Search(
             [_to_vary(bot, bot.base == strongest) for bot in self._families],
@@ -130,7 +130,7 @@ class ProbeStudy(Study):
         if opponent.fingerprint != self._bot.fingerprint:
             maps = [source.identity for source in self._gauntlet.maps]
             place = maps.index(self.arena.game.find_map(hole.map_entry).identity)
-            family = self._numbers[opponent.base, opponent.code.digest]
+            family = self._numbers[opponent.base, opponent.frozen.digest]
             candidate = self._candidate(family, place, opponent.settings)
             self._retests[candidate] = hole.before
             self._search.first = [*self._retests] * RETEST_GAMES
@@ -279,7 +279,7 @@ def _families(
     families: dict[tuple[str, str], tuple[Entrant, BotName]] = {}
     for bot, name in zip(opponents, names, strict=True):
         if bot.fingerprint != probed.fingerprint or free_parameters(bot.parameters):
-            families.setdefault((bot.base, bot.code.digest), (replace(bot, copy=1), name))
+            families.setdefault((bot.base, bot.frozen.digest), (replace(bot, copy=1), name))
     if not families:
         raise ArenaError(f"{probed.name} has no opponent but itself. Name others with --against.")
     return dict(families.values())

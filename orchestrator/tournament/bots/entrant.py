@@ -17,7 +17,7 @@ class Entrant:
     """One version of a bot, with its settings."""
 
     base: str  # the name without settings
-    code: FrozenVersion
+    frozen: FrozenVersion
     parameters: Mapping[str, Parameter]
     settings: Settings
     origin: str = ""  # the run that it was taken from
@@ -25,7 +25,7 @@ class Entrant:
 
     @classmethod
     def of(cls, base: str, prepared: Prepared, origin: str = "") -> Entrant:
-        return cls(base, prepared.code, prepared.parameters, {}, origin)
+        return cls(base, prepared.frozen, prepared.parameters, {}, origin)
 
     @cached_property
     def name(self) -> str:
@@ -37,7 +37,7 @@ class Entrant:
     def fingerprint(self) -> str:
         settings = sorted(self.settings.items())
         changed = [(key, value) for key, value in settings if value != self.parameters[key].default]
-        return digest(self.code.digest, changed)
+        return digest(self.frozen.digest, changed)
 
     def with_settings(self, settings: Mapping[str, str | float]) -> Entrant:
         checked = checked_settings(self.base, self.parameters, settings)

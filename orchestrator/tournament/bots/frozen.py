@@ -75,7 +75,7 @@ class FrozenVersion:
 
 
 class Prepared(NamedTuple):
-    code: FrozenVersion
+    frozen: FrozenVersion
     parameters: Mapping[str, Parameter]
     # Any other bot has passed its checks by now. Those of a program are slow and depend on its
     # settings, so they are left to this, which is given each of the settings that it is to have.

@@ -65,14 +65,14 @@ def new_bot(game_name: str, name: BotName) -> Any:
     return make_bot(bot_class, checked_settings(base, bot_class.parameters(), settings))
 
 
-def _library_class(game: Game, code: FrozenVersion) -> type[BaseBot]:
+def _library_class(game: Game, frozen: FrozenVersion) -> type[BaseBot]:
     """A process loads a path only once, so each version is loaded from a copy of its own."""
-    if code.digest not in _LIBRARIES:
-        assert isinstance(code.version, OutsideVersion)
+    if frozen.digest not in _LIBRARIES:
+        assert isinstance(frozen.version, OutsideVersion)
         atexit.register((scratch := Scratch()).close)
-        home = WorkingCopy(code, scratch.path).cwd
-        _LIBRARIES[code.digest] = Library(game, code.version.entry, home).load()
-    return _LIBRARIES[code.digest]
+        home = WorkingCopy(frozen, scratch.path).cwd
+        _LIBRARIES[frozen.digest] = Library(game, frozen.version.entry, home).load()
+    return _LIBRARIES[frozen.digest]
 
 
 def _imported(path: Path) -> ModuleType:

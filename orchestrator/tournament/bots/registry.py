@@ -17,7 +17,7 @@ from orchestrator.outside.config import read_entry
 from orchestrator.system.scratch import can_run_programs
 from orchestrator.text import inert
 from orchestrator.tournament.bots.entrant import Entrant
-from orchestrator.tournament.bots.frozen import Prepared
+from orchestrator.tournament.bots.frozen import Prepared, Settings
 from orchestrator.tournament.bots.naming import (
     BotName,
     Named,
@@ -69,14 +69,13 @@ def find_bots(
                 if bot.target not in prepared:
                     prepared[bot.target] = prepare(bot, checker)
             vet(entrants := _entrants(found, prepared))
-            for target, (code, parameters, check) in prepared.items():
+            named: dict[Target, dict[str, Settings]] = {target: {} for target in prepared}
+            for bot, entrant in zip(found, entrants, strict=True):
+                named[bot.target][entrant.fingerprint] = entrant.settings
+            for target, (frozen, parameters, check) in prepared.items():
                 if check and starts_programs:
-                    settings = {
-                        entrant.fingerprint: entrant.settings
-                        for bot, entrant in zip(found, entrants, strict=True)
-                        if bot.target == target
-                    }
-                    prepared[target] = Prepared(check(code, list(settings.values())), parameters)
+                    settings = list(named[target].values())
+                    prepared[target] = Prepared(check(frozen, settings), parameters)
     except OSError as error:
         raise ArenaError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except ArenaError as error:

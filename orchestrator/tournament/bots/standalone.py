@@ -71,8 +71,8 @@ def _loader(name: str, bot: Named, host: BotHost) -> Callable[[], LoadedBot]:
     is_library = isinstance(target, TomlEntry) and read_entry(*target).library
     if is_library or isinstance(target, StoredVersion | Revision):
         [entrant] = find_bots(host.game, [name], in_process=True)
-        if not entrant.code.is_program:
-            return lambda: host.load(name, entrant.code, Limits(), ALLOWANCE)
+        if not entrant.frozen.is_program:
+            return lambda: host.load(name, entrant.frozen, Limits(), ALLOWANCE)
     elif isinstance(target, EntryPoint) and is_built_in(target):
         return lambda: BuiltInBot(target.load())
     elif isinstance(target, EntryPoint | PythonFile):

@@ -33,19 +33,19 @@ class BuiltInBot:
         pass
 
 
-def installed_class(code: FrozenVersion) -> type[BaseBot] | None:
+def installed_class(frozen: FrozenVersion) -> type[BaseBot] | None:
     """The installed, perhaps compiled, class of a built-in bot; None if its source differs."""
-    version = code.version
-    if isinstance(version, PythonVersion) and version.is_built_in and is_unchanged(code, ""):
+    version = frozen.version
+    if isinstance(version, PythonVersion) and version.is_built_in and is_unchanged(frozen, ""):
         bot: type[BaseBot] = getattr(import_module(version.module), version.class_name)
         return bot
     return None
 
 
-def is_unchanged(code: FrozenVersion, prefix: str) -> bool:
+def is_unchanged(frozen: FrozenVersion, prefix: str) -> bool:
     """Whether the archive's members under the prefix equal the installed files."""
     packages = built_in_packages()
-    for name, member in code.members(n for n in code.names if n.startswith(prefix)).items():
+    for name, member in frozen.members(n for n in frozen.names if n.startswith(prefix)).items():
         path = Path(name.removeprefix(prefix))
         if (package := path.parts[0].partition(".")[0]) not in packages:
             return False

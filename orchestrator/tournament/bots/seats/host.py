@@ -52,15 +52,15 @@ class BotHost:
         self._scratch.close()
 
     def load(
-        self, name: str, code: FrozenVersion, limits: Limits, allowance: Allowance
+        self, name: str, frozen: FrozenVersion, limits: Limits, allowance: Allowance
     ) -> LoadedBot:
         """`limits` are for an outside bot, and `allowance` is for a Python one."""
-        check_pinned(name, code)
-        if code.is_program:
-            return OutsideSeat(name, code, self.game, limits, self.surroundings.folder)
-        if not allowance.observer and (bot_class := installed_class(code)):
+        check_pinned(name, frozen)
+        if frozen.is_program:
+            return OutsideSeat(name, frozen, self.game, limits, self.surroundings.folder)
+        if not allowance.observer and (bot_class := installed_class(frozen)):
             return BuiltInBot(bot_class)
-        return PythonSeat(name, code, allowance, self.surroundings)
+        return PythonSeat(name, frozen, allowance, self.surroundings)
 
     def play(
         self, setup: Setup, seats: Sequence[Seated | None], commands: bytes = b""

@@ -22,7 +22,7 @@ class OutsideSeat:
     def __init__(
         self,
         name: str,
-        code: FrozenVersion,
+        frozen: FrozenVersion,
         game: Game,
         limits: Limits,
         folder: Path,
@@ -30,13 +30,13 @@ class OutsideSeat:
     ) -> None:
         if not isinstance(game, OpenGame):
             raise ArenaError(f"{game.name} is not played by outside programs.")
-        assert isinstance(code.version, OutsideVersion)
-        self._name, self._realtime = name, code.realtime
-        self._entry = msgspec.structs.replace(code.version.entry, key=code.key)
+        assert isinstance(frozen.version, OutsideVersion)
+        self._name, self._realtime = name, frozen.realtime
+        self._entry = msgspec.structs.replace(frozen.version.entry, key=frozen.key)
         folder.mkdir(0o700, exist_ok=True)
         self._folder = Path(tempfile.mkdtemp(dir=folder))
         try:
-            self.copy = WorkingCopy(code, self._folder, add_files)
+            self.copy = WorkingCopy(frozen, self._folder, add_files)
         except ArenaError as error:
             raise BotError(f"The bot {name} cannot be loaded. {error}", name) from None
         self._written_at_start: dict[str, bytes] | None = None

@@ -185,19 +185,19 @@ class PythonSeat:
             self._written_at_import = self._copy.settle()
         return self._interpreter
 
-    def _unpack(self, code: FrozenVersion) -> Launch:
-        version = code.version
+    def _unpack(self, frozen: FrozenVersion) -> Launch:
+        version = frozen.version
         self._folder = folder = self._around.new_folder()
-        self._copy = copy = WorkingCopy(code, folder, self._add_files)
+        self._copy = copy = WorkingCopy(frozen, folder, self._add_files)
         (log := folder / "file.log").touch()
-        own = [str(copy.cwd), copy.top, code.started_in, str(copy.cwd).removeprefix(copy.top)]
+        own = [str(copy.cwd), copy.top, frozen.started_in, str(copy.cwd).removeprefix(copy.top)]
         ownership = ownership_of(own, arena_packages())
         launch = Launch(str(copy.cwd), ownership, copy=copy.top, file_log=str(log))
         if isinstance(version, OutsideVersion):
             library = Library(self._around.game, version.entry, copy.cwd)
             return launch._replace(pickled=pickle.dumps(library))
         prefix = "" if version.is_built_in else f"{version.built_in}/"
-        has_changed = version.built_in and not built_in.is_unchanged(code, prefix)
+        has_changed = version.built_in and not built_in.is_unchanged(frozen, prefix)
         return launch._replace(
             main=version.main and str(copy.locate(version.main)),
             module=version.module,

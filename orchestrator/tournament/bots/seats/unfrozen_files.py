@@ -23,8 +23,8 @@ from orchestrator.tournament.bots.ownership import ownership_of
 from orchestrator.tournament.bots.seats.seat import Aftermath
 
 
-def check_pinned(name: str, code: FrozenVersion) -> None:
-    for place, sha256 in code.version.pinned.items():
+def check_pinned(name: str, frozen: FrozenVersion) -> None:
+    for place, sha256 in frozen.version.pinned.items():
         if not Path(place).is_file() or sha256_of(Path(place)) != sha256:
             raise BotError(
                 f"The bot {name} uses {place}, which has changed since the bot was frozen, or is "
@@ -33,34 +33,34 @@ def check_pinned(name: str, code: FrozenVersion) -> None:
             )
 
 
-def check_opened(name: str, code: FrozenVersion, opened: Iterable[str]) -> None:
+def check_opened(name: str, frozen: FrozenVersion, opened: Iterable[str]) -> None:
     """`opened` are the real paths of the placeholders, and files outside its copy, that it read."""
     for path in sorted(opened):
-        if os.path.relpath(path, code.origin) in code.version.placeholders:
-            raise _reached_for(name, [path], [from_home(code, Path(path))])
-        if has_content(path) and path not in map(os.path.realpath, code.version.pinned):
+        if os.path.relpath(path, frozen.origin) in frozen.version.placeholders:
+            raise _reached_for(name, [path], [from_home(frozen, Path(path))])
+        if has_content(path) and path not in map(os.path.realpath, frozen.version.pinned):
             raise _reached_for(name, [path], [path])
 
 
-def check_sought(name: str, code: FrozenVersion, sought: Iterable[str]) -> None:
+def check_sought(name: str, frozen: FrozenVersion, sought: Iterable[str]) -> None:
     """Raise if the bot looked in its copy for a file that exists only among the originals.
 
     `sought` are the globs that it looked for, as paths of the originals. Only the driver can check
     them, since workers may not have those files.
     """
-    originals = Originals(ownership_of([code.origin], []))
+    originals = Originals(ownership_of([frozen.origin], []))
     for pattern in sought:
         is_listing = pattern.endswith("/*")
         files = (p for p in originals.matches(pattern) if not (is_listing and p.suffix == ".py"))
-        if lacking := [path for path in files if not _was_considered(code, path)]:
-            raise _reached_for(name, lacking, [from_home(code, path) for path in lacking])
+        if lacking := [path for path in files if not _was_considered(frozen, path)]:
+            raise _reached_for(name, lacking, [from_home(frozen, path) for path in lacking])
 
 
-def check_game(name: str, code: FrozenVersion, after: Aftermath) -> None:
+def check_game(name: str, frozen: FrozenVersion, after: Aftermath) -> None:
     """All three checks, for a game that was played on the driver's machine."""
-    check_pinned(name, code)
-    check_opened(name, code, after.opened)
-    check_sought(name, code, after.sought)
+    check_pinned(name, frozen)
+    check_opened(name, frozen, after.opened)
+    check_sought(name, frozen, after.sought)
 
 
 def has_content(path: Path | str) -> bool:
@@ -68,12 +68,12 @@ def has_content(path: Path | str) -> bool:
     return os.path.isfile(path) and os.stat(path).st_size > 0
 
 
-def from_home(code: FrozenVersion, path: Path) -> str:
+def from_home(frozen: FrozenVersion, path: Path) -> str:
     """The path as it would be written in the bot's `data`."""
-    version = code.version
+    version = frozen.version
     if isinstance(version, PythonVersion) and version.main:
-        return os.path.relpath(path, Path(code.origin, version.main).resolve().parent)
-    return os.path.relpath(path, Path(code.origin, version.cwd))
+        return os.path.relpath(path, Path(frozen.origin, version.main).resolve().parent)
+    return os.path.relpath(path, Path(frozen.origin, version.cwd))
 
 
 def line_to_add(key: str, value: str | list[str]) -> str:
@@ -99,16 +99,16 @@ def _reached_for(bot: str, paths: Sequence[Path | str], names: list[str]) -> Bot
     )
 
 
-def _was_considered(code: FrozenVersion, path: Path) -> bool:
+def _was_considered(frozen: FrozenVersion, path: Path) -> bool:
     """Whether the file is in the version, or was created after the bot was frozen."""
-    version, stored = code.version, os.path.relpath(path.resolve(), code.origin)
-    held = (code.names, version.hidden, version.placeholders, version.folders, version.links)
+    version, stored = frozen.version, os.path.relpath(path.resolve(), frozen.origin)
+    held = (frozen.names, version.hidden, version.placeholders, version.folders, version.links)
     if any(stored in names for names in held):
         return True
-    inside = (Path(code.origin, name) for name in chain(*held, [version.cwd]))
+    inside = (Path(frozen.origin, name) for name in chain(*held, [version.cwd]))
     if path.is_dir() and any(place.is_relative_to(path.resolve()) for place in inside):
         return True
-    names = (stored, os.path.relpath(path, code.origin))
+    names = (stored, os.path.relpath(path, frozen.origin))
     return any(_is_match(name, pattern) for name in names for pattern in version.searched)
 
 

@@ -34,20 +34,20 @@ class WorkingCopy:
     """
 
     def __init__(
-        self, code: FrozenVersion, folder: Path, add_files: AddFiles | None = None
+        self, frozen: FrozenVersion, folder: Path, add_files: AddFiles | None = None
     ) -> None:
-        version = code.version
-        self._code, self._folder = code, folder
+        version = frozen.version
+        self._frozen, self._folder = frozen, folder
         self.top = str(folder / "top")
-        self.root = Path(self.top + code.origin)
+        self.root = Path(self.top + frozen.origin)
         self.cwd = self.locate(version.cwd)
         self._contents: dict[str, bytes] = {}  # of the files that are not as the archive has them
         self._taken: dict[str, int] = {}  # the bytes already collected from each log
         for name in (version.cwd, *version.folders):
             self.locate(name).mkdir(parents=True, exist_ok=True)
-        for name, (content, _, changed_at, _) in code.members().items():
+        for name, (content, _, changed_at, _) in frozen.members().items():
             if isinstance(version, OutsideVersion) and name in version.keyed:
-                content = content.replace(KEY_MARK, code.key.encode())
+                content = content.replace(KEY_MARK, frozen.key.encode())
                 self._contents[str(self.locate(name))] = content
             _write(self.locate(name), content, changed_at)
         self.placeholders = {str(self.locate(name)) for name in version.placeholders}
@@ -140,7 +140,7 @@ class WorkingCopy:
     def _first_content(self, path: str) -> bytes:
         if path in self._contents:
             return self._contents[path]
-        [member] = self._code.members([os.path.relpath(path, self.root)]).values()
+        [member] = self._frozen.members([os.path.relpath(path, self.root)]).values()
         return member.content
 
     def _changed_files(self, now: dict[str, _State]) -> Iterator[tuple[str, bytes]]:
@@ -168,8 +168,8 @@ class WorkingCopy:
             return file.read()
 
     def _as_output(self, contents: dict[str, bytes]) -> dict[str, bytes]:
-        output, key = {}, self._code.key.encode()
-        version = self._code.version
+        output, key = {}, self._frozen.key.encode()
+        version = self._frozen.version
         names = [*version.hidden, *filter(is_hidden, version.placeholders)]
         hidden = {str(self.locate(name)) for name in names}
         for path, content in contents.items():

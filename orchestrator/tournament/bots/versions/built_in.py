@@ -21,8 +21,8 @@ def freeze(module: str, class_name: str) -> Prepared:
     parts = [part for name, member in members.items() for part in (name, member.content)]
     identity = [("class", class_name), ("installed", True), ("module", module)]
     version = PythonVersion(module=module, class_name=class_name, built_in=".")
-    code = FrozenVersion(digest(identity, *parts), version, pack(members))
-    return Prepared(code, getattr(import_module(module), class_name).parameters())
+    frozen = FrozenVersion(digest(identity, *parts), version, pack(members))
+    return Prepared(frozen, getattr(import_module(module), class_name).parameters())
 
 
 def members_for(modules: Iterable[str]) -> dict[str, Member]:

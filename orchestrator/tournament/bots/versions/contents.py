@@ -9,20 +9,20 @@ from orchestrator.tournament.bots.versions.python import BUILT_IN
 MAX_WIDTH = 60  # of the column of names
 
 
-def contents(code: FrozenVersion) -> dict[str, str]:
+def contents(frozen: FrozenVersion) -> dict[str, str]:
     """Each file and library, with the reason why it counts. The user's own files come first."""
-    version, own, ours = code.version, {}, {}
+    version, own, ours = frozen.version, {}, {}
     is_built_in = getattr(version, "is_built_in", False)
-    for name, member in code.members().items():
+    for name, member in frozen.members().items():
         if is_built_in or name.startswith(f"{OURS}/"):
             ours[name.removeprefix(f"{BUILT_IN}/").removeprefix(f"{OURS}/")] = member.reason
         else:
-            own[shown(Path(code.origin, name))] = member.reason
+            own[shown(Path(frozen.origin, name))] = member.reason
     for hidden in version.hidden.values():
         own[shown(hidden.place)] = "hidden, so it counts but is never stored"
     for name in version.placeholders:
         if not is_hidden(name):
-            own[shown(Path(code.origin, name))] = "present by name only, and empty"
+            own[shown(Path(frozen.origin, name))] = "present by name only, and empty"
     for place in version.pinned:
         own[place] = "reached by its absolute path, so it counts but is used where it is"
     return own | ours | dict.fromkeys(version.libraries, "installed, so only its version counts")

@@ -24,7 +24,7 @@ from orchestrator.tournament.bots.seats.unfrozen_files import has_content
 from orchestrator.tournament.bots.versions.project import Project
 
 
-class Frozen(NamedTuple):
+class Gathered(NamedTuple):
     root: Path
     members: dict[str, Member]
     fields: dict[str, Any]  # those that every kind of `Version` has
@@ -139,7 +139,7 @@ class BotFiles:
         """The path relative to the bot's own folder."""
         return os.path.relpath(path, self.home)
 
-    def freeze(self, cwd: Path) -> Frozen:
+    def freeze(self, cwd: Path) -> Gathered:
         # A run cannot record a name that is not text, so such a file is not even there by name.
         empty = filter(_is_text, self._placeholders.keys() - self.members.keys())
         placeholders = {place: self._placeholders[place] for place in empty}
@@ -179,7 +179,7 @@ class BotFiles:
             "pinned": {str(path): sha256_of(path) for path in sorted(self.pinned)},
             "searched": sorted(os.path.relpath(pattern, escaped_root) for pattern in searched),
         }
-        return Frozen(root, members, fields, identity)
+        return Gathered(root, members, fields, identity)
 
     def _has_room(self, files: int, size: int) -> bool:
         return fits(len(self.members) + files, self._bytes + size)

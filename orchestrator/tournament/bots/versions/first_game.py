@@ -126,19 +126,21 @@ class Checker:
     def play(
         self,
         name: str,
-        code: FrozenVersion,
+        frozen: FrozenVersion,
         like: FirstGame | None = None,
         add_files: AddFiles | None = None,
         is_long: bool = False,
     ) -> FirstGame:
         """A version of any kind plays from a new copy. Raises ArenaError if it cannot start."""
         around = self.host.surroundings
-        if not code.is_program:
+        if not frozen.is_program:
             allowance = self.lenient_allowance if like else self.allowance
-            with closing(PythonSeat(name, code, allowance, around, add_files)) as python_seat:
+            with closing(PythonSeat(name, frozen, allowance, around, add_files)) as python_seat:
                 return self.play_python(python_seat, like)
         limits = self.lenient_limits if like else self.limits
-        with closing(OutsideSeat(name, code, self.game, limits, around.folder, add_files)) as seat:
+        with closing(
+            OutsideSeat(name, frozen, self.game, limits, around.folder, add_files)
+        ) as seat:
             first = self.play_outside(seat, like, is_long)
             first.played.seats[0].error = first.error.replace(seat.copy.top, "") or None
             return first

@@ -42,14 +42,14 @@ def freeze(
     )
     if entry.url:
         identity = digest(entry.port, entry.version or os.urandom(16))
-        code = FrozenVersion(identity, version, pack({}), key=entry.key)
-        return Prepared(code, entry.declared(), partial(try_out.run, name, checker))
+        frozen = FrozenVersion(identity, version, pack({}), key=entry.key)
+        return Prepared(frozen, entry.declared(), partial(try_out.run, name, checker))
     files = _built(table, public, folder, lambda text: checker.notify(f"{name} {text}"), revision)
-    code = pack_files(version, files, entry.key)
+    frozen = pack_files(version, files, entry.key)
     check = _FirstCheck(name, entry, files, checker).run
-    if code.is_program and not files.undecided:
-        return Prepared(code, entry.declared(), check)
-    return Prepared(check(code, [{}]), entry.declared())
+    if frozen.is_program and not files.undecided:
+        return Prepared(frozen, entry.declared(), check)
+    return Prepared(check(frozen, [{}]), entry.declared())
 
 
 def freeze_unchecked(table: str, entry: Entry, folder: Path) -> FrozenVersion:
@@ -99,8 +99,8 @@ def gather(entry: Entry, folder: Path, revision: Originals | None = None) -> Com
 
 
 def pack_files(version: OutsideVersion, files: CommandFiles, key: str) -> FrozenVersion:
-    frozen = files.freeze(files.home)
-    members, secret = frozen.members, key.encode()
+    gathered = files.freeze(files.home)
+    members, secret = gathered.members, key.encode()
     # A run stores no key, not even one that is written into the bot's source.
     keyed = [path for path, member in members.items() if secret and secret in member.content]
     for path in keyed:
@@ -110,9 +110,9 @@ def pack_files(version: OutsideVersion, files: CommandFiles, key: str) -> Frozen
     entry = msgspec.structs.replace(version.entry, cwd="", files=None)
     rewrite(entry, files.renamed)
     playing = msgspec.structs.replace(entry, preload=True)  # the preload changes no game
-    identity = digest(msgspec.to_builtins(playing), files.installed, *frozen.identity)
-    entry.cwd = frozen.fields["cwd"]
-    fields = frozen.fields | {"entry": entry, "keyed": keyed, "libraries": files.installed}
+    identity = digest(msgspec.to_builtins(playing), files.installed, *gathered.identity)
+    entry.cwd = gathered.fields["cwd"]
+    fields = gathered.fields | {"entry": entry, "keyed": keyed, "libraries": files.installed}
     return FrozenVersion(identity, version, pack(members), key=key).changed(**fields)
 
 
@@ -126,10 +126,10 @@ class _FirstCheck:
         scratch = self._checker.host.surroundings.folder
         return FullCopy.of(self._files.project, scratch, self._files.undecided)
 
-    def run(self, code: FrozenVersion, settings: Sequence[Settings]) -> FrozenVersion:
+    def run(self, frozen: FrozenVersion, settings: Sequence[Settings]) -> FrozenVersion:
         files = self._files
         if files.undecided:
-            if not self._starts_in_full_copy(code) and not files.project.has_git:
+            if not self._starts_in_full_copy(frozen) and not files.project.has_git:
                 self._read = files.undecided
             why = files.project.why_guarded()
             raise self._refusal(
@@ -138,14 +138,14 @@ class _FirstCheck:
         if not self._copy and self._entry.files is None:
             raise self._refusal(f"can read files unseen, and {TOO_LARGE}.")
         try:
-            if code.is_program:
-                code = try_out.run(self._name, self._checker, code, settings)
-            if not code.repeatable:
-                return code
-            named = try_out.with_defaults(code, settings[0])
+            if frozen.is_program:
+                frozen = try_out.run(self._name, self._checker, frozen, settings)
+            if not frozen.repeatable:
+                return frozen
+            named = try_out.with_defaults(frozen, settings[0])
             first = self._checker.play(self._name, named)
         except ArenaError as error:
-            if self._starts_in_full_copy(try_out.with_defaults(code, settings[0])):
+            if self._starts_in_full_copy(try_out.with_defaults(frozen, settings[0])):
                 raise self._refusal(
                     f"starts only among all of its project's files.\n{error}"
                 ) from None
@@ -154,20 +154,20 @@ class _FirstCheck:
             self._checker.notify(
                 f"{self._name} plays one game in different ways, so it is marked unrepeatable, "
                 "and cannot be checked. Seed it from "
-                + ("`gameStarted`." if code.is_program else "`status().seed`.")
+                + ("`gameStarted`." if frozen.is_program else "`status().seed`.")
             )
-            return replace(code, repeatable=False)
-        if named is code:  # the second check plays the first game with the defaults
-            code = code.changed(**self._checker.record(first))
-        return code.changed(fails_first_game=bool(compared.error))
+            return replace(frozen, repeatable=False)
+        if named is frozen:  # the second check plays the first game with the defaults
+            frozen = frozen.changed(**self._checker.record(first))
+        return frozen.changed(fails_first_game=bool(compared.error))
 
-    def _compare(self, code: FrozenVersion, first: FirstGame) -> FirstGame | None:
+    def _compare(self, frozen: FrozenVersion, first: FirstGame) -> FirstGame | None:
         """The game that it has repeated in a full copy, or None if its games never repeat."""
         is_whole = not (self._copy and self._copy.has_more_than(self._files.members))
         if is_whole or "timed out" in first.error:
             return first
-        play = partial(self._checker.play, self._name, code)
-        play_in_full_copy = partial(self._play_in_full_copy, code)
+        play = partial(self._checker.play, self._name, frozen)
+        play_in_full_copy = partial(self._play_in_full_copy, frozen)
         expected = play_in_full_copy(first)
         if expected.course == first.course and self._read and first.turns is not None:
             first = play(is_long=True)  # what it read may matter later
@@ -178,16 +178,16 @@ class _FirstCheck:
             raise self._refusal(f"plays differently from its frozen copy.\n{first.error}")
         return first if verdict == "same" else None
 
-    def _starts_in_full_copy(self, code: FrozenVersion) -> bool:
+    def _starts_in_full_copy(self, frozen: FrozenVersion) -> bool:
         if self._copy and not (self._entry.build and self._files.undecided):
             with suppress(ArenaError):
-                self._play_in_full_copy(code)
+                self._play_in_full_copy(frozen)
                 return True
         return False
 
-    def _play_in_full_copy(self, code: FrozenVersion, like: FirstGame | None = None) -> FirstGame:
+    def _play_in_full_copy(self, frozen: FrozenVersion, like: FirstGame | None = None) -> FirstGame:
         assert self._copy
-        first = self._checker.play(self._name, code, like, self._copy.add_to)
+        first = self._checker.play(self._name, frozen, like, self._copy.add_to)
         self._read = self._copy.read()
         return first
 

@@ -74,11 +74,11 @@ def _freeze(watch: Watch, watched: Watched, checker: Checker) -> Prepared:
         files = PythonFiles(watch.source, watch.originals, watched)
     except TooLarge as error:
         raise ArenaError(f"The bot {name} cannot be frozen. {error}") from None
-    code = _pack(watch.source, watched, files, arena_version(checker.game.name))
+    frozen = _pack(watch.source, watched, files, arena_version(checker.game.name))
     unfrozen = [p for p in watched.read_in_copy if p not in files.members]
 
     def refusal(cause: str, needed: list[Path]) -> ArenaError:
-        names = [*(watched.imported.data or ()), *globs_for(from_home(code, p) for p in needed)]
+        names = [*(watched.imported.data or ()), *globs_for(from_home(frozen, p) for p in needed)]
         return ArenaError(
             f"The bot {name} {cause}\nName the files that it needs in the bot's class. A run "
             f"stores them, so leave out any that it does not need:\n{line_to_add('data', names)}"
@@ -103,16 +103,18 @@ def _freeze(watch: Watch, watched: Watched, checker: Checker) -> Prepared:
         check_game(name, version, first.aftermath)
         return first, seat
 
-    first, seat = play(code)
+    first, seat = play(frozen)
     reloads = seat.reloads or watched.reloads
     if seat.seeds != watched.seeds and not reloads:
         reloads = "gives a random generator another seed each time that it is imported"
-    forked = code = code.changed(reloads=reloads)
+    forked = frozen = frozen.changed(reloads=reloads)
     if not expected.aftermath.has_timed_out:
         if first.course != expected.course:
-            code = code.changed(reloads="plays differently in a fork of its process", preload=[])
-            first = play(code)[0]
-        again = (lambda: play(code)[0]), (lambda: watch.play_again(expected))
+            frozen = frozen.changed(
+                reloads="plays differently in a fork of its process", preload=[]
+            )
+            first = play(frozen)[0]
+        again = (lambda: play(frozen)[0]), (lambda: watch.play_again(expected))
         verdict = compare(first, again[0], expected, again[1], with_logs=bool(watch.unseen))
         if verdict == "different":
             raise refusal(_plays_differently(first.error), unfrozen)
@@ -121,14 +123,16 @@ def _freeze(watch: Watch, watched: Watched, checker: Checker) -> Prepared:
                 f"{name} plays one game in different ways, so it is marked unrepeatable, and "
                 "cannot be checked. Take its chance from `random`, and its time from the game."
             )
-            code = replace(forked, repeatable=False)
+            frozen = replace(forked, repeatable=False)
             if is_steady(lambda: play(forked)[0].course, play(forked)[0].course):
-                code = code.changed(reloads="is only random while it is being imported")
-    if code.repeatable:
-        code = code.changed(**checker.record(expected))
-    if isinstance(code.version, PythonVersion) and code.version.reloads:
-        checker.notify(f"{name} is imported anew for each game, because it {code.version.reloads}.")
-    return Prepared(code, seat.parameters())
+                frozen = frozen.changed(reloads="is only random while it is being imported")
+    if frozen.repeatable:
+        frozen = frozen.changed(**checker.record(expected))
+    if isinstance(frozen.version, PythonVersion) and frozen.version.reloads:
+        checker.notify(
+            f"{name} is imported anew for each game, because it {frozen.version.reloads}."
+        )
+    return Prepared(frozen, seat.parameters())
 
 
 def _pack(source: Source, watched: Watched, files: PythonFiles, arena: str) -> FrozenVersion:
@@ -137,20 +141,24 @@ def _pack(source: Source, watched: Watched, files: PythonFiles, arena: str) -> F
         name: files.originals.resolve(Path(place).parent) / Path(place).name
         for name, place in imported.modules.items()
     }
-    frozen = files.freeze(Path(launch.cwd))
+    gathered = files.freeze(Path(launch.cwd))
     ours = {f"{BUILT_IN}/{name}": m for name, m in built_in.members_for(imported.installed).items()}
-    identity = [*frozen.identity, *(member.content for member in ours.values()), *files.passed_over]
+    identity = [
+        *gathered.identity,
+        *(member.content for member in ours.values()),
+        *files.passed_over,
+    ]
     version = PythonVersion(
-        **frozen.fields,
+        **gathered.fields,
         libraries=libraries_of(imported.installed),
         arena=arena,
-        main=launch.main and os.path.relpath(launch.main, frozen.root),
+        main=launch.main and os.path.relpath(launch.main, gathered.root),
         is_folder=source.is_folder,
         module=launch.module,
         class_name=launch.class_name,
         pickle=f"{OURS}/class.pickle" if launch.pickled else "",
         overrides=f"{OURS}/overrides.pickle" if launch.overrides else "",
-        modules={name: os.path.relpath(place, frozen.root) for name, place in places.items()},
+        modules={name: os.path.relpath(place, gathered.root) for name, place in places.items()},
         built_in=BUILT_IN if ours else "",
         preload=imported.preload,
         reloads=watched.reloads,
@@ -163,7 +171,7 @@ def _pack(source: Source, watched: Watched, files: PythonFiles, arena: str) -> F
     entry = launch.main and files.seen(launch.main), launch.module, launch.class_name
     modules = sorted((name, files.seen(place)) for name, place in places.items())
     key = digest(entry, source.identity, modules, version.libraries, *identity)
-    return FrozenVersion(key, version, pack(frozen.members | ours))
+    return FrozenVersion(key, version, pack(gathered.members | ours))
 
 
 def _plays_differently(error: str) -> str:

@@ -30,17 +30,19 @@ def freeze(base: str, revision: Revision, checker: Checker) -> Prepared:
     top = str(checker.host.surroundings.new_folder() / "top")
     try:
         originals = _check_out(revision.commit, top, name)
-        code, parameters, check = _freeze(name, revision, originals, checker)
+        frozen, parameters, check = _freeze(name, revision, originals, checker)
     except ArenaError as error:
         raise ArenaError(str(error).replace(top, "")) from None
-    _account_for_todays_files(name, code, originals, checker)
+    _account_for_todays_files(name, frozen, originals, checker)
     if not check:  # which would need the checkout for its full copy
         shutil.rmtree(top, ignore_errors=True)
     # A later game may look for these without stopping the run, since the revision lacks them.
     tops = (path for path in originals.removed if path.parent not in originals.removed)
-    names = [glob.escape(os.path.relpath(path, code.origin)) for path in sorted(tops)]
-    code = code.changed(searched=[*code.version.searched, *names, *(f"{n}/**" for n in names)])
-    return Prepared(replace(code, revision=revision.commit.hash), parameters, check)
+    names = [glob.escape(os.path.relpath(path, frozen.origin)) for path in sorted(tops)]
+    frozen = frozen.changed(
+        searched=[*frozen.version.searched, *names, *(f"{n}/**" for n in names)]
+    )
+    return Prepared(replace(frozen, revision=revision.commit.hash), parameters, check)
 
 
 def _check_out(commit: git.Commit, top: str, name: str) -> Originals:
@@ -120,9 +122,9 @@ def _freeze(name: str, revision: Revision, originals: Originals, checker: Checke
 
 
 def _account_for_todays_files(
-    name: str, code: FrozenVersion, originals: Originals, checker: Checker
+    name: str, frozen: FrozenVersion, originals: Originals, checker: Checker
 ) -> None:
-    pinned = [Path(place).resolve() for place in code.version.pinned]
+    pinned = [Path(place).resolve() for place in frozen.version.pinned]
     for path in pinned:
         source = originals.source(path)
         if not (source.is_file() and _has_same_lines(source, path)):
@@ -130,9 +132,9 @@ def _account_for_todays_files(
                 f"{name} uses today's {shown(path)}, and not the commit's. Reach it by a relative "
                 "path, or from `__file__`."
             )
-    own = (n for n, member in code.members().items() if member.reason != building.MADE)
-    stored = (n for n in (*own, *code.version.hidden) if not n.startswith(f"{OURS}/"))
-    paths = [*(Path(code.origin, n) for n in stored if NODE_MODULES not in n), *pinned]
+    own = (n for n, member in frozen.members().items() if member.reason != building.MADE)
+    stored = (n for n in (*own, *frozen.version.hidden) if not n.startswith(f"{OURS}/"))
+    paths = [*(Path(frozen.origin, n) for n in stored if NODE_MODULES not in n), *pinned]
     if todays := sorted(path for path in paths if not originals.is_committed(path)):
         checker.notify(
             f"{name} has today's {listed(todays)}, as no commit gives untracked or hidden files."

@@ -41,26 +41,26 @@ class SecondCheck(NamedTuple):
     # counts only on resuming a run, where a new version gets those games played again.
     counts_limits: bool
 
-    def find_change(self, name: str, code: FrozenVersion, key: str) -> str | None:
-        """Say how the code plays differently from the run's version `key`; None if it does not."""
-        if installed_class(code):
+    def find_change(self, name: str, frozen: FrozenVersion, key: str) -> str | None:
+        """Say how it plays differently from the run's version `key`; None if it does not."""
+        if installed_class(frozen):
             return None
         bots, notify = self.run.manifest.bots, self.checker.notify
         labels = {label for label, bot in bots.items() if bot.code == key}
         game = self._choose_game(labels)
-        if not (code.repeatable and all(bots[label].repeatable for label in labels)):
-            is_forfeit = game and game.error and self.counts_limits and not code.realtime
-            if game and is_forfeit and is_steady(lambda: self._play(name, code, game)[1], False):
+        if not (frozen.repeatable and all(bots[label].repeatable for label in labels)):
+            is_forfeit = game and game.error and self.counts_limits and not frozen.realtime
+            if game and is_forfeit and is_steady(lambda: self._play(name, frozen, game)[1], False):
                 return f"it no longer forfeits game {game.row.game_id}"
             notify(f"{name} is unrepeatable, so it cannot be checked against its stored games.")
             return None
-        if game and (found := self._play(name, code, game)) != self._expected(name, game):
-            if not is_steady(lambda: self._play(name, code, game), found):
+        if game and (found := self._play(name, frozen, game)) != self._expected(name, game):
+            if not is_steady(lambda: self._play(name, frozen, game), found):
                 notify(f"{name} plays one game in different ways, and cannot be checked.")
                 return None
             what = "no longer forfeits" if game.error and not found[1] else "does not repeat"
             return f"it {what} game {game.row.game_id}"
-        agrees = code.version.agrees_with(self.run.manifest.versions[key])
+        agrees = frozen.version.agrees_with(self.run.manifest.versions[key])
         return None if agrees else "its first game differs"
 
     def _choose_game(self, labels: set[str]) -> _StoredGame | None:
@@ -105,7 +105,7 @@ class SecondCheck(NamedTuple):
         setup, commands = self.run.setup_of(row), self.run.commands(row.game_id)
         return self.checker.game.replay_hash(setup, commands, ticks), False
 
-    def _play(self, name: str, code: FrozenVersion, game: _StoredGame) -> tuple[str, bool]:
+    def _play(self, name: str, frozen: FrozenVersion, game: _StoredGame) -> tuple[str, bool]:
         """The final state hash, and whether the bot failed."""
         checker, row, setup = self.checker, game.row, self.run.setup_of(game.row)
         if replays := isinstance(checker.game, ReplaysOpponents):
@@ -122,10 +122,10 @@ class SecondCheck(NamedTuple):
                 if replays and not is_own:
                     seats.append(None)
                     continue
-                version = (name, code) if is_own else (label, self.load(label))
+                version = (name, frozen) if is_own else (label, self.load(label))
                 bot = exits.enter_context(closing(checker.host.load(*version, limits, allowance)))
                 seats.append(Seated(bot, self.run.manifest.bots[label].settings))
             played, aftermaths = checker.host.play(setup, seats, self.run.commands(row.game_id))
         for after in aftermaths[game.side :: 2]:
-            check_game(name, code, after)
+            check_game(name, frozen, after)
         return played.state_hash, any(seat.error for seat in played.seats[game.side :: 2])

@@ -24,60 +24,60 @@ T = TypeVar("T", Pace, Trial)
 
 
 def run(
-    name: str, checker: Checker, code: FrozenVersion, settings: Sequence[Settings]
+    name: str, checker: Checker, frozen: FrozenVersion, settings: Sequence[Settings]
 ) -> FrozenVersion:
     """Start the bot, learn its pace, and time it, with each of the settings that it is to have.
 
     A version has one pace, which is the slowest of them.
     """
-    version = code.version
+    version = frozen.version
     assert isinstance(version, OutsideVersion)
-    tried = [_try(name, with_defaults(code, each), checker) for each in settings]
+    tried = [_try(name, with_defaults(frozen, each), checker) for each in settings]
     paces, trials, seconds = zip(*tried, strict=True)
     preload = any(trial.preload for trial in trials) and not any(trial.remark for trial in trials)
-    code = code.changed(entry=msgspec.structs.replace(version.entry, preload=preload))
+    frozen = frozen.changed(entry=msgspec.structs.replace(version.entry, preload=preload))
     if any(pace.failure for pace in paces):
-        code = code.changed(fails_first_game=True)
+        frozen = frozen.changed(fails_first_game=True)
     return replace(
-        code,
-        repeatable=code.repeatable and all(pace.repeatable for pace in paces),
+        frozen,
+        repeatable=frozen.repeatable and all(pace.repeatable for pace in paces),
         realtime=any(pace.realtime for pace in paces),
         seconds_per_tick=sum(seconds) / len(seconds),
     )
 
 
-def with_defaults(code: FrozenVersion, settings: Settings) -> FrozenVersion:
+def with_defaults(frozen: FrozenVersion, settings: Settings) -> FrozenVersion:
     """A version that plays as this one does with those settings."""
-    assert isinstance(code.version, OutsideVersion)
-    entry = code.version.entry
+    assert isinstance(frozen.version, OutsideVersion)
+    entry = frozen.version.entry
     changed = {
         name: msgspec.structs.replace(bounds, default=settings[name])
         for name, bounds in entry.parameters.items()
         if settings.get(name, bounds.default) != bounds.default
     }
     if not changed:
-        return code
+        return frozen
     entry = msgspec.structs.replace(entry, parameters=entry.parameters | changed)
-    identity = digest(code.digest, msgspec.to_builtins(changed))
-    return replace(code.changed(entry=entry), digest=identity)
+    identity = digest(frozen.digest, msgspec.to_builtins(changed))
+    return replace(frozen.changed(entry=entry), digest=identity)
 
 
-def played_in_real_time(code: FrozenVersion, game: str) -> bool:
+def played_in_real_time(frozen: FrozenVersion, game: str) -> bool:
     """What the version's pace check found, if that is still remembered."""
-    pace = _recall(Pace, _cache_file(Pace, code, game))
+    pace = _recall(Pace, _cache_file(Pace, frozen, game))
     return pace is not None and pace.realtime
 
 
-def _try(name: str, code: FrozenVersion, checker: Checker) -> tuple[Pace, Trial, float]:
+def _try(name: str, frozen: FrozenVersion, checker: Checker) -> tuple[Pace, Trial, float]:
     """Its pace, whether it gets the preload, and its seconds for a tick."""
-    assert isinstance(code.version, OutsideVersion)
-    with _on_trial(name, code, checker) as seat:
-        pace = _pace(name, code, seat, checker)
+    assert isinstance(frozen.version, OutsideVersion)
+    with _on_trial(name, frozen, checker) as seat:
+        pace = _pace(name, frozen, seat, checker)
         failure = pace.failure.replace(seat.copy.top, "")
         remarks = sorted(seat.remarks)
-        trial = _try_preload(code, seat, checker, pace)
-    entry = msgspec.structs.replace(code.version.entry, preload=trial.preload)
-    with _on_trial(name, code.changed(entry=entry), checker) as seat:
+        trial = _try_preload(frozen, seat, checker, pace)
+    entry = msgspec.structs.replace(frozen.version.entry, preload=trial.preload)
+    with _on_trial(name, frozen.changed(entry=entry), checker) as seat:
         seconds = seat.outsider.seconds_per_tick(checker.sample, pace.realtime)
     if failure:
         remarks.insert(0, f"failed in its try-out. {failure}")
@@ -92,9 +92,9 @@ def _try(name: str, code: FrozenVersion, checker: Checker) -> tuple[Pace, Trial,
 
 
 @contextmanager
-def _on_trial(name: str, code: FrozenVersion, checker: Checker) -> Iterator[OutsideSeat]:
+def _on_trial(name: str, frozen: FrozenVersion, checker: Checker) -> Iterator[OutsideSeat]:
     folder = checker.host.surroundings.folder
-    with closing(OutsideSeat(name, code, checker.game, checker.limits, folder)) as seat:
+    with closing(OutsideSeat(name, frozen, checker.game, checker.limits, folder)) as seat:
         try:
             yield seat
         except ArenaError as error:
@@ -102,42 +102,42 @@ def _on_trial(name: str, code: FrozenVersion, checker: Checker) -> Iterator[Outs
             raise ArenaError(f"The bot {name} cannot start. {cause}") from None
 
 
-def _pace(name: str, code: FrozenVersion, seat: OutsideSeat, checker: Checker) -> Pace:
+def _pace(name: str, frozen: FrozenVersion, seat: OutsideSeat, checker: Checker) -> Pace:
     def find() -> Pace:
         checker.notify(f"Trying out {name} for a few seconds.")
         return seat.outsider.find_pace(checker.sample)
 
-    return _remembered(Pace, find, code, checker)
+    return _remembered(Pace, find, frozen, checker)
 
 
-def _try_preload(code: FrozenVersion, seat: OutsideSeat, checker: Checker, pace: Pace) -> Trial:
-    assert isinstance(code.version, OutsideVersion)
-    outsider, is_wanted = seat.outsider, code.version.entry.preload
+def _try_preload(frozen: FrozenVersion, seat: OutsideSeat, checker: Checker, pace: Pace) -> Trial:
+    assert isinstance(frozen.version, OutsideVersion)
+    outsider, is_wanted = seat.outsider, frozen.version.entry.preload
     if not (is_wanted and isinstance(outsider, HasPreload)):
         return Trial(is_wanted)
     if pace.failure:
         return Trial(False)
     trial = partial(outsider.try_preload, pace.realtime, pace.repeatable)
-    return _remembered(Trial, trial, code, checker)
+    return _remembered(Trial, trial, frozen, checker)
 
 
-def _remembered(kind: type[T], find: Callable[[], T], code: FrozenVersion, checker: Checker) -> T:
-    """A check's verdict, cached by `code.digest`, which covers how the bot plays."""
-    path = _cache_file(kind, code, checker.game.name)
+def _remembered(kind: type[T], find: Callable[[], T], frozen: FrozenVersion, checker: Checker) -> T:
+    """A check's verdict, cached by `frozen.digest`, which covers how the bot plays."""
+    path = _cache_file(kind, frozen, checker.game.name)
     if known := _recall(kind, path):
         return known
     verdict = find()
-    assert isinstance(code.version, OutsideVersion)
+    assert isinstance(frozen.version, OutsideVersion)
     has_failed = isinstance(verdict, Pace) and verdict.failure
-    if (code.version.entry.command or code.version.entry.version) and not has_failed:
+    if (frozen.version.entry.command or frozen.version.entry.version) and not has_failed:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(msgspec.json.encode(verdict))
     return verdict
 
 
-def _cache_file(kind: type[T], code: FrozenVersion, game: str) -> Path:
-    key = digest(game, arena_version(game), code.digest)
+def _cache_file(kind: type[T], frozen: FrozenVersion, game: str) -> Path:
+    key = digest(game, arena_version(game), frozen.digest)
     return cache_folder() / f"{kind.__name__.lower()}-{key}.json"
 
 

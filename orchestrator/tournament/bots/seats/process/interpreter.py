@@ -42,9 +42,7 @@ class BotDied(FailedElsewhere):
 
     def __init__(self, cause: str, maybe_external: bool = False) -> None:
         super().__init__(f"The bot {cause}")
-        self.maybe_external = (
-            maybe_external  # killed by a signal, perhaps not through its own fault
-        )
+        self.maybe_external = maybe_external  # killed by a signal, perhaps not by its own fault
 
 
 class BotTimedOut(BotDied):

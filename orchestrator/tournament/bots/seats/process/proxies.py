@@ -24,9 +24,7 @@ class Connection:
         self.failure: BotRaised | BotDied | None = None
         self.mistake: ArenaError | None = None  # of the game or the machine, and not of the bot
         self.before_turn: Callable[[], None] | None = None
-        self.table: Mapping[
-            int, Connection
-        ] = {}  # the connections of all the game's seats, by slot
+        self.table: Mapping[int, Connection] = {}  # those of all the game's seats, by slot
         self.bells: SharedMemory | None = None  # the same for all of those connections
 
     def request(self, method: str, *arguments: object) -> Any:
