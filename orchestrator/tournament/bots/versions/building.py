@@ -182,6 +182,7 @@ def _products(entry: Entry, sources: CommandFiles, top: str) -> Iterator[tuple[s
     """What the command and `files` name in the build's folder, unless it is an unchanged source."""
     home = Path(f"{top}{sources.home}").resolve()
     there = BotFiles(home, Originals(ownership_of([str(home)], [])))
+    in_place = {link for link, target in sources.links.items() if link == target}
     named = (glob.escape(sources.seen(path)) for path in sources.named)
     declared = (sources.seen(sources.home / os.path.expanduser(text)) for text in entry.files or ())
     for given in (*named, *declared):
@@ -190,13 +191,13 @@ def _products(entry: Entry, sources: CommandFiles, top: str) -> Iterator[tuple[s
             is_new = path.name == NODE_MODULES and not path.is_symlink()
             for file in there.originals.packages_in(path, home) if is_new else [path]:
                 there.add(file, MADE)
-                member = there.members.get(there.originals.resolve(file))
+                member = there.members.get(real := there.originals.resolve(file))
                 original = Path(os.path.normpath(sources.home / there.seen(file)))
                 source = sources.members.get(place := sources.originals.resolve(original))
                 is_source = source and (
                     sources.is_hidden(place) or (member and source.content == member.content)
                 )
-                if member and not is_source:
+                if member and not is_source and in_place.isdisjoint(real.parents):
                     yield there.seen(file), member
 
 
