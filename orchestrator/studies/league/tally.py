@@ -20,7 +20,9 @@ class Tally(NamedTuple):
 
 
 def tally(run: StoredRun, names: Sequence[str], conditions: str) -> Tally:
-    games = run.game_columns(["bot_a", "bot_b", "score_a", "cpu_seconds", "seed", "conditions"])
+    columns = ["bot_a", "bot_b", "score_a", "cpu_seconds", "seed", "conditions"]
+    # The run keeps the other three for the versions' checks, which saves opening every part again.
+    games = run.game_columns([*columns, "game_id", "outcome", "ticks"])
     last_seed = pc.max(games["seed"]).as_py() or FIRST_SEED - 1
     games = games.unify_dictionaries().group_by(["bot_a", "bot_b", "conditions"], use_threads=False)
     sums = games.aggregate([("score_a", "sum"), ("score_a", "count"), ("cpu_seconds", "sum")])
