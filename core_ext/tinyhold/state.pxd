@@ -25,7 +25,7 @@ from core_ext.tinyhold.rules cimport (
 
 
 cdef enum:
-    SIM_VERSION = 2  # raised with every change of behaviour; see docs/engine.md
+    SIM_VERSION = 2  # raised with every change of behaviour; see docs/internals/engine.md
     MAX_PLAYERS = 4
     MAX_SIDE = 256  # the longest side of a map, in tiles
     NOBODY = -1  # stands for "none" where an id, a place or a slot is expected
