@@ -46,6 +46,19 @@ def test_master_works_and_trains_beside_an_enemy_tower():
     assert view.count("archer") >= 2
 
 
+@pytest.mark.parametrize("goods", [0, 1000])
+def test_pawns_without_a_castle_fight_unless_they_can_build_one(goods):
+    match = Match("random-open-32", 1, bots=["master", "idle"], max_ticks=4000)
+    view = match.view(0)
+    match.place("farm", 0, view.find_site("farm", view.home))
+    match.place("farm", 1, match.view(1).find_site("farm", view.enemy_homes[0]))
+    for entity in view.own("castle") + view.enemies(("castle", "pawn")):
+        match.remove(entity)
+    match.set_resources(0, goods, goods)
+    assert match.play().winner == 0
+    assert (view.count("castle") > 0) == (goods > 0)
+
+
 class Charger(Bot):
     def on_start(self, view):
         self.micro = Micro(view)

@@ -69,10 +69,12 @@ class Command:
             self.harvest.survey_at = spending.inspect_at = 0
         pawns: list[Fighter] = []
         self.soldiers, spares = [], 0
+        # With no castle and no goods for one, nothing can ever be gathered again.
+        has_work = self.view.count("castle") > 0 or self.view.can_afford("castle")
         for fighter in self.fighters.own:
             if not fighter.profile.is_pawn or len(pawns) >= spending.workers:
                 self.soldiers.append(fighter)
-            elif not fighter.is_spare:
+            elif has_work and not fighter.is_spare:
                 pawns.append(fighter)
             else:
                 spares += 1

@@ -37,7 +37,6 @@ cdef class Spending:
     cdef bint wants_hall(self, bint is_pressed) except -1
 
     @cython.locals(gold=double, wood=double, pawns=double, soldiers=double, spare=double)
-    @cython.locals(has_room=bint)
     cdef void forecast(self, double pawn_rate, double soldier_rate, int cap)
 
     @cython.locals(gold=int, wood=int)
