@@ -108,6 +108,8 @@ def test_a_level_is_opened_by_beating_the_one_below():
         met.append(training.opponents())
     first = ["expert", "master:level=1"]
     assert met == [first, first, [*first, "master:level=2"]]
+    history.rounds.append(Round(1, 1, dict.fromkeys(met[-1], (20, 20))))
+    assert history.weights(met[-1])["master:level=2"] == 0.25
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ TOP_LEVEL = 10
 PASS_MARK = 0.55  # the share of wins against a level that opens the next
 RECENT_GAMES = 100  # against an opponent, from which its share of wins is taken
 LEAST_WEIGHT = 0.01  # so that it does not forget how to beat anybody
+NEXT_LEVEL_WEIGHT = 0.25  # at least, so that a level which it beats easily is soon passed
 
 
 class Round(msgspec.Struct):
@@ -60,8 +61,11 @@ class History(msgspec.Struct):
     def weights(self, opponents: Sequence[str]) -> dict[str, float]:
         """The square of the share of games that it has not won, which begins at a half."""
         recent = {opponent: self.recent(opponent) for opponent in opponents}
+        least = {at_level(self.level): NEXT_LEVEL_WEIGHT} if self.beaten < TOP_LEVEL else {}
         return {
-            opponent: max(((games - wins + 1) / (games + 2)) ** 2, LEAST_WEIGHT)
+            opponent: max(
+                ((games - wins + 1) / (games + 2)) ** 2, least.get(opponent, LEAST_WEIGHT)
+            )
             for opponent, (wins, games) in recent.items()
         }
 
