@@ -104,6 +104,7 @@ def test_every_opponent_is_confirmed_before_any_second_map():
     assert list(share_out(finalists, cost, 2 * FEWEST_GAMES)) == [finalists[0], finalists[-1]]
     assert share_out(finalists, cost, 0) == {finalists[0]: FEWEST_GAMES}
     assert set(share_out(finalists, cost, 1e9).values()) == {MOST_GAMES}
+    assert share_out(finalists, cost, 1e9, hopeless=finalists[-1:])[finalists[-1]] == FEWEST_GAMES
     finalists.append(Candidate(SLOW, 0, ()))
     games = share_out(finalists, cost, 1000)
     assert 950 < sum(count * cost(one) for one, count in games.items()) <= 1000

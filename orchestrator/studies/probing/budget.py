@@ -13,11 +13,12 @@ def share_out(
     cost: Callable[[Candidate], float],
     seconds: float,
     required: Collection[Candidate] = (),
+    hopeless: Collection[Candidate] = (),
 ) -> dict[Candidate, int]:
     """The number of games for each finalist that there is time for, in the order given.
 
     Each opponent's best map comes before any opponent's second. The first finalist always plays,
-    and so do those that are `required`.
+    and so do those that are `required`. The `hopeless` get only the fewest games.
     """
     seen: Counter[int] = Counter()
     places = {}
@@ -32,8 +33,8 @@ def share_out(
             or finalist in required
         ):
             seconds -= least
-            weights[finalist] = 1 if places[finalist] else 2
-    share = max(seconds, 0) / sum(weights.values())
+            weights[finalist] = 0 if finalist in hopeless else 1 if places[finalist] else 2
+    share = max(seconds, 0) / max(sum(weights.values()), 1)
     return {
         finalist: min(FEWEST_GAMES + int(share * weights[finalist] / cost(finalist)), MOST_GAMES)
         for finalist in finalists

@@ -123,6 +123,10 @@ class Search:
                 chosen.append(Candidate(niche.family, niche.map, niche.leader))
         return chosen
 
+    def has_scored(self, candidate: Candidate) -> bool:
+        """Whether its opponent has, on that map and with any settings."""
+        return bool(self._niche(candidate).scorers)
+
     def cost(self, candidate: Candidate) -> float:
         """The CPU seconds of one of its games."""
         tally = self._niche(candidate).tried.get(candidate.changes, self.total)

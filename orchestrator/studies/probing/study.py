@@ -208,7 +208,9 @@ class ProbeStudy(Study):
         search, notes = self._search, self._notes
         seconds = CONFIRMING * self._seconds * search.total.seconds / notes.searched  # of CPU
         finalists = list(dict.fromkeys([*search.finalists(), *self._retests]))
-        for candidate, games in share_out(finalists, search.cost, seconds, self._retests).items():
+        hopeless = {one for one in finalists[1:] if not search.has_scored(one)} - {*self._retests}
+        shares = share_out(finalists, search.cost, seconds, self._retests, hopeless)
+        for candidate, games in shares.items():
             opponent = self._opponent(candidate)
             yield Finalist(
                 notes.families[candidate.family],

@@ -22,7 +22,8 @@ def _figures(name: str, history: History) -> Iterator[tuple[str, Figure]]:
     figure, axes = canvas.plot(f"How {canvas.label(name)} learned", subtitle, HEIGHT)
     rounds, entries = history.rounds, []
     counts = range(len(rounds), 0, -(len(rounds) // MOST_POINTS + 1))
-    for number, opponent in enumerate(sorted({name for each in rounds for name in each.results})):
+    opponents = dict.fromkeys(name for each in rounds for name in sorted(each.results))  # as met
+    for number, opponent in enumerate(opponents):
         points = [(rounds[n - 1].seconds / 60, *history.recent(opponent, n)) for n in counts[::-1]]
         points = [point for point in points if point[2] >= FEWEST_GAMES]
         lap, shade = divmod(number, len(canvas.PALETTE))

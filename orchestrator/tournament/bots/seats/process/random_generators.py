@@ -150,7 +150,8 @@ class _AfterImport:
         if name != self._name:
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in later)), None)
+        finders = (finder for finder in later if hasattr(finder, "find_spec"))
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in finders)), None)
         if spec and (loader := spec.loader):
             execute = loader.exec_module
 
