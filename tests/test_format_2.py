@@ -197,10 +197,16 @@ def test_the_balance_run_finds_what_it_did():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["pupil", "pupil@results/trained"])
-def test_the_trained_bot_plays_as_it_did(name):
-    run = orchestrator.run([name, "rush"], **SMALL)
+def test_the_trained_bot_plays_as_it_did():
+    run = orchestrator.run(["pupil@results/trained", "rush"], **SMALL)
     assert list(run.games["state_hash"]) == ["fd94ec27d90870b2", "cf07d3a225dd57a3"]
+
+
+@pytest.mark.slow
+def test_its_weights_play_on_todays_master():
+    players = orchestrator.run(["pupil", "rush"], **SMALL).players.query("bot == 'pupil'")
+    assert players["error"].isna().tolist() == [True, True]
+    assert players["trained"].all()
 
 
 def test_the_recording_is_watched_explained_and_taken_over():

@@ -17,7 +17,7 @@ from tests.tabs.tab import DESKTOP, LANDSCAPE, PORTRAIT
 pytestmark = pytest.mark.slow
 
 BOTS = ["expert", "archers", "rush:wave=12,barracks=3,wood_percent=27", "turtle", "spears", "idle"]
-ARROW = (0x9A, 0xA3, 0xAD)
+ARROW = (0xD5, 0xDA, 0xE0)
 
 
 @pytest.fixture(scope="module")

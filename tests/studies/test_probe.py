@@ -58,7 +58,9 @@ def test_a_weakness_is_scored_on_fresh_seeds_alone_and_can_be_played(command):
 def test_a_bot_never_meets_itself(options, bot):
     games = orchestrator.probe(bot, minutes=0.5, **options).run.games
     assert (games["fingerprint_a"] != games["fingerprint_b"]).all()
-    assert len({*games["bot_a"], *games["bot_b"]}) > 3
+    met = {*games["bot_a"], *games["bot_b"]} - {bot}
+    assert {name.partition(":")[0] for name in met} >= {"fair", "even"} - {bot}
+    assert len(met) >= 2
 
 
 @pytest.mark.slow

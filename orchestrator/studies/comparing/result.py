@@ -60,7 +60,6 @@ class Comparison(Tally, Findings):
         yield Section("Verdict", sentences=(self.sentence(), *stored))
         if not self.history:
             return
-        yield Section("Where they first part", items=tuple(self.partings()))
         yield Section(
             "Lead and margin",
             sentences=(
@@ -75,6 +74,7 @@ class Comparison(Tally, Findings):
             "no. The comparison ends at one yes, or at no to both."
         )
         yield Section("Evidence", self._sheet(), (rule,), figures=("evidence",))
+        yield Section("Where they first part", items=tuple(self.partings()))
 
     def partings(self) -> Iterator[Item]:
         for row in self.first_twins if self.parting is not None else ():

@@ -37,7 +37,9 @@ def ownership_of(own: Iterable[str], packages: Iterable[str]) -> Ownership:
     """`own` are folders known to be the user's, and `packages` are those of the arena."""
     system = [*system_folders(), *map(sysconfig.get_path, ("stdlib", "platstdlib"))]
     installed = [*system, *cache_folders()]
-    installed += [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    # A worker may have started before PYTHONPATH was set, but its bots' processes have not.
+    searched = [*sys.path, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    installed += [path for path in searched if path.endswith(("site-packages", "dist-packages"))]
     for spec in filter(None, map(find_spec, packages)):
         installed += spec.submodule_search_locations or [spec.origin or ""]
     owners = dict.fromkeys(["/", "/dev/shm", *own], True)
