@@ -60,7 +60,7 @@ cdef class Transcriber:
     """An *order* is one command to one unit or building. `actions` must come zeroed."""
     cdef Rows rows
     cdef Journal reader
-    cdef public int64_t orders, expressed
+    cdef readonly int64_t orders, expressed
 
     def __cinit__(self, Rows rows not None, int32_t skipped=0):
         """The journal's first `skipped` commands are not the bot's."""

@@ -97,7 +97,7 @@ def play_again(
             setup = replace(setup, conditions=replace(setup.conditions, max_ticks=ticks))
     task = Task(row.game_id, (a, b), setup, row.map, row.conditions, row.rules_hash)
     with closing(Runner(run.game, PATIENT, is_interactive=True)) as runner, generators_kept():
-        runner.codes |= {a.code: code_a, b.code: code_b}
+        runner.versions |= {a.code: code_a, b.code: code_b}
         result = runner.play_game(task)
     for slot, patterns in result.sought:
         check_sought((a, b)[slot % 2].label, (code_a, code_b)[slot % 2], patterns)

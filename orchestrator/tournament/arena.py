@@ -86,7 +86,7 @@ class Arena:
             exits.callback(self._writer.close)
             self.roster, self.manifest = self._writer.roster, self._writer.manifest
             self._labeller = Labeller(game, self.roster, self._resume)
-            self._conduct = Conduct(self.path, self._labeller.codes, self._tell)
+            self._conduct = Conduct(self.path, self._labeller.versions, self._tell)
             self.withdrawn = self._conduct.withdrawn
             self.never_withdrawn = self._conduct.never_withdrawn
             self._exits = exits.pop_all()
@@ -156,7 +156,7 @@ class Arena:
                     if not queue:
                         break
                     if batch := self._take(queue, size, askers):
-                        pool.submit(batch, self._labeller.codes)
+                        pool.submit(batch, self._labeller.versions)
                 if not pool.under_way():
                     return
                 for batch, reply in pool.collect():

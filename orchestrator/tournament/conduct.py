@@ -16,9 +16,9 @@ MAX_STRIKES = 3  # hangs or deaths in a row, after which a bot is withdrawn
 
 class Conduct:
     def __init__(
-        self, run: Path, codes: Mapping[str, FrozenVersion], tell: Callable[[str], None]
+        self, run: Path, versions: Mapping[str, FrozenVersion], tell: Callable[[str], None]
     ) -> None:
-        self._run, self._codes, self._tell = run, codes, tell
+        self._run, self._versions, self._tell = run, versions, tell
         self.withdrawn: set[str] = set()  # labels
         self.never_withdrawn: set[str] = set()  # labels of bots that play on, whatever they do
         self._strikes: Counter[str] = Counter()
@@ -54,7 +54,7 @@ class Conduct:
         for slot, patterns in record.sought:
             side = task.sides[slot % 2]
             if new := {(side.code, pattern) for pattern in patterns} - self._sought:
-                check_sought(side.label, self._codes[side.code], (p for _, p in new))
+                check_sought(side.label, self._versions[side.code], (p for _, p in new))
                 self._sought |= new
         for slot, _ in record.files:
             if (label := task.sides[slot % 2].label) not in self._writers:

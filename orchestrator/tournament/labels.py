@@ -54,7 +54,7 @@ class Labeller:
         self._resume = resume
         self._versions: dict[str, FrozenVersion] = {}  # by their digests as they were given
         self._game, self._roster, self._manifest = game, roster, roster.manifest
-        self.codes: dict[str, FrozenVersion] = {}
+        self.versions: dict[str, FrozenVersion] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
         self._maps: dict[MapSource, tuple[str, str]] = {}
         self._conditions: dict[Conditions, tuple[str, str]] = {}
@@ -94,7 +94,7 @@ class Labeller:
 
     def _seat(self, given: Entrant, entrant: Entrant, label: str) -> tuple[Side, str]:
         frozen, settings = entrant.frozen, dict(entrant.settings)
-        self.codes[frozen.digest] = frozen
+        self.versions[frozen.digest] = frozen
         side = Side(label, entrant.fingerprint, frozen.digest, settings, frozen.repeatable)
         return self._sides.setdefault(given, (side, self._manifest.bots[label].identity))
 

@@ -14,11 +14,12 @@ from core_ext.tinyhold.stepping import step_games, write_standings
 from orchestrator.errors import ArenaError
 from orchestrator.game import Setup
 from orchestrator.tinyhold.drill_match import DrillMatch
-from orchestrator.tinyhold.env.controls import TURN_TICKS, Controls
+from orchestrator.tinyhold.env.controls import Controls
 from orchestrator.tinyhold.env.episode import Episode
 from orchestrator.tinyhold.env.flat import Flat
 from orchestrator.tinyhold.env.games import SEEDS, Games
 from orchestrator.tinyhold.match import Match
+from orchestrator.tinyhold.wire import TICKS_PER_TURN
 
 PICTURE_PIXELS = 600
 AGENTS = ("player_0", "player_1")  # by slot, where agents play both sides
@@ -54,8 +55,8 @@ class Batch:
             self._opponents[game], bots[other] = games.pool.draw(random, seed, other)
         setup = games.setup(drawn[1], seed)
         match = games.match(setup, bots)
-        if late := match.tick % TURN_TICKS:  # a stored moment may lie between two turns
-            match.step(TURN_TICKS - late)
+        if late := match.tick % TICKS_PER_TURN:  # a stored moment may lie between two turns
+            match.step(TICKS_PER_TURN - late)
         for agent, side in enumerate(sides):
             controls.take_seat(game * self.agents + agent, match.view(side), bots[side])
         place = slice(game, game + 1)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from core_ext.tinyhold.view import View
 from orchestrator.tinyhold.bot import Bot
 
-TURN_TICKS = 4
 LARGEST_NUMBER = 2.0**31  # in an observation
 
 

@@ -22,11 +22,12 @@ from orchestrator.replay.stored import check_hash, map_games
 from orchestrator.store.manifest import MANIFEST
 from orchestrator.store.records import GameRow
 from orchestrator.store.stored_run import StoredRun
-from orchestrator.tinyhold.env.controls import TURN_TICKS, of_seat
+from orchestrator.tinyhold.env.controls import of_seat
 from orchestrator.tinyhold.env.units import MAX_ROWS, rows_for
 from orchestrator.tinyhold.recordings.file import RecordingFile, recordings_in
 from orchestrator.tinyhold.recordings.playhead import Playhead
 from orchestrator.tinyhold.setups import engine_for
+from orchestrator.tinyhold.wire import TICKS_PER_TURN
 from orchestrator.tournament.options import check_range
 
 # For each turn, the commands that were sent in it, or None if the engine's journal has them.
@@ -72,6 +73,7 @@ class Demonstrations(Iterator[Steps]):
         view, per_side = game.view, self.rows or rows_for(game.view)
         rows = Rows(view, per_side)
         transcriber, size = Transcriber(rows, game.staged_commands), self.batch_size
+        earlier_orders, earlier_expressed = self.orders, self.expressed
         while size == self.batch_size:
             buffers = Buffers(size, per_side, (view.height, view.width) if self.planes else None)
             actions, size = np.zeros((size, per_side, 4), np.int64), 0
@@ -83,9 +85,8 @@ class Demonstrations(Iterator[Steps]):
                 else:
                     transcriber.from_messages(sent, actions[size])
                 size += 1
-            self.orders += transcriber.orders
-            self.expressed += transcriber.expressed
-            transcriber.orders = transcriber.expressed = 0
+            self.orders = earlier_orders + transcriber.orders
+            self.expressed = earlier_expressed + transcriber.expressed
             if size:
                 yield Steps(of_seat(buffers.arrays, slice(size)), actions[:size])
 
@@ -135,7 +136,7 @@ def _replayed(run: StoredRun, row: GameRow, commands: bytes, slot: int) -> _Game
     engine = engine_for(setup, commands)
 
     def turns() -> Turns:
-        for tick in range(engine.tick + -engine.tick % TURN_TICKS, row.ticks, TURN_TICKS):
+        for tick in range(engine.tick + -engine.tick % TICKS_PER_TURN, row.ticks, TICKS_PER_TURN):
             engine.advance(tick)
             yield None
         engine.advance(row.ticks)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from core_ext.tinyhold.view import View
 from orchestrator.errors import ArenaError
-from orchestrator.tinyhold.env.controls import TURN_TICKS
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.env.parallel import TwoSidedEnv
 from orchestrator.tinyhold.env.single import SingleEnv
 from orchestrator.tinyhold.env.vector import NativeVectorEnv
+from orchestrator.tinyhold.wire import TICKS_PER_TURN
 from orchestrator.tournament.options import check_range
 from tinyhold_bots.macro import Macro
 
@@ -26,7 +26,7 @@ class MacroControls:
         check_range("`num_envs`", seats, 1, 100_000)
         if not (isinstance(macro, type) and issubclass(macro, Macro)):
             raise ArenaError(f"`macro` must be a subclass of Macro, not {macro!r}.")
-        if macro.period < TURN_TICKS or macro.period % TURN_TICKS:
+        if macro.period < TICKS_PER_TURN or macro.period % TICKS_PER_TURN:
             raise ArenaError(f"`period` must be a multiple of 4 ticks, not {macro.period}.")
         games.reward = games.reward or macro.reward
         self._macro, self.ticks = macro, macro.period

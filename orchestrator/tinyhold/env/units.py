@@ -14,12 +14,13 @@ from core_ext.tinyhold.unit_orders import give_orders
 from core_ext.tinyhold.unit_rows import Rows
 from core_ext.tinyhold.view import View
 from orchestrator.tinyhold.bot import Bot
-from orchestrator.tinyhold.env.controls import LARGEST_NUMBER, TURN_TICKS, of_seat
+from orchestrator.tinyhold.env.controls import LARGEST_NUMBER, of_seat
 from orchestrator.tinyhold.env.flat import flattened
 from orchestrator.tinyhold.env.games import Games
 from orchestrator.tinyhold.env.parallel import TwoSidedEnv
 from orchestrator.tinyhold.env.single import SingleEnv
 from orchestrator.tinyhold.env.vector import NativeVectorEnv
+from orchestrator.tinyhold.wire import TICKS_PER_TURN
 from orchestrator.tournament.options import check_range
 
 MAX_ROWS = 16_384
@@ -32,7 +33,7 @@ def rows_for(view: View) -> int:
 
 
 class UnitsControls:
-    ticks = TURN_TICKS
+    ticks = TICKS_PER_TURN
 
     def __init__(self, games: Games, seats: int, rows: int | None, planes: bool) -> None:
         views = [match.view(0) for match in games.samples()]

@@ -30,34 +30,34 @@ class Standard(NamedTuple):
 
 
 def standard_of(
-    name: str, code: FrozenVersion, game: Game, limits: Limits, setup: Setup
+    name: str, frozen: FrozenVersion, game: Game, limits: Limits, setup: Setup
 ) -> Standard:
     """`setup` is a game of the run."""
     sample, first = None if setup.conditions.drill else setup, None
-    if code.repeatable and not code.realtime:
+    if frozen.repeatable and not frozen.realtime:
         with closing(Checker(game, limits, False, print, sample)) as checker:
-            first = _play(name, code, checker, None)
+            first = _play(name, frozen, checker, None)
     by_chance = first and any(sign in first.error for sign in BY_A_LIMIT)
-    return Standard(_installed(code), sample, None if by_chance else first)
+    return Standard(_installed(frozen), sample, None if by_chance else first)
 
 
 def find_fault(
-    name: str, code: FrozenVersion, standard: Standard, host: BotHost, limits: Limits
+    name: str, frozen: FrozenVersion, standard: Standard, host: BotHost, limits: Limits
 ) -> str | None:
     """Why this machine is unfit for the version, if it is."""
-    for found, wanted in zip(_installed(code), standard.installed, strict=True):
+    for found, wanted in zip(_installed(frozen), standard.installed, strict=True):
         if wanted and found != wanted:
             return f"it has {found}, not {wanted}." if found else f"it lacks {wanted}."
     checker, expected = Checker(host.game, limits, False, print, standard.sample), standard.first
     checker.host = host
     try:
         if expected is None:
-            _start(name, code, checker)
+            _start(name, frozen, checker)
             return None
-        first = _play(name, code, checker, expected)
+        first = _play(name, frozen, checker, expected)
         # If its games differ from each other as well, then the cause is the bot's own chance.
         if first.course == expected.course or not is_steady(
-            lambda: _play(name, code, checker, expected).course, first.course
+            lambda: _play(name, frozen, checker, expected).course, first.course
         ):
             return None
     except ArenaError as error:
@@ -65,16 +65,16 @@ def find_fault(
     return "its first game differs there." + f"\n{first.error}" * first.course.has_failed
 
 
-def _installed(code: FrozenVersion) -> list[str | None]:
+def _installed(frozen: FrozenVersion) -> list[str | None]:
     """Each library or program that the version records, as this machine has it."""
-    version = code.version
+    version = frozen.version
     if isinstance(version, OutsideVersion):
         return [installed_program(version.entry) for _ in version.libraries]
     return [installed_library(label.partition(" ")[0]) for label in version.libraries]
 
 
-def _play(name: str, code: FrozenVersion, checker: Checker, like: FirstGame | None) -> FirstGame:
-    seat = checker.host.load(name, code, checker.lenient_limits, checker.lenient_allowance)
+def _play(name: str, frozen: FrozenVersion, checker: Checker, like: FirstGame | None) -> FirstGame:
+    seat = checker.host.load(name, frozen, checker.lenient_limits, checker.lenient_allowance)
     with closing(seat):
         if isinstance(seat, OutsideSeat):
             return checker.play_outside(seat, like)
@@ -82,10 +82,10 @@ def _play(name: str, code: FrozenVersion, checker: Checker, like: FirstGame | No
         return checker.play_python(seat, like)
 
 
-def _start(name: str, code: FrozenVersion, checker: Checker) -> None:
-    seat = checker.host.load(name, code, checker.lenient_limits, checker.lenient_allowance)
+def _start(name: str, frozen: FrozenVersion, checker: Checker) -> None:
+    seat = checker.host.load(name, frozen, checker.lenient_limits, checker.lenient_allowance)
     with closing(seat):
         if isinstance(seat, OutsideSeat):
-            seat.outsider.seconds_per_tick(checker.sample, code.realtime)
+            seat.outsider.seconds_per_tick(checker.sample, frozen.realtime)
         else:
             seat.parameters()

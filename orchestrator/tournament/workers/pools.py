@@ -18,7 +18,7 @@ class Pool(Protocol):
     def width(self) -> int:
         """How many batches should be under way now."""
 
-    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None: ...
+    def submit(self, batch: Batch, versions: Mapping[str, FrozenVersion]) -> None: ...
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:
         """Waits briefly for finished batches, which it may have split.
@@ -45,8 +45,8 @@ class InProcess:
     def width(self) -> int:
         return 1
 
-    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None:
-        self._runner.codes |= codes
+    def submit(self, batch: Batch, versions: Mapping[str, FrozenVersion]) -> None:
+        self._runner.versions |= versions
         self._waiting.append(batch)
 
     def collect(self) -> Iterator[tuple[Batch, Reply | str]]:

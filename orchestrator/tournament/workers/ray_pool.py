@@ -43,7 +43,7 @@ class RayPool:
         place = str(Path.cwd()), environment
         self._job = Job(uuid.uuid4().hex, game.name, limits, hang_seconds, *place)
         self._nodes = Nodes(lambda: self._host.ask("cpus"), notify)
-        self._codes: Mapping[str, FrozenVersion] = {}
+        self._versions: Mapping[str, FrozenVersion] = {}
         self._waiting: deque[Batch] = deque()
         self._sent: dict[int, Batch] = {}  # by ticket
         self._realtime: set[int] = set()  # those of them that keep the real clock
@@ -60,10 +60,10 @@ class RayPool:
         # A second batch for each core waits in Ray, so that none idles while the driver works.
         return self._cores * (2 if self._cores == self._host.cpus else 1) + idle
 
-    def submit(self, batch: Batch, codes: Mapping[str, FrozenVersion]) -> None:
+    def submit(self, batch: Batch, versions: Mapping[str, FrozenVersion]) -> None:
         if self._host.is_closed and not self._sent:
             self._host, self._shipped = LINK.host(self._address, self._cores), {}
-        self._codes = codes
+        self._versions = versions
         self._waiting.append(batch)
         self._send_waiting()
 
@@ -116,7 +116,7 @@ class RayPool:
         passed = {key: self._nodes.passed[key] for key in sides}
         request = pickle.dumps((self._job, [*zip(*batch, strict=True)], passed))
         arguments = self._game.name, arena_version(self._game.name), request
-        realtime = setup.conditions.realtime or any(self._codes[key].realtime for key in sides)
+        realtime = setup.conditions.realtime or any(self._versions[key].realtime for key in sides)
         cpus = 1 / REALTIME_GAMES_PER_CORE if realtime else 1
         ticket = next(self._host.tickets)
         self._host.tell("submit", ticket, cpus, barred, arguments, shipped)
@@ -126,11 +126,11 @@ class RayPool:
 
     def _ship(self, side: Side, setup: Setup) -> int:
         if side.code not in self._shipped:
-            code, standard = self._codes[side.code], None
-            if not (self._is_private or installed_class(code)):
-                standard = standard_of(side.label, code, self._game, self._job.limits, setup)
+            frozen, standard = self._versions[side.code], None
+            if not (self._is_private or installed_class(frozen)):
+                standard = standard_of(side.label, frozen, self._game, self._job.limits, setup)
             ticket = self._shipped[side.code] = next(self._host.tickets)
-            self._host.tell("put", ticket, pickle.dumps((code, standard)))
+            self._host.tell("put", ticket, pickle.dumps((frozen, standard)))
         return self._shipped[side.code]
 
     def _read(self, batch: Batch, node: str, name: str, answer: bytes | str) -> Reply | None:

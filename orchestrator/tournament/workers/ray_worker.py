@@ -50,12 +50,12 @@ class _Worker:
         self, batch: Batch, shipped: Mapping[str, Any], trusted: Container[str]
     ) -> Reply | Refusal:
         runner, sides = self._runner, {side.code: side for task in batch for side in task.sides}
-        for key in sides.keys() - runner.codes.keys():
-            runner.codes[key], self._standards[key] = pickle.loads(ray.get(shipped[key]))
+        for key in sides.keys() - runner.versions.keys():
+            runner.versions[key], self._standards[key] = pickle.loads(ray.get(shipped[key]))
         with ending_if_stuck(lambda: runner.host.watch[WATCH_CALLS], self.job.hang_seconds):
             for key, side in sides.items():
                 if key not in self._faults and key not in trusted and self._standards[key]:
-                    version = side.label, runner.codes[key], self._standards[key]
+                    version = side.label, runner.versions[key], self._standards[key]
                     self._faults[key] = find_fault(*version, runner.host, self.job.limits)
                 if fault := self._faults.get(key):
                     return Refusal(side, fault)

@@ -30,7 +30,9 @@ class Runner:
         self._game, self._limits = game, limits
         self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
         self.host = BotHost(game, within)
-        self.codes: dict[str, FrozenVersion] = {}  # by digest; the caller adds those of its tasks
+        self.versions: dict[
+            str, FrozenVersion
+        ] = {}  # by digest; the caller adds those of its tasks
         # The key is the code's digest and a copy number, since a bot may have several seats in a
         # game. The most recently used comes last.
         self._loaded: dict[tuple[str, int], LoadedBot] = {}
@@ -69,8 +71,8 @@ class Runner:
         if not is_retry and any(after.maybe_external for after in aftermaths):
             return self.play_game(task, is_retry=True)
         for side, after in zip(sides, aftermaths, strict=True):
-            check_pinned(side.label, self.codes[side.code])
-            check_opened(side.label, self.codes[side.code], after.opened)
+            check_pinned(side.label, self.versions[side.code])
+            check_opened(side.label, self.versions[side.code], after.opened)
         for seat in played.seats:
             if (seat.error or "").startswith("The bot timed out"):  # that turn was never counted
                 seat.think_seconds = max(seat.think_seconds, self._limits.turn_timeout)
@@ -80,7 +82,7 @@ class Runner:
         if (bot := self._loaded.pop((side.code, number), None)) is None:
             self._make_room()
             allowance = self._allowance._replace(observer=side.observer)
-            bot = self.host.load(side.label, self.codes[side.code], self._limits, allowance)
+            bot = self.host.load(side.label, self.versions[side.code], self._limits, allowance)
         self._loaded[side.code, number] = bot
         return bot
 
