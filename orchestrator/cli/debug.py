@@ -18,8 +18,8 @@ from orchestrator.text import inert
 def debug(ctx: click.Context, /, **options: Any) -> None:
     """Play a stored game again with your edited bot.
 
-    It plays in this process with no time-out, so print() and breakpoint() work. BOT can be left
-    out if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
+    It has this terminal and no time-out, so print() and breakpoint() work. BOT can be left out
+    if it is in bots/, here or in bots.toml. The opponent's code is executed as RUN froze it.
     """
     from orchestrator.debugging.orders import lines_of
     from orchestrator.replay.parting import end_alike

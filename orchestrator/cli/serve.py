@@ -7,8 +7,14 @@ import orchestrator
 
 @click.command()
 @click.argument("bot")
-@click.option("--port", type=click.IntRange(0, 65535), help="[default: 7777]")
-@click.option("--key", help="16 to 128 letters, digits, _ and -.  [default: a new one]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="[default: 7777, or 7778 if the bot itself has 7777]",
+)
+@click.option(
+    "--key", help="16 to 128 letters, digits, _ and -.  [default: the bot's own, or a new one]"
+)
 @click.option(
     "--save",
     default="captured",

@@ -21,7 +21,7 @@ from orchestrator.tinyhold.wire.host.preload import ADDITIONS
 MAP = "random-forest-64"  # large enough for a turn to come in fragments
 GAIN = (
     "With the extensions `deltas` and `turnDone`, which take six lines, a bot that thinks little "
-    "plays 50 to 250 times as fast on a large map (see docs/protocol.md)."
+    "plays about 100 times as fast on a large map (see docs/protocol.md)."
 )
 NO_DELTAS = "it does not ask for deltas"
 PARSES_OTHERWISE = (
