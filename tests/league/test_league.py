@@ -57,6 +57,19 @@ def test_a_day_of_versions(league, write_version, command, auction):
     assert resolve(auction, "mine@league").base == "mine-4"
 
 
+@pytest.mark.slow
+def test_a_bot_that_has_only_beaten_a_newcomer_is_not_ranked(command):
+    source = "from orchestrator.tinyhold import Bot\nclass Mine(Bot):\n  def on_turn(self, _): pass"
+    Path("mine.py").write_text(source)
+    league = orchestrator.League(bots="expert,master", maps="random-open-32")
+    league.add("mine.py")
+    league.run(workers=0, games=8)
+    shown = command("league", "show").stdout
+    rows = re.findall(r"^ *(\d|·) +(expert|master|mine-1)\b.*?(anchor|most|measured)", shown, re.M)
+    assert rows == [("1", "expert", "anchor"), ("2", "mine-1", "most"), ("·", "master", "measured")]
+    assert "The Elo of mine-1 is only a guess" in shown
+
+
 def test_each_pair_has_its_own_seed_both_sides_and_the_maps_in_turn():
     league = orchestrator.League(**QUICK, maps="short,long", max_ticks=20)
     league.run(workers=0, games=21).run(workers=0, games=20)

@@ -44,7 +44,8 @@ def strength_by_version(standings: Standings) -> Figure:
         axes.tick_params("x", labelrotation=90)
 
     # A name stands at its own line's height, or the line is left out.
-    lines = rated["elo"][rated["built_in"] & rated["elo"].between(low, high)]
+    lines = rated.query("built_in and bound != 'open'")["elo"]
+    lines = lines[lines.between(low, high)]
     drawn: list[float] = []
     for name in sorted(lines.index, key=lambda name: name != standings.record.anchor):
         heights = sorted([*drawn, elo := lines[name]])
