@@ -66,7 +66,7 @@ def test_a_bot_that_has_only_beaten_a_newcomer_is_not_ranked(command):
     league.run(workers=0, games=8)
     shown = command("league", "show").stdout
     rows = re.findall(r"^ *(\d|·) +(expert|master|mine-1)\b.*?(anchor|most|measured)", shown, re.M)
-    assert rows == [("1", "expert", "anchor"), ("2", "mine-1", "most"), ("·", "master", "measured")]
+    assert rows == [("1", "expert", "anchor"), ("·", "master", "measured"), ("3", "mine-1", "most")]
     assert "The Elo of mine-1 is only a guess" in shown
 
 

@@ -89,15 +89,10 @@ class LeagueFindings(Findings):
 
     @cached_property
     def _shown(self) -> pd.DataFrame:
-        """Versions whose games give no bound on their Elo have no rank, and come last."""
         table = self.standings.table
-        is_ranked = table["bound"] != "open"
-        has_next = is_ranked.shift(-1, fill_value=False)
-        table = table.assign(rank=is_ranked.cumsum() * is_ranked, has_next=has_next)
         newest = [member.name for member in self.standings.record.members[-NEWEST:]]
         is_shown = table["bot"].isin([*newest, *self._best.values()]) | table["built_in"]
-        table = table[is_shown | (table.index < TOP) | self._shows_all]
-        return table.sort_values("rank", key=lambda ranks: ranks == 0, kind="stable")
+        return table[is_shown | (table.index < TOP) | self._shows_all]
 
     def _praise(self, family: str, name: str) -> str:
         text = f"The best version of {family} is {name}."
@@ -110,13 +105,11 @@ class LeagueFindings(Findings):
         rows, tags, ratings = [], [], self.standings.ratings
         for place, row in zip(self._shown.index, self._shown.to_dict("records"), strict=True):
             rank = elo = interval = sure = "·"
-            if ratings and row["rank"]:
-                sure = (
-                    sureness(ratings.better_than_next[place] if row["has_next"] else None) or sure
-                )
-                rank, elo = str(row["rank"]), signed(row["elo"]) + "*" * bool(row["bound"])
-            if row["games"]:
+            if ratings and row["games"]:
+                sure = sureness(ratings.better_than_next[place]) or sure
                 interval = interval_text(row["low"], row["high"], row["bound"])
+            if row["bound"] != "open":  # or a new league would guess that master is below expert
+                rank, elo = str(place + 1), signed(row["elo"]) + "*" * bool(row["bound"])
             if row["bot"] == self.standings.record.anchor:
                 interval = "the anchor"
             name, note = printable(row["bot"]), printable(row["note"])
@@ -136,7 +129,7 @@ class LeagueFindings(Findings):
     def _remarks(self) -> Iterator[str]:
         if hidden := len(self.standings.table) - len(self._shown):
             yield f"`orchestrate league show --all` lists the other {hidden:,} too."
-        is_guess = (self._shown["bound"] != "") & (self._shown["rank"] > 0)
+        is_guess = self._shown["bound"].isin(["lower", "upper"])
         if is_guess.any():
             yield guess_text(list(self._shown["bot"][is_guess]))
 
