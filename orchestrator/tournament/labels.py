@@ -52,7 +52,7 @@ class Labeller:
     ) -> None:
         """`resume` gives the version that a bot continues as, if the run already has its files."""
         self._resume = resume
-        self._versions: dict[str, FrozenVersion] = {}  # by their digests as they were given
+        self._by_given_digest: dict[str, FrozenVersion] = {}
         self._game, self._roster, self._manifest = game, roster, roster.manifest
         self.versions: dict[str, FrozenVersion] = {}
         self._sides: dict[Entrant, tuple[Side, str]] = {}
@@ -86,10 +86,10 @@ class Labeller:
         self._setup_key = f"{map_key}{hashes[0]}{setup.seed}"
 
     def _add_bot(self, given: Entrant) -> tuple[Side, str]:
-        if (key := given.frozen.digest) not in self._versions:
+        if (key := given.frozen.digest) not in self._by_given_digest:
             is_resumed = key in self._manifest.versions
-            self._versions[key] = self._resume(given) if is_resumed else given.frozen
-        entrant = replace(given, frozen=self._versions[key])
+            self._by_given_digest[key] = self._resume(given) if is_resumed else given.frozen
+        entrant = replace(given, frozen=self._by_given_digest[key])
         return self._seat(given, entrant, enrol(self._roster, entrant))
 
     def _seat(self, given: Entrant, entrant: Entrant, label: str) -> tuple[Side, str]:

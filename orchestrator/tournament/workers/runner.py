@@ -30,9 +30,7 @@ class Runner:
         self._game, self._limits = game, limits
         self._allowance = Allowance(is_interactive=True) if is_interactive else allowance_of(limits)
         self.host = BotHost(game, within)
-        self.versions: dict[
-            str, FrozenVersion
-        ] = {}  # by digest; the caller adds those of its tasks
+        self.versions: dict[str, FrozenVersion] = {}  # by digest; the caller adds what it needs
         # The key is the code's digest and a copy number, since a bot may have several seats in a
         # game. The most recently used comes last.
         self._loaded: dict[tuple[str, int], LoadedBot] = {}
